@@ -14,8 +14,8 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.OtherServer;
-import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -75,8 +75,8 @@ class RunBenchmark {
         int reached = results.isEmpty() ? 0 : digits(results.getLast());
         int goal = digits(FakeModel.said(body, "user").getFirst());
         if (goal == LONG_LOOP - 1) turns.add(new Turn(reached + 1, waited, request.bytes().length));
-        Say reply =
-                reached == goal ? Say.says(String.valueOf(reached)) : Say.calls("next", "{n: %d}".formatted(reached));
+        FakeTurn reply =
+                reached == goal ? FakeTurn.says(String.valueOf(reached)) : FakeTurn.calls("next", "{n: %d}".formatted(reached));
         lastReply = System.nanoTime();
         reply.answer(request, exchange);
     }

@@ -28,7 +28,7 @@ public final class FailedResponseValve extends ValveBase {
         // An IOException here only means that the client has gone.
         if (thrown instanceof RuntimeException fault && !(fault instanceof Failure))
             LoggerFactory.getLogger(FailedResponseValve.class)
-                    .warn("An answer was broken off: {}", Database.trouble(fault));
+                    .warn("An answer was broken off: {}", Database.describe(fault));
         return true;
     }
 

@@ -23,7 +23,6 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
-import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Default;
@@ -82,9 +81,7 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
         NewRun wanted = JsonBodies.as(NewRun.class, request);
         JsonNode given = wanted.params();
         if (!given.isObject())
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(new Problem("/params", "This must be an object, not %s.".formatted(Json.quoted(given)))));
+            throw Failure.validationAt("/params", "This must be an object, not %s.".formatted(Json.quoted(given)));
         var start = new RunInput(
                 caller,
                 context,

@@ -115,12 +115,9 @@ public class Drafts {
         StoredFlow stored = editable(author, name);
         if (stored.revision() != revision) throw FlowRows.stale();
         if (!document.path("name").stringValue("").equals(name)) {
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(
-                            new Problem(
+            throw Failure.validationAt(
                                     "/name",
-                                    "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.")));
+                                    "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.");
         }
         CheckedFlow checked = read(stored, TriggerIds.fill(document, stored.versions(catalog.snapshot())));
         requireAllowed(author, checked);
@@ -150,8 +147,7 @@ public class Drafts {
         StoredFlow stored = editable(author, name);
         if (stored.revision() != revision) throw FlowRows.stale();
         if (edits.isEmpty() || edits.size() > MAX_EDITS)
-            throw new Failure(
-                    Failure.VALIDATION, List.of(new Problem("/edits", "Give 1 to %d edits.".formatted(MAX_EDITS))));
+            throw Failure.validationAt("/edits", "Give 1 to %d edits.".formatted(MAX_EDITS));
         CheckedFlow flow = read(stored, stored.draft());
         List<String> selected = new ArrayList<>();
         for (FlowEdit edit : edits) {

@@ -193,6 +193,6 @@ public class McpToolLists {
 
     /** The name that a flow gives to an address is only a prefix, and may change. */
     private static String keyOf(McpTarget server) {
-        return server instanceof McpTarget.At at ? at.url().toString() : server.name();
+        return server instanceof McpTarget.ByUrl at ? at.url().toString() : server.name();
     }
 }

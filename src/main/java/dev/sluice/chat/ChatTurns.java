@@ -213,7 +213,7 @@ public class ChatTurns {
         Stream.of(stores.incognito(), stores.saved())
                 .flatMap(store -> store.awaitingARun().stream())
                 .forEach(id ->
-                        PeriodicTasks.surviving("start the next turn of a conversation", () -> startNextTurn(id)));
+                        PeriodicTasks.runLoggingFailure("start the next turn of a conversation", () -> startNextTurn(id)));
     }
 
     private void startNextTurn(UUID id) {

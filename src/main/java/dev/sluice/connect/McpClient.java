@@ -164,7 +164,7 @@ public class McpClient {
                     case NoAccount none -> none;
                     case McpTransport.Refused refused ->
                         failure(key.target(), refused.getMessage())
-                                .passing(Set.of(429, 503).contains(refused.status));
+                                .retryable(Set.of(429, 503).contains(refused.status));
                     case IOException broken ->
                         failure(
                                         key.target(),
@@ -174,7 +174,7 @@ public class McpClient {
                                                         isHarmless
                                                                 ? ""
                                                                 : " The call may or may not have taken effect."))
-                                .passing(isHarmless);
+                                .retryable(isHarmless);
                     default ->
                         failure(
                                 key.target(),
@@ -232,7 +232,7 @@ public class McpClient {
                             timeout,
                             located.map(SecretMarkers.Located::secrets).orElse(List.of()));
                 };
-                if (key.target() instanceof McpTarget.At at)
+                if (key.target() instanceof McpTarget.ByUrl at)
                     return network.send(request.apply(at.url(), at.headers()), reading);
                 McpServer server = servers.get(key.target().name());
                 return switch (server.credentials()) {

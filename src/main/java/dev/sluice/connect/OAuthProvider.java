@@ -235,7 +235,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                             reading);
         } catch (IOException e) {
             throw failure("needs %s, which could not be reached: %s".formatted(url.getAuthority(), e.getMessage()))
-                    .passing(true);
+                    .retryable(true);
         }
     }
 

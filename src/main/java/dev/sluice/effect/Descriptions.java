@@ -40,7 +40,7 @@ public final class Descriptions {
     static ObjectNode server(McpTarget server) {
         ObjectNode all = Json.object().put("server", server.name());
         return switch (server) {
-            case McpTarget.At at -> all.put("url", at.url().toString());
+            case McpTarget.ByUrl at -> all.put("url", at.url().toString());
             case McpTarget.Connected connected -> all.put("account", connected.account());
         };
     }

@@ -45,7 +45,7 @@ public record GatedWebClient(Network network, Object settings) implements WebCli
             int status = answer.status();
             if (status >= 400)
                 throw new Failure(Failure.HTTP, "%s answered %d.".formatted(url.getHost(), status))
-                        .passing(
+                        .retryable(
                                 status == 408 || status == 429 || status >= 500,
                                 answer.retryAfter().orElse(Duration.ZERO));
             return new WebResponse(status, answer.headers(), answer.value());

@@ -18,7 +18,7 @@ public record ModelAllowance(ServerContext server, Model model) {
     void require() {
         allowances().requireModel(server.account(), server.flows(), model);
         whyUncounted().ifPresent(why -> {
-            throw new Failure(Failure.CONFIGURATION, why);
+            throw Failure.configuration(why);
         });
     }
 

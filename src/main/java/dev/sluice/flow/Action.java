@@ -88,7 +88,7 @@ public record Action(
     /** Runs it in a scope of its own, and gives what it returns. */
     public Arguments call(Frame caller, FlowContext context, Arguments arguments) {
         context.outage().ifPresent(why -> {
-            throw new Failure(Failure.CONFIGURATION, why);
+            throw Failure.configuration(why);
         });
         return caller.enter(
                 context,

@@ -4,7 +4,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.ModelRef;
-import dev.sluice.flow.setting.PicksModels;
+import dev.sluice.flow.setting.ModelRef.PicksModels;
 import dev.sluice.model.Model;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Typed;

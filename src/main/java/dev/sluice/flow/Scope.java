@@ -2,7 +2,7 @@ package dev.sluice.flow;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.effect.Effect;
-import dev.sluice.flow.guard.RuleInForce;
+import dev.sluice.flow.guard.GeneralRule.RuleInForce;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.team.Team;
 import dev.sluice.model.Budget;

@@ -6,7 +6,7 @@ import java.util.Arrays;
 /**
  * A text's meaning as a vector of length 1.
  *
- * @param model as {@link Embeddings#spaceOf} names it. Only one model's vectors can be compared
+ * @param model as {@link Embeddings#vectorSpaceOf} names it. Only one model's vectors can be compared
  */
 public record Embedding(String model, float[] vector) {
     static Embedding of(String model, double[] given) {

@@ -25,7 +25,7 @@ public class Embeddings {
         this.network = network;
     }
 
-    public static String spaceOf(Model model) {
+    public static String vectorSpaceOf(Model model) {
         return model.model() + " at " + model.url("");
     }
 
@@ -42,7 +42,7 @@ public class Embeddings {
                 .map(one -> one.path("embedding"))
                 .filter(parts -> !parts.isEmpty() && parts.size() <= MAX_PARTS)
                 .map(parts -> Embedding.of(
-                        spaceOf(model),
+                        vectorSpaceOf(model),
                         parts.valueStream()
                                 .mapToDouble(part -> part.asDouble(0))
                                 .toArray()))

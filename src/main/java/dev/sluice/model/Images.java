@@ -24,7 +24,7 @@ public class Images {
 
     /** @param size such as 1024x1024, or null for the provider's default */
     public record ImageRequest(
-            Model model, String prompt, @Nullable String size, Message.@Nullable Shown original) {}
+            Model model, String prompt, @Nullable String size, Message.@Nullable ShownFile original) {}
 
     public record GeneratedImage(byte[] bytes, Usage usage) {}
 
@@ -58,7 +58,7 @@ public class Images {
         Map<String, String> fields =
                 new TreeMap<>(Map.of("model", requireNonNullElse(model.model(), ""), "prompt", request.prompt()));
         if (request.size() != null) fields.put("size", request.size());
-        Message.Shown original = request.original();
+        Message.ShownFile original = request.original();
         FormBodies.Body body = original == null
                 ? ProviderRequest.json(fields)
                 : FormBodies.multipart(

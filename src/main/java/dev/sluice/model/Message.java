@@ -4,7 +4,7 @@ import dev.sluice.value.Json;
 import java.util.Base64;
 
 /** One message of a conversation, independent of any provider's format. */
-public sealed interface Message permits Message.FromUser, Message.Result, Message.Shown, Reply {
+public sealed interface Message permits Message.FromUser, Message.Result, Message.ShownFile, Reply {
     /** The length of its text and its tool calls. A file counts as none. */
     default long characters() {
         return switch (this) {
@@ -15,7 +15,7 @@ public sealed interface Message permits Message.FromUser, Message.Result, Messag
                         + reply.calls().stream()
                                 .mapToLong(call -> call.name().length() + Json.bytes(call.input()).length)
                                 .sum();
-            case Shown _ -> 0;
+            case ShownFile _ -> 0;
         };
     }
 
@@ -29,8 +29,8 @@ public sealed interface Message permits Message.FromUser, Message.Result, Messag
      *
      * @param attached whether the person sent it
      */
-    record Shown(String name, String mimeType, byte[] content, boolean attached) implements Message {
-        public Shown(String name, String mimeType, byte[] content) {
+    record ShownFile(String name, String mimeType, byte[] content, boolean attached) implements Message {
+        public ShownFile(String name, String mimeType, byte[] content) {
             this(name, mimeType, content, false);
         }
 

@@ -130,7 +130,7 @@ public class Notifications {
      * Marks the notifications with that link as read, once the matter is dealt with. Ids begin with their time, so {@code since} narrows the
      * search.
      */
-    public static void settle(DSLContext sql, String link, Instant since) {
+    public static void markDealtWith(DSLContext sql, String link, Instant since) {
         sql.update(NOTIFICATIONS)
                 .set(NOTIFICATIONS.READ, true)
                 .where(NOTIFICATIONS.ID.ge(Ids.firstAt(since)), NOTIFICATIONS.LINK.eq(link))
@@ -151,7 +151,7 @@ public class Notifications {
                         .skipLocked()))
                 .returning()
                 .fetch()
-                .forEach(row -> PeriodicTasks.surviving("mail a notification", () -> send(row, now)));
+                .forEach(row -> PeriodicTasks.runLoggingFailure("mail a notification", () -> send(row, now)));
     }
 
     private void send(NotificationsRecord row, OffsetDateTime now) {

@@ -91,10 +91,10 @@ public class Mail {
                     message.getMimeMessage(), message.getMimeMessage().getAllRecipients());
         } catch (SendFailedException e) {
             throw Failure.validation("The mail server refused the email: " + cause(e))
-                    .passing(isPutOff(e));
+                    .retryable(isPutOff(e));
         } catch (MessagingException e) {
             throw Failure.configuration("The email was not sent (SLUICE_SMTP_URL): " + cause(e))
-                    .passing(e instanceof MailConnectException);
+                    .retryable(e instanceof MailConnectException);
         }
     }
 

@@ -26,7 +26,7 @@ import org.springframework.stereotype.Component;
 @Component
 public class ApprovalStore {
     /** A question, with the run that asks it. This is a stored format: add to it, and change nothing. */
-    public record Filed(
+    public record StoredQuestion(
             String flow, String action, String user, Instant askedAt, ApprovalQuestion question, boolean rehearsal) {}
 
     private final Notifications notifications;
@@ -36,13 +36,13 @@ public class ApprovalStore {
     }
 
     /** @param conversation set if the caller is in a chat, where they see the question and need no notification */
-    public void file(
+    public void add(
             DSLContext transaction,
             UUID id,
             UUID run,
             User caller,
             @Nullable UUID conversation,
-            Filed filed,
+            StoredQuestion filed,
             Instant until) {
         List<String> approvers = filed.question().approvers();
         transaction.executeInsert(new ApprovalsRecord(
@@ -104,7 +104,7 @@ public class ApprovalStore {
     }
 
     /** Whether an answer has come that the run has not seen. */
-    public static boolean hasNewsFor(DSLContext sql, UUID run) {
+    public static boolean hasUnreadAnswerFor(DSLContext sql, UUID run) {
         return sql.fetchExists(
                 APPROVALS, APPROVALS.RUN_ID.eq(run), APPROVALS.ANSWER.isNotNull(), APPROVALS.TAKEN.isFalse());
     }

@@ -211,6 +211,6 @@ public class Spending implements AutoCloseable {
 
     @Override
     public void close() {
-        PeriodicTasks.surviving("store what models have used", this::store);
+        PeriodicTasks.runLoggingFailure("store what models have used", this::store);
     }
 }

@@ -115,7 +115,7 @@ final class Indexer implements AutoCloseable {
     /** A few files at a time, so that one large class doesn't keep the others waiting. */
     private void start(DataClass dataClass) {
         if (reader.isShutdown() || !busy.add(dataClass.id())) return;
-        reader.execute(() -> PeriodicTasks.surviving("index the files of " + dataClass.name(), () -> {
+        reader.execute(() -> PeriodicTasks.runLoggingFailure("index the files of " + dataClass.name(), () -> {
             List<UUID> some;
             try {
                 some = database.sql()
@@ -199,7 +199,7 @@ final class Indexer implements AutoCloseable {
     }
 
     private boolean embedSome(DataClass dataClass, Model model) throws InterruptedException {
-        String space = Embeddings.spaceOf(model);
+        String space = Embeddings.vectorSpaceOf(model);
         OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
         var claimed = database.sql()
                 .update(PASSAGES)

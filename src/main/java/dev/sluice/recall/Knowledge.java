@@ -61,7 +61,7 @@ public class Knowledge {
         Passages passages = data.passagesDirectly(caller, snapshot.schema(), className);
         Optional<Model> model = Indexer.embeddingsModel(snapshot);
         return new Status(
-                passages.progress(model.map(Embeddings::spaceOf).orElse("")),
+                passages.progress(model.map(Embeddings::vectorSpaceOf).orElse("")),
                 indexer.isInUse(passages.dataClass()),
                 model.map(Model::name).orElse(null),
                 indexer.trouble()

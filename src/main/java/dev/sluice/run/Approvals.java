@@ -173,8 +173,8 @@ public class Approvals implements Users.DeactivationListener {
         return waiting(row, _ -> Optional.empty());
     }
 
-    private static Waiting waiting(ApprovalsRecord row, Function<ApprovalStore.Filed, Optional<String>> stale) {
-        ApprovalStore.Filed filed = Json.MAPPER.readValue(row.getQuestion().data(), ApprovalStore.Filed.class);
+    private static Waiting waiting(ApprovalsRecord row, Function<ApprovalStore.StoredQuestion, Optional<String>> stale) {
+        ApprovalStore.StoredQuestion filed = Json.MAPPER.readValue(row.getQuestion().data(), ApprovalStore.StoredQuestion.class);
         ApprovalQuestion question = filed.question();
         return new Waiting(
                 row.getId(),
@@ -234,7 +234,7 @@ public class Approvals implements Users.DeactivationListener {
                     == 0)
                 throw Failure.conflict(
                         "This is no longer waiting: it has been answered, its time is up, or its run has ended.");
-            Notifications.settle(sql, ApprovalStore.linkTo(id), asked.askedAt());
+            Notifications.markDealtWith(sql, ApprovalStore.linkTo(id), asked.askedAt());
             RunTasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), RunTasks.Lane.NORMAL);
             Audit.add(
                     sql,
@@ -269,7 +269,7 @@ public class Approvals implements Users.DeactivationListener {
                 .returning()
                 .fetch(Approvals::waiting);
         withdrawn.forEach(
-                asked -> Notifications.settle(transaction, ApprovalStore.linkTo(asked.id()), asked.askedAt()));
+                asked -> Notifications.markDealtWith(transaction, ApprovalStore.linkTo(asked.id()), asked.askedAt()));
         RunTasks.add(
                 transaction,
                 RUNS.ID.in(withdrawn.stream().map(Waiting::run).toList()),

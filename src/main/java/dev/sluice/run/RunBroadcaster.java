@@ -61,7 +61,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
     private final Thread sender;
 
     RunBroadcaster(Cluster cluster) {
-        cluster.onMessage(text -> PeriodicTasks.surviving(
+        cluster.onMessage(text -> PeriodicTasks.runLoggingFailure(
                 "read another server's message", () -> read(Json.MAPPER.readValue(text, Message.class))));
         sender = Thread.startVirtualThread(() -> keepSending(cluster));
     }
@@ -135,7 +135,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
                         .map(bytes -> new String(bytes, UTF_8))
                         .toList();
                 if (cluster.isJoined())
-                    PeriodicTasks.surviving("send runs' news to other servers", () -> cluster.send(texts));
+                    PeriodicTasks.runLoggingFailure("send runs' news to other servers", () -> cluster.send(texts));
             }
         } catch (InterruptedException _) {
             // the server is stopping

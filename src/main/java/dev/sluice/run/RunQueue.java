@@ -69,7 +69,7 @@ final class RunQueue implements AutoCloseable {
             // A failure is a race for the run, which the task's next try settles.
             if (!(e instanceof Failure))
                 LoggerFactory.getLogger(RunQueue.class)
-                        .warn("Could not take the run {} from the queue: {}", run, Database.trouble(e));
+                        .warn("Could not take the run {} from the queue: {}", run, Database.describe(e));
             throw e;
         }
     }

@@ -79,7 +79,7 @@ public class RunRecovery {
 
     private void resume(UUID id, Condition ours) {
         try {
-            PeriodicTasks.surviving("resume the run " + id, () -> takeover.take(id, ours));
+            PeriodicTasks.runLoggingFailure("resume the run " + id, () -> takeover.take(id, ours));
         } finally {
             resuming.remove(id);
         }

@@ -34,7 +34,7 @@ final class StaleApprovals {
      * Says why, without the present values, which whoever is asked may have no grant for. This only informs: the save itself
      * checks again, under the objects' locks.
      */
-    Optional<String> reason(ApprovalStore.Filed filed) {
+    Optional<String> reason(ApprovalStore.StoredQuestion filed) {
         // A rehearsal's changes count from what it has staged.
         if (filed.rehearsal() || filed.question().overwrites()) return Optional.empty();
         List<Change> updates = filed.question().changes().stream()

@@ -43,7 +43,7 @@ public class Scripts implements AutoCloseable {
     }
 
     /** A copy that uses that listener, and shares this one's processes. */
-    public Scripts witnessed(NondeterminismListener by) {
+    public Scripts withListener(NondeterminismListener by) {
         return new Scripts(pool, by, exact);
     }
 

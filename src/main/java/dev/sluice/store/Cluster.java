@@ -157,7 +157,7 @@ public final class Cluster implements AutoCloseable {
                     runListeners(topic);
                 } catch (RuntimeException e) {
                     if (Thread.interrupted()) return;
-                    LOG.warn("Could not take in a change of {}, and will try again: {}", topic, Database.trouble(e));
+                    LOG.warn("Could not take in a change of {}, and will try again: {}", topic, Database.describe(e));
                     Thread.sleep(Duration.ofSeconds(1));
                     signal.release();
                 }

@@ -134,7 +134,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** What went wrong, without the statement, which may hold users' data. */
-    public static String trouble(RuntimeException thrown) {
+    public static String describe(RuntimeException thrown) {
         return thrown instanceof DataAccessException && thrown.getCause() != null
                 ? thrown.getCause().toString()
                 : thrown.toString();

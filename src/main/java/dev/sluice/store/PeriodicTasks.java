@@ -31,11 +31,11 @@ public final class PeriodicTasks implements SmartLifecycle {
         tasks.add(new Task(interval, what, work));
     }
 
-    public static void surviving(String what, Runnable work) {
+    public static void runLoggingFailure(String what, Runnable work) {
         try {
             work.run();
         } catch (RuntimeException e) {
-            LOG.warn("Could not {}: {}", what, Database.trouble(e));
+            LOG.warn("Could not {}: {}", what, Database.describe(e));
         }
     }
 
@@ -50,7 +50,7 @@ public final class PeriodicTasks implements SmartLifecycle {
         long interval = task.interval().toMillis();
         try {
             do {
-                if (cluster.isJoined()) surviving(task.what(), task.work());
+                if (cluster.isJoined()) runLoggingFailure(task.what(), task.work());
             } while (!stopped.await(interval - System.currentTimeMillis() % interval + 1, TimeUnit.MILLISECONDS));
         } catch (InterruptedException _) {
             // the server is stopping

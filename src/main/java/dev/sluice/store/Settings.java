@@ -142,9 +142,7 @@ public record Settings(
                             ? bits
                             : new Bounds(0, bits, bits).read("A prefix in SLUICE_PROXIES", parts[1]));
         } catch (IllegalArgumentException _) {
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "SLUICE_PROXIES takes addresses such as 127.0.0.1 or 10.0.0.0/8, not %s.".formatted(text));
+            throw Failure.configuration("SLUICE_PROXIES takes addresses such as 127.0.0.1 or 10.0.0.0/8, not %s.".formatted(text));
         }
     }
 
@@ -156,12 +154,12 @@ public record Settings(
             require(text.matches("smtps?://.*") && url.getHost() != null, advice);
             return url;
         } catch (URISyntaxException _) {
-            throw new Failure(Failure.CONFIGURATION, advice);
+            throw Failure.configuration(advice);
         }
     }
 
     static void require(boolean holds, String message) {
-        if (!holds) throw new Failure(Failure.CONFIGURATION, message);
+        if (!holds) throw Failure.configuration(message);
     }
 
     /** What the keys for secrets and for sign-in cookies are made from. */
@@ -190,9 +188,7 @@ public record Settings(
             }
             return file;
         } catch (IOException e) {
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "Can't write to the data folder %s (SLUICE_DATA_DIR): %s".formatted(dataDir, e));
+            throw Failure.configuration("Can't write to the data folder %s (SLUICE_DATA_DIR): %s".formatted(dataDir, e));
         }
     }
 

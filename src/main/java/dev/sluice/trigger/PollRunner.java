@@ -68,7 +68,7 @@ final class PollRunner {
         if (active.trouble().isPresent() || !underWay.add(active.id())) return;
         Thread.startVirtualThread(() -> {
             try {
-                PeriodicTasks.surviving(
+                PeriodicTasks.runLoggingFailure(
                         "poll for " + active.context().flow().name(), () -> poll(active, poller, now, TIMEOUT));
             } finally {
                 underWay.remove(active.id());

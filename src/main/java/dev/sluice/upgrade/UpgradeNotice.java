@@ -34,7 +34,7 @@ final class UpgradeNotice {
     UpgradeNotice(Database database, Catalog catalog, Notifications notifications) {
         this.notifications = notifications;
         // Of several servers, the one that deletes the row tells them. If it fails, the next start tries again.
-        PeriodicTasks.surviving(
+        PeriodicTasks.runLoggingFailure(
                 "tell the admins of the upgrade",
                 () -> database.transaction(sql -> {
                     List<String> releases =

@@ -154,11 +154,11 @@ public final class Failure extends RuntimeException {
                 : new Failure(new Info(info.code(), info.message(), node, info.details(), info.status()), problems);
     }
 
-    public Failure passing(boolean passing) {
-        return passing(passing, Duration.ZERO);
+    public Failure retryable(boolean retryable) {
+        return retryable(retryable, Duration.ZERO);
     }
 
-    public Failure passing(boolean passing, Duration pause) {
+    public Failure retryable(boolean retryable, Duration pause) {
         return new Failure(
                 new Info(
                         info.code(),
@@ -166,7 +166,7 @@ public final class Failure extends RuntimeException {
                         info.node(),
                         info.details(),
                         info.status(),
-                        passing ? Math.max(0, pause.toMillis()) : null),
+                        retryable ? Math.max(0, pause.toMillis()) : null),
                 problems);
     }
 

@@ -10,7 +10,7 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -107,7 +107,7 @@ class SharingTest {
                 "{triggers: [{type: 'schedule', cron: '0 0 1 1 *', runAs: 'admin'}]}",
                 "{nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}".formatted(theirs.name()),
                 "{nodes: [{id: 'a', type: 'agent', model: '%s', task: 'Go', tools: [{type: 'flow', flow: '%s'}]}]}"
-                        .formatted(FakeModel.that(Say.says("Hi")).name(), theirs.name()))) {
+                        .formatted(FakeModel.that(FakeTurn.says("Hi")).name(), theirs.name()))) {
             ObjectNode document = flow.document(json(action));
             owner.apply("flows", document).is(403);
             owner.send(

@@ -3,7 +3,7 @@ package dev.sluice.access;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,7 +11,7 @@ import com.microsoft.playwright.options.Cookie;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
@@ -33,7 +33,7 @@ class SignOutTest {
     private final String role = unique("staff");
     private final Client kari = App.user(role);
 
-    private TestChat chat(Say say) {
+    private TestChat chat(FakeTurn say) {
         return TestChat.of(FakeModel.that(say), "{}", "{}", "{runBy: ['%s']}".formatted(role));
     }
 
@@ -92,7 +92,7 @@ class SignOutTest {
         SignIn signIn = signIn(1);
         Client pass = withPass(signIn);
         Client other = withPass(signIn(2));
-        String path = chat(Say.after(answer, says("MARKER"))).begin(pass).path();
+        String path = chat(FakeTurn.after(answer, says("MARKER"))).begin(pass).path();
         Stream<JsonNode> events = pass.stream("POST", path + "/messages", "{text: 'Hi'}");
         switch (by) {
             case "sign-out" -> App.bean(SignIns.class).signOut(signIn);
@@ -117,7 +117,7 @@ class SignOutTest {
 
     @Test
     void aSharedConversationIsGoneWhileItsOwnerIsDeactivated() {
-        TestChat.Talk talk = chat(says("Hello.")).begin(kari);
+        TestChat.Conversation talk = chat(says("Hello.")).begin(kari);
         talk.send("Hi").ok();
         String token =
                 kari.post(talk.path() + "/share", null).is(201).path("token").stringValue();

@@ -2,8 +2,8 @@ package dev.sluice.access;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
@@ -95,7 +95,7 @@ class TimeZoneTest {
         assertThat(LocalDate.parse(today[0])).isEqualTo(LocalDate.ofInstant(Instant.parse(today[1]), ZoneId.of(EAST)));
         assertThat(Documents.each(ended.at("/result/s"), "day")).containsExactly("2027-03-02");
         assertThat(model.results().getFirst()).contains("2027-03-02");
-        assertThat(Past.of(ended).replay("1").path("difference")).isEqualTo(Json.NULL);
+        assertThat(FinishedRun.of(ended).replay("1").path("difference")).isEqualTo(Json.NULL);
     }
 
     @Test

@@ -13,7 +13,7 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.Waits;
@@ -42,7 +42,7 @@ class AccessTableTest {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{(\\w+)}");
     private static final String TEAM = unique("team");
     private static final Client BUILDER = App.user("builder", TEAM);
-    private static final FakeModel MODEL = FakeModel.that(Say.says("Hello."));
+    private static final FakeModel MODEL = FakeModel.that(FakeTurn.says("Hello."));
     private static final String ROBOT = App.account();
     private static final List<Client> CALLERS = List.of(
             App.NOBODY,
@@ -82,7 +82,7 @@ class AccessTableTest {
                 case "action" -> "main";
                 case "version" -> "1";
                 case "model" -> MODEL.name();
-                case "spareModel" -> FakeModel.that(Say.says("Hello.")).name();
+                case "spareModel" -> FakeModel.that(FakeTurn.says("Hello.")).name();
                 case "user" -> App.user().name();
                 case "key" -> id(ADMIN.post(fill("users/{user}/keys"), "{}"));
                 case "secret" ->

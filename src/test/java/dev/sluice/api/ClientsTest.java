@@ -3,8 +3,8 @@ package dev.sluice.api;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ import dev.sluice.api.openapi.Doc;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestChat;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -42,16 +42,16 @@ class ClientsTest {
 
     @Test
     void theRealClientsFromNpmTalkToAPublishedFlow() throws IOException, InterruptedException {
-        Say greets =
+        FakeTurn greets =
                 (request, exchange) -> (FakeModel.said(request.json(), "user").contains("Fail")
-                                ? Say.fails(400, "No.")
+                                ? FakeTurn.fails(400, "No.")
                                 : calls("get_param_text"))
                         .answer(request, exchange);
         FakeModel model = FakeModel.that(
                 greets,
-                Say.inTurn(
+                FakeTurn.inTurn(
                         says("Hello there."),
-                        Say.streams(null, List.of(json("{content: 'Hello '}"))),
+                        FakeTurn.streams(null, List.of(json("{content: 'Hello '}"))),
                         says("Hello there.")));
         var command =
                 new ProcessBuilder(App.NODE, "src/test/clients/talk.ts").redirectError(ProcessBuilder.Redirect.INHERIT);

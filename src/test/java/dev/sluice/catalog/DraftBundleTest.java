@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -99,7 +99,7 @@ class DraftBundleTest {
     @Test
     void aNewModelThatLiveAgentsWouldPickIsRefused() {
         String tag = unique("cheap");
-        FakeModel.that(Say.says("Hi."))
+        FakeModel.that(FakeTurn.says("Hi."))
                 .flow("{tools: [{type: 'delegate', agents: ['self'], modelTags: ['%s']}]}".formatted(tag), "{}");
         JsonNode model =
                 json("{name: '%s', provider: 'scripted', tags: ['%s'], turns: [{text: 'Hi.'}]}", unique("model"), tag);

@@ -4,8 +4,8 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -8,13 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.testing.App;
+import dev.sluice.testing.DirectWrites;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.OtherServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Planted;
-import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -59,7 +59,7 @@ class UnreadableTest {
         TestFlow caller = App.flow("{nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}", flow.name());
         JsonNode damaged = flow.draft().path("flow");
         Json.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport', to: 'Mars'}]"));
-        Planted.version(flow, damaged);
+        DirectWrites.version(flow, damaged);
 
         assertThat(ADMIN.post(flow.runs(), "{}").refused(409)).contains(OUT, "teleport", "put its jar back");
         assertThat(App.user().post(flow.runs(), "{}").refused(409))
@@ -101,8 +101,8 @@ class UnreadableTest {
         TestFlow flow = App.flow(
                 "{runBy: ['%s'], triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}, {type: 'schedule', cron: '0 2 1 1 *', runAs: '%1$s'}]}",
                 account, unique("path"));
-        Planted.version(flow, json(stored));
-        Planted.draft(flow, json(stored));
+        DirectWrites.version(flow, json(stored));
+        DirectWrites.draft(flow, json(stored));
 
         String path = unique("path");
         App.flow("{triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}]}", path);
@@ -125,7 +125,7 @@ class UnreadableTest {
         JsonNode model = json("{name: '%s', provider: 'scripted', turns: [{text: 'Hi.'}]}", name);
         ADMIN.apply("models", model).ok();
         TestFlow flow = App.flow("{nodes: [{id: 'a', type: 'agent', model: '%s', task: 'Go'}]}", name);
-        Planted.sql(
+        DirectWrites.sql(
                 "update models set definition = ?::json where name = ?",
                 Json.text(model.deepCopy().asObject().put("mood", "grim")),
                 name);
@@ -142,7 +142,7 @@ class UnreadableTest {
                 "{properties: [{name: 'n', type: 'integer'}, {name: 'title', type: 'string'}]}",
                 "{n: 7, title: 'Kept'}");
         JsonNode sound = exported("classes", things);
-        Planted.sql(
+        DirectWrites.sql(
                 "update classes set definition = ?::json where definition::text like ?",
                 Json.text(sound).replace("integer", "quaternion"),
                 "%\"name\":\"" + things + "\"%");
@@ -160,7 +160,7 @@ class UnreadableTest {
     @Test
     void aConnectionSaysSoAndCanBeDeleted() {
         String name = FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{}");
-        Planted.sql(
+        DirectWrites.sql(
                 "update connections set definition = ?::json where name = ?",
                 Json.text(json("{credentials: {type: 'magic'}, sharedWith: [1]}")),
                 name);
@@ -173,7 +173,7 @@ class UnreadableTest {
     @Test
     void anAutomationIsOffUntilItIsTurnedOn() {
         TestFlow flow = App.flow("{triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}]}", unique("path"));
-        Planted.sql(
+        DirectWrites.sql(
                 "update automations set state = 'dozing' where id = ?::uuid",
                 flow.automation().path("id").stringValue());
 
@@ -183,13 +183,13 @@ class UnreadableTest {
 
     @Test
     void aRuleBlocksWhatItWasForAndAnAllowanceAllowsNoModel() {
-        FakeModel model = FakeModel.that(Say.calls("get_param_p"), Say.says("Done."));
+        FakeModel model = FakeModel.that(FakeTurn.calls("get_param_p"), FakeTurn.says("Done."));
         TestFlow flow = model.flow("{tools: [{type: 'param', param: 'p'}]}", "{params: [{name: 'p', type: 'string'}]}");
         String rule = ADMIN.post("rules", json("{flow: '%s', tool: 'get_param_p', effect: 'tag'}", flow.name()))
                 .ok()
                 .path("id")
                 .stringValue();
-        Planted.sql(
+        DirectWrites.sql(
                 "update rules set definition = ?::json where id = ?::uuid",
                 Json.text(json("{tool: 'get_param_p', effect: 'escalate'}")),
                 rule);
@@ -205,7 +205,7 @@ class UnreadableTest {
 
         ADMIN.send("PUT", "allowances/flow/" + flow.name(), "{maxTokens: 1000000}")
                 .ok();
-        Planted.sql(
+        DirectWrites.sql(
                 "update allowances set definition = '[]' where subject = (select id::text from flows where name = ?)",
                 flow.name());
         assertThat(flow.error()).contains("is not among those");
@@ -217,9 +217,9 @@ class UnreadableTest {
     void aRunThatHasBegunWaitsWhileItsFlowIsOutAndFailsIfItsVersionStaysUnreadable() {
         TestFlow flow = App.flow("{nodes: [{id: 'nap', type: 'sleep', seconds: 3600}]}");
         JsonNode run = ADMIN.until("waiting", ADMIN.post(flow.runs(), "{}").is(202));
-        Planted.version(flow, json("{}"));
+        DirectWrites.version(flow, json("{}"));
         UUID id = UUID.fromString(run.path("id").stringValue());
-        Planted.sql(
+        DirectWrites.sql(
                 "update runs set summary = convert_to(replace(convert_from(summary, 'UTF8'), '\"version\":1', '\"version\":2'), 'UTF8'), status = 'queued' where id = ?",
                 id);
 
@@ -235,7 +235,7 @@ class UnreadableTest {
         TestFlow flow = App.flow(
                 "{runBy: ['%s'], triggers: [{type: 'schedule', cron: '0 2 1 1 *', runAs: '%1$s'}]}", App.account());
         flow.make("paused").ok();
-        Planted.version(flow, json("{}"));
+        DirectWrites.version(flow, json("{}"));
 
         ADMIN.post("flows/" + flow.name() + "/publish", null).ok();
         assertThat(flow.automation().path("state").stringValue()).isEqualTo("paused");
@@ -245,8 +245,8 @@ class UnreadableTest {
     @ValueSource(strings = {"[]", "{}"})
     void aTestFailsByItselfAndCanBeDeleted(String stored) {
         TestFlow flow = App.flow("{nodes: [{id: 'note', type: 'log', message: 'Hello'}]}");
-        Stream.of("damaged", "sound").forEach(Past.of(flow.run())::keepAs);
-        Planted.sql(
+        Stream.of("damaged", "sound").forEach(FinishedRun.of(flow.run())::keepAs);
+        DirectWrites.sql(
                 "update flow_tests set recording = ?::json where name = 'damaged' and flow_id = (select id from flows where name = ?)",
                 stored,
                 flow.name());

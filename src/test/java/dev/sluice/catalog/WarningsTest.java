@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Refunds;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 /** Mistakes that would give a run that succeeds, and does the wrong thing. */
 class WarningsTest {
     private final String orders = App.objectClass("{properties: [{name: 'amount', type: 'integer'}]}");
-    private final FakeModel model = FakeModel.that(Say.says("Done."));
+    private final FakeModel model = FakeModel.that(FakeTurn.says("Done."));
 
     private JsonNode action(String tool, String action) {
         return model.action(
@@ -79,7 +79,7 @@ class WarningsTest {
                                 "{type: 'dataSource', dataSource: 'orders', operations: ['create', 'persist'], properties: ['amount'], %s}, {type: 'action', action: 'refund', %s}"
                                         .formatted(rules, rules),
                                 "{}"),
-                        Refunds.action(Refunds.newBank()));
+                        RefundAgent.action(RefundAgent.newBank()));
         assertThat(Documents.each(ADMIN.apply("flows", flow).is(422).path("problems"), "message"))
                 .hasSize(2)
                 .allMatch(problem -> problem.startsWith("$call.input has no property \"Amount\""));

@@ -3,8 +3,8 @@ package dev.sluice.chat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,7 +16,7 @@ import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestChat;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -37,7 +37,7 @@ import tools.jackson.databind.JsonNode;
 class ConversationTest {
     private static final String PARAM_TOOL = "{tools: [{type: 'param', param: 'text'}]}";
 
-    private static CompletableFuture<JsonNode> sendAndHold(TestChat.Talk talk, String text, FakeModel model) {
+    private static CompletableFuture<JsonNode> sendAndHold(TestChat.Conversation talk, String text, FakeModel model) {
         var answer = CompletableFuture.supplyAsync(() -> talk.send(text).is(200));
         Awaitility.await()
                 .pollInterval(Duration.ofMillis(10))
@@ -52,7 +52,7 @@ class ConversationTest {
                 calls("get_param_text"),
                 calls("ask_user", "{question: 'Which one?'}"),
                 says("It ships today."));
-        TestChat.Talk talk =
+        TestChat.Conversation talk =
                 TestChat.of(model, "{}", PARAM_TOOL, "{returns: ['history']}").begin(ADMIN);
         JsonNode first = talk.send("Where is it?").is(200);
         assertThat(first.path("terminationReason").stringValue()).isEqualTo("user_input");
@@ -90,8 +90,8 @@ class ConversationTest {
     @Test
     void queuedMessagesAreEditedMovedAndRemovedAndThenSteerTheRun() {
         var gate = new CountDownLatch(1);
-        FakeModel model = FakeModel.that(Say.after(gate, calls("get_param_text")), says("Q3 it is."));
-        TestChat.Talk talk = TestChat.of(model, "{}", PARAM_TOOL, "{}").begin(ADMIN);
+        FakeModel model = FakeModel.that(FakeTurn.after(gate, calls("get_param_text")), says("Q3 it is."));
+        TestChat.Conversation talk = TestChat.of(model, "{}", PARAM_TOOL, "{}").begin(ADMIN);
         var answer = sendAndHold(talk, "Sum up the year", model);
         List<String> queued = Stream.of("Only Q2", "Never mind", "In euros")
                 .map(text -> talk.path() + "/queue/"
@@ -115,8 +115,8 @@ class ConversationTest {
     @ValueSource(booleans = {false, true})
     void oneThatComesTooLateBecomesTheNextTurn(boolean incognito) {
         var gate = new CountDownLatch(1);
-        FakeModel model = FakeModel.that(Say.after(gate, says("One.")), says("Two."));
-        TestChat.Talk talk = TestChat.of(model).begin(ADMIN, "{incognito: %s}".formatted(incognito));
+        FakeModel model = FakeModel.that(FakeTurn.after(gate, says("One.")), says("Two."));
+        TestChat.Conversation talk = TestChat.of(model).begin(ADMIN, "{incognito: %s}".formatted(incognito));
         var answer = sendAndHold(talk, "First", model);
         talk.send("Second").is(202);
         gate.countDown();
@@ -127,8 +127,8 @@ class ConversationTest {
     @Test
     void aQueuedMessageWhoseRunFailsBeforeTheAgentHasItStaysQueued() {
         var gate = new CountDownLatch(1);
-        FakeModel model = FakeModel.that(Say.after(gate, says("One.")));
-        TestChat.Talk talk = TestChat.of(model, "{}", "{system: '{{ text === `Second` ? text.no.such : text }}'}", "{}")
+        FakeModel model = FakeModel.that(FakeTurn.after(gate, says("One.")));
+        TestChat.Conversation talk = TestChat.of(model, "{}", "{system: '{{ text === `Second` ? text.no.such : text }}'}", "{}")
                 .begin(ADMIN);
         var answer = sendAndHold(talk, "First", model);
         talk.send("Second").is(202);
@@ -142,7 +142,7 @@ class ConversationTest {
 
     @Test
     void aLastAgentThatAppendsNothingStillStreamsItsAnswer() {
-        TestChat.Talk talk = TestChat.of(
+        TestChat.Conversation talk = TestChat.of(
                         FakeModel.that(calls("get_param_text"), says("Hello.")),
                         "{}",
                         "{conversation: null, tools: [{type: 'param', param: 'text'}]}",
@@ -183,7 +183,7 @@ class ConversationTest {
     @Test
     void messagesThatRaceAreEachAnsweredOnceWithAllThatWentBefore() {
         FakeModel model = FakeModel.that(says("Noted."));
-        TestChat.Talk talk = TestChat.of(model).begin(ADMIN);
+        TestChat.Conversation talk = TestChat.of(model).begin(ADMIN);
         IntStream.range(0, 6)
                 .mapToObj(
                         i -> CompletableFuture.runAsync(() -> talk.send("m" + i).ok(), Thread::startVirtualThread))
@@ -198,8 +198,8 @@ class ConversationTest {
 
     @Test
     void aTurnIsStoppedOrResumedAndEitherWayTheConversationGoesOn() {
-        FakeModel model = FakeModel.that(Say.inTurn(Say.hangs(), Say.hangs(), says("Here.")));
-        TestChat.Talk talk = TestChat.of(model).begin(ADMIN);
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(FakeTurn.hangs(), FakeTurn.hangs(), says("Here.")));
+        TestChat.Conversation talk = TestChat.of(model).begin(ADMIN);
         var stopped = sendAndHold(talk, "First", model);
         ADMIN.post(talk.path() + "/stop", null).is(204);
         assertThat(stopped.join().asObject().retain("status", "terminationReason"))
@@ -225,7 +225,7 @@ class ConversationTest {
     @Test
     void onlyTheAgentThatKeepsTheConversationSpeaksAndANodeCanToo() {
         FakeModel sorter = FakeModel.that(says("A private verdict."));
-        TestChat.Talk talk = TestChat.of(
+        TestChat.Conversation talk = TestChat.of(
                         FakeModel.that(says("Hello.")),
                         "{auth: {type: 'public'}}",
                         "{}",
@@ -242,7 +242,7 @@ class ConversationTest {
     void anAgentIsShownWhatIsAttachedAlsoInLaterTurns() {
         FakeModel model = FakeModel.that(says("Seen."));
         TestChat chat = TestChat.of(model);
-        TestChat.Talk talk = chat.begin(ADMIN);
+        TestChat.Conversation talk = chat.begin(ADMIN);
         BiFunction<String, byte[], Client.Answer> upload = (name, content) -> ADMIN.send(
                 "POST", talk.path() + "/attachments?name=" + name, content, "Content-Type", "application/vnd.ms-excel");
         byte[] picture = HexFormat.of().parseHex("89504e470d0a1a0a00000000");
@@ -273,11 +273,11 @@ class ConversationTest {
 
     @Test
     void followUpsAreSuggestedAfterAnAnswerAndCountInItsUsage() {
-        Say either = (request, exchange) -> says(request.body().contains("last exchange")
+        FakeTurn either = (request, exchange) -> says(request.body().contains("last exchange")
                         ? "Sure:\n```json\n[\"And tomorrow?\", 7]\n```"
                         : "Sunny.")
                 .answer(request, exchange);
-        TestChat.Talk talk = TestChat.of(
+        TestChat.Conversation talk = TestChat.of(
                         FakeModel.that(either),
                         "{}",
                         "{conversation: {messages: 'history', sort: [{property: 'createdAt'}], append: true, suggestFollowUps: true}}",

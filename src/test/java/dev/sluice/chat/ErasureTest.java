@@ -3,8 +3,8 @@ package dev.sluice.chat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Refunds;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 
 class ErasureTest {
     private final String marker = unique("PRIVATE") + "x";
-    private final Client ada = App.user(Refunds.CLERK);
+    private final Client ada = App.user(RefundAgent.CLERK);
 
     /** The tables that have the marker, as text or in bytes. */
     private List<String> holding() {
@@ -53,14 +53,14 @@ class ErasureTest {
                 says("Done, " + marker));
         TestFlow later = App.flow(
                 "{runBy: ['%s'], params: [{name: 'text', type: 'string'}], nodes: [{id: 'fail', type: 'throw', message: '{{ text }}'}]}",
-                Refunds.CLERK);
+                RefundAgent.CLERK);
         return TestChat.of(
                 model,
                 "{}",
-                "{tools: %s}".formatted(Refunds.tools(guard).asArray().add(json("{type: 'proposeRule'}"))),
+                "{tools: %s}".formatted(RefundAgent.tools(guard).asArray().add(json("{type: 'proposeRule'}"))),
                 "{runBy: ['%s'], nodes: [{id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true, params: {text: '{{ text }}'}}]}"
-                        .formatted(Refunds.CLERK, later.name()),
-                Refunds.action(Refunds.newBank()));
+                        .formatted(RefundAgent.CLERK, later.name()),
+                RefundAgent.action(RefundAgent.newBank()));
     }
 
     private void untilGone() {
@@ -73,7 +73,7 @@ class ErasureTest {
 
     @Test
     void deletingAConversationTakesItsWordsOutOfEveryTable() {
-        TestChat.Talk talk =
+        TestChat.Conversation talk =
                 chat("{approval: 'person', rules: [{when: true, effect: 'tag', message: '{{ $call.input.orderNo }}'}]}")
                         .begin(ada);
         ada.post(talk.path() + "/attachments?name=a.txt", marker.getBytes(UTF_8))
@@ -98,7 +98,7 @@ class ErasureTest {
         TestChat chat = chat("{approval: 'person'}");
         JsonNode waiting = chat.begin(ada).send(marker).is(202);
         TestFlow echo =
-                App.flow("{runBy: ['%s'], params: [{name: 'text', type: 'string'}], returns: ['text']}", Refunds.CLERK);
+                App.flow("{runBy: ['%s'], params: [{name: 'text', type: 'string'}], returns: ['text']}", RefundAgent.CLERK);
         String params = "{params: {text: '%s'}}".formatted(marker);
         JsonNode own =
                 ada.send("POST", echo.runs(), params, "Idempotency-Key", "once").ok();

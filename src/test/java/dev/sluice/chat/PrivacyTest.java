@@ -4,8 +4,8 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.App.NOBODY;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,8 +14,8 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Jwt;
-import dev.sluice.testing.Say;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import java.io.IOException;
@@ -39,13 +39,14 @@ class PrivacyTest {
         var chat = new TestChat(new TestFlow(unique("agent")));
         builder.post("agents", json("{name: '%s', model: '%s', instructions: 'Be brief.'}", chat.name(), model.name()))
                 .is(201);
-        TestChat.Talk talk = chat.begin(ada);
+        TestChat.Conversation talk = chat.begin(ada);
         String run = "runs/" + talk.send("About my salary").is(200).path("run").stringValue();
         assertThat(Stream.of(ada, builder, ADMIN).map(by -> by.get(talk.path()).status()))
                 .containsExactly(200, 404, 404);
         assertThat(Stream.of(ada, builder, ADMIN).map(by -> by.get(run).status()))
                 .containsExactly(200, 404, 200);
-        ADMIN.get("classes/$Message/objects").is(404);
+        ada.get("conversations/no-id").is(404);
+ADMIN.get("classes/$Message/objects").is(404);
         TestFlow reader = App.flow(
                 "{runBy: ['builder'], dataSources: [{name: 's', class: '$Message'}], returns: ['s'], nodes: [{id: 'r', type: 'readObjects', dataSource: 's', filter: [{property: 'content', op: 'eq', value: 'About my salary'}]}]}");
         assertThat(Stream.of(ada, ADMIN)
@@ -58,7 +59,7 @@ class PrivacyTest {
     void itsOwnerSearchesRenamesSharesAndDeletesIt() {
         Client ada = App.user("admin");
         TestChat chat = TestChat.of(model);
-        TestChat.Talk talk = chat.begin(ada);
+        TestChat.Conversation talk = chat.begin(ada);
         talk.send("First\nwords").is(200);
         talk.send("Blåbær 100%").is(200);
         chat.begin(ada).send("Another").is(200);
@@ -94,8 +95,8 @@ class PrivacyTest {
     void aVisitorsKeyOpensOneConversationWithinTheRateLimitAndOnlyFromTheListedSites() {
         TestChat chat = TestChat.of(
                 model, "{auth: {type: 'public', perMinute: 4}, origins: ['https://*.shop.example']}", "{}", "{}");
-        TestChat.Talk mine = chat.begin(NOBODY);
-        TestChat.Talk theirs = chat.begin(NOBODY);
+        TestChat.Conversation mine = chat.begin(NOBODY);
+        TestChat.Conversation theirs = chat.begin(NOBODY);
         assertThat(Stream.of(
                                 mine.owner().get(theirs.path()),
                                 NOBODY.get(mine.path()),
@@ -143,7 +144,7 @@ class PrivacyTest {
                 "{customer: 'c-1'}",
                 "{customer: 'c-2'}");
         FakeModel clerk = FakeModel.that(
-                calls("query_orders"), says("One order."), Say.fails(400, "The operator's private trouble"));
+                calls("query_orders"), says("One order."), FakeTurn.fails(400, "The operator's private trouble"));
         TestChat chat = TestChat.of(
                 clerk,
                 "{auth: {type: 'jwt', secret: '%s', audience: '%s'}, runAs: '%s'}".formatted(secret, robot, robot),
@@ -151,7 +152,7 @@ class PrivacyTest {
                 "{dataSources: [{name: 'orders', class: '%s'}]}".formatted(orders));
         Function<String, Client> holder =
                 subject -> new Client("", Jwt.token("HS256", secret, Jwt.claims(subject, robot, 60)));
-        TestChat.Talk talk = chat.begin(holder.apply("1"));
+        TestChat.Conversation talk = chat.begin(holder.apply("1"));
         talk.send("My orders?").is(200);
         assertThat(Documents.each(json(clerk.results().getFirst()).path("objects"), "customer"))
                 .containsExactly("c-1");
@@ -194,7 +195,7 @@ class PrivacyTest {
                         "{name: 'later', nodes: [{id: 'go', type: 'runFlow', flow: '%s', action: 'main', async: true}]}",
                         other.name()));
         Client ada = App.user("admin");
-        TestChat.Talk talk = chat.begin(ada, "{incognito: true}");
+        TestChat.Conversation talk = chat.begin(ada, "{incognito: true}");
         JsonNode attached = ada.send("POST", talk.path() + "/attachments?name=a.txt", marker.getBytes(UTF_8))
                 .is(201);
         String run = "runs/"

@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
 import dev.sluice.testing.App;
-import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -85,7 +85,7 @@ class CommandsTest {
 
     @Test
     void testsAnExportWithNoServer(@org.junit.jupiter.api.io.TempDir Path folder) throws Exception {
-        var closing = Closing.ofThree();
+        var closing = TicketClosingFlow.ofThree();
         assertThat(sluice("", "run", closing.flow().name(), "main", "--rehearse")
                         .code())
                 .isZero();
@@ -96,7 +96,7 @@ class CommandsTest {
                         "test-flows",
                         "-"))
                 .matches(ended -> ended.code() == 2 && ended.errors().contains("has no tests"));
-        Past.of(closing.flow().allRuns().getFirst()).keepAs("closes <all>");
+        FinishedRun.of(closing.flow().allRuns().getFirst()).keepAs("closes <all>");
         String export = sluice("", "export", "--flow", closing.flow().name()).out();
         assertThat(sluice(Map.of(), export, "test-flows", "-"))
                 .isEqualTo(new Ended(

@@ -1,14 +1,14 @@
 package dev.sluice.model;
 
-import static dev.sluice.model.Provided.answers;
-import static dev.sluice.model.Provided.events;
+import static dev.sluice.model.FakeProvider.answers;
+import static dev.sluice.model.FakeProvider.events;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import java.math.BigDecimal;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class AnthropicTest {
     private static final String START =
             "{type: 'message_start', message: {content: [], usage: {input_tokens: 3, cache_read_input_tokens: 90, cache_creation_input_tokens: 7, output_tokens: 1}}}";
-    private static final Say HELLO =
+    private static final FakeTurn HELLO =
             answers(200, "{content: [{type: 'text', text: 'Hello.'}], stop_reason: 'end_turn'}");
 
     private static String start(int index, String block) {
@@ -32,7 +32,7 @@ class AnthropicTest {
 
     @Test
     void thinkingGoesBackInOrderAndAllResultsAndFilesInOneMessage() {
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "anthropic",
                 events(
                         START,
@@ -55,8 +55,8 @@ class AnthropicTest {
                 .isEqualTo(new Usage(100, 20, new BigDecimal("0.00219")));
         assertThat(provider.requestAfter(
                                 reply,
-                                new Message.Shown("a.pdf", "application/pdf", new byte[] {1}),
-                                new Message.Shown("a.png", "image/png", new byte[] {2}))
+                                new Message.ShownFile("a.pdf", "application/pdf", new byte[] {1}),
+                                new Message.ShownFile("a.png", "image/png", new byte[] {2}))
                         .path("messages"))
                 .isEqualTo(json("""
                 [{role: 'user', content: [{type: 'text', text: 'Go.'}]},
@@ -69,7 +69,7 @@ class AnthropicTest {
 
     @Test
     void theRequestHasItsKeyItsCacheMarksAndNoBlankTurn() {
-        var provider = new Provided("anthropic", HELLO);
+        var provider = new FakeProvider("anthropic", HELLO);
         provider.ask(Reply.of(" \n", List.of()), new Message.FromUser("Again."));
         FakeServer.Received sent = provider.received().getFirst();
         assertThat(List.of(
@@ -84,7 +84,7 @@ class AnthropicTest {
 
     @Test
     void thinkingTakesThePlaceOfTheTemperature() {
-        var provider = new Provided("anthropic", HELLO);
+        var provider = new FakeProvider("anthropic", HELLO);
         provider.ask(new GenerationOptions(BigDecimal.ZERO, 4_000, null, 2_000, null, null));
         assertThat(provider.request().asObject().retain("temperature", "thinking", "output_config"))
                 .isEqualTo(json("{thinking: {type: 'enabled', budget_tokens: 2000}}"));
@@ -97,7 +97,7 @@ class AnthropicTest {
     void anOverloadAndAStreamThatBreaksOffAreTriedAgainAndTheirTextWithdrawn() {
         String overloaded = "{type: 'error', error: {type: 'overloaded_error', message: 'Overloaded'}}";
         String half = start(0, "{type: 'text', text: 'Half'}");
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "anthropic",
                 answers(529, overloaded),
                 events(START, half, overloaded),
@@ -108,7 +108,7 @@ class AnthropicTest {
 
     @Test
     void aSpendLimitIsFinal() {
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "anthropic",
                 answers(
                         429,
@@ -125,7 +125,7 @@ class AnthropicTest {
         "stop_sequence, END"
     })
     void ends(String reason, Reply.Stop stop) {
-        assertThat(new Provided("anthropic", answers(200, "{content: [], stop_reason: '" + reason + "'}"))
+        assertThat(new FakeProvider("anthropic", answers(200, "{content: [], stop_reason: '" + reason + "'}"))
                         .ask()
                         .stop())
                 .isEqualTo(stop);

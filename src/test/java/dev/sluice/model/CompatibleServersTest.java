@@ -1,17 +1,17 @@
 package dev.sluice.model;
 
-import static dev.sluice.model.Provided.answers;
-import static dev.sluice.model.Provided.events;
+import static dev.sluice.model.FakeProvider.answers;
+import static dev.sluice.model.FakeProvider.events;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.fails;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.fails;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -23,12 +23,12 @@ import tools.jackson.databind.JsonNode;
 
 /** The ways in which servers that speak Chat Completions differ. The answers here are made up. */
 class CompatibleServersTest {
-    private static final Say HELLO = says("Hello.");
+    private static final FakeTurn HELLO = says("Hello.");
 
-    private static Provided streaming(String finish, String... deltas) {
-        return new Provided(
+    private static FakeProvider streaming(String finish, String... deltas) {
+        return new FakeProvider(
                 "openai-chat",
-                Say.streams(finish, Stream.of(deltas).map(Documents::json).toList()));
+                FakeTurn.streams(finish, Stream.of(deltas).map(Documents::json).toList()));
     }
 
     @Test
@@ -46,7 +46,7 @@ class CompatibleServersTest {
 
     @Test
     void thinkingIsNoTextAndGoesBack() {
-        Provided provider = streaming(
+        FakeProvider provider = streaming(
                 "tool_calls",
                 "{reasoning: 'a', reasoning_content: 'Hm', reasoning_details: [{type: 'reasoning.text', index: 0, text: 'Hm'}]}",
                 "{reasoning_content: 'm.', reasoning_details: [{type: 'reasoning.text', index: 0, text: 'm.', signature: 'sig'}]}",
@@ -59,7 +59,7 @@ class CompatibleServersTest {
 
     @Test
     void theProvidersOwnReasonShowsACapAndTheTotalShowsReasoning() {
-        Reply reply = new Provided(
+        Reply reply = new FakeProvider(
                         "openai-chat",
                         events(
                                 "{choices: [{delta: {}, finish_reason: 'tool_calls', native_finish_reason: 'MAX_TOKENS'}], usage: {prompt_tokens: 10, completion_tokens: 2, total_tokens: 50}}"))
@@ -75,7 +75,7 @@ class CompatibleServersTest {
             Unexpected role `user` after role `tool`                               | /messages/4/role       | assistant
             """)
     void aRefusalThatNamesItsCureIsMendedAtOnce(String message, String place, String value) {
-        var provider = new Provided("openai-chat", fails(400, message), HELLO);
+        var provider = new FakeProvider("openai-chat", fails(400, message), HELLO);
         JsonNode request = provider.requestAfter(
                 Reply.of("", List.of(ToolCall.of("a", "add", Json.object(), null))), new Message.FromUser("And?"));
         assertThat(Json.spliced(request.at(place))).isEqualTo(value);
@@ -89,7 +89,7 @@ class CompatibleServersTest {
             200 | {status: 'ok'}                                                    | base URL
             """)
     void anErrorThatWillNotPassIsShownInTheProvidersWords(int status, String body, String words) {
-        var provider = new Provided("openai-chat", answers(status, body));
+        var provider = new FakeProvider("openai-chat", answers(status, body));
         assertThatThrownBy(provider::ask).hasMessageContaining(words);
         assertThat(provider.received()).hasSize(1);
     }
@@ -97,9 +97,9 @@ class CompatibleServersTest {
     @Test
     void aServerIsTriedAgainThreeTimesUnlessItSaysNotTo() {
         var failing =
-                new Provided("openai-chat", answers(500, "{error: {message: 'tools param requires --jinja flag'}}"));
+                new FakeProvider("openai-chat", answers(500, "{error: {message: 'tools param requires --jinja flag'}}"));
         assertThatThrownBy(failing::ask).hasMessageContaining("after 4 tries").hasMessageContaining("--jinja");
-        var final500 = new Provided("openai-chat", answers(500, "{}", "x-should-retry", "false"));
+        var final500 = new FakeProvider("openai-chat", answers(500, "{}", "x-should-retry", "false"));
         assertThatThrownBy(final500::ask).hasMessageContaining("HTTP 500");
         assertThat(final500.received()).hasSize(1);
     }
@@ -124,7 +124,7 @@ class CompatibleServersTest {
     @Test
     void callsWithoutIdsAreNeitherMergedNorInvented() {
         FakeModel model = FakeModel.that(
-                Say.streams("tool_calls", List.of(piece("a", ""), piece("b", "{\"x\":1}"), piece("b", ""))),
+                FakeTurn.streams("tool_calls", List.of(piece("a", ""), piece("b", "{\"x\":1}"), piece("b", ""))),
                 says("Done."));
         JsonNode log = model.flow("{}", "{}").result().path("toolCallLog");
         assertThat(Documents.each(log, "name")).containsExactly("a", "b");
@@ -135,10 +135,10 @@ class CompatibleServersTest {
     void anEndingThatSaysTheReplyBrokeIsRetriedAndOneThatSaysItWasBlockedIsAnError() {
         List<JsonNode> half = List.of(json("{content: 'Half'}"));
         FakeModel broken =
-                FakeModel.that(Say.inTurn(Say.streams("insufficient_system_resource", half), says("Whole.")));
+                FakeModel.that(FakeTurn.inTurn(FakeTurn.streams("insufficient_system_resource", half), says("Whole.")));
         assertThat(broken.flow("{}", "{}").result().path("lastMessage").stringValue())
                 .isEqualTo("Whole.");
-        assertThat(FakeModel.that(Say.streams("content_filter: PROHIBITED_CONTENT", half))
+        assertThat(FakeModel.that(FakeTurn.streams("content_filter: PROHIBITED_CONTENT", half))
                         .flow("{}", "{}")
                         .error())
                 .contains("refused");
@@ -149,7 +149,7 @@ class CompatibleServersTest {
         FakeModel model = FakeModel.that((request, exchange) -> {
             says("Done.").answer(request, exchange);
             exchange.getResponseBody().flush();
-            Say.hangs().answer(request, exchange);
+            FakeTurn.hangs().answer(request, exchange);
         });
         assertThat(model.flow("{limits: {timeoutSeconds: 20}}", "{}")
                         .result()
@@ -160,9 +160,9 @@ class CompatibleServersTest {
 
     @Test
     void aQuirkIsRememberedOnlyIfItHelped() {
-        FakeModel model = FakeModel.that(Say.inTurn(
-                Say.fails(400, "Bad schema at temperature"),
-                Say.fails(400, "Bad schema at temperature"),
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(
+                FakeTurn.fails(400, "Bad schema at temperature"),
+                FakeTurn.fails(400, "Bad schema at temperature"),
                 says("Done.")));
         TestFlow flow = model.flow("{}", "{}");
         assertThat(flow.error()).contains("Bad schema");

@@ -1,14 +1,14 @@
 package dev.sluice.model;
 
-import static dev.sluice.model.Provided.answers;
-import static dev.sluice.model.Provided.events;
+import static dev.sluice.model.FakeProvider.answers;
+import static dev.sluice.model.FakeProvider.events;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.value.Json;
 import java.math.BigDecimal;
 import java.util.List;
@@ -17,13 +17,13 @@ import tools.jackson.databind.JsonNode;
 
 /** The answers here are made up, after the types in Google's SDK. */
 class GeminiTest {
-    private static final Say HELLO = answers(
+    private static final FakeTurn HELLO = answers(
             200,
             "[{candidates: [{content: {parts: [{text: 'Hel'}]}}]}, {candidates: [{content: {parts: [{text: 'lo.'}]}, finishReason: 'STOP'}]}]");
 
     @Test
     void aSignatureStaysOnItsPartAndAllResultsGoInOneMessage() {
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "gemini",
                 events(
                         "{candidates: [{content: {parts: [{text: 'Thinking', thought: true}, {text: 'Adding.'}]}}], usageMetadata: {promptTokenCount: 30, thoughtsTokenCount: 5}}",
@@ -34,7 +34,7 @@ class GeminiTest {
         assertThat(List.of(
                         reply.text(), reply.usage().inputTokens(), reply.usage().outputTokens()))
                 .containsExactly("Adding.", 30L, 210L);
-        assertThat(provider.requestAfter(reply, new Message.Shown("a.png", "image/png", new byte[] {2}))
+        assertThat(provider.requestAfter(reply, new Message.ShownFile("a.png", "image/png", new byte[] {2}))
                         .path("contents"))
                 .isEqualTo(json("""
                 [{role: 'user', parts: [{text: 'Go.'}]},
@@ -46,14 +46,14 @@ class GeminiTest {
     @Test
     void anotherModelsCallsAreMarkedAsUnsigned() {
         ToolCall call = ToolCall.of("h1", "add", Json.object(), null);
-        JsonNode request = new Provided("gemini", HELLO).requestAfter(Reply.of("", List.of(call, call)));
+        JsonNode request = new FakeProvider("gemini", HELLO).requestAfter(Reply.of("", List.of(call, call)));
         assertThat(Documents.each(request.at("/contents/1/parts"), "thoughtSignature"))
                 .containsExactly("skip_thought_signature_validator", "");
     }
 
     @Test
     void theRequestHasItsKeyAndTheSchemaAsJsonSchema() {
-        var provider = new Provided("gemini", HELLO);
+        var provider = new FakeProvider("gemini", HELLO);
         assertThat(provider.ask(new GenerationOptions(
                                 BigDecimal.ONE, 100, GenerationOptions.Effort.LOW, null, null, 40))
                         .text())
@@ -71,14 +71,14 @@ class GeminiTest {
     @Test
     void aBadKeyIsFinalThoughItIsA400AndAQuotaPerMinutePasses() {
         assertThatThrownBy(
-                        new Provided(
+                        new FakeProvider(
                                         "gemini",
                                         answers(
                                                 400,
                                                 "{error: {message: 'API key not valid.', status: 'INVALID_ARGUMENT'}}"))
                                 ::ask)
                 .hasMessageContaining("refused the key");
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "gemini",
                 answers(429, "{error: {message: 'You exceeded your current quota', details: [{retryDelay: '0.1s'}]}}"),
                 events("{candidates: [{content: {parts: [{text: 'Cut'}]}}]}"),
@@ -88,14 +88,14 @@ class GeminiTest {
 
     @Test
     void aMalformedCallIsToldToTheModelAndABlockedPromptIsARefusal() {
-        assertThat(new Provided(
+        assertThat(new FakeProvider(
                                 "gemini",
                                 events(
                                         "{candidates: [{finishReason: 'MALFORMED_FUNCTION_CALL', finishMessage: 'print(add)'}]}"))
                         .ask()
                         .complaint())
                 .contains("print(add)");
-        assertThat(new Provided("gemini", events("{promptFeedback: {blockReason: 'OTHER'}}"))
+        assertThat(new FakeProvider("gemini", events("{promptFeedback: {blockReason: 'OTHER'}}"))
                         .ask()
                         .stop())
                 .isEqualTo(Reply.Stop.REFUSAL);

@@ -1,8 +1,8 @@
 package dev.sluice.model;
 
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.fails;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.fails;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -12,7 +12,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import java.math.BigDecimal;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -35,7 +35,7 @@ class OpenAiChatTest {
 
     @Test
     void callsAreJoinedFromTheirPiecesEvenWithoutIndexes() throws InterruptedException {
-        Reply reply = ask(FakeModel.that(Say.streams(
+        Reply reply = ask(FakeModel.that(FakeTurn.streams(
                 "tool_calls",
                 List.of(
                         json("{tool_calls: [{id: 'a', function: {name: 'first', arguments: '{\"n\"'}}]}"),
@@ -60,8 +60,8 @@ class OpenAiChatTest {
 
     @Test
     void passingFaultsAndBrokenStreamsAreTriedAgain() throws InterruptedException {
-        FakeModel model = FakeModel.that(Say.inTurn(
-                fails(429, "Slow down"), Say.streams(null, List.of(json("{content: 'Half'}"))), says("Whole.")));
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(
+                fails(429, "Slow down"), FakeTurn.streams(null, List.of(json("{content: 'Half'}"))), says("Whole.")));
         assertThat(ask(model).text()).isEqualTo("Whole.");
     }
 

@@ -1,12 +1,12 @@
 package dev.sluice.model;
 
-import static dev.sluice.model.Provided.answers;
-import static dev.sluice.model.Provided.events;
+import static dev.sluice.model.FakeProvider.answers;
+import static dev.sluice.model.FakeProvider.events;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import java.math.BigDecimal;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -18,7 +18,7 @@ class OpenAiResponsesTest {
             "{id: 'm', type: 'message', role: 'assistant', status: 'completed', phase: 'commentary', content: [{type: 'output_text', text: 'Adding.', annotations: []}]}";
     private static final String COMPLETED =
             "{type: 'response.completed', response: {status: 'completed', usage: {input_tokens: 50, output_tokens: 9}}}";
-    private static final Say HELLO = answers(
+    private static final FakeTurn HELLO = answers(
             200,
             "{status: 'completed', output: [{type: 'message', content: [{type: 'output_text', text: 'Hello.'}]}]}");
 
@@ -28,7 +28,7 @@ class OpenAiResponsesTest {
 
     @Test
     void finishedItemsGoBackWithTheirPhaseButNoBrokenArgumentsOrLoneReasoning() {
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "openai-responses",
                 events(
                         "{type: 'response.output_item.added', item: {id: 'rs', type: 'reasoning', encrypted_content: 'partial'}}",
@@ -40,8 +40,8 @@ class OpenAiResponsesTest {
                         COMPLETED));
         assertThat(provider.requestAfter(
                                 provider.ask(),
-                                new Message.Shown("a.pdf", "application/pdf", new byte[] {1}),
-                                new Message.Shown("a.png", "image/png", new byte[] {2}))
+                                new Message.ShownFile("a.pdf", "application/pdf", new byte[] {1}),
+                                new Message.ShownFile("a.png", "image/png", new byte[] {2}))
                         .path("input"))
                 .isEqualTo(json("""
                 [{type: 'message', role: 'user', content: 'Go.'}, %s, %s, {type: 'function_call', call_id: 'a', name: 'add', arguments: '{}', id: 'fc'}, {type: 'function_call_output', call_id: 'a', output: '3'},
@@ -51,7 +51,7 @@ class OpenAiResponsesTest {
 
     @Test
     void nothingIsStoredAndToolsAreNotStrict() {
-        var provider = new Provided("openai-responses", HELLO);
+        var provider = new FakeProvider("openai-responses", HELLO);
         assertThat(provider.ask(new GenerationOptions(
                                 BigDecimal.ZERO, 100, GenerationOptions.Effort.LOW, null, null, null))
                         .text())
@@ -64,7 +64,7 @@ class OpenAiResponsesTest {
 
     @Test
     void aModelThatDoesNotReasonIsNotAskedForItsReasoningAgain() {
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "openai-responses",
                 answers(400, "{error: {message: 'Encrypted content is not supported with this model.'}}"),
                 HELLO);
@@ -75,11 +75,11 @@ class OpenAiResponsesTest {
     @Test
     void errorsInsideAStreamAreFinalOrTriedAgainByTheirKind() {
         assertThatThrownBy(
-                        new Provided(
+                        new FakeProvider(
                                 "openai-responses",
                                 events("{type: 'error', code: 'insufficient_quota', message: 'No money'}"))::ask)
                 .hasMessageContaining("out of credit");
-        var provider = new Provided(
+        var provider = new FakeProvider(
                 "openai-responses",
                 events("{type: 'response.failed', response: {status: 'failed', error: {code: 'server_error'}}}"),
                 events(done(MESSAGE)),
@@ -97,7 +97,7 @@ class OpenAiResponsesTest {
                                         done("{type: 'message', content: [{type: 'refusal', refusal: 'No.'}]}"),
                                         COMPLETED))
                         .map(answer ->
-                                new Provided("openai-responses", answer).ask().stop()))
+                                new FakeProvider("openai-responses", answer).ask().stop()))
                 .containsExactly(Reply.Stop.MAX_TOKENS, Reply.Stop.REFUSAL);
     }
 }

@@ -4,8 +4,8 @@ import static dev.sluice.store.jooq.Tables.APPROVALS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static dev.sluice.testing.Waits.answer;
 import static dev.sluice.testing.Waits.approve;
 import static dev.sluice.testing.Waits.forApprovals;
@@ -22,9 +22,9 @@ import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Mailbox;
-import dev.sluice.testing.Refunds;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
@@ -53,7 +53,7 @@ class ApprovalTest {
         String domain = role + ".example";
         ADMIN.send("PATCH", "users/" + manager.name(), json("{email: 'boss@%s'}", domain))
                 .ok();
-        Refunds refunds = Refunds.of(byManager.replace("{", "{params: {orderNo: 'A-17'}, "), 4711, "'20'");
+        RefundAgent refunds = RefundAgent.of(byManager.replace("{", "{params: {orderNo: 'A-17'}, "), 4711, "'20'");
         JsonNode run = ADMIN.post(refunds.flow().runs(), "{}").is(202);
         assertThat(run.path("status").stringValue()).isEqualTo("waiting");
         assertThat(App.bean(Runner.class).active())
@@ -90,8 +90,8 @@ class ApprovalTest {
 
     @Test
     void theWaitCountsTowardsNoTimeLimitAndLapses() throws InterruptedException {
-        Refunds refunds = Refunds.of(
-                "{approval: 'person'}", "{limits: {timeoutSeconds: 2}}", "{}", Refunds.asking(1, 2), says("Done."));
+        RefundAgent refunds = RefundAgent.of(
+                "{approval: 'person'}", "{limits: {timeoutSeconds: 2}}", "{}", RefundAgent.asking(1, 2), says("Done."));
         JsonNode run = refunds.flow().run();
         List<JsonNode> asked = forApprovals(ADMIN, run, 2);
         Thread.sleep(2_100);
@@ -115,7 +115,7 @@ class ApprovalTest {
     @Test
     void aCrashAtAnyCommitAsksOnceAndPaysAtMostOnce() {
         for (int commit = 1; commit <= 6; commit++) {
-            Refunds refunds = Refunds.of("{approval: 'person'}", 10);
+            RefundAgent refunds = RefundAgent.of("{approval: 'person'}", 10);
             var left = new AtomicInteger(commit);
             LiveRun begun = Crash.start(
                     refunds.flow(),
@@ -201,7 +201,7 @@ class ApprovalTest {
                 "{name: 'old', size: 1, email: 'HIDDEN'}");
         FakeModel model = FakeModel.that(
                 calls("query_s"),
-                Say.given(results -> calls(
+                FakeTurn.given(results -> calls(
                         "update_s",
                         "{id: %s, size: 2}".formatted(json(results.getFirst()).at("/objects/0/id")),
                         "create_s",
@@ -236,7 +236,7 @@ class ApprovalTest {
 
     @Test
     void aReviewerJudgesEachCallAtTheRunsCost() {
-        Say judging = (request, exchange) -> {
+        FakeTurn judging = (request, exchange) -> {
             int amount = json(FakeModel.said(request.json(), "user").getFirst())
                     .at("/input/amount")
                     .intValue();
@@ -248,7 +248,7 @@ class ApprovalTest {
                     .answer(request, exchange);
         };
         FakeModel reviewer = FakeModel.with("{price: {input: 10000, output: 0}}", judging);
-        Refunds refunds = Refunds.of(
+        RefundAgent refunds = RefundAgent.of(
                 "{approval: 'review', reviewer: '%s', reviewPolicy: 'At most {{ 3 * 5 }}.'}".formatted(reviewer.name()),
                 10,
                 20,
@@ -269,8 +269,8 @@ class ApprovalTest {
     @Test
     void aHighRiskToolAsksAPersonAndOtherwiseNeedsItsTriggersYes() {
         String robot = App.account();
-        Refunds refunds = Refunds.of(
-                "{highRisk: true}", "{}", "{runBy: ['%s']}".formatted(robot), Refunds.asking(10), says("Done."));
+        RefundAgent refunds = RefundAgent.of(
+                "{highRisk: true}", "{}", "{runBy: ['%s']}".formatted(robot), RefundAgent.asking(10), says("Done."));
         JsonNode run = refunds.flow().run();
         approve(ADMIN, run);
         ADMIN.until("succeeded", run);
@@ -305,13 +305,13 @@ class ApprovalTest {
 
     @Test
     void aCallerRaisesApprovalsOrLowersThemIfAllowedButNotThoseOfACalledFlow() {
-        Client clerk = App.user(Refunds.CLERK);
-        Refunds free = Refunds.of("{}", 10);
+        Client clerk = App.user(RefundAgent.CLERK);
+        RefundAgent free = RefundAgent.of("{}", 10);
         approve(
                 clerk,
                 clerk.post(free.flow().runs(), "{approvals: {atLeast: 'person'}}")
                         .is(202));
-        Refunds guarded = Refunds.of(byManager, 10);
+        RefundAgent guarded = RefundAgent.of(byManager, 10);
         String lowered = "{approvals: {atMost: 'none'}}";
         clerk.post(guarded.flow().runs(), lowered).is(403);
         ADMIN.send("PUT", "allowances/user/" + clerk.name(), "{mayLowerApprovals: true}")
@@ -323,21 +323,21 @@ class ApprovalTest {
                 .isNotEmpty();
         TestFlow outer = App.flow(
                 "{runBy: ['%s'], nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}",
-                Refunds.CLERK, guarded.flow().name());
+                RefundAgent.CLERK, guarded.flow().name());
         forApprovals(App.user(role), clerk.post(outer.runs(), lowered).is(202), 1);
     }
 
     @Test
     void whoeverIsChattingDecidesUnlessIncognito() {
-        FakeServer bank = Refunds.newBank();
-        FakeModel model = FakeModel.that(Refunds.asking(10), says("Done."));
+        FakeServer bank = RefundAgent.newBank();
+        FakeModel model = FakeModel.that(RefundAgent.asking(10), says("Done."));
         TestChat chat = TestChat.of(
                 model,
                 "{auth: {type: 'public'}}",
-                "{tools: %s}".formatted(Refunds.tools("{approval: 'person', params: {orderNo: 'PINNED'}}")),
+                "{tools: %s}".formatted(RefundAgent.tools("{approval: 'person', params: {orderNo: 'PINNED'}}")),
                 "{}",
-                Refunds.action(bank));
-        TestChat.Talk talk = chat.begin(App.NOBODY);
+                RefundAgent.action(bank));
+        TestChat.Conversation talk = chat.begin(App.NOBODY);
         JsonNode turn = talk.send("Refund me").is(202);
         JsonNode asked = forApprovals(talk.owner(), turn, 1).getFirst();
         assertThat(asked.toString()).doesNotContain("PINNED");
@@ -353,8 +353,8 @@ class ApprovalTest {
     @Test
     void raisingApprovalsDoesNotGetACallPastItsReview() {
         FakeModel reviewer = FakeModel.that(says("{\"approve\": false, \"reason\": \"Too much.\"}"));
-        Refunds reviewed = Refunds.of("{approval: 'review', reviewer: '%s'}".formatted(reviewer.name()), 900);
-        App.user(Refunds.CLERK)
+        RefundAgent reviewed = RefundAgent.of("{approval: 'review', reviewer: '%s'}".formatted(reviewer.name()), 900);
+        App.user(RefundAgent.CLERK)
                 .post(reviewed.flow().runs(), "{approvals: {atLeast: 'person'}}")
                 .is(200);
         assertThat(reviewed.paid()).isEmpty();

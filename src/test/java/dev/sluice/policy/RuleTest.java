@@ -3,8 +3,8 @@ package dev.sluice.policy;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
@@ -12,7 +12,7 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Refunds;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import java.util.Map;
@@ -29,7 +29,7 @@ class RuleTest {
 
     @Test
     void aRuleSeesEarlierCallsAndValuesAsTheToolTakesThem() {
-        Refunds refunds = Refunds.of(OVER_100, "'60'", 60, "'40'", null, "'much'");
+        RefundAgent refunds = RefundAgent.of(OVER_100, "'60'", 60, "'40'", null, "'much'");
         refunds.flow().run();
         assertThat(refunds.paid()).containsExactly(40, 60);
         assertThat(refunds.model().results().get(1))
@@ -42,12 +42,12 @@ class RuleTest {
 
     @Test
     void aDeniedCallIsNoLongerAmongThePrevious() {
-        Refunds refunds = Refunds.of(
+        RefundAgent refunds = RefundAgent.of(
                 OVER_100.replace("{rules", "{approval: 'person', rules"),
                 "{}",
                 "{}",
-                Refunds.asking(80),
-                Refunds.asking(70),
+                RefundAgent.asking(80),
+                RefundAgent.asking(70),
                 says("Done."));
         JsonNode run = refunds.flow().run();
         Waits.answer(ADMIN, Waits.forApprovals(ADMIN, run, 1).getFirst(), "{approve: false}")
@@ -59,10 +59,10 @@ class RuleTest {
 
     @Test
     void blockOutranksAskAndARuleThatFailsBlocks() {
-        Refunds refunds = Refunds.of("""
+        RefundAgent refunds = RefundAgent.of("""
                 {rules: [{when: '{{ $call.input.amount > 1 }}', effect: 'ask'}, {when: '{{ $call.input.amount == 2 }}', effect: 'block'},
                          {when: '{{ $call.input.amount == 3 && $call.input.orderNo.SECRET }}', effect: 'tag'}, {when: '{{ $call.input.amount == 1 }}', effect: 'tag', message: 'tiny'}]}""", 1, 2, 3);
-        Client clerk = App.user(Refunds.CLERK);
+        Client clerk = App.user(RefundAgent.CLERK);
         JsonNode run = refunds.flow().run(clerk, "{}");
         assertThat(refunds.paid()).containsExactly(1);
         assertThat(refunds.model().results())
@@ -151,7 +151,7 @@ class RuleTest {
 
     @Test
     void aRuleWithASlipIsRefused() {
-        TestFlow flow = Refunds.of("{}", 1).flow();
+        TestFlow flow = RefundAgent.of("{}", 1).flow();
         Map.of(
                         "tool: 'refnud'", "No agent has a function",
                         "tool: 'neverCalled'", "No agent has a function",
@@ -168,7 +168,7 @@ class RuleTest {
 
     @Test
     void aRuleShowsAFunctionThatNobodyCallsAndARoleThatNobodyHas() {
-        TestFlow flow = Refunds.of("{}", 1).flow();
+        TestFlow flow = RefundAgent.of("{}", 1).flow();
         flow.run();
         String role = unique("auditor");
         App.user(role);
@@ -210,7 +210,7 @@ class RuleTest {
     @Test
     void anAdminsRuleAsksItsOwnApproversWhateverTheFlowOrItsCallerSay() {
         String role = unique("auditor");
-        Refunds refunds = Refunds.of("{approval: 'person'}", 600);
+        RefundAgent refunds = RefundAgent.of("{approval: 'person'}", 600);
         assertThat(ADMIN.post("rules", "{effect: 'block', when: '{{ amount > 1 }}'}")
                         .refused(422))
                 .contains("amount");

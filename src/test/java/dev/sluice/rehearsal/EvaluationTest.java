@@ -3,12 +3,12 @@ package dev.sluice.rehearsal;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.TicketClosingFlow;
 import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class EvaluationTest {
-    private final Closing closing = Closing.ofThree();
+    private final TicketClosingFlow closing = TicketClosingFlow.ofThree();
     private final String evaluations = "flows/" + closing.flow().name() + "/evaluations";
 
     private JsonNode done(JsonNode started) {
@@ -66,7 +66,7 @@ class EvaluationTest {
 
     @Test
     void itShowsItsProgressAndCanBeStopped() {
-        FakeModel slow = FakeModel.that(Say.inTurn(says("One."), Say.hangs()));
+        FakeModel slow = FakeModel.that(FakeTurn.inTurn(says("One."), FakeTurn.hangs()));
         String one = evaluations + "/"
                 + ADMIN.post(
                                 evaluations,

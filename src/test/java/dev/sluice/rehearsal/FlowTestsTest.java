@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
-import dev.sluice.testing.Closing;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class FlowTestsTest {
-    private final Closing closing = Closing.ofThree();
-    private final Past run = Past.of(closing.flow().run());
+    private final TicketClosingFlow closing = TicketClosingFlow.ofThree();
+    private final FinishedRun run = FinishedRun.of(closing.flow().run());
     private final String flow = "flows/" + closing.flow().name();
 
     private List<String> passed() {
@@ -149,7 +149,7 @@ class FlowTestsTest {
                 (name, from) -> ADMIN.post(flow + "/tests", json("{name: '%s', fromRun: '%s'}", name, from));
         assertThat(keep.apply("closes", run.id()).refused(409)).contains("already has a test");
         assertThat(keep.apply("a/b", run.id()).refused(422)).contains("1 to 100 characters");
-        assertThat(keep.apply("other", Past.of(App.flow("{}").run()).id()).refused(422))
+        assertThat(keep.apply("other", FinishedRun.of(App.flow("{}").run()).id()).refused(422))
                 .contains("That is a run of");
     }
 
@@ -161,7 +161,7 @@ class FlowTestsTest {
                 .ok();
         ADMIN.send("PATCH", "classes/" + closing.tickets() + "/sharing", json("{editors: ['%s']}", editors))
                 .ok();
-        App.user("builder", editors, Closing.TEAM)
+        App.user("builder", editors, TicketClosingFlow.TEAM)
                 .post(flow + "/tests/closes/record", null)
                 .ok();
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Refunds;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ import tools.jackson.databind.JsonNode;
 
 /** What holds of any flow. A failure names its seed. */
 class RandomFlowsTest {
-    private static final FakeServer ELSEWHERE = Refunds.newBank();
+    private static final FakeServer ELSEWHERE = RefundAgent.newBank();
 
     private static LongStream seeds() {
         return LongStream.range(0, Long.getLong("sluice.seeds", 10));
@@ -45,7 +45,7 @@ class RandomFlowsTest {
     }
 
     private static void assertReplaysTheSame(JsonNode run) {
-        assertThat(Past.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
+        assertThat(FinishedRun.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
     }
 
     @ParameterizedTest
@@ -55,7 +55,7 @@ class RandomFlowsTest {
         String rehearsed = RandomFlow.objectClass();
         List<String> start = state(real);
         JsonNode run = flow(seed, false, real).run();
-        Past rehearsal = Past.rehearsalOf(flow(seed, false, rehearsed));
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(flow(seed, false, rehearsed));
         assertThat(List.of(
                         run.path("status").stringValue(),
                         rehearsal.run().path("status").stringValue()))
@@ -80,7 +80,7 @@ class RandomFlowsTest {
                 .collect(Collectors.toSet());
         Set<JsonNode> start = objects.get();
         JsonNode run = flow(seed, true, objectClass).run();
-        assertThat(Past.of(run).post("undo").ok().path("conflicts")).isEmpty();
+        assertThat(FinishedRun.of(run).post("undo").ok().path("conflicts")).isEmpty();
         assertThat(objects.get()).isEqualTo(start);
         IntStream.range(0, 3).forEach(_ -> assertReplaysTheSame(run));
     }

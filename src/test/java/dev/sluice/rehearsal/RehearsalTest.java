@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
-import dev.sluice.testing.Closing;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Refunds;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -27,8 +27,8 @@ class RehearsalTest {
 
     @Test
     void nothingIsSavedOrSentAndACommitSavesTheDataOnce() {
-        var closing = Closing.ofThree();
-        Past rehearsal = Past.rehearsalOf(closing.flow());
+        var closing = TicketClosingFlow.ofThree();
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(closing.flow());
         assertThat(rehearsal.run().at("/result/lastMessage").stringValue()).isEqualTo("Closed three.");
         assertThat(closing.statuses()).isEqualTo(AS_IT_WAS);
         assertThat(each(rehearsal.changes(), "op")).containsExactlyInAnyOrder("update", "update", "update", "create");
@@ -52,15 +52,15 @@ class RehearsalTest {
 
     @Test
     void aConflictShowsBeforehandAndStopsAllOfTheCommit() {
-        var closing = Closing.ofThree();
-        Past rehearsal = Past.rehearsalOf(closing.flow());
+        var closing = TicketClosingFlow.ofThree();
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(closing.flow());
         closing.edit(1, "{status: 'urgent'}");
         assertThat(rehearsal.preview().path("conflicts"))
                 .singleElement()
                 .matches(conflict -> conflict.path("current").equals(json("{status: 'urgent'}")));
         assertThat(rehearsal.post("commit").refused(409)).contains(closing.ids().get(1));
         assertThat(closing.statuses()).containsExactly("open", "urgent", "open");
-        Past again = Past.of(rehearsal.post("rehearse").ok());
+        FinishedRun again = FinishedRun.of(rehearsal.post("rehearse").ok());
         rehearsal.post("discard").ok();
         assertThat(rehearsal.post("commit").refused(409)).contains("discarded");
         again.post("commit").ok();
@@ -69,8 +69,8 @@ class RehearsalTest {
 
     @Test
     void ofManyCommitsAtOnceOneSaves() {
-        var closing = Closing.ofThree();
-        Past rehearsal = Past.rehearsalOf(closing.flow());
+        var closing = TicketClosingFlow.ofThree();
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(closing.flow());
         assertThat(IntStream.range(0, 6)
                         .mapToObj(_ -> CompletableFuture.supplyAsync(
                                 () -> rehearsal.post("commit").status(), Thread::startVirtualThread))
@@ -84,20 +84,20 @@ class RehearsalTest {
 
     @Test
     void itIsForEditorsOnTheirOwnRunsAndACommitNeedsTheirPresentGrants() {
-        var closing = Closing.ofThree();
+        var closing = TicketClosingFlow.ofThree();
         String editors = unique("editors");
-        Client editor = App.user("builder", editors, Closing.TEAM);
-        Client runner = App.user(Closing.TEAM);
+        Client editor = App.user("builder", editors, TicketClosingFlow.TEAM);
+        Client runner = App.user(TicketClosingFlow.TEAM);
         ADMIN.send("PATCH", "flows/" + closing.flow().name() + "/sharing", json("{editors: ['%s']}", editors))
                 .ok();
         runner.post(closing.flow().runs() + "?rehearse=true", "{}").is(403);
-        Past runners = Past.of(closing.flow().run(runner, "{}"));
+        FinishedRun runners = FinishedRun.of(closing.flow().run(runner, "{}"));
         Stream.of(runner, editor)
                 .forEach(caller ->
                         caller.post("runs/" + runners.id() + "/undo", "{}").is(403));
         runners.post("undo").ok();
 
-        Past own = Past.of(
+        FinishedRun own = FinishedRun.of(
                 editor.post(closing.flow().runs() + "?rehearse=true", "{}").ok());
         ADMIN.send("PATCH", "users/" + editor.name(), json("{roles: ['builder', '%s']}", editors))
                 .ok();
@@ -107,7 +107,7 @@ class RehearsalTest {
 
     @Test
     void aMisspelledFlagNeverGivesARealRun() {
-        var closing = Closing.ofThree();
+        var closing = TicketClosingFlow.ofThree();
         Stream.of("?rehearsal=true", "?rehearse=yes", "?rehearse=true&rehearse=true")
                 .forEach(query -> assertThat(
                                 ADMIN.post(closing.flow().runs() + query, "{}").status())
@@ -123,10 +123,10 @@ class RehearsalTest {
         TestFlow child = App.flow(
                 "{dataSources: [{name: 'things', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'things'}, %s]}",
                 things, make);
-        Past parent = Past.rehearsalOf(App.flow(
+        FinishedRun parent = FinishedRun.rehearsalOf(App.flow(
                 "{dataSources: [{name: 'things', class: '%s'}], nodes: [%s, {id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true}]}",
                 things, make, child.name()));
-        Past started = Past.of(child.untilRuns("succeeded").getFirst());
+        FinishedRun started = FinishedRun.of(child.untilRuns("succeeded").getFirst());
         assertThat(started.run().path("rehearsal").booleanValue()).isTrue();
         assertThat(Stream.of(parent, started).map(past -> each(past.changes(), "after/n")))
                 .containsExactly(List.of("0"), List.of("1"));
@@ -135,15 +135,15 @@ class RehearsalTest {
 
     @Test
     void onlyACommitAndAnUndoSetOffDataChange() {
-        var closing = Closing.ofThree();
+        var closing = TicketClosingFlow.ofThree();
         String robot = App.account();
-        ADMIN.send("PATCH", "users/" + robot, json("{roles: ['%s', '%s']}", robot, Closing.TEAM))
+        ADMIN.send("PATCH", "users/" + robot, json("{roles: ['%s', '%s']}", robot, TicketClosingFlow.TEAM))
                 .ok();
         TestFlow watcher = App.triggered(
                 robot,
                 "{type: 'dataChange', class: '%s', on: ['create', 'delete']}".formatted(closing.tickets()),
                 "{}");
-        Past rehearsal = Past.rehearsalOf(closing.flow());
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(closing.flow());
         assertThat(watcher.allRuns()).isEmpty();
         rehearsal.post("commit").ok();
         watcher.untilRuns("succeeded");
@@ -153,11 +153,11 @@ class RehearsalTest {
 
     @Test
     void approvalsStillAskAndAYesSendsNothing() {
-        Refunds refunds = Refunds.of("{approval: 'person'}", 40);
+        RefundAgent refunds = RefundAgent.of("{approval: 'person'}", 40);
         JsonNode run =
                 ADMIN.post(refunds.flow().runs() + "?rehearse=true", "{}").is(202);
         assertThat(Waits.approve(ADMIN, run).path("rehearsal").booleanValue()).isTrue();
-        assertThat(each(Past.of(ADMIN.until("succeeded", run)).preview().path("calls"), "request/body"))
+        assertThat(each(FinishedRun.of(ADMIN.until("succeeded", run)).preview().path("calls"), "request/body"))
                 .containsExactly("{\"amount\":40}");
         assertThat(refunds.paid()).isEmpty();
     }
@@ -183,7 +183,7 @@ class RehearsalTest {
         String orders = App.objectClass(
                 "{properties: [{name: 'customer', type: 'reference', class: '%s'}]}".formatted(customers),
                 "{customer: %s}".formatted(ADMIN.objects(customers).at("/0/id")));
-        Past rehearsal = Past.rehearsalOf(App.flow("""
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(App.flow("""
         {dataSources: [{name: 'customers', class: '%s'}, {name: 'orders', class: '%s'}], nodes: [
           {id: 'r1', type: 'readObjects', dataSource: 'orders'}, {id: 'd1', type: 'deleteObjects', dataSource: 'orders'},
           {id: 'r2', type: 'readObjects', dataSource: 'customers'}, {id: 'd2', type: 'deleteObjects', dataSource: 'customers'},
@@ -198,9 +198,9 @@ class RehearsalTest {
 
     @Test
     void whatACalledFlowDidIsCommittedUndoneAndForkedOnlyByItsEditors() {
-        var closing = Closing.ofThree();
+        var closing = TicketClosingFlow.ofThree();
         String viewers = unique("viewers");
-        Client editor = App.user("builder", viewers, Closing.TEAM);
+        Client editor = App.user("builder", viewers, TicketClosingFlow.TEAM);
         ADMIN.send("PATCH", "flows/" + closing.flow().name() + "/sharing", json("{viewers: ['%s']}", viewers))
                 .ok();
         String caller = unique("caller");
@@ -212,8 +212,8 @@ class RehearsalTest {
                 .ok();
         String runs = "flows/" + caller + "/actions/main/runs";
         String rehearsal = "runs/"
-                + Past.of(editor.post(runs + "?rehearse=true", "{}").ok()).id();
-        Past real = Past.of(editor.post(runs, "{}").ok());
+                + FinishedRun.of(editor.post(runs + "?rehearse=true", "{}").ok()).id();
+        FinishedRun real = FinishedRun.of(editor.post(runs, "{}").ok());
 
         assertThat(List.of(rehearsal + "/commit", "runs/" + real.id() + "/undo", rehearsal + "/fork"))
                 .allSatisfy(route ->

@@ -3,12 +3,12 @@ package dev.sluice.rehearsal;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,8 +18,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class ReplayTest {
-    private final Closing closing = Closing.ofThree();
-    private final Past run = Past.of(closing.flow().run());
+    private final TicketClosingFlow closing = TicketClosingFlow.ofThree();
+    private final FinishedRun run = FinishedRun.of(closing.flow().run());
 
     @Test
     void itTouchesNothingAndDoesNotMindWhatTheDataIsNow() {
@@ -60,7 +60,7 @@ class ReplayTest {
     void aForkKeepsWhatCameBeforeAndGoesOnAsARehearsal() {
         int query =
                 ADMIN.events(run.run(), "tool.finished").getFirst().path("seq").intValue();
-        Past fork = Past.of(run.fork(
+        FinishedRun fork = FinishedRun.of(run.fork(
                         "{iteration: 2, task: 'Be brief.', system: 'You are terse.', toolResults: [{seq: %d, output: 'Nothing there.'}]}"
                                 .formatted(query))
                 .ok());
@@ -77,7 +77,7 @@ class ReplayTest {
         assertThat(each(fork.preview().path("calls"), "kind")).containsExactly("http", "email");
         assertThat(closing.sent()).containsExactly(1, 1);
         assertThat(fork.replay("1").path("same").booleanValue()).isTrue();
-        Past sibling = Past.of(run.fork("{iteration: 2}").ok());
+        FinishedRun sibling = FinishedRun.of(run.fork("{iteration: 2}").ok());
         assertThat(fork.post("commit").refused(409)).contains(run.id(), "Undo that run first");
         run.post("undo").ok();
         fork.post("commit").ok();
@@ -88,7 +88,7 @@ class ReplayTest {
     @Test
     void aForkCanAskAnotherModel() {
         FakeModel other = FakeModel.that(says("I would rather not."));
-        Past fork = Past.of(
+        FinishedRun fork = FinishedRun.of(
                 run.fork("{iteration: 2, model: '%s'}".formatted(other.name())).ok());
         assertThat(fork.run().at("/result/lastMessage").stringValue()).isEqualTo("I would rather not.");
         assertThat(other.results()).singleElement().asString().contains("Printer");

@@ -7,9 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
-import dev.sluice.testing.Closing;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.testing.Waits;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,8 +20,8 @@ import tools.jackson.databind.JsonNode;
 class UndoTest {
     @Test
     void itSparesWhatSomeoneChangedSinceAndSaysWhatStaysSent() {
-        var closing = Closing.ofThree();
-        Past run = Past.of(closing.flow().run());
+        var closing = TicketClosingFlow.ofThree();
+        FinishedRun run = FinishedRun.of(closing.flow().run());
         closing.edit(0, "{title: 'Renamed'}");
         closing.edit(1, "{status: 'urgent'}");
         assertThat(each(run.preview().path("conflicts"), "id"))
@@ -38,14 +38,14 @@ class UndoTest {
 
     @Test
     void anObjectListsTheRunsThatChangedIt() {
-        var closing = Closing.ofThree();
-        Past rehearsal = Past.rehearsalOf(closing.flow());
+        var closing = TicketClosingFlow.ofThree();
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(closing.flow());
         Supplier<List<String>> runs =
                 () -> each(ADMIN.items("runs?object=" + closing.ids().getFirst()), "id");
         assertThat(runs.get()).isEmpty();
         rehearsal.post("commit").ok();
         closing.edit(0, "{status: 'open'}");
-        Past real = Past.of(closing.flow().run());
+        FinishedRun real = FinishedRun.of(closing.flow().run());
         assertThat(runs.get()).containsExactly(real.id(), rehearsal.id());
     }
 
@@ -65,7 +65,7 @@ class UndoTest {
                         .text())
                 .toList();
         for (boolean isRehearsed : List.of(false, true)) {
-            Past run = isRehearsed ? Past.rehearsalOf(flow) : Past.of(flow.run());
+            FinishedRun run = isRehearsed ? FinishedRun.rehearsalOf(flow) : FinishedRun.of(flow.run());
             if (isRehearsed) {
                 assertThat(contents.get()).containsExactly("old words");
                 run.post("commit").ok();
@@ -82,7 +82,7 @@ class UndoTest {
         String customers = App.objectClass("{properties: [{name: 'name', type: 'string'}]}");
         String orders = App.objectClass(
                 "{properties: [{name: 'customer', type: 'reference', class: '%s'}]}".formatted(customers));
-        Past run = Past.of(App.flow("""
+        FinishedRun run = FinishedRun.of(App.flow("""
                 {dataSources: [{name: 'customers', class: '%s'}, {name: 'orders', class: '%s'}], nodes: [
                   {id: 'two', type: 'createObjects', dataSource: 'customers', values: [{name: 'Ada'}, {name: 'Bo'}]},
                   {id: 'order', type: 'createObjects', dataSource: 'orders', values: {customer: '{{ customers[0].id }}'}},
@@ -104,7 +104,7 @@ class UndoTest {
     @Test
     void itFollowsARenamedProperty() {
         String things = App.objectClass("{properties: [{name: 'n', type: 'integer'}]}", "{n: 1}");
-        Past run = Past.of(App.flow("""
+        FinishedRun run = FinishedRun.of(App.flow("""
                 {dataSources: [{name: 'things', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'things'},
                   {id: 'set', type: 'updateObjects', dataSource: 'things', values: {n: 2}}, {id: 'save', type: 'persistObjects', dataSources: ['things']}]}""", things).run());
         ADMIN.apply(
@@ -117,7 +117,7 @@ class UndoTest {
 
     @Test
     void withoutALogNothingCanBeUndoneOrReplayed() {
-        Past run = Past.of(App.flow("{logs: false}").run());
+        FinishedRun run = FinishedRun.of(App.flow("{logs: false}").run());
         Stream.of("undo", "replay")
                 .forEach(verb -> assertThat(run.post(verb).refused(409)).contains("No log was kept"));
     }
@@ -135,7 +135,7 @@ class UndoTest {
                 .ok();
         Waits.approve(ADMIN, run);
 
-        Past past = Past.of(ADMIN.until("succeeded", run));
+        FinishedRun past = FinishedRun.of(ADMIN.until("succeeded", run));
         assertThat(each(past.post("undo").ok().path("conflicts"), "id")).containsExactly(id);
         assertThat(each(past.post("undo").ok().path("conflicts"), "id"))
                 .as("an undo that reverts nothing can be tried again")

@@ -3,8 +3,8 @@ package dev.sluice.run;
 import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +15,7 @@ import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
@@ -123,7 +123,7 @@ class OneAtATimeTest {
         Waits.approve(ADMIN, first);
         Waits.approve(ADMIN, second);
 
-        assertThat(Past.of(ADMIN.until("succeeded", second)).replay("1").path("difference"))
+        assertThat(FinishedRun.of(ADMIN.until("succeeded", second)).replay("1").path("difference"))
                 .isEqualTo(Json.NULL);
         assertThat(ADMIN.events(second, "lock.acquired")).hasSize(1);
     }
@@ -174,7 +174,7 @@ class OneAtATimeTest {
         JsonNode run = ADMIN.post(flow.runs(), "{}").is(200);
 
         assertThat(left(stock)).isEqualTo(6);
-        assertThat(Past.of(run).replay("1").path("difference")).isEqualTo(Json.NULL);
+        assertThat(FinishedRun.of(run).replay("1").path("difference")).isEqualTo(Json.NULL);
     }
 
     @Test
@@ -212,7 +212,7 @@ class OneAtATimeTest {
 
         JsonNode failed = flow.untilRuns("succeeded", "failed").getLast();
         assertThat(failed.at("/error/code").stringValue()).isEqualTo("conflict");
-        assertThat(Past.of(failed).replay("1").path("difference")).isEqualTo(Json.NULL);
+        assertThat(FinishedRun.of(failed).replay("1").path("difference")).isEqualTo(Json.NULL);
     }
 
     @Test
@@ -234,7 +234,7 @@ class OneAtATimeTest {
 
         JsonNode last = flow.untilRuns("succeeded", "succeeded").getLast();
         assertThat(left(stock)).isEqualTo(8);
-        assertThat(Past.of(last).replay("1").path("difference")).isEqualTo(Json.NULL);
+        assertThat(FinishedRun.of(last).replay("1").path("difference")).isEqualTo(Json.NULL);
     }
 
     @Test
@@ -265,7 +265,7 @@ class OneAtATimeTest {
                 "{oneAtATime: 'a'}",
                 json(ASKING).asObject().put("name", "ask"));
         JsonNode holder = ADMIN.until("waiting", start(chat.flow(), "ask", "{}"));
-        TestChat.Talk talk = chat.begin(ADMIN, "{incognito: true}");
+        TestChat.Conversation talk = chat.begin(ADMIN, "{incognito: true}");
         var sent = CompletableFuture.supplyAsync(() -> talk.send("Hi."), Thread::startVirtualThread);
         Awaitility.await()
                 .until(() -> App.bean(Database.class)

@@ -4,8 +4,8 @@ import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.journal.Entry;
@@ -16,7 +16,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.time.OffsetDateTime;
@@ -37,7 +37,7 @@ class ResumeTest {
             FakeModel model = FakeModel.that(
                     calls("create_s", "{title: 'First'}", "create_s", "{nothing: 1}"),
                     calls("persist_s"),
-                    Say.given(results -> calls(
+                    FakeTurn.given(results -> calls(
                             "update_s",
                             "{id: %s, title: 'Second'}"
                                     .formatted(json(results.getFirst()).path("id")),
@@ -69,7 +69,7 @@ class ResumeTest {
 
     @Test
     void aModelCallThatWasInFlightIsMadeAgain() {
-        FakeModel model = FakeModel.that(Say.inTurn(Say.hangs(), says("At last.")));
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(FakeTurn.hangs(), says("At last.")));
         LiveRun run = Crash.start(model.flow("{}", "{}"), Json.object(), _ -> {});
         org.awaitility.Awaitility.await().until(() -> model.requests().size() == 1);
         run.lease().abandon();
@@ -92,7 +92,7 @@ class ResumeTest {
     void anOwnerThatWasTakenOverFromCanSaveNothing() {
         String tickets = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
         var run = new CompletableFuture<LiveRun>();
-        Say claimsTheRun = (request, exchange) -> {
+        FakeTurn claimsTheRun = (request, exchange) -> {
             // What another server's claim does: it appends where this one's next commit will.
             DSLContext sql = App.bean(Database.class).sql();
             int next = new JournalReader.Stored(sql, run.join().id())

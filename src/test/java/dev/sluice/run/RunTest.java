@@ -2,8 +2,8 @@ package dev.sluice.run;
 
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +15,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -142,7 +142,7 @@ class RunTest {
 
     @Test
     void cancellingStopsAModelCall() {
-        FakeModel model = FakeModel.that(Say.hangs());
+        FakeModel model = FakeModel.that(FakeTurn.hangs());
         JsonNode run = model.flow("{}", "{}").start();
         org.awaitility.Awaitility.await().until(() -> !model.requests().isEmpty());
         ADMIN.post("runs/" + run.path("id").stringValue() + "/cancel", null).ok();

@@ -2,8 +2,8 @@ package dev.sluice.run;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,8 +12,8 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.OtherServer;
-import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
@@ -123,7 +123,7 @@ class TwoServersTest {
 
     @Test
     void aRunOnOneIsFollowedTokenByTokenAndCancelledFromTheOther() {
-        Say rambles = (_, exchange) -> {
+        FakeTurn rambles = (_, exchange) -> {
             exchange.getResponseHeaders().set("Content-Type", "text/event-stream");
             exchange.sendResponseHeaders(200, 0);
             for (int i = 0; i < 1_000; i++) {

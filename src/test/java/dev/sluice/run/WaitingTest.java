@@ -7,7 +7,7 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 import static dev.sluice.store.jooq.Tables.TASKS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
+import static dev.sluice.testing.FakeTurn.calls;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.data.DataGate;

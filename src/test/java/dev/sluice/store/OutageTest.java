@@ -1,15 +1,15 @@
 package dev.sluice.store;
 
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ class OutageTest {
     void theServerStartsItsDatabaseAgainAndARunInFlightGoesOn() throws IOException {
         String tickets = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
         var gate = new CountDownLatch(1);
-        Say slow = Say.after(gate, calls("create_s", "{title: 'Kept'}", "persist_s", "{}"));
+        FakeTurn slow = FakeTurn.after(gate, calls("create_s", "{title: 'Kept'}", "persist_s", "{}"));
         FakeModel model = FakeModel.that(slow, says("Filed."));
         TestFlow flow = model.flow(
                 "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",

@@ -56,7 +56,7 @@ public final class App {
         }
     }
 
-    /** The application's own, but for these. */
+    /** The application's environment variables, with these changes. */
     public static Map<String, String> environment(Map<String, String> changed) {
         Map<String, String> all = new HashMap<>(Map.of(
                 "SLUICE_PORT",

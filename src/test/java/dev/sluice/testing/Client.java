@@ -57,7 +57,7 @@ public record Client(String address, String name, String key) {
             return Json.MAPPER.readTree(response.body());
         }
 
-        /** The words that it was refused with. */
+        /** Asserts the status, and returns the error's message. */
         public String refused(int status) {
             return is(status).path("detail").stringValue();
         }

@@ -86,7 +86,7 @@ public final class Crash {
         return begun.getFirst();
     }
 
-    /** Lets go of these runs as a server that dies would, and has them resumed. */
+    /** Abandons these runs as a crashed server would, and has them resumed. */
     public static void now(JsonNode... runs) {
         List<String> ids = Documents.each(Json.of(runs), "id");
         List<LiveRun> here = App.bean(Runner.class).active().stream()

@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A shop's MCP server, with sessions. It streams a call's result, after a ping of its own. */
-public final class FakeMcp implements FakeServer.Answering {
+public final class FakeMcp implements FakeServer.Handler {
     private static final JsonNode TOOLS = json("""
             [{name: 'find_order', description: 'Finds an order.', inputSchema: {type: 'object', required: ['number'], properties: {number: {type: 'integer'}}}},
              {name: 'refund', description: 'Pays money back.', inputSchema: {type: 'object', $defs: {item: {type: 'object', properties: {parts: {type: 'array', items: {$ref: '#/$defs/item'}}}}},

@@ -8,13 +8,13 @@ import java.util.function.BiFunction;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A model that Sluice reaches over HTTP. It goes by the replies in the request, so asking again gets the same turn. */
+/** A model that Sluice reaches over HTTP. It picks its turn by the number of replies in the request, so a repeated request gets the same turn. */
 public record FakeModel(String name, FakeServer server) {
-    public static FakeModel that(Say... turns) {
+    public static FakeModel that(FakeTurn... turns) {
         return with("{}", turns);
     }
 
-    public static FakeModel with(String settings, Say... turns) {
+    public static FakeModel with(String settings, FakeTurn... turns) {
         var model = new FakeModel(Documents.unique("model"), serving(turns));
         App.ADMIN
                 .apply(
@@ -28,12 +28,12 @@ public record FakeModel(String name, FakeServer server) {
         return model;
     }
 
-    /** One for an agent and its copies. It is told the task, and the results of the calls so far. */
-    public static FakeModel byTask(BiFunction<String, List<String>, Say> decide) {
-        return that(Say.reading(request -> decide.apply(said(request, "user").getLast(), results(request))));
+    /** A model for an agent and its copies. Its turn is chosen from the task and the results of the calls so far. */
+    public static FakeModel byTask(BiFunction<String, List<String>, FakeTurn> decide) {
+        return that(FakeTurn.reading(request -> decide.apply(said(request, "user").getLast(), results(request))));
     }
 
-    /** The first whose last message from the user is that. */
+    /** The first request whose last user message is that text. */
     public JsonNode requestFor(String task) {
         return requests().stream()
                 .filter(request -> said(request, "user").getLast().equals(task))
@@ -45,7 +45,7 @@ public record FakeModel(String name, FakeServer server) {
         return Documents.each(request.path("tools"), "function/name");
     }
 
-    public static FakeServer serving(Say... turns) {
+    public static FakeServer serving(FakeTurn... turns) {
         return new FakeServer((request, exchange) ->
                 turns[Math.min(said(request.json(), "assistant").size(), turns.length - 1)].answer(request, exchange));
     }

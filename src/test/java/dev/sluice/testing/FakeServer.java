@@ -31,14 +31,14 @@ public final class FakeServer {
     }
 
     @FunctionalInterface
-    public interface Answering {
+    public interface Handler {
         void answer(Received request, HttpExchange exchange) throws IOException, InterruptedException;
     }
 
     private final String route = "/" + Documents.unique("route") + "_";
     private final List<Received> received = new CopyOnWriteArrayList<>();
 
-    public FakeServer(Answering answering) {
+    public FakeServer(Handler answering) {
         SERVER.createContext(route, exchange -> {
             try (exchange) {
                 var request = new Received(

@@ -16,7 +16,7 @@ import org.awaitility.Awaitility;
 
 /** A server in a process of its own, whose log goes to target/. */
 public record OtherServer(Process process, Client admin) implements AutoCloseable {
-    /** With the application's settings but for these. Unless it is given a folder of its own, it shares the database. */
+    /** A server with the application's settings and these changes. Unless it is given a folder of its own, it shares the database. */
     public static OtherServer with(Map<String, String> settings) throws IOException {
         Map<String, String> all = App.environment(settings);
         if (!settings.containsKey("SLUICE_DATA_DIR"))

@@ -231,7 +231,7 @@ public final class Screen implements AutoCloseable {
         page.mouse().up();
     }
 
-    /** Keeps the screen in both themes and at 1280 px, and holds it to axe-core's rules and to icons that exist. */
+    /** Takes screenshots in both themes and at 1280 px, and checks axe-core's rules and that all icons exist. */
     public void shoot(String name) {
         // Not as a script tag, which the page's content security policy would refuse.
         if (page.evaluate("typeof axe").equals("undefined")) page.evaluate(AXE + ";0");

@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** A published flow with one assistant, whose chat has the flow's name. */
 public record TestChat(TestFlow flow) {
     /** One conversation, as its owner reaches it. */
-    public record Talk(Client owner, String path) {
+    public record Conversation(Client owner, String path) {
         public Client.Answer send(String text) {
             return owner.post(path + "/messages", Json.object().put("text", text));
         }
@@ -48,7 +48,7 @@ public record TestChat(TestFlow flow) {
         return of(model, "{}", "{}", "{}");
     }
 
-    /** The settings are laid over those of a chat with a key. One with another auth runs as an account that may run it. */
+    /** The settings override those of a chat that takes API keys. A chat with another auth gets a service account that may run it. */
     public static TestChat of(FakeModel model, String trigger, String agent, String action, JsonNode... otherActions) {
         var flow = new TestFlow(unique("chat"));
         ObjectNode chat = json(
@@ -81,13 +81,13 @@ public record TestChat(TestFlow flow) {
         return flow.name();
     }
 
-    public Talk begin(Client by) {
+    public Conversation begin(Client by) {
         return begin(by, "{}");
     }
 
-    public Talk begin(Client by, String options) {
+    public Conversation begin(Client by, String options) {
         JsonNode begun = by.post("chats/" + name() + "/conversations", options).is(201);
-        return new Talk(
+        return new Conversation(
                 begun.has("key") ? new Client(by.address(), "", begun.get("key").stringValue()) : by,
                 "conversations/" + begun.path("id").stringValue());
     }

@@ -57,7 +57,7 @@ public record TestFlow(String name) {
                         all -> Documents.each(Json.of(all), "status").equals(List.of(statuses)));
     }
 
-    /** Its first trigger's. */
+    /** The automation of its first trigger. */
     public JsonNode automation() {
         return App.ADMIN.items("automations?flow=" + name).path(0);
     }

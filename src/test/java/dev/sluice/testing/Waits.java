@@ -5,11 +5,11 @@ import java.util.List;
 import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 
-/** Approvals, as a test meets them. */
+/** Finds and answers the approvals that a run is waiting for. */
 public final class Waits {
     private Waits() {}
 
-    /** Once just that many of the run's are waiting for that caller. */
+    /** Waits until exactly that many of the run's approvals are waiting for that caller. */
     public static List<JsonNode> forApprovals(Client approver, JsonNode run, int count) {
         return Awaitility.await()
                 .atMost(Duration.ofSeconds(30))
@@ -18,7 +18,7 @@ public final class Waits {
                 .until(() -> waiting(approver, run), found -> found.size() == count);
     }
 
-    /** @param run one, or what names it as its run */
+    /** @param run a run, or a document that names one as its run */
     public static List<JsonNode> waiting(Client approver, JsonNode run) {
         return approver.items("approvals")
                 .valueStream()
@@ -30,7 +30,7 @@ public final class Waits {
         return approver.post("approvals/" + approval.path("id").stringValue(), answer);
     }
 
-    /** The run's one approval, which is then given. */
+    /** Waits for the run's only approval, and approves it. */
     public static JsonNode approve(Client approver, JsonNode run) {
         JsonNode asked = forApprovals(approver, run, 1).getFirst();
         answer(approver, asked, "{approve: true}").ok();

@@ -5,8 +5,8 @@ import static dev.sluice.store.jooq.Tables.TASKS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.RunRecovery;
@@ -17,8 +17,8 @@ import dev.sluice.testing.Clocks;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Mailbox;
-import dev.sluice.testing.Say;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.time.Instant;
@@ -148,11 +148,11 @@ class AutomationTest {
                 "{nodes: [{id: 'pay', type: 'http', method: 'POST', url: '%s'}, {id: 'ship', type: 'http', method: 'POST', url: '%s'}]}",
                 bank.url(),
                 shop.url());
-        Say busy = (request, exchange) -> {
+        FakeTurn busy = (request, exchange) -> {
             exchange.getResponseHeaders().set("Retry-After", "0");
-            Say.fails(503, "Busy").answer(request, exchange);
+            FakeTurn.fails(503, "Busy").answer(request, exchange);
         };
-        FakeModel model = FakeModel.that(calls("get_param_p"), Say.inTurn(busy, busy, busy, busy, says("Done.")));
+        FakeModel model = FakeModel.that(calls("get_param_p"), FakeTurn.inTurn(busy, busy, busy, busy, says("Done.")));
         TestFlow thinking = App.triggered(
                 robot,
                 YEARLY,
@@ -244,7 +244,7 @@ class AutomationTest {
 
     @Test
     void aRunThatDoesNothingForTooLongFailsAsStalledUnlessItWaitsOrHasACaller() {
-        FakeModel model = FakeModel.that(Say.hangs());
+        FakeModel model = FakeModel.that(FakeTurn.hangs());
         String action = model.action("{limits: {timeoutSeconds: 3600}}", "{}").toString();
         TestFlow hanging = App.triggered(robot, YEARLY, action);
         TestFlow sleeping = App.triggered(robot, YEARLY, "{nodes: [{id: 'nap', type: 'sleep', seconds: 3600}]}");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -50,7 +50,7 @@ class HeldChangesTest {
                         .path("message")
                         .stringValue())
                 .isEqualTo("2");
-        assertThat(Past.of(runs.getFirst()).replay("2").path("difference")).isEqualTo(Json.NULL);
+        assertThat(FinishedRun.of(runs.getFirst()).replay("2").path("difference")).isEqualTo(Json.NULL);
     }
 
     @Test

@@ -13,8 +13,8 @@ import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
+import dev.sluice.testing.DirectWrites;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Planted;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -36,10 +36,10 @@ import tools.jackson.databind.node.ObjectNode;
 /** The trigger is {@code NewOrders}, which is declared in one file of the tests. */
 class PollingTest {
     private final List<JsonNode> orders = new CopyOnWriteArrayList<>();
-    private final AtomicReference<FakeServer.Answering> once = new AtomicReference<>();
+    private final AtomicReference<FakeServer.Handler> once = new AtomicReference<>();
     private final FakeServer shop = new FakeServer((request, exchange) -> {
-        FakeServer.Answering special = once.getAndSet(null);
-        (special == null ? (FakeServer.Answering) this::listOrders : special).answer(request, exchange);
+        FakeServer.Handler special = once.getAndSet(null);
+        (special == null ? (FakeServer.Handler) this::listOrders : special).answer(request, exchange);
     });
     private final String robot = App.account();
     private final String key = secret("shop-key");
@@ -228,12 +228,12 @@ class PollingTest {
         order("Ada");
         publish(trigger("a"));
         assertThat(served()).containsExactly("Ada");
-        Planted.version(flow, document(trigger("a").put("type", "uninstalled")));
+        DirectWrites.version(flow, document(trigger("a").put("type", "uninstalled")));
         flow.make("paused").ok();
         flow.make("idle").ok();
         order("Bo");
 
-        Planted.version(flow, document(trigger("a")));
+        DirectWrites.version(flow, document(trigger("a")));
         Clocks.untilPolled(flow);
         assertThat(served()).containsExactly("Ada", "Bo");
     }

@@ -2,14 +2,14 @@ package dev.sluice.trigger;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -55,7 +55,7 @@ class SlackExampleTest {
         Json.put(
                 bundle,
                 "/flows/0/actions/0/nodes/2/model",
-                Json.of(FakeModel.that(Say.after(thinking, says("Ask <!channel> & wait.")))
+                Json.of(FakeModel.that(FakeTurn.after(thinking, says("Ask <!channel> & wait.")))
                         .name()));
         ADMIN.post("users", "{name: 'slack', roles: ['slack'], service: true}").ok();
         Map.of("SLACK_SIGNING_SECRET", SECRET, "SLACK_BOT_TOKEN", "the-token-of-the-bot")

@@ -7,7 +7,7 @@ import static dev.sluice.store.jooq.Tables.REALMS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Guest;
@@ -177,7 +177,7 @@ class TriggerIdTest {
     @Test
     void aRenamedChatKeepsItsConversations() {
         TestChat chat = TestChat.of(FakeModel.that(says("Hello.")));
-        TestChat.Talk talk = chat.begin(ADMIN);
+        TestChat.Conversation talk = chat.begin(ADMIN);
         talk.send("One").ok();
 
         chat.flow().edit("triggers/0/name", Json.of(chat.name() + "b"));

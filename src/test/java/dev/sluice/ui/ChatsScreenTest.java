@@ -2,7 +2,7 @@ package dev.sluice.ui;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.Screen;

@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
-import dev.sluice.testing.Planted;
+import dev.sluice.testing.DirectWrites;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
@@ -184,7 +184,7 @@ class DraftsTest {
 
     @Test
     void aFlowThatCannotBeReadSaysSoUntilItIsPublishedAgain() {
-        Planted.version(flow, flow.document(json("{nodes: [{id: 'a', type: 'teleport'}]}")));
+        DirectWrites.version(flow, flow.document(json("{nodes: [{id: 'a', type: 'teleport'}]}")));
         screen.page.navigate("/flows?search=" + flow.name());
         screen.sees("Out of service");
         screen.page.navigate("/flows/" + flow.name());

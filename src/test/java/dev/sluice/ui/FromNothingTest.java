@@ -9,7 +9,7 @@ import com.microsoft.playwright.Locator;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import org.assertj.core.api.Assertions;
@@ -21,7 +21,7 @@ class FromNothingTest {
     void aClassComesFromAFileAndAToolAnAccountAndATrialFileFromTheDesigner() {
         String products = App.objectClass("{}");
         String scans = App.objectClass("{file: true}");
-        FakeModel model = FakeModel.that(Say.says("Done."));
+        FakeModel model = FakeModel.that(FakeTurn.says("Done."));
         TestFlow flow = model.flow("{}", """
                 {triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}], dataSources: [{name: 'scans', class: '%s', input: true}],
                  nodes: [{id: 'save', type: 'persistObjects', dataSources: ['scans']}]}""".formatted(model.name(), scans));

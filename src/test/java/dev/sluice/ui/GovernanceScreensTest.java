@@ -3,8 +3,8 @@ package dev.sluice.ui;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
@@ -14,8 +14,8 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Refunds;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,7 +31,7 @@ class GovernanceScreensTest {
                 "{customer: 'Fernhill Coffee', status: 'paid'}");
         FakeModel model = FakeModel.that(
                 calls("query_orders"),
-                Say.given(results -> calls(
+                FakeTurn.given(results -> calls(
                         "update_orders",
                         "{id: %s, status: 'refunded'}"
                                 .formatted(json(results.getFirst()).at("/objects/0/id")),
@@ -43,7 +43,7 @@ class GovernanceScreensTest {
                                 .formatted(role),
                         "{dataSources: [{name: 'orders', class: '%s'}]}".formatted(orders))
                 .run();
-        Refunds refunds = Refunds.of(
+        RefundAgent refunds = RefundAgent.of(
                 "{params: {orderNo: '10494'}, approvers: ['%s'], rules: [{when: true, effect: 'ask', message: 'A refund over 100.'}, {when: true, effect: 'tag', message: 'large'}]}"
                         .formatted(role),
                 264);
@@ -78,7 +78,7 @@ class GovernanceScreensTest {
 
     @Test
     void anAdminSetsARuleAndABudgetAndReadsUsageAndTheAuditLog() {
-        Refunds refunds = Refunds.of("{}", 900);
+        RefundAgent refunds = RefundAgent.of("{}", 900);
         String flow = refunds.flow().name();
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/settings?tab=rules");
@@ -134,7 +134,7 @@ class GovernanceScreensTest {
                 "{properties: [{name: 'number', type: 'string'}], permissions: [{role: '%s', operations: ['read'], direct: true}]}"
                         .formatted(role),
                 "{number: 'A2'}");
-        Refunds.of(
+        RefundAgent.of(
                         "{approval: 'person', approvers: ['%s']}".formatted(role),
                         "{}",
                         "{dataSources: [{name: 'orders', class: '%s'}]}".formatted(orders),
@@ -153,7 +153,7 @@ class GovernanceScreensTest {
 
     @Test
     void aBuilderGuardsAToolAndSharesTheFlow() {
-        Refunds refunds = Refunds.of("{}", 10);
+        RefundAgent refunds = RefundAgent.of("{}", 10);
         String team = unique("team");
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/flows/" + refunds.flow().name() + "?at=/actions/0/nodes/0/tools/0");

@@ -2,7 +2,7 @@ package dev.sluice.ui;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;

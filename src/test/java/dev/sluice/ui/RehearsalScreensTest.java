@@ -2,14 +2,14 @@ package dev.sluice.ui;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
-import dev.sluice.testing.Closing;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.Screen;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
 import java.util.regex.Pattern;
 import org.assertj.core.api.Assertions;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class RehearsalScreensTest {
-    private final Closing closing = Closing.ofThree();
+    private final TicketClosingFlow closing = TicketClosingFlow.ofThree();
     private final Screen screen = Screen.ofAnAdmin();
 
     @AfterEach
@@ -61,7 +61,7 @@ class RehearsalScreensTest {
 
     @Test
     void aRunIsFoundFromAnObjectAndIsReplayedForkedAndUndone() {
-        Past run = Past.of(closing.flow().run());
+        FinishedRun run = FinishedRun.of(closing.flow().run());
         closing.flow().edit("nodes/0/task", Json.of("Close them politely."));
         closing.edit(1, "{status: 'urgent'}");
         screen.page.navigate("/data?class=" + closing.tickets());
@@ -99,7 +99,7 @@ class RehearsalScreensTest {
 
     @Test
     void aKeptRunStopsPublishingUntilItIsRecordedAgain() {
-        screen.page.navigate("/runs?run=" + Past.of(closing.flow().run()).id());
+        screen.page.navigate("/runs?run=" + FinishedRun.of(closing.flow().run()).id());
         screen.press("Keep as test");
         screen.sees("It holds personal data");
         screen.shoot("keep-as-test");

@@ -2,15 +2,15 @@ package dev.sluice.ui;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.says;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Refunds;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
@@ -58,7 +58,7 @@ class RunLogTest {
 
     @Test
     void theListMarksARunThatSucceededPastFailedCalls() {
-        TestFlow flow = Refunds.of("{rules: [{when: '{{ $call.input.amount > 5 }}', effect: 'block'}]}", 1, 6, 7)
+        TestFlow flow = RefundAgent.of("{rules: [{when: '{{ $call.input.amount > 5 }}', effect: 'block'}]}", 1, 6, 7)
                 .flow();
         Assertions.assertThat(flow.run().path("failedToolCalls").intValue()).isEqualTo(2);
         screen.page.navigate("/runs?flow=" + flow.name());
@@ -112,7 +112,7 @@ class RunLogTest {
     @Test
     void whatUsersAndModelsWroteIsShownAsText() {
         FakeModel model = FakeModel.that(
-                Say.streams("tool_calls", List.of(Say.call(0, "nope", Json.text(Map.of(MARKUP, MARKUP))))),
+                FakeTurn.streams("tool_calls", List.of(FakeTurn.call(0, "nope", Json.text(Map.of(MARKUP, MARKUP))))),
                 says(MARKUP));
         TestFlow flow = model.flow("{label: %1$s, task: %1$s}".formatted(Json.text(MARKUP)), "{}");
         screen.page.navigate("/runs?run=" + flow.run().path("id").stringValue());
@@ -130,7 +130,7 @@ class RunLogTest {
 
     @Test
     void aCallerWhoMayNotOpenTheFlowSeesItsStepsWithoutTheirContent() {
-        TestFlow flow = FakeModel.that(Say.calls("nope", "{HIDDEN: 1}"), says("All done."))
+        TestFlow flow = FakeModel.that(FakeTurn.calls("nope", "{HIDDEN: 1}"), says("All done."))
                 .flow("{label: 'HIDDEN', system: 'HIDDEN'}", "{runBy: ['clerk']}");
         Client clerk = App.user("clerk");
         JsonNode run = flow.run(clerk, "{}");

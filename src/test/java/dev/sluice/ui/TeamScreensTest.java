@@ -4,16 +4,16 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.hangs;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.hangs;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
@@ -27,12 +27,12 @@ class TeamScreensTest {
     @Test
     void aGoalIsSteeredFromItsBannerAndWorkersShowInTheDrawerAndTheLog() {
         var gate = new CountDownLatch(1);
-        FakeModel verifier = FakeModel.that(Say.inTurn(
+        FakeModel verifier = FakeModel.that(FakeTurn.inTurn(
                 says("{\"met\": false, \"reason\": \"Ticket 14 has no reply yet.\"}"),
                 says("{\"met\": true, \"reason\": \"Each has a reply.\"}")));
         FakeModel model = FakeModel.byTask((task, results) -> {
             if (task.startsWith("Read ticket"))
-                return task.endsWith("12") ? says("A refund.") : Say.after(gate, says("A delay."));
+                return task.endsWith("12") ? says("A refund.") : FakeTurn.after(gate, says("A delay."));
             if (task.startsWith("/goal"))
                 return results.isEmpty()
                         ? calls("delegate_to", "{agent: 'explore', tasks: ['Read ticket 12', 'Read ticket 14']}")

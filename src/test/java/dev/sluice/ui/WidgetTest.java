@@ -4,8 +4,8 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.options.FilePayload;
@@ -13,9 +13,9 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Jwt;
-import dev.sluice.testing.Refunds;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.Waits;
@@ -61,11 +61,11 @@ class WidgetTest {
                 "{contextWindow: 600}",
                 calls("get_param_text"),
                 calls("ask_user", "{question: 'Which one: the hand grinder, or the electric one?'}"),
-                Say.after(gate, calls("get_param_text")),
+                FakeTurn.after(gate, calls("get_param_text")),
                 says(
                         "Yes. **Order 10494** is free to cancel.\n\n| Item | Refund |\n| --- | ---: |\n| Grinder | $249.00 |\n\n- See the [policy](https://shop.example/policy), [not this](javascript:alert(1))\n- ![pixel](%s) <img src=%s> <b onclick=x>raw</b>"
                                 .formatted(tracker.url(), tracker.url())),
-                Say.hangs());
+                FakeTurn.hangs());
         TestChat chat = TestChat.of(
                 model,
                 "{auth: {type: 'public'}, label: 'Fernhill help', greeting: 'How can we help?', origins: ['%s']}"
@@ -151,7 +151,7 @@ class WidgetTest {
                 .ok();
         var gate = new CountDownLatch(1);
         TestChat chat = TestChat.of(
-                FakeModel.that(says("Hello."), Say.after(gate, says("Back again."))),
+                FakeModel.that(says("Hello."), FakeTurn.after(gate, says("Back again."))),
                 "{auth: {type: 'jwt', secret: '%s'}, transcriptionModel: '%s'}".formatted(secret, listener),
                 "{}",
                 "{}");
@@ -199,14 +199,14 @@ class WidgetTest {
     @Test
     void aVisitorApprovesTheirOwnRefundAndWaitsForAManagers() {
         String role = unique("manager");
-        FakeServer bank = Refunds.newBank();
+        FakeServer bank = RefundAgent.newBank();
         FakeModel model = FakeModel.that(calls("refund", "{amount: 264, orderNo: '10494'}"), says("It is on its way."));
         Function<String, TestChat> guarded = guard -> TestChat.of(
                 model,
                 "{auth: {type: 'public'}, origins: ['%s']}".formatted(SITE),
-                "{tools: %s}".formatted(Refunds.tools(guard)),
+                "{tools: %s}".formatted(RefundAgent.tools(guard)),
                 "{}",
-                Refunds.action(bank));
+                RefundAgent.action(bank));
         try (var screen = new Screen()) {
             screen.page.navigate(site("<sluice-chat chat='%s' ask-first></sluice-chat>"
                             .formatted(guarded.apply("{}").name()))

@@ -7,7 +7,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.upgrade.BehaviourChanges.PublishedFlow;
 import java.util.List;
@@ -49,7 +49,7 @@ class BehaviourChangesTest {
                 {dataSources: [{name: 's', class: '%1$s'}, {name: 't', class: '%1$s'}], nodes: [
                   {id: 'read', type: 'readObjects', dataSource: 's'},
                   {id: 'agent', type: 'agent', model: '%2$s', task: 'File it.', tools: [{type: 'dataSource', dataSource: 't', operations: ['create', 'persist']}]},
-                  {id: 'save', type: 'persistObjects', dataSources: ['s'], upsertBy: 'key'}]}""", things, FakeModel.that(Say.says("Done.")).name());
+                  {id: 'save', type: 'persistObjects', dataSources: ['s'], upsertBy: 'key'}]}""", things, FakeModel.that(FakeTurn.says("Done.")).name());
         assertThat(touching(flow))
                 .containsExactly(
                         "A save fails if someone else changed the value first",
@@ -58,7 +58,7 @@ class BehaviourChangesTest {
 
     @Test
     void aMemoryToolIsNamedOnlyIfItWritesAndLeavesPersonalOut() {
-        FakeModel model = FakeModel.that(Say.says("Done."));
+        FakeModel model = FakeModel.that(FakeTurn.says("Done."));
         String tool = "{tools: [{type: 'memory', namespaces: ['notes'], %s}]}";
         assertThat(touching(model.flow(tool.formatted("write: true"), "{}")))
                 .containsExactly("Memory is personal by default");

@@ -9,7 +9,7 @@ import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -124,7 +124,7 @@ class ExamplesTest {
     }
 
     private static void assertReplaysTheSame(JsonNode run) {
-        assertThat(Past.of(run).replay("1")).isEqualTo(Documents.json("{same: true, difference: null}"));
+        assertThat(FinishedRun.of(run).replay("1")).isEqualTo(Documents.json("{same: true, difference: null}"));
     }
 
     @ParameterizedTest

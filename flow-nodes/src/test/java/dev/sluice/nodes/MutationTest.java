@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
-import dev.sluice.testing.Closing;
 import dev.sluice.testing.Documents;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -95,8 +95,8 @@ class MutationTest {
 
     @Test
     void noMutationOfATestInABundleIsAFault() {
-        TestFlow flow = Closing.ofThree().flow();
-        Past.of(flow.run()).keepAs("closes");
+        TestFlow flow = TicketClosingFlow.ofThree().flow();
+        FinishedRun.of(flow.run()).keepAs("closes");
         JsonNode exported =
                 ADMIN.get("flows/" + flow.name() + "/export").ok().asObject().retain("format", "flows");
         List<String> places = places(exported.at("/flows/0/tests"), "/flows/0/tests")

@@ -1,7 +1,7 @@
 package dev.sluice.catalog.publish;
 
 import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.setting.PicksModels;
+import dev.sluice.flow.setting.ModelRef.PicksModels;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.model.Embeddings;
 import dev.sluice.model.Model;

@@ -9,7 +9,6 @@ import dev.sluice.script.Code;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
-import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.shape.Default;
@@ -131,11 +130,9 @@ public record HttpTool(
 
     public ObjectNode action() {
         if (!url.matches("(?is)https?://[^/{}]+(/.*)?"))
-            throw new Failure(
-                    Failure.VALIDATION,
-                    List.of(new Problem(
+            throw Failure.validationAt(
                             "/url",
-                            "An address starts with https:// or http:// and a host, which the model can't choose.")));
+                            "An address starts with https:// or http:// and a host, which the model can't choose.");
         ObjectNode action =
                 Json.object().put("name", name).put("description", description).put("private", true);
         ObjectNode http = Json.object()

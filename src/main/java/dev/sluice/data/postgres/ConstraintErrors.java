@@ -29,7 +29,7 @@ final class ConstraintErrors {
                 case "23503" -> Failure.conflict("A reference would be left without its object.");
                 case "40P01" ->
                     Failure.conflict("Someone was changing the same objects at the same time. Try again.")
-                            .passing(true);
+                            .retryable(true);
                 case "54000" -> Failure.limit("An object is too large to store.");
                 // Not null, no such column or table, or another type: all of them a class that has just changed.
                 case "23502", "42703", "42P01", "42804" ->

@@ -7,7 +7,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
-import dev.sluice.flow.setting.OnClass;
+import dev.sluice.flow.setting.ClassRef.OnClass;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.VariableRef;

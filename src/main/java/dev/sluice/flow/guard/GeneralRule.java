@@ -9,6 +9,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Flat;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
@@ -74,4 +75,11 @@ public record GeneralRule(
     public String toString() {
         return "%s %s when %s".formatted(effect, tool, when);
     }
+
+    /**
+     * A rule as a run applies it.
+     *
+     * @param arguments if its pattern covers several functions, all the arguments that any of them has in the published flows
+     */
+    public record RuleInForce(@Flat GeneralRule rule, List<String> arguments) {}
 }

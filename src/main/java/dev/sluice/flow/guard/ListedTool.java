@@ -51,12 +51,12 @@ public record ListedTool(
                 .map(reading -> new ListedTool(reading, approval, approvers, reviewer, reviewPolicy, highRisk, rules));
     }
 
-    public boolean needsAgreement() {
+    public boolean needsApproval() {
         return highRisk || approval != Approval.NONE;
     }
 
     /** Whether a trigger with nobody to ask must list this tool in allowHighRisk. */
-    public boolean needsAllowing() {
+    public boolean needsAllowHighRisk() {
         return highRisk && approvers.isEmpty() && approval != Approval.PERSON;
     }
 
@@ -98,7 +98,7 @@ public record ListedTool(
                 || rules.stream().anyMatch(rule -> rule.effect() == Rule.Effect.ASK);
         if (!asks && !approvers.isEmpty())
             check.mistake(this, "It has approvers, but nothing asks them. Set approval to person.");
-        if (needsAgreement() && !type.hasWhatToApprove())
+        if (needsApproval() && !type.hasWhatToApprove())
             check.warning(
                     this,
                     "Approval guards persist and other saves, which this tool doesn't have, so nobody is ever asked.");

@@ -24,4 +24,9 @@ public record ActionRef(String name) implements Ref {
     public List<String> choices(Check check) {
         return Named.names(check.context().flow().actions());
     }
+
+    /** A node or tool that calls one action, whose params and result the designer can then offer. */
+    public interface CallsAction {
+        Optional<Action> called(FlowContext context);
+    }
 }

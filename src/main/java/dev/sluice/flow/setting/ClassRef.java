@@ -21,4 +21,9 @@ public record ClassRef(String name) implements Ref {
     public Map<String, String> renamed(Check check) {
         return check.renames().classes();
     }
+
+    /** A part of a flow that works on a class itself, and on no data source. */
+    public interface OnClass {
+        ClassRef objectClass();
+    }
 }

@@ -1,6 +1,7 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.FlowRef.OnFlow;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Inline;
 import java.util.List;

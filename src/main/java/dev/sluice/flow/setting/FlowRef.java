@@ -36,4 +36,9 @@ public record FlowRef(String name) implements Ref {
     public Map<String, String> renamed(Check check) {
         return check.renames().flows();
     }
+
+    /** A node or tool whose actions are those of one flow. */
+    public interface OnFlow {
+        FlowRef flow();
+    }
 }

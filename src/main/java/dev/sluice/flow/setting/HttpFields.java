@@ -41,7 +41,7 @@ public record HttpFields(@Default("{}") Binding<JsonNode> json) implements Check
             this(name, text, null, null);
         }
 
-        public HttpValue outgoing() {
+        public HttpValue toHttpValue() {
             return secret == null
                     ? new HttpValue.Plain(text)
                     : new HttpValue.Secret(requireNonNullElse(owner, Secrets.TEAM), secret, text);

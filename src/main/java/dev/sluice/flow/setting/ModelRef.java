@@ -28,4 +28,9 @@ public record ModelRef(String name) implements Ref {
     public Map<String, String> renamed(Check check) {
         return check.renames().models();
     }
+
+    /** A tool that may use any model with one of these tags. */
+    public interface PicksModels {
+        List<String> modelTags();
+    }
 }

@@ -6,6 +6,8 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.Inline;
+import dev.sluice.value.shape.Name;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -41,10 +43,10 @@ public interface OnMcpServer extends OnMcp, Checked {
     default McpTarget target(List<HttpFields.Field> fields) {
         String url = url();
         if (url == null) return new McpTarget.Connected(name().name(), account().name());
-        return new McpTarget.At(
+        return new McpTarget.ByUrl(
                 name().name(),
                 HttpRequest.url(url),
-                fields.stream().collect(Collectors.toMap(HttpFields.Field::name, HttpFields.Field::outgoing)));
+                fields.stream().collect(Collectors.toMap(HttpFields.Field::name, HttpFields.Field::toHttpValue)));
     }
 
     @Override
@@ -54,4 +56,8 @@ public interface OnMcpServer extends OnMcp, Checked {
         else if (!headers().json().template().equals(Json.object()))
             check.problem(headers(), "Headers go only to a url. A connected server has its own credentials.");
     }
+
+    /** An MCP server: one that an admin has connected or, beside a url, any name for it. */
+    @Inline
+    record McpName(@Name String name) {}
 }

@@ -48,7 +48,7 @@ public record Assignment(
     public static final String SELF = "self";
     public static final String EXPLORE = "explore";
 
-    public enum Manner {
+    public enum Mode {
         /** The agent waits for it, and its usage and changes count as the agent's. */
         AWAITED,
         /** One of several independent tries at the same task, which are awaited. */
@@ -66,7 +66,7 @@ public record Assignment(
             UUID team,
             int position,
             int size,
-            Manner manner,
+            Mode manner,
             long timeMs,
             Budget budget,
             boolean includeGdpr,
@@ -79,7 +79,7 @@ public record Assignment(
 
         @JsonIgnore
         public boolean isAwaited() {
-            return manner != Manner.BACKGROUND;
+            return manner != Mode.BACKGROUND;
         }
     }
 

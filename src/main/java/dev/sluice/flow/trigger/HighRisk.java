@@ -27,7 +27,7 @@ public record HighRisk(String name) implements Ref {
         Set<String> tools = new TreeSet<>();
         for (FlowContext context : CallGraph.from(start)) {
             Shapes.all(ListedTool.class, context.action())
-                    .filter(ListedTool::needsAllowing)
+                    .filter(ListedTool::needsAllowHighRisk)
                     .forEach(tool -> tools.add(
                             context.flow().name().equals(start.flow().name())
                                     ? tool.title(context)

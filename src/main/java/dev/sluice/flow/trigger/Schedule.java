@@ -6,7 +6,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.setting.CallsAction;
+import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.EditedAs;

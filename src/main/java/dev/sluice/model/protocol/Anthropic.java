@@ -90,7 +90,7 @@ final class Anthropic implements Protocol {
                         .put("tool_use_id", id(result.call()))
                         .put("content", result.text())
                         .put("is_error", result.failed());
-            case Message.Shown file ->
+            case Message.ShownFile file ->
                 turns.of("user")
                         .add(text(file.caption()))
                         .addObject()

@@ -93,7 +93,7 @@ final class Gemini implements Protocol {
                 identified(result.call(), turns.of("user").addObject().putObject("functionResponse"))
                         .putObject("response")
                         .put(result.failed() ? "error" : "output", result.text());
-            case Message.Shown file ->
+            case Message.ShownFile file ->
                 words(turns)
                         .add(Json.object().put("text", file.caption()))
                         .addObject()

@@ -56,7 +56,7 @@ final class OpenAiChat implements Protocol {
             messages.addObject().put("role", "system").put("content", request.system());
         Message previous = null;
         for (Message message : request.messages()) {
-            boolean fromUser = message instanceof Message.FromUser || message instanceof Message.Shown;
+            boolean fromUser = message instanceof Message.FromUser || message instanceof Message.ShownFile;
             if (fromUser && previous instanceof Message.Result && quirks.contains(Quirk.NO_USER_AFTER_TOOL))
                 messages.addObject().put("role", "assistant").put("content", "OK.");
             switch (message) {
@@ -68,8 +68,8 @@ final class OpenAiChat implements Protocol {
                             .put("tool_call_id", result.call().id())
                             .put("content", result.text());
                 case Reply reply -> writeReply(reply, quirks, messages.addObject());
-                case Message.Shown file -> {
-                    if (!(previous instanceof Message.Shown))
+                case Message.ShownFile file -> {
+                    if (!(previous instanceof Message.ShownFile))
                         messages.addObject().put("role", "user");
                     ArrayNode parts = messages.get(messages.size() - 1).withArrayProperty("content");
                     parts.addObject().put("type", "text").put("text", file.caption());

@@ -67,7 +67,7 @@ final class OpenAiResponses implements Protocol {
                         .put("type", "function_call_output")
                         .put("call_id", result.call().id())
                         .put("output", result.text());
-            case Message.Shown file -> {
+            case Message.ShownFile file -> {
                 ArrayNode parts = input.addObject()
                         .put("type", "message")
                         .put("role", "user")

@@ -48,7 +48,7 @@ public final class ProviderError extends RuntimeException {
     }
 
     private final Kind kind;
-    private final boolean passing;
+    private final boolean retryable;
     private final Duration pause;
     private final transient JsonNode error;
 
@@ -61,10 +61,10 @@ public final class ProviderError extends RuntimeException {
                 Json.NULL);
     }
 
-    private ProviderError(Kind kind, String message, boolean passing, Duration pause, JsonNode error) {
+    private ProviderError(Kind kind, String message, boolean retryable, Duration pause, JsonNode error) {
         super(message, null, false, false);
         this.kind = kind;
-        this.passing = passing;
+        this.retryable = retryable;
         this.pause = pause;
         this.error = error;
     }
@@ -93,7 +93,7 @@ public final class ProviderError extends RuntimeException {
         return new ProviderError(
                 parsed.kind,
                 parsed.getMessage(),
-                advice.isEmpty() ? parsed.passing : advice.equals("true"),
+                advice.isEmpty() ? parsed.retryable : advice.equals("true"),
                 pause,
                 parsed.error);
     }
@@ -132,7 +132,7 @@ public final class ProviderError extends RuntimeException {
         return new ProviderError(
                 parsed.kind,
                 parsed.getMessage(),
-                parsed.passing,
+                parsed.retryable,
                 delay.matches("\\d{1,6}(\\.\\d{1,9})?s") ? Duration.parse("PT" + delay) : Duration.ZERO,
                 error);
     }
@@ -156,7 +156,7 @@ public final class ProviderError extends RuntimeException {
 
     /** Whether the same request may work later. */
     public boolean isRetryable() {
-        return passing;
+        return retryable;
     }
 
     /** How long the provider asked us to wait. */
@@ -178,7 +178,7 @@ public final class ProviderError extends RuntimeException {
                         null,
                         details,
                         null))
-                .passing(passing, pause);
+                .retryable(retryable, pause);
     }
 
     @Override

@@ -28,7 +28,7 @@ public record RunErrors(UUID run, RunLock lock) {
     /** The database is away, or another server has appended to the journal. Either way this one must stop. */
     public RunLock.Closed databaseFailed(RuntimeException cause) {
         // Not its message, which quotes the statement with the run's data in it.
-        LOG.warn("Let go of the run {}: {}", run, Database.trouble(cause));
+        LOG.warn("Let go of the run {}: {}", run, Database.describe(cause));
         return lock.close();
     }
 

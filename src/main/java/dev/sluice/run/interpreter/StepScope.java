@@ -11,7 +11,7 @@ import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.effect.Effect;
-import dev.sluice.flow.guard.RuleInForce;
+import dev.sluice.flow.guard.GeneralRule.RuleInForce;
 import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.Locals;

@@ -135,7 +135,7 @@ final class DefaultLiveStep implements LiveStep {
     public void requestApproval(Event.ApprovalRequested request, Instant now) {
         // A rehearsal asks whoever started it, and leaves the real conversation alone.
         Rehearsal rehearsal = run.mode() instanceof Rehearsal given ? given : null;
-        var filed = new ApprovalStore.Filed(
+        var filed = new ApprovalStore.StoredQuestion(
                 flow().flow().name(),
                 flow().action().name(),
                 caller().name(),
@@ -144,7 +144,7 @@ final class DefaultLiveStep implements LiveStep {
                 rehearsal != null);
         User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
         service(ApprovalStore.class)
-                .file(
+                .add(
                         transaction(),
                         request.id(),
                         run.id(),

@@ -78,10 +78,10 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
             return effect.perform(step);
         } catch (IOException e) {
             throw new Failure(Failure.HTTP, "The %s failed: %s.".formatted(effect.name(), e.getMessage()))
-                    .passing(effect.isRepeatable());
+                    .retryable(effect.isRepeatable());
         } catch (Failure failure) {
             // Only a built-in effect knows when a failure means that nothing was done, so that an automation may retry.
-            throw effect.isRepeatable() || effect instanceof BuiltInEffect ? failure : failure.passing(false);
+            throw effect.isRepeatable() || effect instanceof BuiltInEffect ? failure : failure.retryable(false);
         }
     }
 

@@ -92,7 +92,7 @@ public record RunCompletion(LiveRun run) {
     private Optional<Run> releasingKeys(Optional<Run> left) {
         if (left.filter(ended -> ended.status().hasEnded() && ended.status() != Run.Status.SUCCEEDED)
                 .isPresent())
-            PeriodicTasks.surviving(
+            PeriodicTasks.runLoggingFailure(
                     "give back the keys of the run " + run.id(),
                     () -> run.services().keyLocks().releaseAllOf(run.id()));
         return left;

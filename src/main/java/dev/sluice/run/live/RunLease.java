@@ -77,7 +77,7 @@ public final class RunLease {
                         sql -> RunTasks.add(
                                 sql,
                                 RUNS.ID.eq(run.id()),
-                                hasKey.get() || ApprovalStore.hasNewsFor(sql, run.id()) ? Instant.now() : due,
+                                hasKey.get() || ApprovalStore.hasUnreadAnswerFor(sql, run.id()) ? Instant.now() : due,
                                 RunTasks.Lane.of(run.origin())));
         end(new LeaseState.Suspended(run.writer().journal().summary()));
     }

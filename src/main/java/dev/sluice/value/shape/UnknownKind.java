@@ -17,6 +17,6 @@ public interface UnknownKind {
     }
 
     default Failure missing() {
-        return new Failure(Failure.CONFIGURATION, Kinds.registry().whyMissing(typeName()));
+        return Failure.configuration(Kinds.registry().whyMissing(typeName()));
     }
 }

@@ -16,7 +16,7 @@ import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.store.Cluster;
 import dev.sluice.testing.App;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +77,7 @@ class TestGateTest {
     @Test
     void aCalledFlowThatChangesWhileTestsRunIsTestedToo() {
         TestFlow caller = App.flow(giving("A"));
-        Past.of(caller.run()).keepAs("gives A");
+        FinishedRun.of(caller.run()).keepAs("gives A");
         Publisher publisher = interruptedBy(
                 () -> ADMIN.apply("flows", called.document(giving("B"))).ok());
 
@@ -90,7 +90,7 @@ class TestGateTest {
     @Test
     void otherPublishingGoesOnMeanwhileAndRepeatsNoTest() {
         TestFlow caller = App.flow(giving("A"));
-        Past.of(caller.run()).keepAs("gives A");
+        FinishedRun.of(caller.run()).keepAs("gives A");
         List<TestFlow> others = new ArrayList<>();
 
         interruptedBy(() -> others.add(App.flow("{}")))
@@ -102,7 +102,7 @@ class TestGateTest {
     @Test
     void aChangeThatBreaksACallersTestIsRefusedButOneThatFailedAlreadyHoldsUpNothing() {
         TestFlow caller = App.flow(calling());
-        Past.of(caller.run()).keepAs("gives A");
+        FinishedRun.of(caller.run()).keepAs("gives A");
         JsonNode breaking = Bundle.of("flows", called.document(giving("B")));
 
         assertThat(ADMIN.post("apply", breaking).refused(409)).contains(caller.name() + " fails its test");
@@ -116,7 +116,7 @@ class TestGateTest {
         TestFlow flow = App.flow(
                 "{dataSources: [{name: 's', class: '%s'}], returns: ['s'], nodes: [{id: 'add', type: 'createObjects', dataSource: 's', values: {}}]}",
                 things);
-        Past.of(flow.run()).keepAs("makes one");
+        FinishedRun.of(flow.run()).keepAs("makes one");
 
         assertThat(ADMIN.apply(
                                 "classes",
@@ -139,7 +139,7 @@ class TestGateTest {
     @Test
     void aRenameLetsNoOtherChangePastATest() {
         TestFlow caller = App.flow(calling());
-        Past.of(caller.run()).keepAs("gives A");
+        FinishedRun.of(caller.run()).keepAs("gives A");
         var renamed = new TestFlow(unique("renamed"));
         Function<String, JsonNode> renaming =
                 value -> renamed.document(giving(value)).asObject().put("renamedFrom", called.name());

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Bundle;
 import dev.sluice.testing.App;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Planted;
+import dev.sluice.testing.DirectWrites;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.function.Function;
@@ -122,10 +122,10 @@ class MistakesTest {
                   {id: 'set', type: 'setVariable', variable: 'out', value: '{{ s[0].title }}'}, {id: 'never', type: 'if', condition: false, then: [{id: 'wrong', type: 'if', condition: '%s'}]}]}""", notes, condition);
         TestFlow flow = App.flow(action.apply("{{ s.length > 0 }}"));
         JsonNode stored = flow.document(action.apply("{{ s.length }} > 0"));
-        Planted.version(flow, stored);
-        Planted.draft(flow, stored);
+        DirectWrites.version(flow, stored);
+        DirectWrites.draft(flow, stored);
 
-        Past.of(flow.run()).keepAs("kept");
+        FinishedRun.of(flow.run()).keepAs("kept");
         assertThat(ADMIN.post("flows/" + flow.name() + "/tests/run", "{}")
                         .ok()
                         .at("/items/0/passed")

@@ -95,7 +95,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                     settings.goal() == null ? null : Goal.of(settings.goal()));
             reason = goalLoop.run(
                     timed, settings.task(), assignment.map(Assignment::files).orElse(List.of()));
-            session.changes().settle();
+            session.changes().resolve();
             if (conversation.speaks()) frame.log("context", session.contextUse());
             if (conversation.speaks()
                     && requireNonNull(agent.conversation()).suggestFollowUps()
@@ -155,7 +155,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                 agent.providerOptions()
                         .resolve(
                                 scope,
-                                work != null && work.manner() == Assignment.Manner.ATTEMPT
+                                work != null && work.manner() == Assignment.Mode.ATTEMPT
                                         ? temperature.max(MIN_ATTEMPT_TEMPERATURE)
                                         : temperature,
                                 scope.resolve(agent.maxTokens())),

@@ -7,7 +7,7 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ActionRef;
-import dev.sluice.flow.setting.CallsAction;
+import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.ReachesActions;

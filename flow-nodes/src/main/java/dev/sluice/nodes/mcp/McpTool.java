@@ -15,10 +15,10 @@ import dev.sluice.flow.guard.Approval;
 import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ListsMcpTools;
-import dev.sluice.flow.setting.McpAccount;
-import dev.sluice.flow.setting.McpName;
 import dev.sluice.flow.setting.McpToolName;
+import dev.sluice.flow.setting.OnMcp.McpAccount;
 import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.flow.setting.OnMcpServer.McpName;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
@@ -73,9 +73,7 @@ record McpTool(
                 .toList();
         // Under another name, the tool that needs approval would be there unguarded.
         if (!missing.isEmpty() && only == null)
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    "approvalFor names %s, which the MCP server %s doesn't have."
+            throw Failure.configuration("approvalFor names %s, which the MCP server %s doesn't have."
                             .formatted(String.join(", ", missing), name.name()));
         if (!missing.isEmpty())
             frame.log(

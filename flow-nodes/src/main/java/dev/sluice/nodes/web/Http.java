@@ -129,12 +129,12 @@ record Http(
 
         private HttpRequest request() {
             Map<String, HttpValue> byName = new LinkedHashMap<>();
-            headers.forEach(header -> byName.put(header.name(), header.outgoing()));
+            headers.forEach(header -> byName.put(header.name(), header.toHttpValue()));
             return new HttpRequest(
                     method.name(),
                     HttpRequest.url(url),
                     query.stream()
-                            .map(field -> Map.entry(field.name(), field.outgoing()))
+                            .map(field -> Map.entry(field.name(), field.toHttpValue()))
                             .toList(),
                     byName,
                     Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)),
@@ -196,14 +196,14 @@ record Http(
             return new Failure(
                             Failure.HTTP,
                             "%s failed: %s.".formatted(call, outcome.body().stringValue()))
-                    .passing(resolved.repeatable());
+                    .retryable(resolved.repeatable());
         return new Failure(new Failure.Info(
                         Failure.HTTP,
                         "%s answered %d.".formatted(call, outcome.status()),
                         null,
                         outcome.asValue(),
                         null))
-                .passing(
+                .retryable(
                         resolved.repeatable()
                                 ? NOT_TAKEN_UP.contains(outcome.status()) || outcome.status() >= 500
                                 : NOT_TAKEN_UP.contains(outcome.status()) && !outcome.redirected(),

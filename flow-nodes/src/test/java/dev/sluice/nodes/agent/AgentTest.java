@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.nodes.agent.call.ModelFunction;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,11 +24,11 @@ class AgentTest {
             {name: 'echo', description: 'Says it back.', variables: [{name: 'said', type: 'string'}],
              params: [{name: 'text', type: 'string', required: true}, {name: 'wait', type: 'decimal', default: 0}],
              nodes: [{id: 'nap', type: 'sleep', seconds: '{{ wait }}'}, {id: 'say', type: 'setVariable', variable: 'said', value: '{{ text }}'}]}""";
-    private static final Say GOOD = calls("echo", "{text: 'a'}");
+    private static final FakeTurn GOOD = calls("echo", "{text: 'a'}");
 
     private FakeModel model;
 
-    private TestFlow echoing(String limits, Say... turns) {
+    private TestFlow echoing(String limits, FakeTurn... turns) {
         model = FakeModel.that(turns);
         return App.flow(
                 model.action("{tools: [{type: 'action', action: 'echo'}], limits: " + limits + "}", "{}"), json(ECHO));
@@ -65,8 +65,8 @@ class AgentTest {
 
     @Test
     void badCallsGoBackToTheModelAndASuccessResetsTheCount() {
-        Say broken = Say.streams("tool_calls", List.of(Say.call(0, "echo", "{\"text\":")));
-        Say cutOff = Say.streams("length", List.of(Say.call(0, "echo", "{\"text\":\"a\"}")));
+        FakeTurn broken = FakeTurn.streams("tool_calls", List.of(FakeTurn.call(0, "echo", "{\"text\":")));
+        FakeTurn cutOff = FakeTurn.streams("length", List.of(FakeTurn.call(0, "echo", "{\"text\":\"a\"}")));
         JsonNode result = echoing(
                         "{}",
                         broken,
@@ -106,7 +106,7 @@ class AgentTest {
 
     @Test
     void theTimeoutStopsAModelCall() {
-        assertThat(echoing("{timeoutSeconds: 0.3}", Say.hangs()).error())
+        assertThat(echoing("{timeoutSeconds: 0.3}", FakeTurn.hangs()).error())
                 .startsWith("limit:")
                 .contains("timeoutSeconds");
     }
@@ -153,7 +153,7 @@ class AgentTest {
     @Test
     void anAnswerThatIsCutOffIsAnError() {
         JsonNode run = echoing(
-                        "{onLimit: 'complete'}", Say.streams("length", List.of(json("{content: 'The report so f'}"))))
+                        "{onLimit: 'complete'}", FakeTurn.streams("length", List.of(json("{content: 'The report so f'}"))))
                 .run();
         assertThat(run.at("/error/message").stringValue()).contains("maxTokens");
         assertThat(run.at("/agents/0/terminationReason").stringValue()).isEqualTo("error");

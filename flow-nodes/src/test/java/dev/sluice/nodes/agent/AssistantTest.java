@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.nodes.agent.history.TraceFilter;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -25,9 +25,9 @@ class AssistantTest {
     private FakeModel model;
 
     /** The model takes its turns one after another, over all runs. */
-    private TestFlow chat(String agent, String conversation, List<String> history, Say... turns) {
+    private TestFlow chat(String agent, String conversation, List<String> history, FakeTurn... turns) {
         messages = App.objectClass(MESSAGE, history.toArray(String[]::new));
-        model = FakeModel.that(Say.inTurn(turns));
+        model = FakeModel.that(FakeTurn.inTurn(turns));
         JsonNode action = model.action(
                 "{mode: 'assistant', task: '{{ text }}', tools: [{type: 'param', param: 'text'}], conversation: {messages: 's', sort: [{property: 'createdAt'}]%s}%s}"
                         .formatted(conversation, agent),
@@ -100,8 +100,8 @@ class AssistantTest {
 
     @Test
     void aTraceReplaysCallsAsCalls() {
-        Say looking =
-                Say.streams("tool_calls", List.of(json("{content: 'Looking.'}"), Say.call(0, "get_param_text", "{}")));
+        FakeTurn looking =
+                FakeTurn.streams("tool_calls", List.of(json("{content: 'Looking.'}"), FakeTurn.call(0, "get_param_text", "{}")));
         TestFlow flow =
                 chat("", ", append: true, traceProperty: 'trace'", List.of(), looking, says("Filed."), says("Yes."));
         flow.result("{text: 'File it'}");

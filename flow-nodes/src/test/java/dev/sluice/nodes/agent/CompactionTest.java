@@ -4,14 +4,14 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeModel.said;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.fails;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.fails;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import java.util.Collections;
 import java.util.stream.Stream;
@@ -20,16 +20,16 @@ import tools.jackson.databind.JsonNode;
 
 class CompactionTest {
     private static final String PARAM = "{params: [{name: 'p', type: 'string'}]}";
-    private static final Say OVERFLOW = fails(400, "This model's maximum context length is 8192 tokens.");
+    private static final FakeTurn OVERFLOW = fails(400, "This model's maximum context length is 8192 tokens.");
 
     private static String agent(FakeModel writer, String more) {
         return "{compaction: {model: '%s' %s}, limits: {maxIterations: 30}, tools: [{type: 'param', param: 'p'}]}"
                 .formatted(writer.name(), more);
     }
 
-    private static Say[] calling(int times, Say... then) {
+    private static FakeTurn[] calling(int times, FakeTurn... then) {
         return Stream.concat(Collections.nCopies(times, calls("get_param_p")).stream(), Stream.of(then))
-                .toArray(Say[]::new);
+                .toArray(FakeTurn[]::new);
     }
 
     private static String text(int length) {
@@ -39,7 +39,7 @@ class CompactionTest {
     @Test
     void olderTurnsGiveWayToASummaryAndNoCallLosesItsResult() {
         FakeModel writer = FakeModel.that(says("SUMMARY"));
-        FakeModel model = FakeModel.with("{contextWindow: 4000}", Say.inTurn(calling(25, says("Done."))));
+        FakeModel model = FakeModel.with("{contextWindow: 4000}", FakeTurn.inTurn(calling(25, says("Done."))));
         JsonNode run = model.flow(agent(writer, ""), PARAM).run(ADMIN, text(1_200));
         assertThat(run.at("/result/toolCallCount").intValue()).isEqualTo(25);
         assertThat(model.requests()).allSatisfy(request -> {
@@ -56,7 +56,7 @@ class CompactionTest {
         assertThat(said(writer.requests().getFirst(), "system").getFirst())
                 .contains("Goal, Actions, Key data, Status, Next steps");
         assertThat(ADMIN.events(run, "context.compacted")).hasSizeBetween(2, 4);
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
     }
 
     @Test
@@ -73,18 +73,18 @@ class CompactionTest {
     @Test
     void anOverflowCompactsAndRetriesOnce() {
         FakeModel writer = FakeModel.that(says("SUMMARY"));
-        FakeModel model = FakeModel.that(Say.inTurn(calling(6, OVERFLOW, says("Done."))));
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(calling(6, OVERFLOW, says("Done."))));
         model.flow(agent(writer, ""), PARAM).result(text(500));
         assertThat(model.requests().get(7).toString())
                 .contains("SUMMARY")
                 .hasSizeLessThan(model.requests().get(6).toString().length() / 2);
 
-        FakeModel hopeless = FakeModel.that(Say.inTurn(calling(6, OVERFLOW)));
+        FakeModel hopeless = FakeModel.that(FakeTurn.inTurn(calling(6, OVERFLOW)));
         assertThat(hopeless.flow(agent(writer, ""), PARAM).error(ADMIN, text(500)))
                 .contains("more than fits its context window");
         assertThat(hopeless.requests()).hasSize(8);
 
-        FakeModel off = FakeModel.that(Say.inTurn(calling(6, OVERFLOW)));
+        FakeModel off = FakeModel.that(FakeTurn.inTurn(calling(6, OVERFLOW)));
         off.flow(agent(writer, ", enabled: false"), PARAM).error(ADMIN, text(500));
         assertThat(off.requests()).hasSize(7);
     }
@@ -92,8 +92,8 @@ class CompactionTest {
     @Test
     void aFallbackThatOverflowsTooGetsItsOwnRetry() {
         FakeModel writer = FakeModel.that(says("SUMMARY"));
-        FakeModel second = FakeModel.that(Say.inTurn(OVERFLOW, says("Rescued.")));
-        FakeModel first = FakeModel.that(Say.inTurn(calling(20, OVERFLOW)));
+        FakeModel second = FakeModel.that(FakeTurn.inTurn(OVERFLOW, says("Rescued.")));
+        FakeModel first = FakeModel.that(FakeTurn.inTurn(calling(20, OVERFLOW)));
         JsonNode run = first.flow(
                         json(agent(writer, ""))
                                 .asObject()
@@ -109,7 +109,7 @@ class CompactionTest {
     void aChatKeepsItsSummaryForLaterTurnsAndStillShowsEveryMessage() {
         FakeModel writer = FakeModel.that(says("SUMMARY"));
         FakeModel model = FakeModel.with("{contextWindow: 4000}", says("Noted."));
-        TestChat.Talk talk = TestChat.of(model, "{}", "{compaction: {model: '%s'}}".formatted(writer.name()), "{}")
+        TestChat.Conversation talk = TestChat.of(model, "{}", "{compaction: {model: '%s'}}".formatted(writer.name()), "{}")
                 .begin(ADMIN);
         int turns = 0;
         while (writer.requests().isEmpty() && turns < 20)

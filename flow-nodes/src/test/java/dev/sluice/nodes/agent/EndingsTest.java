@@ -2,9 +2,9 @@ package dev.sluice.nodes.agent;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.fails;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.fails;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Catalog;
@@ -13,7 +13,7 @@ import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -52,7 +52,7 @@ class EndingsTest {
     @Test
     void aRefusalIsAnErrorAndItsCallsDoNotRun() {
         FakeModel model =
-                FakeModel.that(Say.streams("content_filter", List.of(Say.call(0, "set_variable_v", "{\"value\":1}"))));
+                FakeModel.that(FakeTurn.streams("content_filter", List.of(FakeTurn.call(0, "set_variable_v", "{\"value\":1}"))));
         JsonNode run = model.flow(
                         "{tools: [{type: 'variable', variable: 'v', update: true}]}",
                         "{variables: [{name: 'v', type: 'integer', streamable: true}]}")

@@ -2,16 +2,16 @@ package dev.sluice.nodes.agent;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.fails;
-import static dev.sluice.testing.Say.hangs;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.fails;
+import static dev.sluice.testing.FakeTurn.hangs;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.function.Function;
@@ -51,9 +51,9 @@ class FallbackTest {
         JsonNode signed = json("{reasoning_details: [{type: 'reasoning.encrypted', data: 'SIGNED'}]}");
         JsonNode call = json(
                 "{tool_calls: [{index: 0, id: 'functions.get:0', function: {name: 'get_param_p', arguments: '{}'}}]}");
-        FakeModel first = FakeModel.that(Say.streams("tool_calls", List.of(signed, call)), fails(401, "No."));
+        FakeModel first = FakeModel.that(FakeTurn.streams("tool_calls", List.of(signed, call)), fails(401, "No."));
         FakeModel second = FakeModel.that(fails(402, "No."));
-        Function<String, Say> anthropic = reply -> (_, exchange) -> FakeServer.send(
+        Function<String, FakeTurn> anthropic = reply -> (_, exchange) -> FakeServer.send(
                 exchange,
                 200,
                 "application/json",
@@ -61,7 +61,7 @@ class FallbackTest {
                         .toString());
         FakeModel third = FakeModel.with(
                 "{provider: 'anthropic'}",
-                Say.inTurn(
+                FakeTurn.inTurn(
                         anthropic.apply(
                                 "content: [{type: 'tool_use', id: 'a', name: 'get_param_p', input: {}}], stop_reason: 'tool_use'"),
                         anthropic.apply("content: [{type: 'text', text: 'Rescued.'}], stop_reason: 'end_turn'")));
@@ -76,7 +76,7 @@ class FallbackTest {
         assertThat(carried.at("/1/content/0/id").stringValue())
                 .matches("\\w{9}")
                 .isEqualTo(carried.at("/2/content/0/tool_use_id").stringValue());
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
     }
 
     @Test

@@ -3,16 +3,16 @@ package dev.sluice.nodes.agent;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeModel.said;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.hangs;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.hangs;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -22,14 +22,14 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class GoalTest {
-    private static final Say NOT_YET = says("Here: {\"met\": false, \"reason\": \"One ticket is open.\"}");
-    private static final Say MET = says("{\"met\": true, \"reason\": \"All are closed.\"}");
+    private static final FakeTurn NOT_YET = says("Here: {\"met\": false, \"reason\": \"One ticket is open.\"}");
+    private static final FakeTurn MET = says("{\"met\": true, \"reason\": \"All are closed.\"}");
 
     private static String judgedBy(FakeModel verifier, String more) {
         return "{verifier: '%s', %s}".formatted(verifier.name(), more);
     }
 
-    private static void until(TestChat.Talk talk, String status) {
+    private static void until(TestChat.Conversation talk, String status) {
         Awaitility.await().pollInterval(Duration.ofMillis(30)).untilAsserted(() -> {
             JsonNode now = talk.get();
             assertThat(now.at("/goal/status").stringValue("none")).isEqualTo(status);
@@ -41,7 +41,7 @@ class GoalTest {
     void itTakesTurnsUntilTheVerifierAgrees() {
         FakeModel model =
                 FakeModel.that(calls("get_param_p"), says("All done."), calls("get_param_p"), says("Now it is."));
-        FakeModel verifier = FakeModel.that(Say.inTurn(NOT_YET, MET));
+        FakeModel verifier = FakeModel.that(FakeTurn.inTurn(NOT_YET, MET));
         JsonNode run = model.flow(
                         judgedBy(
                                 verifier,
@@ -58,12 +58,12 @@ class GoalTest {
                 .contains("Result of get_param_p", "All done.")
                 .doesNotContain("PRIVATE");
         assertThat(run.at("/usage/inputTokens").intValue()).isEqualTo(600);
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
     }
 
     @Test
     void theCapEndsItAndAnUnclearVerdictIsANo() {
-        FakeModel verifier = FakeModel.that(Say.inTurn(says("Yes, I think so."), NOT_YET));
+        FakeModel verifier = FakeModel.that(FakeTurn.inTurn(says("Yes, I think so."), NOT_YET));
         assertThat(FakeModel.that(says("Done."))
                         .flow(judgedBy(verifier, "goal: 'Closed', maxTurns: 2"), "{}")
                         .error())
@@ -75,9 +75,9 @@ class GoalTest {
     void aChatsGoalIsPausedChangedAndResumedAndSurvivesACrash() {
         var gate = new CountDownLatch(1);
         FakeModel model =
-                FakeModel.that(says("First."), Say.inTurn(hangs(), hangs(), Say.after(gate, says("Second."))));
-        FakeModel verifier = FakeModel.that(Say.inTurn(NOT_YET, MET));
-        TestChat.Talk talk = TestChat.of(model, "{}", judgedBy(verifier, "maxTurns: 10"), "{}")
+                FakeModel.that(says("First."), FakeTurn.inTurn(hangs(), hangs(), FakeTurn.after(gate, says("Second."))));
+        FakeModel verifier = FakeModel.that(FakeTurn.inTurn(NOT_YET, MET));
+        TestChat.Conversation talk = TestChat.of(model, "{}", judgedBy(verifier, "maxTurns: 10"), "{}")
                 .begin(ADMIN);
         assertThat(talk.send("/goal").refused(422)).contains("what must be true");
         Thread.startVirtualThread(() -> talk.send("/goal Close every ticket"));
@@ -116,7 +116,7 @@ class GoalTest {
     void aQuestionWaitsForThePersonAndAVisitorSetsNoGoalUnlessAllowed() {
         FakeModel model = FakeModel.that(calls("ask_user", "{question: 'Which?'}"), says("Done."));
         FakeModel verifier = FakeModel.that(MET);
-        TestChat.Talk talk = TestChat.of(
+        TestChat.Conversation talk = TestChat.of(
                         model, "{auth: {type: 'public'}, guestGoals: true}", judgedBy(verifier, "maxTurns: 10"), "{}")
                 .begin(App.NOBODY);
         talk.send("/goal Fix it").ok();
@@ -125,7 +125,7 @@ class GoalTest {
         until(talk, "met");
         assertThat(talk.get().toString()).doesNotContain("All are closed.");
 
-        TestChat.Talk plain =
+        TestChat.Conversation plain =
                 TestChat.of(model, "{auth: {type: 'public'}}", "{}", "{}").begin(App.NOBODY);
         plain.send("/goal Fix it").ok();
         until(plain, "none");
@@ -133,8 +133,8 @@ class GoalTest {
 
     @Test
     void stoppingDropsAnEditThatIsStillQueuedAndALimitPausesIt() {
-        FakeModel model = FakeModel.that(Say.inTurn(hangs(), calls("nope")));
-        TestChat.Talk talk = TestChat.of(model, "{}", "{limits: {onLimit: 'complete'}}", "{}")
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(hangs(), calls("nope")));
+        TestChat.Conversation talk = TestChat.of(model, "{}", "{limits: {onLimit: 'complete'}}", "{}")
                 .begin(ADMIN);
         Thread.startVirtualThread(() -> talk.send("/goal One"));
         Awaitility.await().until(() -> model.requests().size() == 1);
@@ -153,7 +153,7 @@ class GoalTest {
     @Test
     void aChatsGoalDoesNotLiftTheNodes() {
         FakeModel model = FakeModel.that(says("Done."));
-        FakeModel verifier = FakeModel.that(Say.inTurn(MET, NOT_YET, MET));
+        FakeModel verifier = FakeModel.that(FakeTurn.inTurn(MET, NOT_YET, MET));
         TestChat.of(model, "{}", judgedBy(verifier, "goal: 'Built in'"), "{}")
                 .begin(ADMIN)
                 .send("/goal Easy")

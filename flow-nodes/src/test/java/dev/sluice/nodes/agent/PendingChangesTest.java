@@ -3,8 +3,8 @@ package dev.sluice.nodes.agent;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 class PendingChangesTest {
     private static final String PERSIST = "{id: 'persist', type: 'persistObjects', dataSources: ['s']}";
     private static final String GUARDED = "approval: 'person'";
-    private static final Say CREATE = calls("create_s", "{name: 'new'}");
+    private static final FakeTurn CREATE = calls("create_s", "{name: 'new'}");
 
     private final String things = App.objectClass(
             "{properties: [{name: 'name', type: 'string'}, {name: 'n', type: 'integer'}, {name: 'pay', type: 'integer', gdpr: 'sensitive'}]}",
@@ -46,12 +46,12 @@ class PendingChangesTest {
                 .ok();
     }
 
-    private Say update(String n) {
+    private FakeTurn update(String n) {
         return calls("update_s", "{id: '%s', n: %s}".formatted(id, n));
     }
 
-    private Say changing(String values, Say then) {
-        return Say.given(_ -> {
+    private FakeTurn changing(String values, FakeTurn then) {
+        return FakeTurn.given(_ -> {
             change(values);
             return then;
         });
@@ -208,7 +208,7 @@ class PendingChangesTest {
 
     @Test
     void neitherACalledActionNorANodeAfterAFailureSavesWhatNeedsApproval() {
-        var model = FakeModel.that(update("90"), calls("submit", "{s: ['%s']}".formatted(id)), Say.fails(400, "No."));
+        var model = FakeModel.that(update("90"), calls("submit", "{s: ['%s']}".formatted(id)), FakeTurn.fails(400, "No."));
         JsonNode main = action(model, GUARDED + "}, {type: 'action', action: 'submit'");
         JsonNode agent = main.path("nodes").asArray().remove(1);
         main.path("nodes")
@@ -322,7 +322,7 @@ class PendingChangesTest {
     @Test
     void aParentIsToldWhatItsWorkerLeftUnsaved() {
         var model = FakeModel.that(
-                Say.reading(request -> !FakeModel.said(request, "tool").isEmpty()
+                FakeTurn.reading(request -> !FakeModel.said(request, "tool").isEmpty()
                         ? says("Filed.")
                         : FakeModel.said(request, "user").getFirst().equals("Work.")
                                 ? calls("delegate_to", "{agent: 'self', tasks: ['File it.']}")

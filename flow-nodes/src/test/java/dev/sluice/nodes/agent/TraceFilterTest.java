@@ -3,13 +3,13 @@ package dev.sluice.nodes.agent;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.stream.Stream;
@@ -34,9 +34,9 @@ class TraceFilterTest {
     private final TestFlow flow = new TestFlow(unique("flow"));
 
     /** Publishes the agent with those tools, has it take a turn, and gives the first request of that turn. */
-    private String turn(String tools, Say... replies) {
-        FakeModel model = FakeModel.that(Say.inTurn(
-                Stream.concat(Stream.of(replies), Stream.of(says("Done."))).toArray(Say[]::new)));
+    private String turn(String tools, FakeTurn... replies) {
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(
+                Stream.concat(Stream.of(replies), Stream.of(says("Done."))).toArray(FakeTurn[]::new)));
         ADMIN.apply(
                         "flows",
                         flow.document(

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
-import dev.sluice.testing.AtOnce;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.Concurrently;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
@@ -296,7 +296,7 @@ class ConflictTest {
         }
         ADMIN.send("PATCH", path, "{n: 2}", "If-Match", "*").ok();
         String shared = ADMIN.get(path).header("ETag");
-        assertThat(AtOnce.run(
+        assertThat(Concurrently.run(
                         8,
                         _ -> ADMIN.send("PATCH", path, "{status: 'mine'}", "If-Match", shared)
                                 .status()))
@@ -315,7 +315,7 @@ class ConflictTest {
                           {id: 't', type: 'createObjects', dataSource: 't', values: {key: 'z', n: 1}},
                           {id: 'persist', type: 'persistObjects', dataSources: [%s], upsertBy: 'key'}]}""", stock, other, order))
                 .toList();
-        assertThat(AtOnce.run(20, i -> flows.get(i % 2).run().path("status").stringValue()))
+        assertThat(Concurrently.run(20, i -> flows.get(i % 2).run().path("status").stringValue()))
                 .containsOnly("succeeded");
     }
 
@@ -337,7 +337,7 @@ class ConflictTest {
         var random = new Random(seed);
         int[] kinds = random.ints(60, 0, flows.size()).toArray();
         int[] amounts = random.ints(60, 1, 1_000).toArray();
-        List<JsonNode> runs = AtOnce.run(
+        List<JsonNode> runs = Concurrently.run(
                 60,
                 i -> ADMIN.until(
                         "succeeded|failed",

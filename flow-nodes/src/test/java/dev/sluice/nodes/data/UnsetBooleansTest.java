@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,7 +66,7 @@ class UnsetBooleansTest {
     @Test
     void inAnAggregatesGroups() {
         FakeModel model =
-                FakeModel.that(Say.calls("aggregate_s", "{function: 'count', groupBy: 'done'}"), Say.says("Done."));
+                FakeModel.that(FakeTurn.calls("aggregate_s", "{function: 'count', groupBy: 'done'}"), FakeTurn.says("Done."));
         model.flow(
                         "{tools: [{type: 'dataSource', dataSource: 's', operations: ['aggregate']}]}",
                         "{dataSources: [{name: 's', class: '%s'}]}".formatted(tasks))

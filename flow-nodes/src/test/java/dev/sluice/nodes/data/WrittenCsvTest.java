@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.value.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,12 +40,12 @@ class WrittenCsvTest {
     @Test
     void anAgentsFilesAndCode() {
         FakeModel model = FakeModel.that(
-                Say.calls(
+                FakeTurn.calls(
                         "create_file_s",
                         "{name: 'a.csv', content: '@A1'}",
                         "run_code",
                         "{code: 'writeFile(`s/b.tsv`, `@A1`)'}"),
-                Say.says("Done."));
+                FakeTurn.says("Done."));
         JsonNode action = model.action(
                 "{tools: [{type: 'files', dataSource: 's', operations: ['create']}, {type: 'code', dataSources: ['s']}]}",
                 "{" + source + "}");

@@ -4,8 +4,8 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
@@ -14,7 +14,7 @@ import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeOAuth;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
@@ -118,8 +118,8 @@ class McpTest {
 
     @Test
     void aRehearsalListsItsCallsAndSendsNone() {
-        Past rehearsal =
-                Past.rehearsalOf(agent(FakeModel.that(calls("shop_refund", "{amount: 5}"), says("Done.")), "{}"));
+        FinishedRun rehearsal =
+                FinishedRun.rehearsalOf(agent(FakeModel.that(calls("shop_refund", "{amount: 5}"), says("Done.")), "{}"));
 
         assertThat(each(rehearsal.preview().path("calls"), "request/tool")).containsExactly("refund");
         assertThat(shop.calls).isEmpty();
@@ -338,7 +338,7 @@ class McpTest {
         assertThat(flow.error()).contains("may not be sent to");
         ADMIN.send("PUT", "secrets/" + name, "{value: 'sesame', hosts: ['127.0.0.1']}")
                 .ok();
-        Past run = Past.of(flow.run());
+        FinishedRun run = FinishedRun.of(flow.run());
         assertThat(each(Json.of(shop.calls), "arguments/tags/0")).containsExactly("Key sesame");
         assertThat(ADMIN.get("runs/" + run.id() + "/events").text()).doesNotContain("sesame");
         assertThat(run.replay("1").path("same").booleanValue()).isTrue();

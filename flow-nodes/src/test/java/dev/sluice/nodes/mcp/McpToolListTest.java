@@ -9,8 +9,8 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,7 +19,7 @@ import tools.jackson.databind.JsonNode;
 class McpToolListTest {
     private final FakeMcp shop = new FakeMcp();
     private final FakeServer server = new FakeServer(shop);
-    private final FakeModel model = FakeModel.that(Say.says("Done."));
+    private final FakeModel model = FakeModel.that(FakeTurn.says("Done."));
 
     private JsonNode agent(String settings) {
         return model.action(
@@ -36,7 +36,7 @@ class McpToolListTest {
         TestFlow flow = App.flow(agent("highRisk: false"));
         shop.added.add("wipe");
         assertThat(offered(flow)).hasSize(3).doesNotContain("shop_wipe");
-        Past.of(flow.run()).keepAs("idles");
+        FinishedRun.of(flow.run()).keepAs("idles");
         ADMIN.apply("flows", flow.document(agent("highRisk: false").asObject().put("label", "Again")))
                 .ok();
         assertThat(offered(flow)).doesNotContain("shop_wipe");
@@ -70,7 +70,7 @@ class McpToolListTest {
     @Test
     void discoveryDoesNotFindWhatWasAddedLater() {
         String name = FakeMcp.connect(server.url(), "{}");
-        FakeModel searching = FakeModel.that(Say.calls("find_tools", "{query: 'wipe refund'}"), Say.says("Done."));
+        FakeModel searching = FakeModel.that(FakeTurn.calls("find_tools", "{query: 'wipe refund'}"), FakeTurn.says("Done."));
         TestFlow flow = searching.flow("{tools: [{type: 'discover', servers: ['%s']}]}".formatted(name), "{}");
         shop.added.add("wipe");
 

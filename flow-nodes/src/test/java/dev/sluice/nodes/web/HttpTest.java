@@ -3,7 +3,7 @@ package dev.sluice.nodes.web;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.fails;
+import static dev.sluice.testing.FakeTurn.fails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -16,8 +16,8 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -103,7 +103,7 @@ class HttpTest {
 
     @Test
     void listedStatusesAreTriedAgainAndAnErrorHasTheAnswer() {
-        var shop = new FakeServer(Say.inTurn(fails(503, "Busy"), fails(404, "Gone")));
+        var shop = new FakeServer(FakeTurn.inTurn(fails(503, "Busy"), fails(404, "Gone")));
         JsonNode result = App.flow("""
                 {variables: [{name: 'out', type: 'json'}], nodes: [{id: 't', type: 'try', nodes: [{id: 'call', type: 'http', url: '%s', retry: {attempts: 5}}],
                   catch: [{id: 's', type: 'setVariable', variable: 'out', value: ['{{ $error.code }}', '{{ $error.details.status }}', '{{ $error.details.body.error.message }}']}]}]}""", shop.url()).result();
@@ -216,7 +216,7 @@ class HttpTest {
         assertThat(run + ADMIN.get("flows/" + flow.name() + "/export").text())
                 .contains("[secret]", "[secret %s]".formatted(name))
                 .doesNotContain("sesame");
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
     }
 
     @Test
@@ -302,7 +302,7 @@ class HttpTest {
 
     @Test
     void aPostInFlightIsNotSentAgainAfterACrash() {
-        var bank = new FakeServer(Say.hangs());
+        var bank = new FakeServer(FakeTurn.hangs());
         LiveRun run = Crash.start(calling("method: 'POST', url: '%s'", bank.url()), Json.object(), _ -> {});
         org.awaitility.Awaitility.await().until(() -> bank.received().size() == 1);
         run.lease().abandon();

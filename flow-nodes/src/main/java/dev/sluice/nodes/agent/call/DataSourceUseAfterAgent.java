@@ -5,7 +5,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.setting.CallsAction;
+import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Script;

@@ -62,7 +62,7 @@ public final class PendingChanges {
                         .filter(other -> other.tool().type().isApprovedAsChanges()
                                 && other.tool().type() instanceof OnDataSource on
                                 && on.dataSource().name().equals(dataSource))
-                        .max(Comparator.comparing(other -> other.tool().needsAgreement()))
+                        .max(Comparator.comparing(other -> other.tool().needsApproval()))
                         .orElse(own);
         var author = new ChangeAuthor(
                 agent.path() + "/tool" + guards.indexOf(guard),
@@ -124,12 +124,12 @@ public final class PendingChanges {
     }
 
     /** Call this once the agent has ended. If the agent fails, this is skipped, and its changes still need their approval. */
-    public void settle() {
+    public void resolve() {
         if (agent.format() == RunFormat.V1) return;
-        for (int i = 0; i < watched.size(); i++) settle(agent.at("$changes" + i), watched.get(i));
+        for (int i = 0; i < watched.size(); i++) resolve(agent.at("$changes" + i), watched.get(i));
     }
 
-    private void settle(Frame frame, WatchedSource one) {
+    private void resolve(Frame frame, WatchedSource one) {
         dropDenied(frame, "denied", one);
         if (!hasAny(frame, "pending", one, one::hasPartIn)) return;
         DataSourceUseAfterAgent use = DataSourceUseAfterAgent.of(agent, one.dataSource());

@@ -94,7 +94,7 @@ public final class ToolGuard {
                 throw refused;
             }
             try {
-                if (!proposal.isEmpty()) seekAgreement(frame, proposal, isReviewed, asks);
+                if (!proposal.isEmpty()) seekApproval(frame, proposal, isReviewed, asks);
             } catch (Failure refused) {
                 previous.remove(call);
                 proposal.denied().accept(frame);
@@ -123,7 +123,7 @@ public final class ToolGuard {
         }
 
         /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */
-        private void seekAgreement(
+        private void seekApproval(
                 Frame frame, ToolProposal proposal, boolean isReviewed, SequencedMap<List<String>, String> asks) {
             if (isReviewed)
                 reviewer.of(frame, tool, function, input, proposal.seenByAgent())
@@ -176,7 +176,7 @@ public final class ToolGuard {
 
     private boolean isTooRisky(Frame frame) {
         if (!tool.highRisk() || frame.terms().approvals().lowers()) return false;
-        return !tool.needsAllowing()
+        return !tool.needsAllowHighRisk()
                 || frame.canAskCaller()
                 || !frame.terms().allowHighRisk().contains(tool.fullTitle(frame.context()));
     }

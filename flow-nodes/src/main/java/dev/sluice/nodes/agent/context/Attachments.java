@@ -56,7 +56,7 @@ public final class Attachments {
         try {
             FileContent file = attached.file().content(schema.get(attached.objectClass()), database);
             FileForModel view = FileForModel.of(file, model);
-            if (view.type() != null) return new Message.Shown(file.name(), view.type(), file.bytes(), true);
+            if (view.type() != null) return new Message.ShownFile(file.name(), view.type(), file.bytes(), true);
             String text = view.text();
             if (text == null) return new Message.FromUser(about + " is an image, which you can't be shown.");
             return new Message.FromUser("%s%s:\n\n%s"

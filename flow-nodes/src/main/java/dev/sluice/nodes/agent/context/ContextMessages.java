@@ -114,7 +114,7 @@ public final class ContextMessages {
             case Message.Result result ->
                 "Result of %s: %s"
                         .formatted(result.call().nameToSendBack(), result.text().replace('\n', ' '));
-            case Message.Shown file -> file.caption();
+            case Message.ShownFile file -> file.caption();
         };
     }
 }

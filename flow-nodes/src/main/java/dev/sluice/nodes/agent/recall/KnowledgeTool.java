@@ -108,7 +108,7 @@ record KnowledgeTool(
     private static Filter within(DataClass files, String given) {
         String path = given.strip().replaceAll("/+$", "");
         // Treating an empty folder as every folder would let a caller who has none see them all.
-        if (path.isEmpty()) throw new Failure(Failure.CONFIGURATION, "folder resolved to no text.");
+        if (path.isEmpty()) throw Failure.configuration("folder resolved to no text.");
         Property property = files.writable(FOLDER);
         return new Filter.Any(
                 List.of(Filter.Test.in(property, List.of(path)), Filter.startingWith(property, path + "/")));

@@ -3,7 +3,7 @@ package dev.sluice.nodes.agent.team;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.setting.PicksModels;
+import dev.sluice.flow.setting.ModelRef.PicksModels;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Budget;

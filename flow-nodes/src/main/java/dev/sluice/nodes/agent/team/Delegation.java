@@ -120,10 +120,10 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
         List<String> tasks =
                 input.path("tasks").valueStream().map(JsonNode::stringValue).toList();
         if (!input.path("background").booleanValue(false)) {
-            List<UUID> workers = start(call, tool.peer(input), tasks, Assignment.Manner.AWAITED, input);
+            List<UUID> workers = start(call, tool.peer(input), tasks, Assignment.Mode.AWAITED, input);
             return WorkerResult.forModel(call.join(workers), session.maxOutput());
         }
-        List<UUID> workers = start(call, tool.peer(input), tasks, Assignment.Manner.BACKGROUND, input);
+        List<UUID> workers = start(call, tool.peer(input), tasks, Assignment.Mode.BACKGROUND, input);
         return Json.object()
                 .set("runs", Json.of(workers))
                 .put(
@@ -133,7 +133,7 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                                 : "They have started. Their findings will be in their run logs, and don't come back to you.");
     }
 
-    private List<UUID> start(Frame call, PeerAgent peer, List<String> tasks, Assignment.Manner manner, JsonNode input) {
+    private List<UUID> start(Frame call, PeerAgent peer, List<String> tasks, Assignment.Mode manner, JsonNode input) {
         ShareableFiles shareable = session.shared(ShareableFiles.class, ShareableFiles::new);
         return launcher.start(call, peer, MAX_WORKERS, (scope, database) -> {
             List<TaskFile> files = input.path("files")
@@ -161,10 +161,10 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                                     Math.max(1, session.timeout().toMillis() / 2),
                                     // The agent goes on beside those in the background, and keeps half.
                                     scope.budgetLeft()
-                                            .dividedBy(tasks.size() * (manner == Assignment.Manner.BACKGROUND ? 2 : 1)),
+                                            .dividedBy(tasks.size() * (manner == Assignment.Mode.BACKGROUND ? 2 : 1)),
                                     tool.includeGdpr(),
                                     call.origin().liveConversation(),
-                                    manner == Assignment.Manner.BACKGROUND && session.hasLaterTurns()),
+                                    manner == Assignment.Mode.BACKGROUND && session.hasLaterTurns()),
                             0))
                     .toList();
         });
@@ -204,7 +204,7 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                 call,
                 PeerAgent.EXPLORER,
                 Collections.nCopies(input.path("n").intValue(3), task),
-                Assignment.Manner.ATTEMPT,
+                Assignment.Mode.ATTEMPT,
                 Json.object()));
         List<String> answers = all.stream()
                 .filter(worker -> worker.error() == null && "completed".equals(worker.terminationReason()))

@@ -7,7 +7,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.setting.OnFlow;
+import dev.sluice.flow.setting.FlowRef.OnFlow;
 import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Named;

@@ -18,7 +18,7 @@ public final class TeamNotes {
 
     public static List<ToolFunction> functions(Frame agent) {
         Assignment.Work work = agent.origin().work();
-        if (work == null || work.size() == 1 || work.manner() == Assignment.Manner.ATTEMPT) return List.of();
+        if (work == null || work.size() == 1 || work.manner() == Assignment.Mode.ATTEMPT) return List.of();
         return List.of(
                 ToolFunction.settled(
                         "leave_note",

@@ -12,7 +12,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.setting.OnFlow;
+import dev.sluice.flow.setting.FlowRef.OnFlow;
 import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -65,7 +65,7 @@ record FlowTool(
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         CatalogSnapshot.FlowVersion version = flow.in(frame.context())
-                .orElseThrow(() -> new Failure(Failure.CONFIGURATION, "The flow %s is gone.".formatted(flow.name())));
+                .orElseThrow(() -> Failure.configuration("The flow %s is gone.".formatted(flow.name())));
         String about = description != null
                 ? description
                 : requireNonNullElse(version.flow().description(), "");

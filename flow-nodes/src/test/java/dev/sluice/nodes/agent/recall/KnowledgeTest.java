@@ -4,8 +4,8 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +13,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.ByteArrayOutputStream;
@@ -156,7 +156,7 @@ class KnowledgeTest {
         assertThat(String.join("\n", model.results()))
                 .containsSubsequence("\"pages\":1", "has only 1 page", "no file with the id")
                 .doesNotContain("frozen");
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
 
         ADMIN.send("DELETE", "classes/" + docs + "/objects/" + open, null).ok();
         flow.result();

@@ -3,16 +3,16 @@ package dev.sluice.nodes.agent.recall;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import java.io.ByteArrayOutputStream;
@@ -70,7 +70,7 @@ class LearningTest {
                         "load_skill",
                         "{name: 'other'}"),
                 says("Done."));
-        TestChat.Talk talk = TestChat.of(
+        TestChat.Conversation talk = TestChat.of(
                         model, "{}", "{tools: [{type: 'skills', skills: ['%s']}]}".formatted(skill), "{}")
                 .begin(ADMIN);
         talk.send("Refund me").ok();
@@ -139,7 +139,7 @@ class LearningTest {
                         "save_skill",
                         save.formatted("other")),
                 says("Done."));
-        Past run = Past.of(model.flow(
+        FinishedRun run = FinishedRun.of(model.flow(
                         "{tools: [{type: 'skills', skills: ['%s', '%s-*'], edit: true}]}".formatted(skill, skill), "{}")
                 .run());
         assertThat(String.join("\n", model.results()))
@@ -161,12 +161,12 @@ class LearningTest {
         TestChat other =
                 TestChat.of(FakeModel.that(says("Your grinder has a warranty of two years.")), "{}", "{}", runBy);
         other.begin(kari).send("MINE").ok();
-        TestChat.Talk theirs = other.begin(App.user(role));
+        TestChat.Conversation theirs = other.begin(App.user(role));
         theirs.send("THEIRS, about a warranty").ok();
         String stolen = "{id: '%s'}".formatted(theirs.get().path("id").stringValue());
         FakeModel model = FakeModel.that(
                 calls("search_conversations", "{query: 'What about warranties on grinders?'}"),
-                Say.given(so -> calls(
+                FakeTurn.given(so -> calls(
                         "read_conversation",
                         "{id: '%s'}".formatted(json(so.getFirst()).at("/0/id").stringValue("none")),
                         "read_conversation",
@@ -211,7 +211,7 @@ class LearningTest {
                 says("Done."));
         TestFlow flow = model.flow(
                 "{system: 'Help {{ $user.name }}. Be brief.', tools: [{type: 'proposeInstructions'}]}", "{}");
-        Past.rehearsalOf(flow).keepAs("Rehearsed");
+        FinishedRun.rehearsalOf(flow).keepAs("Rehearsed");
         assertThat(flow.draft().toString()).doesNotContain("thorough");
         flow.result();
         assertThat(String.join("\n", model.results()))

@@ -6,8 +6,8 @@ import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.FakeModel.said;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.recall.Memories;
@@ -15,7 +15,7 @@ import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
@@ -192,7 +192,7 @@ class MemoryTest {
                 .is(201)
                 .path("id")
                 .stringValue();
-        Past run = Past.of(agent(writing("value: 'Second'"), "write: true, personal: false")
+        FinishedRun run = FinishedRun.of(agent(writing("value: 'Second'"), "write: true, personal: false")
                 .run());
         String versions = "memories/" + entry + "/versions";
         ADMIN.post(versions + "/" + ADMIN.items(versions).at("/1/id").stringValue() + "/redact", null)
@@ -213,8 +213,8 @@ class MemoryTest {
                 .path("id")
                 .stringValue();
         FakeModel model = writing("value: 'Second'");
-        Past again =
-                Past.of(Past.of(agent(model, "write: true, personal: false").run())
+        FinishedRun again =
+                FinishedRun.of(FinishedRun.of(agent(model, "write: true, personal: false").run())
                         .post("rehearse")
                         .ok());
         assertThat(model.requests().getLast().toString()).contains("First");
@@ -230,9 +230,9 @@ class MemoryTest {
         ADMIN.post("memories", json("{namespace: '%s', key: 'door', value: 'First'}", space))
                 .is(201);
         TestFlow flow = agent(writing("value: 'Second'"), "write: true, personal: false");
-        assertThat(each(Past.rehearsalOf(flow).changes(), "after/value")).containsExactly("Second");
+        assertThat(each(FinishedRun.rehearsalOf(flow).changes(), "after/value")).containsExactly("Second");
         assertThat(each(entries(ADMIN), "value")).containsExactly("First");
-        Past run = Past.of(flow.run());
+        FinishedRun run = FinishedRun.of(flow.run());
         assertThat(run.replay("1").path("same").booleanValue()).isTrue();
         run.post("undo").ok();
 

@@ -5,18 +5,18 @@ import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.FakeModel.said;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.fails;
-import static dev.sluice.testing.Say.hangs;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.fails;
+import static dev.sluice.testing.FakeTurn.hangs;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
@@ -37,7 +37,7 @@ class DelegationTest {
     private static final String SELF = "{type: 'delegate', agents: ['self', 'explore']}";
 
     /** The agent makes that one call, and its workers do as they are told. */
-    private static FakeModel delegating(String input, BiFunction<String, List<String>, Say> worker) {
+    private static FakeModel delegating(String input, BiFunction<String, List<String>, FakeTurn> worker) {
         return FakeModel.byTask((task, results) -> !task.equals(TOP)
                 ? worker.apply(task, results)
                 : results.isEmpty() ? calls("delegate_to", input) : says("Merged."));
@@ -56,7 +56,7 @@ class DelegationTest {
         var together = new CountDownLatch(3);
         FakeModel model = delegating("{agent: 'self', tasks: ['A', 'B', 'C']}", (task, _) -> {
             together.countDown();
-            return Say.after(together, task.equals("B") ? fails(400, "No.") : says("Found " + task));
+            return FakeTurn.after(together, task.equals("B") ? fails(400, "No.") : says("Found " + task));
         });
         JsonNode run = model.flow("{mode: 'assistant', system: 'Be brief.', tools: [%s]}".formatted(SELF), "{}")
                 .run();
@@ -71,7 +71,7 @@ class DelegationTest {
                 .extracting(JsonNode::intValue)
                 .containsOnly(400);
         assertThat(children(run)).hasSize(3);
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
     }
 
     @Test
@@ -160,7 +160,7 @@ class DelegationTest {
         FakeModel model = delegating("{agent: 'self', tasks: ['A', 'B']}", (_, _) -> hangs());
         JsonNode run = model.flow("{tools: [%s]}".formatted(SELF), "{}").start();
         Awaitility.await().until(() -> model.requests().size() == 3);
-        Past.of(run).post("cancel").ok();
+        FinishedRun.of(run).post("cancel").ok();
         assertThat(ADMIN.until("cancelled", run)
                         .at("/agents/0/terminationReason")
                         .stringValue())
@@ -174,7 +174,7 @@ class DelegationTest {
         FakeModel model = delegating(
                 "{agent: 'self', tasks: ['A']}",
                 (_, results) ->
-                        results.isEmpty() ? calls("get_param_p") : Say.after(gate, says("Got " + results.getFirst())));
+                        results.isEmpty() ? calls("get_param_p") : FakeTurn.after(gate, says("Got " + results.getFirst())));
         JsonNode run = model.flow(
                         "{tools: [%s, {type: 'param', param: 'p'}]}".formatted(SELF),
                         "{params: [{name: 'p', type: 'integer', default: 7}]}")
@@ -210,15 +210,15 @@ class DelegationTest {
                 "{tools: [%s, {type: 'dataSource', dataSource: 's', operations: ['aggregate', 'create', 'persist']}]}"
                         .formatted(SELF),
                 "{dataSources: [{name: 's', class: '%s'}]}".formatted(things));
-        Past rehearsal = Past.rehearsalOf(flow);
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(flow);
         assertThat(rehearsal.run().at("/result/lastMessage").stringValue()).contains("\"value\":2");
         assertThat(ADMIN.objects(things)).isEmpty();
-        assertThat(Past.of(children(rehearsal.run()).path(0)).post("commit").refused(409))
+        assertThat(FinishedRun.of(children(rehearsal.run()).path(0)).post("commit").refused(409))
                 .contains("part of its parent");
         rehearsal.post("commit").ok();
         assertThat(each(ADMIN.objects(things), "title")).containsExactlyInAnyOrder("A", "B");
 
-        Past real = Past.of(flow.run());
+        FinishedRun real = FinishedRun.of(flow.run());
         assertThat(real.replay("1").path("same").booleanValue()).isTrue();
         assertThat(real.post("undo").ok().path("undone").intValue()).isEqualTo(2);
         assertThat(ADMIN.objects(things)).hasSize(2);
@@ -238,7 +238,7 @@ class DelegationTest {
                     if (!results.isEmpty()) return says(results.getFirst());
                     return task.equals("Write")
                             ? calls("leave_note", "{text: 'Skip page 2.'}")
-                            : Say.after(noted, calls("read_notes"));
+                            : FakeTurn.after(noted, calls("read_notes"));
                 });
         JsonNode run = model.flow(
                         "{tools: [%s, {type: 'files', dataSource: 's', operations: ['read']}]}".formatted(SELF),
@@ -302,12 +302,12 @@ class DelegationTest {
                 results.isEmpty()
                         ? calls("delegate_to", "{agent: 'self', tasks: ['A', 'B'], background: true}")
                         : says("I have started.");
-            case "A", "B" -> Say.after(gate, says("SECRET-" + task));
+            case "A", "B" -> FakeTurn.after(gate, says("SECRET-" + task));
             default -> says("Here is what I found.");
         });
         String role = unique("staff");
         TestChat chat = TestChat.of(model, "{}", "{tools: [%s]}".formatted(SELF), "{runBy: ['%s']}".formatted(role));
-        TestChat.Talk talk = chat.begin(App.user(role));
+        TestChat.Conversation talk = chat.begin(App.user(role));
         assertThat(talk.send("Research").ok().at("/messages/0/content").stringValue())
                 .isEqualTo("I have started.");
         assertThat(talk.owner()
@@ -374,7 +374,7 @@ class DelegationTest {
         List<JsonNode> runs = flow.untilRuns("succeeded", "succeeded", "waiting");
         assertThat(runs.get(1).at("/agents/0/lastMessage").stringValue()).isEqualTo("Did: Soon.");
         assertThat(run.at("/result/toolCallLog/2/error").stringValue()).contains("within a year from now");
-        Past.of(runs.getLast()).post("cancel").ok();
+        FinishedRun.of(runs.getLast()).post("cancel").ok();
         ADMIN.until("cancelled", runs.getLast());
     }
 
@@ -401,7 +401,7 @@ class DelegationTest {
     @Test
     void findingsCannotKeepAChatGoingWithoutEnd() {
         FakeModel model = FakeModel.that(
-                Say.reading(request -> said(request, "user").getLast().equals("A")
+                FakeTurn.reading(request -> said(request, "user").getLast().equals("A")
                                 || request.path("messages")
                                         .valueStream()
                                         .toList()
@@ -409,7 +409,7 @@ class DelegationTest {
                                         .has("tool_call_id")
                         ? says("Done.")
                         : calls("delegate_to", "{agent: 'self', tasks: ['A'], background: true}")));
-        TestChat.Talk talk =
+        TestChat.Conversation talk =
                 TestChat.of(model, "{}", "{tools: [%s]}".formatted(SELF), "{}").begin(ADMIN);
         talk.send("Go").ok();
         Awaitility.await()

@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent.tool;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Op;
 import java.util.ArrayList;
@@ -154,13 +154,13 @@ class BoundariesTest {
             boolean pinned = random.nextBoolean();
             JsonNode before = ADMIN.objects(things);
 
-            Stream<Say> turns = Stream.generate(() -> calls(Stream.generate(this::call)
+            Stream<FakeTurn> turns = Stream.generate(() -> calls(Stream.generate(this::call)
                             .limit(15)
                             .flatMap(call -> call)
                             .toArray(String[]::new)))
                     .limit(3);
             FakeModel model = FakeModel.that(
-                    Stream.concat(turns, Stream.of(says("Done."))).toArray(Say[]::new));
+                    Stream.concat(turns, Stream.of(says("Done."))).toArray(FakeTurn[]::new));
             model.flow(
                             "{limits: {maxConsecutiveFailures: 100}, tools: [{type: 'dataSource', dataSource: 's', operations: %s, properties: %s, fullText: %s, filter: %s, values: {team: 0, shelf: 0}}]}"
                                     .formatted(

@@ -3,8 +3,8 @@ package dev.sluice.nodes.agent.tool;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,8 +20,8 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestChat;
 import dev.sluice.value.Json;
 import java.io.ByteArrayInputStream;
@@ -45,7 +45,7 @@ class CodeToolTest {
             "{amount: 2}");
     private final String files = App.objectClass("{file: true}");
 
-    private static Say runs(String... codes) {
+    private static FakeTurn runs(String... codes) {
         return calls(Stream.of(codes)
                 .flatMap(code ->
                         Stream.of("run_code", Json.object().put("code", code).toString()))
@@ -68,7 +68,7 @@ class CodeToolTest {
                 .add(json("{id: 'save', type: 'persistObjects', dataSources: ['files']}"));
         JsonNode run = App.flow(action).run();
         assertThat(run.path("error")).isEqualTo(Json.NULL);
-        assertThat(Past.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
+        assertThat(FinishedRun.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
         return model.results();
     }
 
@@ -184,7 +184,7 @@ class CodeToolTest {
     @Test
     void theWorkingFolderLastsForItsConversationAndForNoOther() {
         needs(Program.Language.SHELL);
-        Say counts = (request, exchange) -> (request.json()
+        FakeTurn counts = (request, exchange) -> (request.json()
                                 .path("messages")
                                 .valueStream()
                                 .toList()
@@ -201,7 +201,7 @@ class CodeToolTest {
         TestChat chat = TestChat.of(FakeModel.that(counts), "{}", "{tools: [{type: 'code', language: 'shell'}]}", "{}");
 
         for (String options : List.of("{}", "{}", "{incognito: true}")) {
-            TestChat.Talk talk = chat.begin(ADMIN, options);
+            TestChat.Conversation talk = chat.begin(ADMIN, options);
             talk.send("a").ok();
             talk.untilSaid("user: a", "assistant: 1");
             talk.send("b").ok();
@@ -213,7 +213,7 @@ class CodeToolTest {
     void aServerThatHasLostTheRunLeavesTheWorkingFolderAlone() {
         needs(Program.Language.SHELL);
         var flowName = new AtomicReference<String>();
-        Say losesTheRun = (request, exchange) -> {
+        FakeTurn losesTheRun = (request, exchange) -> {
             App.bean(Runner.class).active().stream()
                     .filter(run -> run.head().flow().equals(flowName.get()))
                     .forEach(run -> run.watch(batch -> {
@@ -228,10 +228,10 @@ class CodeToolTest {
             runs("echo stale >note").answer(request, exchange);
         };
         FakeModel model = FakeModel.that(
-                Say.inTurn(runs("echo kept >note"), says("a"), losesTheRun, says("b"), runs("cat note"), says("c")));
+                FakeTurn.inTurn(runs("echo kept >note"), says("a"), losesTheRun, says("b"), runs("cat note"), says("c")));
         TestChat chat = TestChat.of(model, "{}", "{tools: [{type: 'code', language: 'shell'}]}", "{}");
         flowName.set(chat.name());
-        TestChat.Talk talk = chat.begin(ADMIN);
+        TestChat.Conversation talk = chat.begin(ADMIN);
 
         talk.send("1").ok();
         talk.send("2").ok();

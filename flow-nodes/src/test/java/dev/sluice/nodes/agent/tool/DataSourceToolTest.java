@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent.tool;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
 import java.util.function.Function;
@@ -22,9 +22,9 @@ class DataSourceToolTest {
     private FakeModel model;
 
     /** Makes these calls in one reply, and gives their results. */
-    private List<String> results(Client by, String objectClass, String tool, Say... turns) {
+    private List<String> results(Client by, String objectClass, String tool, FakeTurn... turns) {
         model = FakeModel.that(
-                Stream.concat(Stream.of(turns), Stream.of(says("Done."))).toArray(Say[]::new));
+                Stream.concat(Stream.of(turns), Stream.of(says("Done."))).toArray(FakeTurn[]::new));
         model.flow(
                         "{limits: {maxConsecutiveFailures: 50}, tools: [{type: 'dataSource', dataSource: 's', %s}]}"
                                 .formatted(tool),
@@ -54,7 +54,7 @@ class DataSourceToolTest {
                 things,
                 "operations: ['query', 'create', 'update', 'remove', 'persist']",
                 calls("search_s", "{}", "query_s", "{}"),
-                Say.given(so -> calls(
+                FakeTurn.given(so -> calls(
                         "update_s", "{id: %s, n: '7'}".formatted(firstId(so.get(1))),
                         "remove_s", "{id: %s}".formatted(json(so.get(1)).at("/objects/1/id")),
                         "query_s", "{filter: [{property: 'name', op: 'eq', value: 'a'}]}",
@@ -96,7 +96,7 @@ class DataSourceToolTest {
     void containsIsAFullTextSearchWhereTheBuilderSaysSo() {
         String notes = App.objectClass(
                 "{properties: [{name: 'body', type: 'string', searchable: true}]}", "{body: 'The printer is on FIRE'}");
-        Say asking = calls("query_s", "{filter: [{any: [{property: 'body', op: 'contains', value: 'fire printer'}]}]}");
+        FakeTurn asking = calls("query_s", "{filter: [{any: [{property: 'body', op: 'contains', value: 'fire printer'}]}]}");
         assertThat(Stream.of("[]", "['body']")
                         .map(fullText -> json(results(
                                                 ADMIN, notes, "operations: ['query'], fullText: " + fullText, asking)
@@ -169,7 +169,7 @@ class DataSourceToolTest {
                 operations: ['query', 'create', 'update', 'persist'], properties: ['size'], values: {customer: 'kari'},
                 filter: [{property: 'customer', op: 'eq', value: 'kari'}, {property: 'size', op: 'lt', value: 10}]""",
                 calls("query_s"),
-                Say.given(so -> calls(
+                FakeTurn.given(so -> calls(
                         "update_s",
                         "{id: %s, size: 50}".formatted(firstId(so.getFirst())),
                         "create_s",
@@ -227,7 +227,7 @@ class DataSourceToolTest {
         String id = ADMIN.objects(things).at("/0/id").stringValue();
         FakeModel model = FakeModel.that(
                 calls("query_s", "{}", "update_s", "{id: '%s', title: 'new'}".formatted(id)),
-                Say.given(_ -> {
+                FakeTurn.given(_ -> {
                     ADMIN.send("PATCH", "classes/%s/objects/%s".formatted(things, id), "{open: false}")
                             .ok();
                     return calls("persist_s");

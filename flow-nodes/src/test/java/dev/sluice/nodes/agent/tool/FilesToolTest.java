@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent.tool;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.ByteArrayOutputStream;
@@ -36,17 +36,17 @@ class FilesToolTest {
             "{file: true, properties: [{name: 'topic', type: 'string'}, {name: 'owner', type: 'string', gdpr: 'personal'}]}");
     private FakeModel model;
 
-    private TestFlow flow(String settings, Say... turns) {
+    private TestFlow flow(String settings, FakeTurn... turns) {
         model = FakeModel.with(
                 settings,
-                Stream.concat(Stream.of(turns), Stream.of(says("Done."))).toArray(Say[]::new));
+                Stream.concat(Stream.of(turns), Stream.of(says("Done."))).toArray(FakeTurn[]::new));
         return model.flow(
                 "{limits: {maxConsecutiveFailures: 100}, tools: [{type: 'files', dataSource: 's', operations: ['list', 'read', 'create', 'replace', 'update', 'remove', 'persist']}]}",
                 "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'r', type: 'readObjects', dataSource: 's'}]}"
                         .formatted(docs));
     }
 
-    private List<String> results(Say... turns) {
+    private List<String> results(FakeTurn... turns) {
         flow("{}", turns).result();
         return model.results();
     }
@@ -62,15 +62,15 @@ class FilesToolTest {
                 .toString();
     }
 
-    private static Say each(String tool, Stream<String> inputs) {
+    private static FakeTurn each(String tool, Stream<String> inputs) {
         return calls(inputs.flatMap(input -> Stream.of(tool, input)).toArray(String[]::new));
     }
 
-    private static Say reading(String... ids) {
+    private static FakeTurn reading(String... ids) {
         return each("read_file_s", Stream.of(ids).map(id -> "{id: " + id + "}"));
     }
 
-    private static Say writing(IntStream sizes) {
+    private static FakeTurn writing(IntStream sizes) {
         return each(
                 "create_file_s", sizes.mapToObj(size -> "{name: 'a.txt', content: '%s'}".formatted("x".repeat(size))));
     }
@@ -96,7 +96,7 @@ class FilesToolTest {
 
     @Test
     void whatIsWrittenLastsOnlyOncePersisted() {
-        Function<String, Say> replacing = text -> Say.given(so -> calls(
+        Function<String, FakeTurn> replacing = text -> FakeTurn.given(so -> calls(
                 "replace_file_s",
                 "{id: %s, content: '%s'}".formatted(json(so.getFirst()).path("id"), text)));
         results(

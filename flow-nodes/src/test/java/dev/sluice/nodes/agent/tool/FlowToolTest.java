@@ -6,10 +6,10 @@ import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
+import dev.sluice.testing.DirectWrites;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Planted;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class FlowToolTest {
-    private final FakeModel model = FakeModel.that(Say.says("Done."));
+    private final FakeModel model = FakeModel.that(FakeTurn.says("Done."));
     private final TestFlow tools = App.flow("{name: 'look'}");
 
     private JsonNode agent() {
@@ -57,9 +57,9 @@ class FlowToolTest {
         TestFlow flow = App.flow(agent());
         JsonNode stored = flow.draft().path("flow");
         Json.put(stored, "/actions/0/nodes/0/tools/0/actions", null);
-        Planted.version(flow, stored);
-        Planted.draft(flow, stored);
-        Past.of(flow.run()).keepAs("looks");
+        DirectWrites.version(flow, stored);
+        DirectWrites.draft(flow, stored);
+        FinishedRun.of(flow.run()).keepAs("looks");
         assertThat(ADMIN.apply("flows", stored).ok().path("changes")).isEmpty();
 
         addWipe();

@@ -4,15 +4,15 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.value.Json;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -50,7 +50,7 @@ class ImageToolTest {
                 App.objectClass("{file: true, properties: [{name: 'campaign', type: 'string', required: true}]}");
         FakeModel model = FakeModel.that(
                 calls("generate_image", "{prompt: 'A kettle', name: 'kettle.jpg', size: '1024x1024'}"),
-                Say.given(results -> calls(
+                FakeTurn.given(results -> calls(
                         "generate_image",
                         "{prompt: 'In red', original: %s}"
                                 .formatted(Json.parse(results.getFirst()).path("id")),
@@ -72,6 +72,6 @@ class ImageToolTest {
         assertThat(endpoint.received().get(1).body()).contains("name=\"image\"", "image/png", "In red");
         assertThat(model.results().get(2)).contains("Not that.");
         assertThat(run.at("/usage/cost").decimalValue()).isEqualByComparingTo("0.08");
-        assertThat(Past.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
+        assertThat(FinishedRun.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
     }
 }

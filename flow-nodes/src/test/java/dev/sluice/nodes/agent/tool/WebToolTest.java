@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent.tool;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Past;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -133,6 +133,6 @@ class WebToolTest {
                 .containsExactly("/search?q=kettle%20%26%20cup&format=json", "/search?q=kettle%20%26%20cup&count=10");
         assertThat(engine.received().getLast().headers().getFirst("X-Subscription-Token"))
                 .isEqualTo("key-of-brave");
-        assertThat(Past.of(run).replay("1").path("same").booleanValue()).isTrue();
+        assertThat(FinishedRun.of(run).replay("1").path("same").booleanValue()).isTrue();
     }
 }

@@ -1,18 +1,25 @@
 package dev.sluice.nodes.agent.tool.code;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.effect.ProgramEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.nodes.agent.tool.file.FileBudget;
 import dev.sluice.nodes.agent.tool.file.NewFile;
+import dev.sluice.script.Code;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
+import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -20,9 +27,17 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Kind(
         name = "code",
@@ -54,13 +69,13 @@ record CodeTool(
     }
 
     /** @param result for the model */
-    record Ran(JsonNode result, List<NewFile> files) {}
+    record CodeResult(JsonNode result, List<NewFile> files) {}
 
     /** One language's way to run code. */
     interface Runner {
         String description();
 
-        Ran run(String code, Frame call);
+        CodeResult run(String code, Frame call);
     }
 
     @Override
@@ -89,7 +104,7 @@ record CodeTool(
                             String code = Json.spliced(input.path("code"));
                             if (code.length() > MAX_LENGTH)
                                 throw Failure.limit("Code can be at most %,d characters.".formatted(MAX_LENGTH));
-                            Ran ran = runner.run(code, call);
+                            CodeResult ran = runner.run(code, call);
                             return ran.files().isEmpty()
                                     ? ran.result()
                                     : Json.object()
@@ -110,5 +125,114 @@ record CodeTool(
     @Override
     public Card card(FlowContext context) {
         return new Card("run_code", "Code · " + language, Named.names(dataSources));
+    }
+
+    /** Runs an agent's JavaScript in a script process. */
+    private record ScriptRunner(CodeDataSources data, int seconds) implements Runner {
+        /** The code starts on the first line, so that an error has the line that the model knows. */
+        private static String around(String code) {
+            return """
+                const $printed = [], $written = {}; \
+                const $print = (...parts) => { $printed.push(parts.map(part => typeof part === 'string' ? part : JSON.stringify(part)).join(' ')); }; \
+                const console = { log: $print, info: $print, warn: $print, error: $print }; \
+                const writeFile = (path, text) => { $written[path] = String(text); }; \
+                const readFile = path => { if (!Object.hasOwn($files, path)) throw new Error('There is no file ' + path); return $files[path]; }; \
+                const $result = (function () { %s
+                })();
+                return { result: $result ?? null, output: $printed.join('\\n'), written: $written };""".formatted(code);
+        }
+
+        @Override
+        public String description() {
+            String files = data.ofFiles().stream()
+                    .findFirst()
+                    .map(
+                            " readFile('%1$s/a.txt') gives a file's text, and writeFile('%1$s/b.csv', text) adds one."
+                                    ::formatted)
+                    .orElse("");
+            return ("Runs the body of a JavaScript function, and gives what it returns. It has no network and no modules. "
+                            + data.describe() + files)
+                    .strip();
+        }
+
+        @Override
+        public CodeResult run(String code, Frame call) {
+            Map<String, TrackedObject> given =
+                    Code.of(code).mentioned().contains("readFile") ? data.list(call).files() : Map.of();
+            return call.call("code", CodeResult.class, outside -> {
+                Map<String, JsonNode> values = new HashMap<>(data.objects(outside));
+                ObjectNode files = Json.object();
+                given.forEach((path, file) -> files.put(path, new String(data.content(path, file, outside), UTF_8)));
+                values.put("$files", files);
+                JsonNode ran = outside.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
+                Map<String, byte[]> written = new TreeMap<>();
+                ran.path("written")
+                        .forEachEntry(
+                                (path, text) -> written.put(path, Json.spliced(text).getBytes(UTF_8)));
+                String output = ran.path("output").stringValue("");
+                ObjectNode result = Json.object().set("result", ran.path("result").missingAs(Json.NULL));
+                return new CodeResult(
+                        !output.isEmpty()
+                                ? result.put("output", output)
+                                : written.isEmpty() ? result.get("result") : result,
+                        data.stage(written, outside));
+            });
+        }
+    }
+
+    /** An agent's Python or shell code, in the sandbox. Each data source is a JSON file in its working folder and, if it has files, a folder too. */
+    private record ProgramRunner(CodeDataSources data, int seconds, Program.Language language, String folder)
+            implements Runner {
+        @Override
+        public String description() {
+            boolean isPython = language == Program.Language.PYTHON;
+            String objects = data.names().isEmpty()
+                    ? ""
+                    : " %s Each is %sa file such as %s.json."
+                            .formatted(
+                                    data.describe(),
+                                    isPython ? "a variable, and " : "",
+                                    data.names().getFirst());
+            String files = data.ofFiles().stream()
+                    .map(" The folder %1$s/ has the files of %1$s, and one that you write there is added to it."::formatted)
+                    .collect(joining());
+            return "Runs %s for at most %d s, and gives what it prints. It has no network. Files in the working folder last between calls, and variables don't.%s%s"
+                    .formatted(isPython ? "a Python script" : "a bash script", seconds, objects, files);
+        }
+
+        @Override
+        public CodeResult run(String code, Frame call) {
+            Map<String, TrackedObject> listed = data.list(call).files();
+
+            return call.call("code", CodeResult.class, outside -> {
+                Map<String, byte[]> given = new TreeMap<>();
+                data.objects(outside).forEach((name, objects) -> given.put(name + ".json", Json.bytes(objects)));
+                // An empty folder is in no archive, so each has one file that stands for it.
+                data.ofFiles().forEach(name -> given.put(name + "/.keep", new byte[0]));
+                listed.forEach((path, file) -> given.put(path, data.content(path, file, outside)));
+                Predicate<String> isInDataSource =
+                        path -> data.ofFiles().stream().anyMatch(name -> path.startsWith(name + "/"));
+                Program.Outcome outcome = outside.perform(new ProgramEffect(
+                        new Program(language, code, data.names(), given),
+                        seconds,
+                        folder,
+                        path -> data.names().stream()
+                                .noneMatch(name -> Set.of(name, name + ".json").contains(path.split("/", 2)[0]))));
+                if (outcome.exitCode() != 0)
+                    throw new Failure(
+                            Failure.EXPRESSION,
+                            "%s Its output:\n%s"
+                                    .formatted(
+                                            outcome.timedOut()
+                                                    ? "It was stopped after %d s.".formatted(seconds)
+                                                    : "It exited with %d.".formatted(outcome.exitCode()),
+                                            outcome.output()));
+                Map<String, byte[]> written = new TreeMap<>(outcome.files());
+                written.entrySet()
+                        .removeIf(file -> !isInDataSource.test(file.getKey())
+                                || Arrays.equals(file.getValue(), given.get(file.getKey())));
+                return new CodeResult(Json.object().put("output", outcome.output()), data.stage(written, outside));
+            });
+        }
     }
 }

@@ -95,7 +95,7 @@ record ImageTool(
                 "request",
                 new Event.ModelRequested(chosen.name(), 1, new Event.Briefing("", prompt, List.of(), 0), null));
         Reply reply = frame.call("model", Event.ModelReplied.class, outside -> {
-                    Message.Shown shown = original == null
+                    Message.ShownFile shown = original == null
                             ? null
                             : shown(original.content(
                                     call.context().classOf(dataSource.name()).orElseThrow(), outside.reads()));
@@ -127,8 +127,8 @@ record ImageTool(
         return FileForModel.trueType(bytes).filter(type -> type.startsWith("image/"));
     }
 
-    private static Message.Shown shown(FileContent file) {
-        return new Message.Shown(
+    private static Message.ShownFile shown(FileContent file) {
+        return new Message.ShownFile(
                 file.name(),
                 imageType(file.bytes()).orElseThrow(() -> Failure.validation(file.name() + " is no image.")),
                 file.bytes());

@@ -53,7 +53,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
             FileContent file = tracked.content(view.dataClass(), database);
             FileForModel view = FileForModel.of(file, model);
             return view.type() != null
-                    ? new Message.Shown(name, view.type(), file.bytes())
+                    ? new Message.ShownFile(name, view.type(), file.bytes())
                     : new Message.FromUser("The file %s, which a tool opened:\n\n%s"
                             .formatted(
                                     Json.text(name),

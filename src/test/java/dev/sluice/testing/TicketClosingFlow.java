@@ -3,19 +3,19 @@ package dev.sluice.testing;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import static dev.sluice.testing.Say.calls;
-import static dev.sluice.testing.Say.says;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** An agent closes the open tickets and files a new one. Then its flow pages someone and sends mail. */
-public record Closing(
+public record TicketClosingFlow(
         TestFlow flow, FakeModel model, String tickets, List<String> ids, FakeServer pager, String domain) {
     public static final String TEAM = unique("desk");
 
-    public static Closing ofThree() {
+    public static TicketClosingFlow ofThree() {
         String tickets = App.objectClass(
                 """
                 {properties: [{name: 'title', type: 'string'}, {name: 'status', type: 'string'}, {name: 'email', type: 'string', gdpr: 'personal'}],
@@ -35,7 +35,7 @@ public record Closing(
                                         "create_tickets", "{title: 'Review', status: 'open'}", "persist_tickets", "{}"))
                         .toArray(String[]::new)),
                 says("Closed three."));
-        FakeServer pager = Refunds.newBank();
+        FakeServer pager = RefundAgent.newBank();
         String domain = unique("shop") + ".example";
         JsonNode action = model.action(
                 "{label: 'Close the tickets', tools: [{type: 'dataSource', dataSource: 'tickets', operations: ['query', 'create', 'update', 'persist']}]}",
@@ -49,7 +49,7 @@ public record Closing(
                 .add(json(
                         "{id: 'mail', label: 'Tell the lead', type: 'sendEmail', to: 'lead@%s', subject: 'Tickets', body: '{{ lastMessage }}'}",
                         domain));
-        return new Closing(App.flow(action), model, tickets, ids, pager, domain);
+        return new TicketClosingFlow(App.flow(action), model, tickets, ids, pager, domain);
     }
 
     public List<String> statuses() {

@@ -8,14 +8,14 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.Say;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A made-up provider of one protocol, and what the model gate makes of its answers. */
-final class Provided {
+/** A fake provider of one protocol, for testing what Sluice makes of its responses. */
+final class FakeProvider {
     static final List<ToolDefinition> TOOLS =
             List.of(new ToolDefinition("add", "Adds.", json("{type: 'object', properties: {n: {type: 'integer'}}}")));
 
@@ -23,25 +23,25 @@ final class Provided {
     private final Model model;
     final StringBuilder shown = new StringBuilder();
 
-    Provided(String provider, Say... attempts) {
+    FakeProvider(String provider, FakeTurn... attempts) {
         String secret = Documents.unique("KEY");
         App.ADMIN.send("PUT", "secrets/" + secret, "{value: 'the-key'}").ok();
         fake = FakeModel.with(
                 "{provider: '%s', apiKeySecret: '%s', price: {input: 10, output: 100, cacheRead: 1}}"
                         .formatted(provider, secret),
-                Say.inTurn(attempts));
+                FakeTurn.inTurn(attempts));
         model = App.bean(Catalog.class).snapshot().models().get(fake.name());
     }
 
     /** Server-sent events with these as their data. */
-    static Say events(String... events) {
+    static FakeTurn events(String... events) {
         String body = Stream.of(events)
                 .map(event -> "event: ignored\r\ndata: " + json(event) + "\r\n\r\n")
                 .collect(joining(": a comment\n"));
         return (_, exchange) -> FakeServer.send(exchange, 200, "text/event-stream; charset=utf-8", body);
     }
 
-    static Say answers(int status, String body, String... headers) {
+    static FakeTurn answers(int status, String body, String... headers) {
         return (_, exchange) -> {
             for (int i = 0; i < headers.length; i += 2)
                 exchange.getResponseHeaders().set(headers[i], headers[i + 1]);

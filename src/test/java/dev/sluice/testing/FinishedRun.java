@@ -6,12 +6,12 @@ import static dev.sluice.testing.Documents.json;
 import tools.jackson.databind.JsonNode;
 
 /** A run that has ended, and what an admin can do with it. */
-public record Past(JsonNode run) {
-    public static Past of(JsonNode run) {
-        return new Past(run);
+public record FinishedRun(JsonNode run) {
+    public static FinishedRun of(JsonNode run) {
+        return new FinishedRun(run);
     }
 
-    public static Past rehearsalOf(TestFlow flow) {
+    public static FinishedRun rehearsalOf(TestFlow flow) {
         return of(ADMIN.post(flow.runs() + "?rehearse=true", "{}").ok());
     }
 

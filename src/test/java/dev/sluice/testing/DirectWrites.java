@@ -5,9 +5,9 @@ import dev.sluice.value.Json;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Writes past the checks, as an earlier release or a damaged database would have left things. */
-public final class Planted {
-    private Planted() {}
+/** Writes straight to the database, to leave things as an earlier release or a damaged database would. */
+public final class DirectWrites {
+    private DirectWrites() {}
 
     /** Every cache is loaded again afterwards, as at a start. */
     public static void sql(String statement, Object... values) {

@@ -17,8 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What a fake model does in one turn, in the Chat Completions protocol. Each reply uses 100 tokens in and 10 out. */
 @FunctionalInterface
-public interface Say extends FakeServer.Answering {
-    static Say says(String text) {
+public interface FakeTurn extends FakeServer.Handler {
+    static FakeTurn says(String text) {
         return streams(
                 "stop",
                 Stream.of(text.split("(?<= )"))
@@ -26,12 +26,12 @@ public interface Say extends FakeServer.Answering {
                         .toList());
     }
 
-    static Say calls(String tool) {
+    static FakeTurn calls(String tool) {
         return calls(tool, "{}");
     }
 
     /** @param toolsAndInputs a tool's name and its input, for each call in the reply */
-    static Say calls(String... toolsAndInputs) {
+    static FakeTurn calls(String... toolsAndInputs) {
         List<JsonNode> deltas = new ArrayList<>();
         for (int i = 0; i < toolsAndInputs.length; i += 2)
             deltas.add(call(i / 2, toolsAndInputs[i], Json.text(json(toolsAndInputs[i + 1]))));
@@ -51,7 +51,7 @@ public interface Say extends FakeServer.Answering {
     }
 
     /** @param finish null for a stream that breaks off */
-    static Say streams(String finish, List<JsonNode> deltas) {
+    static FakeTurn streams(String finish, List<JsonNode> deltas) {
         String text = deltas.stream()
                 .map(delta -> "data: {\"choices\":[{\"delta\":" + Json.text(delta) + "}]}\n\n")
                 .collect(joining());
@@ -63,35 +63,35 @@ public interface Say extends FakeServer.Answering {
                 FakeServer.send(exchange, 200, "text/event-stream", finish == null ? text : text + ending);
     }
 
-    static Say fails(int status, String message) {
+    static FakeTurn fails(int status, String message) {
         return (_, exchange) -> FakeServer.send(
                 exchange, status, "application/json", Json.text(Map.of("error", Map.of("message", message))));
     }
 
     /** Decides from the results of the calls so far. */
-    static Say given(Function<List<String>, Say> decide) {
+    static FakeTurn given(Function<List<String>, FakeTurn> decide) {
         return (request, exchange) ->
                 decide.apply(FakeModel.results(request.json())).answer(request, exchange);
     }
 
     /** Decides from the whole request. */
-    static Say reading(Function<JsonNode, Say> decide) {
+    static FakeTurn reading(Function<JsonNode, FakeTurn> decide) {
         return (request, exchange) -> decide.apply(request.json()).answer(request, exchange);
     }
 
-    static Say after(CountDownLatch gate, Say then) {
+    static FakeTurn after(CountDownLatch gate, FakeTurn then) {
         return (request, exchange) -> {
             gate.await();
             then.answer(request, exchange);
         };
     }
 
-    static Say hangs() {
+    static FakeTurn hangs() {
         return (_, _) -> Thread.sleep(Duration.ofMinutes(5));
     }
 
-    /** One after another for the same turn, as it is asked for again. The last repeats. */
-    static Say inTurn(Say... attempts) {
+    /** A different answer for each retry of the same turn. The last one repeats. */
+    static FakeTurn inTurn(FakeTurn... attempts) {
         var asked = new AtomicInteger();
         return (request, exchange) ->
                 attempts[Math.min(asked.getAndIncrement(), attempts.length - 1)].answer(request, exchange);

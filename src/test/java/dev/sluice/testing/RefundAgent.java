@@ -9,27 +9,27 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** An agent whose one tool pays out refunds through a bank. */
-public record Refunds(TestFlow flow, FakeModel model, FakeServer bank) {
+public record RefundAgent(TestFlow flow, FakeModel model, FakeServer bank) {
     public static final String CLERK = unique("clerk");
 
     /** The model asks for all of the amounts in one reply. */
-    public static Refunds of(String guard, Object... amounts) {
-        return of(guard, "{}", "{}", asking(amounts), Say.says("Done."));
+    public static RefundAgent of(String guard, Object... amounts) {
+        return of(guard, "{}", "{}", asking(amounts), FakeTurn.says("Done."));
     }
 
-    public static Say asking(Object... amounts) {
-        return Say.calls(Stream.of(amounts)
+    public static FakeTurn asking(Object... amounts) {
+        return FakeTurn.calls(Stream.of(amounts)
                 .flatMap(amount -> Stream.of("refund", "{amount: %s}".formatted(amount)))
                 .toArray(String[]::new));
     }
 
-    public static Refunds of(String guard, String agent, String action, Say... turns) {
+    public static RefundAgent of(String guard, String agent, String action, FakeTurn... turns) {
         var bank = newBank();
         FakeModel model = FakeModel.with("{price: {input: 1000, output: 0}}", turns);
         JsonNode main =
                 model.action(json(agent).asObject().set("tools", tools(guard)).toString(), action);
         main.asObject().withArrayProperty("runBy").add(CLERK);
-        return new Refunds(App.flow(main, action(bank)), model, bank);
+        return new RefundAgent(App.flow(main, action(bank)), model, bank);
     }
 
     public static FakeServer newBank() {

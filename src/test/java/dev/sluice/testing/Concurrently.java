@@ -7,9 +7,9 @@ import java.util.concurrent.Executors;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** Work that callers do side by side. */
-public final class AtOnce {
-    private AtOnce() {}
+/** Runs work for several callers at the same time. */
+public final class Concurrently {
+    private Concurrently() {}
 
     public static <T> List<T> run(int count, IntFunction<T> work) {
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
