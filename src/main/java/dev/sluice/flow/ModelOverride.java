@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What the model gate puts in place of what an agent asks for. The agent itself knows nothing of it.
+ * Another model, prompts or tool results that a fork or an evaluation puts into an agent's requests. The agent knows nothing of it.
  *
  * @param agent its path, or null for every agent
  * @param iteration the first that it holds for
- * @param model a definition, as the run's own library may be older than it
+ * @param model a definition, as the run's own catalog snapshot may be older than it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ModelOverride(

@@ -56,7 +56,7 @@ public record RunOrigin(
         format = requireNonNullElse(format, RunFormat.V1);
     }
 
-    private static final class Changed {
+    private static final class Builder {
         @Nullable
         List<UUID> locks;
 
@@ -116,8 +116,8 @@ public record RunOrigin(
         }
     }
 
-    private RunOrigin with(Consumer<Changed> change) {
-        var it = new Changed();
+    private RunOrigin with(Consumer<Builder> change) {
+        var it = new Builder();
         it.trigger = trigger;
         it.names = names;
         it.parent = parent;
@@ -139,7 +139,7 @@ public record RunOrigin(
     }
 
     public static RunOrigin of(String trigger) {
-        return new Changed().origin().with(it -> it.trigger = trigger);
+        return new Builder().origin().with(it -> it.trigger = trigger);
     }
 
     public RunOrigin through(UUID id, Map<String, JsonNode> inScope) {
@@ -208,47 +208,25 @@ public record RunOrigin(
 
     /** That of a rehearsal of the same call. It has some of that run's content, and as its child is erased with it. */
     public RunOrigin again(String words, UUID run, Rehearsal other) {
-        return new RunOrigin(
-                words,
-                names,
-                run,
-                0,
-                null,
-                guest,
-                null,
-                null,
-                chat,
-                isPrivate,
-                terms,
-                other,
-                assignment,
-                null,
-                zone().getId(),
-                RunFormat.CURRENT);
+        return following(words).with(it -> {
+            it.names = names;
+            it.parent = run;
+            it.chat = chat;
+            it.rehearsal = other;
+            it.assignment = assignment;
+        });
     }
 
     /** That of a run which this one starts by itself, as the same caller. */
     public RunOrigin child(String words, UUID run, RunPolicy handedOn, @Nullable Assignment its) {
         // A copy of an agent has that agent's settings, which may name what the trigger gave.
         Map<String, JsonNode> inScope = its != null && its.node() != null ? names : Map.of();
-        return new RunOrigin(
-                        words,
-                        inScope,
-                        null,
-                        0,
-                        null,
-                        guest,
-                        null,
-                        null,
-                        null,
-                        isPrivate,
-                        handedOn,
-                        rehearsal,
-                        its,
-                        null,
-                        zone().getId(),
-                        RunFormat.CURRENT)
-                .startedBy(run, depth);
+        return following(words).naming(inScope).under(handedOn).with(it -> it.assignment = its).startedBy(run, depth);
+    }
+
+    /** What every run takes over from the one that it comes from. */
+    private RunOrigin following(String words) {
+        return of(words).onBehalfOf(guest).under(terms).as(rehearsal).in(zone()).with(it -> it.isPrivate = isPrivate);
     }
 
     /** Set if it is a worker's run. */

@@ -1,6 +1,6 @@
 package dev.sluice.flow;
 
-/** What not every server has. */
+/** What a server has only if its operator has set it up. */
 public enum ServerFeature {
     SEARCH,
     PYTHON,

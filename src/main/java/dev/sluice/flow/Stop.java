@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /** Ends work from outside, because time is up or the run was cancelled. A flow's {@code catch} doesn't see it. */
 public final class Stop extends RuntimeException {
-    /** No frame has this path. */
+    /** These reasons begin with a colon, which no frame's path does. */
     public static final String CANCELLED = ":cancelled";
 
     public static final String STALLED = ":stalled";

@@ -81,7 +81,7 @@ public class Approvals implements Users.DeactivationListener {
             String comment) {}
 
     /**
-     * Whoever is asking what waits for them.
+     * The person whose waiting questions are listed or answered.
      *
      * @param ids a user's, or those that a guest has at each chat that takes them
      * @param user null for a guest, whose roles are only lent
@@ -195,7 +195,7 @@ public class Approvals implements Users.DeactivationListener {
                 stale.apply(filed).orElse(null));
     }
 
-    /** Whoever's it is. */
+    /** Without regard to who may see it. */
     public Optional<UUID> conversationOf(UUID id) {
         return database.sql()
                 .select(APPROVALS.CONVERSATION)

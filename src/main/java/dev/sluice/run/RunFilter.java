@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What narrows a list of runs. What is left out doesn't.
+ * Narrows a list of runs. A component that is null matches every run.
  *
  * @param search part of a run's id, of its user's, flow's or action's name, or of the name of a tool that it called, or of a tag
  * @param object one that it changed. A rehearsal has done that only once it is committed

@@ -51,7 +51,7 @@ final class RunTakeover implements WorkerLauncher {
         this.runner = runner;
     }
 
-    /** Not through the queue, whose workers might all be held by the runs that wait for this one. */
+    /** It bypasses the queue, whose threads might all be taken by the runs that wait for this one. */
     @Override
     public Optional<Future<?>> launch(UUID run) {
         try {
@@ -112,8 +112,7 @@ final class RunTakeover implements WorkerLauncher {
                 : Optional.empty();
         StoredRun taken = renewed.orElse(stored);
         Optional<String> skipped = whySkipped(verdict, started.origin());
-        // A skip is its own claim. One stored before it would make the run look begun, should this server die in
-        // between.
+        // Storing the skip also claims the run. A claim before it would make the run look begun after a crash in between.
         return Optional.of(runner.launch(
                 LiveRuns.resume(taken.head(), taken.start(), taken.entries(), runner.services()),
                 skipped.isPresent() ? _ -> {} : run -> claim(run, renewed),
@@ -140,7 +139,7 @@ final class RunTakeover implements WorkerLauncher {
                 .anyMatch(live -> live.flowId().equals(flow) && now.outage(live).isPresent());
     }
 
-    /** One that was held back and can only fail would count against an automation that has been mended. */
+    /** A queued run that can only fail is skipped, so that its failure doesn't count against an automation that has since been mended. */
     private static Optional<String> whySkipped(AutomationSupervisor.Verdict verdict, RunOrigin origin) {
         return switch (verdict) {
             case SKIP ->
@@ -159,7 +158,7 @@ final class RunTakeover implements WorkerLauncher {
         if (database.sql().fetchExists(RUNS, RUNS.ID.eq(run.id()), RUNS.CANCEL_REQUESTED.isTrue())) run.cancel();
     }
 
-    /** Perhaps it is what brings its servers down. A run that only sleeps through their restarts is not. */
+    /** A run that is resumed again and again without progress may be what crashes its servers. Resumes during a sleep don't count. */
     private static boolean isStuck(List<Entry> entries) {
         Instant asleepUntil = entries.reversed().stream()
                 .filter(entry -> !entry.isNote())

@@ -243,11 +243,11 @@ public class Runs {
     }
 
     private RunLog wholeLog(UUID id) {
-        Optional<InMemoryJournal> memo = inMemoryJournals.find(id);
+        Optional<InMemoryJournal> inMemory = inMemoryJournals.find(id);
         return new RunLog(
-                shelf(id),
+                reader(id),
                 id,
-                () -> memo.map(InMemoryJournal::summary)
+                () -> inMemory.map(InMemoryJournal::summary)
                         .or(() -> database.sql()
                                 .fetchOptional(RUNS, RUNS.ID.eq(id))
                                 .map(Runs::summary))
@@ -255,7 +255,7 @@ public class Runs {
                 _ -> true);
     }
 
-    private JournalReader shelf(UUID id) {
+    private JournalReader reader(UUID id) {
         return inMemoryJournals
                 .find(id)
                 .<JournalReader>map(inMemory -> inMemory)
@@ -267,6 +267,6 @@ public class Runs {
         // An admin also reads the runs of flows that have been deleted.
         Predicate<@Nullable UUID> mayOpen =
                 other -> caller.isAdmin() || (open.contains(flow) && (other == null || open.contains(other)));
-        return new RunLog(shelf(id), id, () -> get(caller, id), mayOpen);
+        return new RunLog(reader(id), id, () -> get(caller, id), mayOpen);
     }
 }

@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Follows one step's changes to a chat's data source. What is added to it counts as saved at once, and becomes an event
- * in the same commit, from which the {@link RunConversations} stores it.
+ * in the same commit, from which the conversation is stored.
  *
  * @param since when the run began. Earlier messages are the flow's to change in memory, and to persist or not
  */

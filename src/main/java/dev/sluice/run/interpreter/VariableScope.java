@@ -48,7 +48,7 @@ public final class VariableScope {
         return locals;
     }
 
-    /** The innermost level that has this name. */
+    /** The innermost scope that has this name. */
     @Nullable
     VariableScope having(String name) {
         if (values.containsKey(name) || sources.containsKey(name)) return this;

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** An incognito run, which is in this server's memory and nowhere else. */
+/** The journal of an ephemeral run, which is in this server's memory and nowhere else. */
 public final class InMemoryJournal implements JournalReader {
     private final NavigableMap<Integer, byte[]> commits = new java.util.concurrent.ConcurrentSkipListMap<>();
     private final Journal.Owners owners;

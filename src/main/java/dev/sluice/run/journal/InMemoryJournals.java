@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.springframework.stereotype.Component;
 
-/** This server's incognito runs. */
+/** The journals of this server's ephemeral runs. */
 @Component
 public final class InMemoryJournals {
     public static final Duration KEPT = Duration.ofHours(24);

@@ -25,7 +25,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 
 /**
- * The owner's end of a run's journal. Entries gather in a buffer, and a commit stores them with the run's summary in
+ * A run's journal, as its server appends to it. Entries gather in a buffer, and a commit stores them with the run's summary in
  * one statement. The primary key fences: once another server has appended, our next commit fails. Its user must
  * hold the run's lock.
  */

@@ -10,7 +10,7 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 
-/** Where a run's commits can be read. */
+/** Reads a run's journal, from the database or from memory. */
 public interface JournalReader {
     /** Some of them, from this entry on. None, past the end. */
     List<Entry> read(int fromSeq);

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one verb had from outside its run, which is all that a replay needs to do it again. This is a stored format.
+ * What one step got from outside its run, which is all that a replay needs to do it again. This is a stored format.
  *
  * @param now what the clock first told it. Each further reading is a microsecond later
  * @param turns where other branches went on in the middle of it: for each part but the last, the {@code seq} that was next

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Keeps a run's summary up with its events. */
+/** Builds a run's summary from its events, one at a time. */
 final class RunSummaryBuilder {
     private static final int MAX_TOOLS = 200;
     private static final int MAX_UNSAVED = 10;

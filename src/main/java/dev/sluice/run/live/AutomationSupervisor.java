@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jooq.DSLContext;
 
-/** Looks after the automations whose runs have no caller. */
+/** Decides whether an automation's queued run may start, and is told how each one ends. */
 public interface AutomationSupervisor {
     enum Verdict {
         START,

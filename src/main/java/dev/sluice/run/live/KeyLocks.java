@@ -25,10 +25,10 @@ public class KeyLocks {
     KeyLocks(Database database, Cluster cluster) {
         this.database = database;
         this.cluster = cluster;
-        cluster.onChange(Cluster.Topic.LOCKS, this::ringGranted);
+        cluster.onChange(Cluster.Topic.LOCKS, this::signalGranted);
     }
 
-    /** The bell rings if the lock is granted while the wait goes on. */
+    /** The signal fires if the lock is granted while the wait goes on. */
     void listening(UUID lock, Consumer<WakeUpSignal> wait) {
         var signal = new WakeUpSignal();
         waiting.put(lock, signal);
@@ -39,7 +39,7 @@ public class KeyLocks {
         }
     }
 
-    private void ringGranted() {
+    private void signalGranted() {
         if (waiting.isEmpty()) return;
         database.sql()
                 .select(ACTION_LOCKS.ID)

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a conversation up with its runs. */
+/** What a live run needs of the stored conversations. */
 public interface RunConversations {
     /** In the transaction that commits these events. */
     void record(DSLContext transaction, ChatContext chat, Run run, List<Event> events);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Has the branches of a run that wait for a person look for their answers. */
+/** Wakes the branches that wait for an answer or a key, so that they look again. */
 public final class WakeUpSignal {
     private final AtomicReference<CountDownLatch> next = new AtomicReference<>(new CountDownLatch(1));
 
@@ -13,7 +13,7 @@ public final class WakeUpSignal {
         next.getAndSet(new CountDownLatch(1)).countDown();
     }
 
-    /** It opens at the next ring. */
+    /** It opens at the next {@link #fire}. */
     public CountDownLatch next() {
         return requireNonNull(next.get());
     }
