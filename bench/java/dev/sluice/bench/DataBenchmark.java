@@ -110,7 +110,7 @@ class DataBenchmark {
                             App.bean(Users.class).admin(),
                             App.bean(Catalog.class).snapshot().schema(),
                             tickets)
-                    .count(new DirectObjects.Wanted(Json.array(), Json.array(), "w" + word));
+                    .count(new DirectObjects.Criteria(Json.array(), Json.array(), "w" + word));
             report(
                     String.format(Locale.ROOT, "Full text, best 50 of the %,d that have the word", matches),
                     median(

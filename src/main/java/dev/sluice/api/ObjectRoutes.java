@@ -64,7 +64,7 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
             })
     @GetMapping("/objects")
     Page<JsonNode> list(User caller, @PathVariable String name, Paging paging, HttpServletRequest request) {
-        var wanted = new DirectObjects.Wanted(
+        var wanted = new DirectObjects.Criteria(
                 inQuery("filter", request),
                 inQuery("sort", request),
                 requireNonNullElse(request.getParameter("fullText"), ""));

@@ -247,7 +247,7 @@ public class ChatTurns {
                 .stream()
                 .<JsonNode>map(said -> {
                     Instant now = Ids.now();
-                    return MessageClass.TABLE.newObject(
+                    return MessageClass.DATA_CLASS.newObject(
                             Json.of(said), ValueType.Spelling.EXACT, Ids.at(now), now, chatUser.user());
                 })
                 .toList();

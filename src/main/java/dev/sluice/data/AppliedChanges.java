@@ -5,7 +5,7 @@ import dev.sluice.value.SchemaName;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** What came of making changes that had been worked out earlier. */
+/** The result of a commit or an undo. */
 @SchemaName("Applied")
 public record AppliedChanges(List<Change> made, List<Conflict> conflicts) {
     /** @param current the present values of the properties that someone has changed since */

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import java.time.Instant;
@@ -45,16 +48,11 @@ final class BatchWriter {
     }
 
     List<Change> save(List<Write> writes) {
-        // Before anything else, or a unique clash would tell someone with no grant which values exist.
+        // Before anything else, or a duplicate value would tell someone with no grant which values exist.
         byClass(Write.Create.class, writes, (dataClass, _) -> grants.requireMayCreate(dataClass));
         byClass(Write.Update.class, writes, (dataClass, updates) -> lock(dataClass, updates, Grant.Operation.UPDATE));
         byClass(Write.Delete.class, writes, (dataClass, deletes) -> lock(dataClass, deletes, Grant.Operation.DELETE));
-        Conflicts.refuse(writes.stream()
-                .flatMap(
-                        write -> Conflicts.of(
-                                write, before.getOrDefault(write.id(), Json.NULL), !unreadable.contains(write.id()))
-                                .stream())
-                .toList());
+        Conflicts.refuse(writes.stream().flatMap(this::conflicts).toList());
         store.deferConstraints();
 
         byClass(Write.Delete.class, writes, this::delete);
@@ -63,35 +61,23 @@ final class BatchWriter {
 
         byClass(Write.Update.class, writes, this::checkUpdated);
         byClass(Write.Create.class, writes, this::checkCreated);
-        var references = new References(store, grants);
-        byClass(Write.class, writes, (dataClass, ofClass) -> references.check(dataClass, ofClass, before, after));
+        byClass(Write.class, writes, this::checkReferences);
         store.checkConstraints();
         attach(writes);
         return writes.stream().map(this::change).toList();
     }
 
     /** Writes a rehearsal's staged changes again, with their stamps and without checks. The transaction must be rolled back. */
-    List<Change> restore(List<Change> changes) {
-        List<Write> writes = changes.stream()
-                .map(change -> {
-                    Write write = change.write(grants.schema().get(change.objectClass()));
-                    if (write instanceof Write.Update update)
-                        Stream.of("updatedAt", "updatedBy")
-                                .forEach(stamp -> update.values()
-                                        .set()
-                                        .asObject()
-                                        .set(stamp, change.after().get(stamp)));
-                    return write;
-                })
+    void restore(List<Change> changes) {
+        List<Write> writes = changes.stream().map(this::withItsStamps).toList();
+        List<Write> toLock = writes.stream()
+                .filter(write -> !(write instanceof Write.Create))
                 .toList();
         // Locked in the same order as in a save, or a real run could lose a deadlock to a rehearsal.
-        byClass(
-                Write.class,
-                writes.stream()
-                        .filter(write -> !(write instanceof Write.Create))
-                        .toList(),
-                (dataClass, stored) -> store.select(dataClass, withIds(stored), List.of(), DataStore.Lock.FOR_UPDATE)
-                        .forEach(row -> before.put(row.id(), row.object())));
+        byClass(Write.class, toLock, (dataClass, stored) -> {
+            for (DataStore.Row row : store.select(dataClass, withIds(stored), List.of(), DataStore.Lock.FOR_UPDATE))
+                before.put(row.id(), row.object());
+        });
         store.deferConstraints();
         byClass(Write.Delete.class, writes, this::delete);
         // They may have been committed meanwhile, by the rehearsal that started this one.
@@ -99,11 +85,24 @@ final class BatchWriter {
         byClass(Write.Update.class, writes, this::update);
         byClass(Write.Create.class, writes, this::insert);
         attach(writes);
-        return changes;
+    }
+
+    private Write withItsStamps(Change change) {
+        Write write = change.write(grants.schema().get(change.objectClass()));
+        if (write instanceof Write.Update update)
+            update.values().set().asObject().setAll(Json.copy(change.after()).retain("updatedAt", "updatedBy"));
+        return write;
+    }
+
+    private Stream<AppliedChanges.Conflict> conflicts(Write write) {
+        return Conflicts.of(write, before(write), !unreadable.contains(write.id()));
+    }
+
+    private JsonNode before(Write write) {
+        return before.getOrDefault(write.id(), Json.NULL);
     }
 
     private void attach(List<Write> writes) {
-
         List<Write> withContent =
                 writes.stream().filter(write -> write.content() != null).toList();
         if (withContent.isEmpty()) return;
@@ -157,6 +156,57 @@ final class BatchWriter {
             throw notWithTheseValues(dataClass, Grant.Operation.CREATE);
     }
 
+    /** A new reference must lead to an object that the caller can read, and nothing may refer to a deleted object. */
+    private void checkReferences(DataClass dataClass, List<Write> writes) {
+        for (Property property : dataClass.definition().properties()) {
+            if (property.type() != Type.REFERENCE) continue;
+            Set<String> added = new HashSet<>();
+            for (Write write : writes) {
+                Set<String> had = targets(before.get(write.id()), property);
+                targets(after.get(write.id()), property).stream()
+                        .filter(id -> !had.contains(id))
+                        .forEach(added::add);
+            }
+            if (!added.isEmpty()) requireReadable(property, added);
+        }
+        List<String> deleted = writes.stream()
+                .filter(Write.Delete.class::isInstance)
+                .map(Write::id)
+                .toList();
+        if (!deleted.isEmpty()) requireUnused(dataClass, deleted);
+    }
+
+    private static Set<String> targets(@Nullable JsonNode object, Property reference) {
+        JsonNode value = object == null ? Json.NULL : object.path(reference.name());
+        return Json.items(value).stream()
+                .flatMap(id -> id.stringValueOpt().stream())
+                .collect(Collectors.toSet());
+    }
+
+    private void requireReadable(Property reference, Set<String> ids) {
+        DataClass target = grants.schema().target(reference);
+
+        // The lock keeps the targets from being deleted before we commit; a list has no foreign key to do that.
+        ids.removeAll(store.lockAgainstDelete(
+                target, Filter.Test.in(ObjectClass.ID, ids).and(grants.allowing(target, Grant.Operation.READ))));
+        if (ids.isEmpty()) return;
+        String message = "There is no %s with the id %s."
+                .formatted(target.name(), ids.iterator().next());
+        throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", reference.name()), message)));
+    }
+
+    private void requireUnused(DataClass dataClass, List<String> ids) {
+        for (DataClass other : grants.schema().classes()) {
+            for (Property property : other.definition().properties()) {
+                if (!dataClass.name().equals(property.objectClass())) continue;
+                if (store.count(Query.of(other, Filter.Test.in(property, ids), 0), DataStore.ReadFilters.NONE) > 0) {
+                    throw Failure.conflict("This %s can't be deleted while a %s refers to it by %s."
+                            .formatted(dataClass.name(), other.name(), property.name()));
+                }
+            }
+        }
+    }
+
     private static Failure notWithTheseValues(DataClass dataClass, Grant.Operation operation) {
         return Failure.permission("You may not %s a %s with these values.".formatted(operation, dataClass.name()));
     }
@@ -172,7 +222,7 @@ final class BatchWriter {
 
     /** With its id and stamps. The object is locked, so an amount is added to what is really stored. */
     private JsonNode values(Write.Update update) {
-        ObjectNode values = update.values().on(before.getOrDefault(update.id(), Json.NULL));
+        ObjectNode values = update.values().on(before(update));
         for (String name : update.values().added().propertyNames())
             values.set(name, update.dataClass().writable(name).accept(values.get(name), ValueType.Spelling.EXACT));
         return Json.object()
@@ -188,16 +238,12 @@ final class BatchWriter {
 
     private Change change(Write write) {
         UUID had = bytesBefore.get(write.id());
-        return Change.between(
-                        write.dataClass().name(),
-                        write.id(),
-                        before.getOrDefault(write.id(), Json.NULL),
-                        after.getOrDefault(write.id(), Json.NULL),
-                        had == null && write.content() == null ? null : new Change.Bytes(had, write.content()))
-                .adding(
-                        write instanceof Write.Update update
-                                ? update.values().added().propertyNames()
-                                : List.of());
+        var bytes = had == null && write.content() == null ? null : new Change.Bytes(had, write.content());
+        JsonNode saved = after.getOrDefault(write.id(), Json.NULL);
+        Change change = Change.between(write.dataClass().name(), write.id(), before(write), saved, bytes);
+        return write instanceof Write.Update update
+                ? change.adding(update.values().added().propertyNames())
+                : change;
     }
 
     private static List<String> ids(List<? extends Write> writes) {

@@ -10,6 +10,7 @@ import dev.sluice.value.Json;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -43,15 +44,10 @@ public record Change(
         this(objectClass, id, op, before, after, null, List.of());
     }
 
-    static Change between(String objectClass, String id, JsonNode before, JsonNode after, @Nullable Bytes bytes) {
-        return new Change(
-                objectClass,
-                id,
-                before.isNull() ? "create" : after.isNull() ? "delete" : "update",
-                before,
-                after,
-                bytes,
-                List.of());
+    public static Change between(
+            String objectClass, String id, JsonNode before, JsonNode after, @Nullable Bytes bytes) {
+        String op = before.isNull() ? "create" : after.isNull() ? "delete" : "update";
+        return new Change(objectClass, id, op, before, after, bytes, List.of());
     }
 
     public Change adding(Collection<String> names) {
@@ -63,7 +59,7 @@ public record Change(
         return NewValues.difference(after.path(name), before.path(name));
     }
 
-    /** As it last was. */
+    /** The object after the change or, for a delete, before it. */
     public JsonNode object() {
         return after.isNull() ? before : after;
     }
@@ -104,25 +100,17 @@ public record Change(
         UnaryOperator<JsonNode> follow = object -> {
             if (object.isNull()) return object;
             ObjectNode followed = Json.object();
-            now.allProperties()
-                    .forEach(property -> followed.set(
-                            property.name(),
-                            then.counterpart(now, property)
-                                    .map(was -> object.get(was.name()))
-                                    .orElse(property.initialValue())));
+            for (Property property : now.allProperties()) {
+                Optional<JsonNode> had = then.counterpart(now, property).map(was -> object.get(was.name()));
+                followed.set(property.name(), had.orElse(property.initialValue()));
+            }
             return followed;
         };
-        return new Change(
-                now.name(),
-                id,
-                op,
-                follow.apply(before),
-                follow.apply(after),
-                bytes,
-                added.stream()
-                        .flatMap(name -> now.counterpart(then, then.writable(name)).stream())
-                        .map(Property::name)
-                        .toList());
+        List<String> addedNow = added.stream()
+                .flatMap(name -> now.counterpart(then, then.writable(name)).stream())
+                .map(Property::name)
+                .toList();
+        return new Change(now.name(), id, op, follow.apply(before), follow.apply(after), bytes, addedNow);
     }
 
     /** The write that makes it. */

@@ -58,29 +58,25 @@ final class ChangeApplier {
                 .filter(change -> isApplicable(change, objects.get(change.id()), bytes.get(change.id())))
                 .map(change -> keepingUnset(change, objects.getOrDefault(change.id(), Json.NULL)))
                 .toList();
-        // One may fit only once another has been made, as with an object and what refers to it.
+        // One may be possible only after another, as with an object and what refers to it.
         for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = trySave(left))
             before = left.size();
-        left.forEach(change -> conflict(change, requireNonNull(refusals.get(change.id())), Json.object()));
+        left.forEach(change -> conflict(change, requireNonNull(refusals.get(change.id()))));
         return new AppliedChanges(made, conflicts);
     }
 
     private Optional<Change> forCurrentClass(Change change, DataClass then) {
         DataClass now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
         if (now == null) {
-            conflict(change, "Its class has been deleted.", Json.object());
+            conflict(change, "Its class has been deleted.");
             return Optional.empty();
         }
-        Optional<Property> lost = then.allProperties().stream()
-                .filter(property -> change.op().equals("update")
-                        && now.counterpart(then, property).isEmpty()
-                        && change.changed().contains(property.name()))
-                .findFirst();
-        lost.ifPresent(property -> conflict(
-                change,
-                "The property %s has been removed, or has another type.".formatted(property.name()),
-                Json.object()));
-        return lost.isPresent() ? Optional.empty() : Optional.of(change.following(then, now));
+        for (Property property : change.op().equals("update") ? then.allProperties() : List.<Property>of()) {
+            if (now.counterpart(then, property).isPresent() || !change.changed().contains(property.name())) continue;
+            conflict(change, "The property %s has been removed, or has another type.".formatted(property.name()));
+            return Optional.empty();
+        }
+        return Optional.of(change.following(then, now));
     }
 
     private Map<String, JsonNode> lock(List<Change> changes) {
@@ -104,23 +100,22 @@ final class ChangeApplier {
 
     private boolean isApplicable(Change change, @Nullable JsonNode object, @Nullable UUID bytes) {
         if (object == null) {
-            if (change.op().equals("update")) conflict(change, "It has been deleted since.", Json.object());
+            if (change.op().equals("update")) conflict(change, "It has been deleted since.");
             return change.op().equals("create");
         }
-        ObjectNode changedSince = Json.object()
-                .setAll(object.asObject())
+        ObjectNode changedSince = Json.copy(object)
                 .retain(change.changed().stream()
                         .filter(name -> !change.added().contains(name)
                                 && !Json.same(object.path(name), change.before().path(name)))
                         .toList());
-        if (change.op().equals("create")) conflict(change, "It exists already.", Json.object());
+        if (change.op().equals("create")) conflict(change, "It exists already.");
         else if (!changedSince.isEmpty())
             conflict(
                     change,
                     "Someone has changed its %s since.".formatted(String.join(", ", changedSince.propertyNames())),
                     changedSince);
         else if (change.bytes() != null && !Objects.equals(change.bytes().before(), bytes))
-            conflict(change, "Someone has replaced its content since.", Json.object());
+            conflict(change, "Someone has replaced its content since.");
         else return true;
         return false;
     }
@@ -156,19 +151,19 @@ final class ChangeApplier {
     private Write write(Change change) {
         DataClass dataClass = dataClass(change);
         // The class may accept less than it did, such as fewer values of an enum.
+        List<String> written =
+                change.changed().stream().filter(dataClass::isWritable).toList();
         if (change.after().isObject())
-            dataClass.accept(
-                    Json.object()
-                            .setAll(change.after().asObject())
-                            .retain(change.changed().stream()
-                                    .filter(dataClass::isWritable)
-                                    .toList()),
-                    ValueType.Spelling.EXACT);
+            dataClass.accept(Json.copy(change.after()).retain(written), ValueType.Spelling.EXACT);
         return change.write(dataClass);
     }
 
     private DataClass dataClass(Change change) {
         return grants.schema().get(change.objectClass());
+    }
+
+    private void conflict(Change change, String reason) {
+        conflict(change, reason, Json.object());
     }
 
     private void conflict(Change change, String reason, JsonNode current) {

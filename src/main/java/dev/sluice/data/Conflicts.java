@@ -3,7 +3,7 @@ package dev.sluice.data;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -27,21 +27,21 @@ public final class Conflicts {
     }
 
     /** @param mayRead without that, the writer isn't told the present values */
-    public static Optional<AppliedChanges.Conflict> of(Write write, JsonNode stored, boolean mayRead) {
+    public static Stream<AppliedChanges.Conflict> of(Write write, JsonNode stored, boolean mayRead) {
         ObjectNode present = switch (write) {
             case Write.Update update -> between(update.read(), update.values().set(), stored);
             case Write.Delete delete -> between(delete.read(), Json.object(), stored);
             case Write.Create _ -> Json.object();
         };
-        if (present.isEmpty()) return Optional.empty();
-        return Optional.of(new AppliedChanges.Conflict(
+        if (present.isEmpty()) return Stream.empty();
+        return Stream.of(new AppliedChanges.Conflict(
                 write.dataClass().name(),
                 write.id(),
                 "Someone has changed its %s since it was read.".formatted(String.join(", ", present.propertyNames())),
                 mayRead ? present : Json.object()));
     }
 
-    /** The values are in its details only, which don't reach every caller as its message does. */
+    /** Throws if there are any. The values go only in the failure's details, as its message reaches callers who may not see them. */
     public static void refuse(List<AppliedChanges.Conflict> conflicts) {
         if (conflicts.isEmpty()) return;
         AppliedChanges.Conflict first = conflicts.getFirst();
@@ -58,7 +58,7 @@ public final class Conflicts {
                 null));
     }
 
-    /** Those that it was thrown for. None for any other failure. */
+    /** The conflicts that {@link #refuse} threw this for. Empty for any other failure. */
     public static List<AppliedChanges.Conflict> in(Failure failure) {
         JsonNode details = Json.of(failure.info().details());
         return failure.code().equals(Failure.CONFLICT) && details.isArray()

@@ -1,6 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
@@ -13,27 +14,20 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Reads and writes for one caller: it puts their grants on each request to a store. */
-final class DataAccess implements Writes {
-    private final DataStore store;
-    private final Grants grants;
-    private final @Nullable UUID run;
-    private final Consumer<List<Change>> onSaved;
+record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<List<Change>> onSaved)
+        implements Writes {
 
-    DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<List<Change>> onSaved) {
-        this.store = store;
-        this.grants = grants;
-        this.run = run;
-        this.onSaved = onSaved;
-    }
-
+    @Override
     public List<JsonNode> find(Query query) {
         return store.find(query, grants.readFilters(query, query.sortPaths()));
     }
 
+    @Override
     public long count(Query query) {
         return store.count(query, grants.readFilters(query, Stream.empty()));
     }
 
+    @Override
     public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
         List<Aggregate.Group> groups = store.aggregate(query, aggregate, grants.readFilters(query, aggregate.paths()));
         if (groups.size() > Aggregate.MAX_GROUPS)
@@ -46,8 +40,9 @@ final class DataAccess implements Writes {
                 .passages(dataClass, filter, grants.readFilters(Query.of(dataClass, filter, 0), Stream.empty()));
     }
 
+    @Override
     public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
-        String id = file.path("id").stringValue();
+        String id = ObjectClass.idOf(file);
         if (staged == null && find(Query.byIds(dataClass, List.of(id))).isEmpty()) throw FileStore.gone();
         FileStore files = FileStore.of(store);
         byte[] bytes = staged == null
@@ -59,14 +54,17 @@ final class DataAccess implements Writes {
                 file.path("name").stringValue(), file.path("mimeType").stringValue(), bytes);
     }
 
+    @Override
     public UUID stage(FileContent file) {
         return FileStore.of(store).stage(file.bytes(), run);
     }
 
+    @Override
     public void lockValuesOf(DataClass dataClass, Property property) {
         store.lockValuesOf(dataClass, property);
     }
 
+    @Override
     public List<Change> save(List<Write> writes, Instant now) {
         List<Change> changes = new BatchWriter(store, grants, now, run).save(writes);
         onSaved.accept(changes);

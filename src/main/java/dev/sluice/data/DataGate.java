@@ -50,7 +50,7 @@ public class DataGate {
 
     /** In the run's own transaction, which also holds its journal entry. */
     public Writes insideFlow(User caller, Schema schema, SqlSession transaction, ChangeListener.@Nullable Cause cause) {
-        return access(store(transaction, schema), transaction, grants(caller, schema, false), cause);
+        return access(transaction, grants(caller, schema, false), cause);
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
@@ -81,17 +81,18 @@ public class DataGate {
         return new PostgresStore(session, schema);
     }
 
-    /** @param session where listeners write what follows from a save */
-    DataAccess access(DataStore store, SqlSession session, Grants grants, ChangeListener.@Nullable Cause cause) {
-        return new DataAccess(
-                store,
-                grants,
-                cause == null ? null : cause.run(),
-                changes -> announce(session, grants.schema(), changes, cause));
+    DataAccess access(SqlSession session, Grants grants, ChangeListener.@Nullable Cause cause) {
+        return access(store(session, grants.schema()), session, grants, cause);
     }
 
-    /** Which of these objects the caller may read inside a flow and pass the filter. They need not be stored any more. */
-    public Predicate<JsonNode> showing(
+    /** @param session where listeners write what follows from a save */
+    DataAccess access(DataStore store, SqlSession session, Grants grants, ChangeListener.@Nullable Cause cause) {
+        UUID run = cause == null ? null : cause.run();
+        return new DataAccess(store, grants, run, changes -> announce(session, grants.schema(), changes, cause));
+    }
+
+    /** Tells which of these objects match the filter and are readable to the caller inside a flow. They need not be stored any more. */
+    public Predicate<JsonNode> readableMatching(
             User caller,
             Schema schema,
             DataClass dataClass,
@@ -99,19 +100,18 @@ public class DataGate {
             List<JsonNode> objects,
             SqlSession transaction) {
         Filter granted = grants(caller, schema, false).allowing(dataClass, Grant.Operation.READ);
-        BiFunction<Filter, User, PropertyPath.Referenced> hops =
+        BiFunction<Filter, User, PropertyPath.Referenced> load =
                 (by, reader) -> insideFlow(reader, schema, transaction, null)
                         .referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
-        // A grant's own conditions see through references whatever the caller may read.
-        PropertyPath.Referenced behindGrant = hops.apply(granted, caller.unrestricted());
-        PropertyPath.Referenced behindFilter = hops.apply(filter, caller);
+        // A grant's own conditions follow references to any object, readable or not.
+        PropertyPath.Referenced behindGrant = load.apply(granted, caller.unrestricted());
+        PropertyPath.Referenced behindFilter = load.apply(filter, caller);
         return object -> granted.matches(object, behindGrant) && filter.matches(object, behindFilter);
     }
 
     /** For a flow. Only stored files have passages, so a rehearsal doesn't find those that it has staged. */
     public Passages passages(User caller, Schema schema, SqlSession session, DataClass files, Filter filter) {
-        return access(store(session, schema), session, grants(caller, schema, false), null)
-                .passages(files, filter);
+        return access(session, grants(caller, schema, false), null).passages(files, filter);
     }
 
     /** From outside any flow. */
@@ -119,7 +119,7 @@ public class DataGate {
         return directly(caller, schema, className).passages();
     }
 
-    /** Staged files last for as long as that run does, or one that it has started. */
+    /** Keeps staged files until that run, and all that it starts, have ended. */
     public void giveFiles(List<UUID> staged, UUID run) {
         PostgresFiles.give(database.session(), staged, run);
     }
@@ -133,19 +133,14 @@ public class DataGate {
         PostgresFiles.sweep(database.session(), before);
     }
 
-    /** For the object routes and the data screens. A class is hidden from those who have nothing to do with it. */
+    /** For the object routes and the data screens. A class is not found for a caller who can neither open it nor has a direct grant. */
     public DirectObjects directly(User caller, Schema schema, String className) {
         DataClass dataClass = schema.find(className)
                 .filter(found -> !found.isBuiltIn() && isKnownTo(caller, found))
                 .orElseThrow(() -> Failure.notFound("class", className));
         schema.requireReadable(className);
-        return new DirectObjects(
-                this,
-                database.session(),
-                schema,
-                () -> grants(caller, schema, true),
-                dataClass,
-                zones.chosenFor(caller));
+        Supplier<Grants> grants = () -> grants(caller, schema, true);
+        return new DirectObjects(this, database.session(), schema, grants, dataClass, zones.chosenFor(caller));
     }
 
     public static boolean isKnownTo(User caller, DataClass dataClass) {

@@ -1,6 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -40,7 +41,7 @@ public interface DataStore {
     /** @param passes whether it matches each of the tests, in their order */
     record Row(JsonNode object, List<Boolean> passes) {
         public String id() {
-            return object.path("id").stringValue();
+            return ObjectClass.idOf(object);
         }
     }
 

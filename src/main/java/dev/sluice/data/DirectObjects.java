@@ -1,6 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.access.TimeZones;
+import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
@@ -27,8 +28,8 @@ import tools.jackson.databind.JsonNode;
 /** One class's objects, as one caller reaches them from outside any flow. */
 public final class DirectObjects {
     /** @param fullText empty for no search */
-    public record Wanted(JsonNode filter, JsonNode sort, String fullText) {
-        public static final Wanted ALL = new Wanted(Json.array(), Json.array(), "");
+    public record Criteria(JsonNode filter, JsonNode sort, String fullText) {
+        public static final Criteria ALL = new Criteria(Json.array(), Json.array(), "");
     }
 
     private final DataGate gate;
@@ -63,17 +64,13 @@ public final class DirectObjects {
     }
 
     /** In creation order the cursor names the last object, so a page costs the same however far in it is. */
-    public Page<JsonNode> list(Wanted wanted, @Nullable String after, int limit) {
-        if (!wanted.sort().isEmpty() || !wanted.fullText().isEmpty()) {
+    public Page<JsonNode> list(Criteria criteria, @Nullable String after, int limit) {
+        if (!criteria.sort().isEmpty() || !criteria.fullText().isEmpty()) {
             int offset = Page.position(after);
-            return Page.of(range(wanted, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
+            return Page.of(range(criteria, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
         }
-        List<JsonNode> found = access(pool).find(query(wanted, 0, limit + 1, after == null ? null : cursor(after)));
-        return Page.of(
-                found,
-                limit,
-                last -> last.path("createdAt").stringValue() + "_"
-                        + last.path("id").stringValue());
+        List<JsonNode> found = access(pool).find(query(criteria, 0, limit + 1, after == null ? null : cursor(after)));
+        return Page.of(found, limit, last -> last.path("createdAt").stringValue() + "_" + ObjectClass.idOf(last));
     }
 
     private JsonNode cursor(String after) {
@@ -88,42 +85,37 @@ public final class DirectObjects {
         }
     }
 
-    public List<JsonNode> range(Wanted wanted, int offset, int limit) {
-        return access(pool).find(query(wanted, offset, limit, null));
+    public List<JsonNode> range(Criteria criteria, int offset, int limit) {
+        return access(pool).find(query(criteria, offset, limit, null));
     }
 
     /** All of them as they were at one moment, in creation order. The class can't be changed meanwhile, so the reader must not wait for anyone. */
     public void forEach(Consumer<JsonNode> reader) {
-        Grants mine = grants.get();
-        Stream<DataClass> behindGrant = mine.allowing(dataClass, Grant.Operation.READ)
+        Grants current = grants.get();
+        Stream<DataClass> behindGrant = current.allowing(dataClass, Grant.Operation.READ)
                 .paths()
                 .flatMap(path -> path.references().reversed().stream())
                 .map(schema::target);
-        gate.store(pool, schema)
-                .inSnapshot(Stream.concat(Stream.of(dataClass), behindGrant).toList(), snapshot -> {
-                    Reads reads = gate.access(snapshot, pool, mine, null);
-                    for (List<JsonNode> page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, null));
-                            !page.isEmpty();
-                            page = reads.find(query(Wanted.ALL, 0, Page.MAX_SIZE, page.getLast())))
-                        page.forEach(reader);
-                });
+        List<DataClass> classes =
+                Stream.concat(Stream.of(dataClass), behindGrant).toList();
+        gate.store(pool, schema).inSnapshot(classes, snapshot -> {
+            Reads reads = gate.access(snapshot, pool, current, null);
+            for (List<JsonNode> page = reads.find(query(Criteria.ALL, 0, Page.MAX_SIZE, null));
+                    !page.isEmpty();
+                    page = reads.find(query(Criteria.ALL, 0, Page.MAX_SIZE, page.getLast()))) page.forEach(reader);
+        });
     }
 
-    public long count(Wanted wanted) {
-        return access(pool).count(query(wanted, 0, 0, null));
+    public long count(Criteria criteria) {
+        return access(pool).count(query(criteria, 0, 0, null));
     }
 
-    private Query query(Wanted wanted, int offset, int limit, @Nullable JsonNode after) {
+    private Query query(Criteria criteria, int offset, int limit, @Nullable JsonNode after) {
         FilterReader reader =
                 FilterReader.of(schema.vocabulary(dataClass.definition())).in(zone.orElse(TimeZones.UTC));
-        Filter filter = reader.filter(wanted.filter(), "/filter");
-        return new Query(
-                dataClass,
-                dataClass.searching(filter, wanted.fullText()),
-                reader.sort(wanted.sort(), "/sort"),
-                offset,
-                limit,
-                after);
+        Filter filter = reader.filter(criteria.filter(), "/filter");
+        Filter searching = dataClass.searching(filter, criteria.fullText());
+        return new Query(dataClass, searching, reader.sort(criteria.sort(), "/sort"), offset, limit, after);
     }
 
     public JsonNode get(String id) {
@@ -139,7 +131,7 @@ public final class DirectObjects {
 
     /** Throws what a read with this filter would, where the caller has no grant for a class that it needs. */
     public void requireMayRead(JsonNode filter) {
-        var _ = access(pool).find(query(new Wanted(filter, Json.array(), ""), 0, 0, null));
+        var _ = access(pool).find(query(new Criteria(filter, Json.array(), ""), 0, 0, null));
     }
 
     public boolean mayRead() {
@@ -150,13 +142,10 @@ public final class DirectObjects {
         grants.get().requireMayCreate(dataClass);
     }
 
-    public Write creation(JsonNode values, ValueType.Spelling spelling) {
+    public Write.Create creation(JsonNode values, ValueType.Spelling spelling) {
         Instant now = Ids.now();
-        return new Write.Create(
-                dataClass,
-                dataClass.newObject(
-                        values, spelling, Ids.at(now), now, grants.get().user()),
-                null);
+        User user = grants.get().user();
+        return new Write.Create(dataClass, dataClass.newObject(values, spelling, Ids.at(now), now, user), null);
     }
 
     public JsonNode create(JsonNode values, ValueType.Spelling spelling) {
@@ -167,13 +156,8 @@ public final class DirectObjects {
         if (!dataClass.isFile())
             throw Failure.validation(dataClass.name() + " is no file class. Send an object as JSON.");
         Instant now = Ids.now();
-        JsonNode object = dataClass.newFile(
-                file.facts(),
-                values,
-                ValueType.Spelling.TEXT_TOO,
-                Ids.at(now),
-                now,
-                grants.get().user());
+        User user = grants.get().user();
+        JsonNode object = dataClass.newFile(file.facts(), values, ValueType.Spelling.TEXT_TOO, Ids.at(now), now, user);
         return save(writes -> new Write.Create(dataClass, object, writes.stage(file)))
                 .after();
     }
@@ -182,7 +166,7 @@ public final class DirectObjects {
     public JsonNode update(String id, JsonNode values, JsonNode read) {
         Change change = save(_ -> new Write.Update(
                 dataClass, id(id), NewValues.accept(dataClass, values, ValueType.Spelling.EXACT), read, null));
-        // Being allowed to update an object is not being allowed to read it.
+        // The caller may be allowed to update the object and not to read it.
         return find(change.id()).isPresent() ? change.after() : Json.object().put("id", change.id());
     }
 
@@ -193,10 +177,10 @@ public final class DirectObjects {
 
     /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */
     public <T> T inOneTransaction(Function<Consumer<List<Write>>, T> work) {
-        Grants mine = grants.get();
+        Grants current = grants.get();
         return pool.inTransaction(session -> work.apply(writes -> gate.store(session, schema)
                 .inTransaction(
-                        nested -> gate.access(nested, session, mine, null).save(writes, Ids.now()))));
+                        nested -> gate.access(nested, session, current, null).save(writes, Ids.now()))));
     }
 
     private Change save(Function<Writes, Write> write) {
@@ -216,7 +200,7 @@ public final class DirectObjects {
     }
 
     private DataAccess access(SqlSession session) {
-        return gate.access(gate.store(session, schema), session, grants.get(), null);
+        return gate.access(session, grants.get(), null);
     }
 
     private String id(String text) {

@@ -19,7 +19,7 @@ import tools.jackson.databind.node.ObjectNode;
 public record FileContent(String name, String mimeType, byte[] bytes) {
     public static final int MAX_MB = 50;
     private static final Pattern MEDIA_TYPE = Pattern.compile("[\\w!#$&^.+-]{1,100}/[\\w!#$&^.+-]{1,100}");
-    private static final Map<String, String> NEWER_ENDINGS =
+    private static final Map<String, String> EXTRA_TYPES =
             Map.of("md", "text/markdown", "yaml", "application/yaml", "yml", "application/yaml");
 
     public FileContent {
@@ -35,19 +35,21 @@ public record FileContent(String name, String mimeType, byte[] bytes) {
         return new FileContent(name, typeByEnding(name).orElse("text/plain"), text.getBytes(UTF_8));
     }
 
-    /** Clients often say no more than "some bytes", and some send the whole path. */
+    /** Clients often give only application/octet-stream as the type, and some send the whole path as the name. */
     public static FileContent uploaded(String path, @Nullable String claimedType, byte[] bytes) {
         String name = path.replaceFirst(".*[/\\\\]", "");
         String claimed =
                 requireNonNullElse(claimedType, "").split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
-        boolean telling =
+        boolean isSpecific =
                 MEDIA_TYPE.matcher(claimed).matches() && !claimed.equals(MediaType.APPLICATION_OCTET_STREAM_VALUE);
         return new FileContent(
-                name, telling ? claimed : typeByEnding(name).orElse(MediaType.APPLICATION_OCTET_STREAM_VALUE), bytes);
+                name,
+                isSpecific ? claimed : typeByEnding(name).orElse(MediaType.APPLICATION_OCTET_STREAM_VALUE),
+                bytes);
     }
 
     private static Optional<String> typeByEnding(String name) {
-        return Optional.ofNullable(NEWER_ENDINGS.get(
+        return Optional.ofNullable(EXTRA_TYPES.get(
                         name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)))
                 .or(() -> MediaTypeFactory.getMediaType(name).map(MediaType::toString));
     }

@@ -41,13 +41,13 @@ public final class NetChanges {
         return byId.values().stream().filter(wanted).toList();
     }
 
-    /** What someone else did between the two is no part of it, and so counts as having been there before. */
+    /** The net change of the two. What someone else changed between them is treated as if it had been there before the first. */
     private static @Nullable Change joined(Change first, Change next) {
         JsonNode before = first.before();
         if (before.isNull() && next.after().isNull()) return null;
         List<String> added = List.of();
         if (before.isObject() && next.before().isObject()) {
-            ObjectNode theirs = Json.object().setAll(next.before().asObject());
+            ObjectNode theirs = Json.copy(next.before());
             added = Stream.concat(first.added().stream(), next.added().stream())
                     .distinct()
                     .filter(name -> next.after().isObject() && onlyAdds(first, name) && onlyAdds(next, name))
@@ -61,29 +61,20 @@ public final class NetChanges {
             before = theirs;
         }
         JsonNode after = next.after();
-        // A new object has no before for that, and it must not pass for the run's own, or an undo would delete it.
+        // A new object has no before to hold someone else's change. That is left out of its after, or an undo would
+        // delete it.
         if (before.isNull()) {
             List<String> own = next.changed();
-            after = Json.object()
-                    .setAll(after.asObject())
-                    .setAll(Json.object()
-                            .setAll(first.after().asObject())
-                            .retain(first.properties())
-                            .without(own)
-                            .asObject());
+            after = Json.copy(after)
+                    .setAll(Json.copy(first.after()).retain(first.properties()).without(own));
             for (String name : next.added())
                 after.asObject().set(name, NewValues.sum(first.after().path(name), next.amount(name)));
         }
         Change.Bytes earlier = first.bytes();
         Change.Bytes later = next.bytes();
-        return Change.between(
-                        first.objectClass(),
-                        first.id(),
-                        before,
-                        after,
-                        earlier == null
-                                ? later
-                                : later == null ? earlier : new Change.Bytes(earlier.before(), later.after()))
+        Change.Bytes bytes =
+                earlier == null ? later : later == null ? earlier : new Change.Bytes(earlier.before(), later.after());
+        return Change.between(first.objectClass(), first.id(), before, after, bytes)
                 .adding(added);
     }
 

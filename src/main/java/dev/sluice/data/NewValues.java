@@ -33,7 +33,7 @@ public record NewValues(JsonNode set, JsonNode added) {
                 .map(Property::name)
                 .toList();
         if (adding.isEmpty()) return setting(dataClass.accept(given, spelling));
-        ObjectNode plain = Json.object().setAll(given.asObject());
+        ObjectNode plain = Json.copy(given);
         var problems = new Problems();
         for (String name : adding) {
             plain.set(name, given.get(name).get(ADD));
@@ -71,17 +71,17 @@ public record NewValues(JsonNode set, JsonNode added) {
         return set.isEmpty() && added.isEmpty();
     }
 
-    /** The values that they come to for that object. */
+    /** The resulting values for that object, with the amounts added to its numbers. */
     public ObjectNode on(JsonNode object) {
-        ObjectNode values = Json.object().setAll(set.asObject());
+        ObjectNode values = Json.copy(set);
         added.forEachEntry((name, amount) -> values.set(name, sum(object.path(name), amount)));
         return values;
     }
 
-    /** These, and then those. */
+    /** The combined effect of these and then the next. */
     public NewValues then(NewValues next) {
-        ObjectNode values = Json.object().setAll(set.asObject()).setAll(next.set.asObject());
-        ObjectNode amounts = Json.object().setAll(added.asObject()).without(next.set.propertyNames());
+        ObjectNode values = Json.copy(set).setAll(next.set.asObject());
+        ObjectNode amounts = Json.copy(added).without(next.set.propertyNames());
         next.added.forEachEntry((name, amount) -> {
             ObjectNode into = values.has(name) ? values : amounts;
             into.set(name, sum(into.path(name), amount));

@@ -35,6 +35,14 @@ public interface Reads {
     /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
     FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged);
 
+    /** Those that the caller may read, by id. */
+    default Map<String, JsonNode> findByIds(DataClass dataClass, Collection<String> ids) {
+        Map<String, JsonNode> found = new HashMap<>();
+        if (!ids.isEmpty())
+            find(Query.byIds(dataClass, ids)).forEach(object -> found.put(ObjectClass.idOf(object), object));
+        return found;
+    }
+
     /**
      * Loads what a filter or a sort needs in order to follow these paths in memory, with one query for each reference.
      *
@@ -54,7 +62,7 @@ public interface Reads {
                         .collect(Collectors.toSet());
                 if (!ids.isEmpty())
                     find(Query.of(schema.target(reference), Filter.Test.in(ObjectClass.ID, ids), ids.size()))
-                            .forEach(object -> loaded.put(object.path("id").stringValue(), object));
+                            .forEach(object -> loaded.put(ObjectClass.idOf(object), object));
                 ids.forEach(
                         id -> loaded.computeIfAbsent(id, _ -> unsaved.apply(id).orElse(null)));
                 level = ids.stream()

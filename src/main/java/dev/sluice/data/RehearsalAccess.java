@@ -2,6 +2,7 @@ package dev.sluice.data;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -67,7 +68,7 @@ final class RehearsalAccess implements Writes {
     @Override
     public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID unsaved) {
         return withRestored(
-                neededToRead(Query.byIds(dataClass, List.of(file.path("id").stringValue())), Stream.empty()),
+                neededToRead(Query.byIds(dataClass, List.of(ObjectClass.idOf(file))), Stream.empty()),
                 access -> access.content(dataClass, file, unsaved));
     }
 
@@ -133,14 +134,7 @@ final class RehearsalAccess implements Writes {
             toVisit.addAll(List.of(Json.of(write.id()), values));
         }
         uniqueValues.remove(Json.NULL);
-        staged.where(change -> unique(change.objectClass())
-                        .anyMatch(name -> change.before().isNull()
-                                ? uniqueValues.contains(
-                                        Filter.Test.plain(change.after().path(name)))
-                                : !Json.same(
-                                        change.before().path(name),
-                                        change.after().path(name))))
-                .forEach(change -> toVisit.add(Json.of(change.id())));
+        staged.where(change -> couldClash(change, uniqueValues)).forEach(change -> toVisit.add(Json.of(change.id())));
         saved.forEach(change -> toVisit.add(change.object()));
         Map<String, Change> needed = new HashMap<>();
         for (JsonNode value; (value = toVisit.poll()) != null; ) {
@@ -151,6 +145,15 @@ final class RehearsalAccess implements Writes {
             if (change != null && needed.put(change.id(), change) == null) toVisit.add(change.after());
         }
         return List.copyOf(needed.values());
+    }
+
+    private boolean couldClash(Change change, Set<JsonNode> uniqueValues) {
+        JsonNode before = change.before();
+        JsonNode after = change.after();
+        return unique(change.objectClass())
+                .anyMatch(name -> before.isNull()
+                        ? uniqueValues.contains(Filter.Test.plain(after.path(name)))
+                        : !Json.same(before.path(name), after.path(name)));
     }
 
     /** Adding to a unique number gives a value that isn't known yet, so it could clash with any object. */

@@ -5,15 +5,15 @@ import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What a rehearsal has staged. It also counts the work of showing that again and again, which can grow with its square. */
+/** What a rehearsal has staged. It also limits how often that is restored and copied, as that work can be quadratic. */
 public final class StagedChanges {
     static final int MAX_OBJECTS = 10_000;
     private static final int MAX_RESTORED = 2_000_000;
-    private static final int MAX_HANDED_ON = 100_000;
+    private static final int MAX_COPIED = 100_000;
 
     private final NetChanges changes = new NetChanges();
     private final AtomicLong restored = new AtomicLong();
-    private final AtomicLong handedOn = new AtomicLong();
+    private final AtomicLong copied = new AtomicLong();
 
     public void add(Change change) {
         changes.add(change);
@@ -24,11 +24,11 @@ public final class StagedChanges {
     }
 
     /** For a run that the rehearsal starts, which stores its own copy. */
-    public List<Change> handOn() {
+    public List<Change> copyForChild() {
         List<Change> all = changes.list();
-        if (handedOn.addAndGet(all.size()) > MAX_HANDED_ON)
+        if (copied.addAndGet(all.size()) > MAX_COPIED)
             throw Failure.limit("A rehearsal can hand at most %s to the runs that it starts, in all. Try it on fewer."
-                    .formatted(Texts.count(MAX_HANDED_ON, "staged object")));
+                    .formatted(Texts.count(MAX_COPIED, "staged object")));
         return all;
     }
 

@@ -1,6 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.Json;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ public sealed interface Write {
             DataClass dataClass, JsonNode object, @Nullable UUID content) implements Write {
         @Override
         public String id() {
-            return object.path("id").stringValue();
+            return ObjectClass.idOf(object);
         }
     }
 
@@ -35,7 +36,7 @@ public sealed interface Write {
             NewValues values,
             JsonNode read,
             @Nullable UUID content) implements Write {
-        /** Whatever is stored. */
+        /** Overwrites whatever is stored. */
         public Update(DataClass dataClass, String id, JsonNode values, @Nullable UUID content) {
             this(dataClass, id, NewValues.setting(values), Json.object(), content);
         }

@@ -34,6 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
+import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -42,17 +43,18 @@ import org.springframework.stereotype.Component;
 @Component
 final class Indexer implements AutoCloseable {
     private static final int FILES_AT_A_TIME = 20;
+ private static final Condition NOT_INDEXED = DSL.not(DSL.condition(FILES.INDEXED));
     private static final int PASSAGES_AT_A_TIME = 32;
     private static final Duration EMBEDDING_TIME = Duration.ofMinutes(1);
 
-    /** One thread of the system's, as reading a PDF would hold up the runs on a shared one. */
+    /** A platform thread, as reading a PDF on a virtual one would hold up runs. */
     private final ExecutorService reader = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().daemon().name("indexer").factory());
 
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-    /** Those that only a draft or a person has searched, by their ids. */
-    private final Cache<String, DataClass> asked =
+    /** The classes that a draft or a person has searched lately, by id. */
+    private final Cache<String, DataClass> requested =
             Caffeine.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
 
     private final Database database;
@@ -65,7 +67,8 @@ final class Indexer implements AutoCloseable {
         this.database = database;
         this.catalog = catalog;
         this.embeddings = embeddings;
-        periodicTasks.every(Duration.ofSeconds(5), "index files", () -> wanted().forEach(this::start));
+        periodicTasks.every(
+                Duration.ofSeconds(5), "index files", () -> toIndex().forEach(this::start));
         periodicTasks.every(Duration.ofSeconds(1), "embed passages", this::embed);
     }
 
@@ -88,27 +91,21 @@ final class Indexer implements AutoCloseable {
 
     private List<DataClass> inUse() {
         CatalogSnapshot snapshot = catalog.snapshot();
-        if (published.getKey() != snapshot.revision())
-            published = Map.entry(
-                    snapshot.revision(),
-                    snapshot.flows().values().stream()
-                            .flatMap(version -> Shapes.all(SearchesFiles.class, version.flow()))
-                            .flatMap(tool ->
-                                    snapshot.schema().find(tool.objectClass().name()).stream())
-                            .distinct()
-                            .toList());
-        return published.getValue();
+        if (published.getKey() == snapshot.revision()) return published.getValue();
+        List<DataClass> searched = snapshot.flows().values().stream().flatMap(version -> Shapes.all(SearchesFiles.class, version.flow())).flatMap(tool -> snapshot.schema().find(tool.objectClass().name()).stream()).distinct().toList();
+        published = Map.entry(snapshot.revision(), searched);
+ return searched;
     }
 
-    private Collection<DataClass> wanted() {
-        Map<String, DataClass> all = new HashMap<>(asked.asMap());
+    private Collection<DataClass> toIndex() {
+        Map<String, DataClass> all = new HashMap<>(requested.asMap());
         inUse().forEach(dataClass -> all.put(dataClass.id(), dataClass));
         return all.values();
     }
 
-    /** Keeps up with its files for a while. */
-    void askFor(DataClass dataClass, boolean atOnce) {
-        asked.put(dataClass.id(), dataClass);
+    /** Has the class's files indexed for the next hour. */
+    void request(DataClass dataClass, boolean atOnce) {
+        requested.put(dataClass.id(), dataClass);
         if (atOnce) start(dataClass);
     }
 
@@ -124,7 +121,7 @@ final class Indexer implements AutoCloseable {
                         .where(
                                 FILES.CLASS_ID.eq(dataClass.id()),
                                 FILES.OBJECT_ID.isNotNull(),
-                                DSL.not(DSL.condition(FILES.INDEXED)))
+                                NOT_INDEXED)
                         .limit(FILES_AT_A_TIME)
                         .fetch(FILES.ID);
                 some.forEach(file -> index(dataClass, file));
@@ -143,44 +140,39 @@ final class Indexer implements AutoCloseable {
                 .map(row ->
                         new FileContent(row.get(0, String.class), row.get(1, String.class), row.get(2, byte[].class)))
                 .ifPresent(content -> {
-                    List<PassageSplitter.Piece> pieces;
+                    List<PassageSplitter.Chunk> chunks = List.of();
+                    String why = null;
                     try {
-                        pieces = PassageSplitter.of(content);
+                        chunks = PassageSplitter.of(content);
                     } catch (RuntimeException | OutOfMemoryError unreadable) {
-                        // Whatever a parser makes of a file, it must not be tried again and again.
-                        store(
-                                dataClass,
-                                file,
-                                "",
-                                List.of(),
-                                unreadable instanceof Failure
-                                        ? unreadable.getMessage()
-                                        : "It is damaged or too large, so it can't be opened.");
-                        return;
+                        // However a parser fails, the file is marked, so that it is not tried again.
+                        why = unreadable instanceof Failure
+                                ? unreadable.getMessage()
+                                : "It is damaged or too large, so it can't be opened.";
                     }
-                    store(dataClass, file, content.name().replaceFirst("\\.\\w+$", ""), pieces, null);
+                    store(dataClass, file, content.name().replaceFirst("\\.\\w+$", ""), chunks, why);
                 });
     }
 
     private void store(
-            DataClass dataClass, UUID file, String title, List<PassageSplitter.Piece> pieces, @Nullable String why) {
+            DataClass dataClass, UUID file, String title, List<PassageSplitter.Chunk> chunks, @Nullable String why) {
         database.transaction(sql -> {
             boolean isFirst = sql.update(FILES)
                             .set(FILES.INDEXED, true)
                             .set(FILES.TROUBLE, why)
-                            .where(FILES.ID.eq(file), DSL.not(DSL.condition(FILES.INDEXED)))
+                            .where(FILES.ID.eq(file), NOT_INDEXED)
                             .execute()
                     > 0;
             if (isFirst)
-                sql.batched(batch -> pieces.forEach(piece -> batch.dsl()
+                sql.batched(batch -> chunks.forEach(chunk -> batch.dsl()
                         .execute(
                                 "insert into passages (file_id, class_id, page, heading, text, words) values ({0}, {1}, {2}, {3}, {4}, {5})",
                                 DSL.val(file),
                                 DSL.val(dataClass.id()),
-                                DSL.val(piece.page()),
-                                DSL.val(piece.heading()),
-                                DSL.val(piece.text()),
-                                SearchTerms.of("%s %s %s".formatted(title, piece.heading(), piece.text())))));
+                                DSL.val(chunk.page()),
+                                DSL.val(chunk.heading()),
+                                DSL.val(chunk.text()),
+                                SearchTerms.of("%s %s %s".formatted(title, chunk.heading(), chunk.text())))));
             return isFirst;
         });
     }
@@ -191,7 +183,7 @@ final class Indexer implements AutoCloseable {
         try {
             for (boolean more = true; more; ) {
                 more = false;
-                for (DataClass dataClass : wanted()) more |= embedSome(dataClass, model);
+                for (DataClass dataClass : toIndex()) more |= embedSome(dataClass, model);
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
@@ -221,15 +213,14 @@ final class Indexer implements AutoCloseable {
             List<Embedding> vectors = embeddings
                     .of(model, claimed.map(row -> (row.value2() + "\n" + row.value3()).strip()), EMBEDDING_TIME)
                     .vectors();
-            database.sql()
-                    .batched(batch -> IntStream.range(0, claimed.size())
-                            .forEach(i -> batch.dsl()
-                                    .execute(
-                                            "update passages set embedded_by = ?, embedding = ?, signs = ?::varbit, embed_at = now() where id = ?",
-                                            space,
-                                            vectors.get(i).bytes(),
-                                            vectors.get(i).signs(),
-                                            claimed.get(i).value1())));
+            String update = "update passages set embedded_by = ?, embedding = ?, signs = ?::varbit, embed_at = now() where id = ?";
+            database.sql().batched(batch -> {
+                for (int i = 0; i < claimed.size(); i++) {
+                    Embedding vector = vectors.get(i);
+                    long id = claimed.get(i).value1();
+                    batch.dsl().execute(update, space, vector.bytes(), vector.signs(), id);
+                }
+            });
             trouble = null;
             return true;
         } catch (Failure failure) {

@@ -27,7 +27,7 @@ public class Knowledge {
     private static final int PASSAGES = 6;
 
     /** A file that has just been added is found by the next search, unless many are before it. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration INDEXING_WAIT = Duration.ofSeconds(3);
 
     private static final Duration EMBEDDING_TIME = Duration.ofSeconds(10);
 
@@ -85,12 +85,12 @@ public class Knowledge {
     public Passage.Found search(
             Passages passages, String question, User account, List<UUID> flows, CatalogSnapshot snapshot)
             throws InterruptedException {
-        int waiting = catchUp(passages);
+        int waiting = awaitIndexing(passages);
         Model model = Indexer.embeddingsModel(snapshot)
                 .filter(found ->
                         policy.allowances().refusal(account, flows, found).isEmpty())
                 .orElse(null);
-        Optional<Embedding> meaning = Optional.empty();
+        Optional<Embedding> embedding = Optional.empty();
         String warning = null;
         try {
             if (model != null) {
@@ -99,25 +99,25 @@ public class Knowledge {
                 });
                 Embeddings.Result made = embeddings.of(model, List.of(question), EMBEDDING_TIME);
                 policy.spending().add(account, flows, model, made.usage());
-                meaning = Optional.of(made.vectors().getFirst());
+                embedding = Optional.of(made.vectors().getFirst());
             }
         } catch (Failure failure) {
             warning = "The search went by words alone. " + failure.getMessage();
         }
-        return new Passage.Found(passages.best(question, meaning, PASSAGES), waiting, warning);
+        return new Passage.Found(passages.best(question, embedding, PASSAGES), waiting, warning);
     }
 
     public Passage.Whole read(Passages passages, UUID file, int page) throws InterruptedException {
-        catchUp(passages);
+        awaitIndexing(passages);
         return passages.page(file, page);
     }
 
     /** Gives how many files are still waiting. */
-    private int catchUp(Passages passages) throws InterruptedException {
-        Instant end = Instant.now().plus(PATIENCE);
+    private int awaitIndexing(Passages passages) throws InterruptedException {
+        Instant end = Instant.now().plus(INDEXING_WAIT);
         for (long pauseMs = 10; ; pauseMs *= 2) {
             int waiting = passages.notIndexed();
-            indexer.askFor(passages.dataClass(), waiting > 0);
+            indexer.request(passages.dataClass(), waiting > 0);
             if (waiting == 0 || Instant.now().plusMillis(pauseMs).isAfter(end)) return waiting;
             Thread.sleep(pauseMs);
         }

@@ -5,6 +5,7 @@ import static dev.sluice.store.jooq.Tables.MEMORIES;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
+import dev.sluice.data.Writes;
 import dev.sluice.data.postgres.Tables;
 import dev.sluice.data.recall.MemoryNamespace;
 import dev.sluice.store.Database;
@@ -28,7 +29,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
-/** Memory as people see to it: builders the shared entries, which any of their flows could reach, and everyone their own. */
+/** Lets people manage memory: everyone their own entries, and builders also the shared ones, which any of their flows could reach. */
 @Service
 public class Memories {
     public record Memory(
@@ -68,11 +69,8 @@ public class Memories {
     }
 
     private static Condition seenBy(User caller) {
-        return MEMORIES.OWNER
-                .in(
-                        caller.builds()
-                                ? List.of("", caller.id().toString())
-                                : List.of(caller.id().toString()))
+        String id = caller.id().toString();
+ return MEMORIES.OWNER.in(caller.builds() ? List.of("", id) : List.of(id))
                 .and(MEMORIES.EXPIRES.isNull().or(MEMORIES.EXPIRES.gt(DSL.currentOffsetDateTime())));
     }
 
@@ -93,24 +91,11 @@ public class Memories {
      */
     public Page<Memory> list(User caller, String namespace, String search, @Nullable String after, int limit) {
         int offset = Page.position(after);
-        return Page.of(
-                database.sql()
-                        .selectFrom(MEMORIES)
-                        .where(
-                                seenBy(caller),
-                                namespace.isEmpty()
-                                        ? DSL.noCondition()
-                                        : MEMORIES.NAMESPACE.eq(MemoryNamespace.requireName(namespace)),
-                                DSL.condition(
-                                        "strpos({0}, {1}) > 0",
-                                        Tables.folded(DSL.concat(MEMORIES.KEY, DSL.inline(" "), MEMORIES.VALUE)),
-                                        Tables.folded(DSL.val(Texts.storable(search)))))
-                        .orderBy(MEMORIES.UPDATEDAT.desc(), MEMORIES.ID)
-                        .offset(offset)
-                        .limit(limit + 1)
-                        .fetch(Memories::read),
-                limit,
-                _ -> String.valueOf(offset + limit));
+        Condition inNamespace = namespace.isEmpty() ? DSL.noCondition() : MEMORIES.NAMESPACE.eq(MemoryNamespace.requireName(namespace));
+        var text = Tables.folded(DSL.concat(MEMORIES.KEY, DSL.inline(" "), MEMORIES.VALUE));
+        Condition found = DSL.condition("strpos({0}, {1}) > 0", text, Tables.folded(DSL.val(Texts.storable(search))));
+        List<Memory> page = database.sql().selectFrom(MEMORIES).where(seenBy(caller), inNamespace, found).orderBy(MEMORIES.UPDATEDAT.desc(), MEMORIES.ID).offset(offset).limit(limit + 1).fetch(Memories::read);
+        return Page.of(page, limit, _ -> String.valueOf(offset + limit));
     }
 
     private static Memory read(MemoriesRecord row) {
@@ -133,9 +118,8 @@ public class Memories {
 
     public Memory put(User caller, NewMemory given) {
         Instant expires = given.ttlSeconds() == null ? null : Instant.now().plusSeconds(given.ttlSeconds());
-        return write(
-                caller,
-                MemoryNamespace.requireName(given.namespace()),
+        String namespace = MemoryNamespace.requireName(given.namespace());
+ return write(caller, namespace,
                 given.personal(),
                 given.key(),
                 given.value(),
@@ -155,13 +139,8 @@ public class Memories {
         MemoryNamespace namespace =
                 personal ? MemoryNamespace.personal(name, caller, caller) : MemoryNamespace.shared(name);
         return database.transaction(sql -> {
-            UUID id = namespace.write(
-                    key,
-                    value,
-                    expires,
-                    Ids.now(),
-                    caller,
-                    data.insideFlow(caller, catalog.snapshot().schema(), new SqlSession(sql), null));
+            Writes writes = data.insideFlow(caller, catalog.snapshot().schema(), new SqlSession(sql), null);
+ UUID id = namespace.write(key, value, expires, Ids.now(), caller, writes);
             return read(sql.fetchSingle(MEMORIES, MEMORIES.ID.eq(id)));
         });
     }

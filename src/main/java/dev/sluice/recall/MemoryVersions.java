@@ -127,7 +127,7 @@ public class MemoryVersions implements ChangeListener {
     }
 
     /**
-     * For a change that puts back an earlier value from a run's journal. Nothing is kept of a redacted value to tell it by, so
+     * For a change that puts back an earlier value from a run's journal. A redacted value is not kept in any form that it could be recognised by, so
      * after a redaction only a value that a version still has comes back.
      *
      * @param known when the journal's value was still sure to be unredacted
@@ -149,7 +149,7 @@ public class MemoryVersions implements ChangeListener {
         return new Change(change.objectClass(), change.id(), change.op(), change.before(), after);
     }
 
-    /** So that a redaction and an undo take turns. */
+    /** Keeps a redaction and an undo from running at the same time. */
     private static void lock(DSLContext transaction, UUID id) {
         transaction
                 .selectOne()

@@ -98,20 +98,20 @@ public final class SkillFiles {
         try {
             Matcher parts =
                     PARTS.matcher(requireNonNull(files.remove(Skill.MAIN)).replace("\r\n", "\n"));
-            if (!parts.matches() || !(top(parts.group(1)) instanceof ObjectNode top))
+            if (!parts.matches() || !(frontmatter(parts.group(1)) instanceof ObjectNode frontmatter))
                 throw Failure.validation("It must start with its name and description, between two lines of ---.");
             return new Skill(
-                    Json.spliced(top.path("name")).strip(),
-                    Json.spliced(top.path("description")).strip(),
+                    Json.spliced(frontmatter.path("name")).strip(),
+                    Json.spliced(frontmatter.path("description")).strip(),
                     requireNonNullElse(parts.group(2), "").strip(),
-                    top.without(List.of("name", "description")),
+                    frontmatter.without(List.of("name", "description")),
                     files);
         } catch (Failure failure) {
             throw new Failure(failure.code(), "%s%s: %s".formatted(folder, Skill.MAIN, failure.getMessage()));
         }
     }
 
-    private static JsonNode top(String yaml) {
+    private static JsonNode frontmatter(String yaml) {
         try {
             return YAML.readTree(yaml);
         } catch (JacksonException e) {
@@ -121,9 +121,9 @@ public final class SkillFiles {
     }
 
     private static String markdown(Skill skill) {
-        ObjectNode top = Json.object().put("name", skill.name()).put("description", skill.description());
-        skill.frontmatter().forEachEntry(top::set);
-        return "---\n%s---\n\n%s\n".formatted(YAML.writeValueAsString(top), skill.instructions());
+        ObjectNode frontmatter = Json.object().put("name", skill.name()).put("description", skill.description());
+        skill.frontmatter().forEachEntry(frontmatter::set);
+        return "---\n%s---\n\n%s\n".formatted(YAML.writeValueAsString(frontmatter), skill.instructions());
     }
 
     /** That of a skill's export. */

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 
-/** Skills as builders see to them. Any builder may use any, and change their own and those that are open to agents. */
+/** Lets builders manage skills. Any builder may use any, and change their own and those that are open to agents. */
 @Service
 public class Skills {
     /** @param agentsMayEdit which any builder then may too, as their agents could */
@@ -75,15 +75,9 @@ public class Skills {
 
     public Page<Listed> list(User caller, @Nullable String after, int limit) {
         int offset = Page.position(after);
-        return Page.of(
-                open(caller, database.sql())
-                        .find(new Query(
-                                BuiltInClasses.SKILL, Filter.everything(), Skill.BY_NAME, offset, limit + 1, null))
-                        .stream()
-                        .map(head -> listed(head, caller))
-                        .toList(),
-                limit,
-                _ -> String.valueOf(offset + limit));
+        var query = new Query(BuiltInClasses.SKILL, Filter.everything(), Skill.BY_NAME, offset, limit + 1, null);
+        List<Listed> page = open(caller, database.sql()).find(query).stream().map(metadata -> listed(metadata, caller)).toList();
+        return Page.of(page, limit, _ -> String.valueOf(offset + limit));
     }
 
     /** Someone who only views a flow is told of none. */
@@ -96,44 +90,44 @@ public class Skills {
                 .fetch(SKILLS.NAME);
     }
 
-    private static Listed listed(JsonNode head, User caller) {
-        boolean isOpen = head.path("open").booleanValue(false);
+    private static Listed listed(JsonNode metadata, User caller) {
+        boolean isOpen = metadata.path("open").booleanValue(false);
         return new Listed(
-                head.path("name").stringValue(),
-                head.path("description").stringValue(),
+                metadata.path("name").stringValue(),
+                metadata.path("description").stringValue(),
                 isOpen,
-                head.path("files").valueStream().map(JsonNode::stringValue).toList(),
-                isOpen || isOwner(head, caller),
-                Instant.parse(head.path("updatedAt").stringValue()));
+                metadata.path("files").valueStream().map(JsonNode::stringValue).toList(),
+                isOpen || isOwner(metadata, caller),
+                Instant.parse(metadata.path("updatedAt").stringValue()));
     }
 
-    private static boolean isOwner(JsonNode head, User caller) {
+    private static boolean isOwner(JsonNode metadata, User caller) {
         return caller.isAdmin()
-                || head.path("createdBy").stringValue().equals(caller.id().toString());
+                || metadata.path("createdBy").stringValue().equals(caller.id().toString());
     }
 
     public Skill get(User caller, String name) {
         Reads reads = open(caller, database.sql());
-        return Skill.of(Skill.head(name, reads).orElseThrow(() -> Failure.notFound("skill", name)), reads);
+        return Skill.of(Skill.metadata(name, reads).orElseThrow(() -> Failure.notFound("skill", name)), reads);
     }
 
     public boolean exists(User caller, String name) {
-        return Skill.head(name, open(caller, database.sql())).isPresent();
+        return Skill.metadata(name, open(caller, database.sql())).isPresent();
     }
 
     /** Its files and the rest of its frontmatter stay. */
     public Listed put(User caller, String name, NewSkill given) {
         requireMayAdd(caller, List.of(name));
         return changing(caller, (sql, writes) -> {
-            Optional<JsonNode> head = editable(caller, name, writes);
-            if (head.filter(was -> !given.agentsMayEdit() && !isOwner(was, caller))
+            Optional<JsonNode> metadata = editable(caller, name, writes);
+            if (metadata.filter(was -> !given.agentsMayEdit() && !isOwner(was, caller))
                     .isPresent())
                 throw Failure.permission(
                         "Only its owner or an admin may close the skill %s to agents.".formatted(name));
-            Skill.rewritten(name, given.description(), given.instructions(), head, writes)
+            Skill.withInstructions(name, given.description(), given.instructions(), metadata, writes)
                     .save(given.agentsMayEdit(), Ids.now(), caller, writes);
             Audit.add(sql, caller.name(), Audit.Action.SKILL_SET, name, "");
-            return listed(Skill.head(name, writes).orElseThrow(), caller);
+            return listed(Skill.metadata(name, writes).orElseThrow(), caller);
         });
     }
 
@@ -187,9 +181,9 @@ public class Skills {
     }
 
     private static Optional<JsonNode> editable(User caller, String name, Reads reads) {
-        Optional<JsonNode> head = Skill.head(name, reads);
-        if (head.filter(found -> !listed(found, caller).mayEdit()).isPresent())
+        Optional<JsonNode> metadata = Skill.metadata(name, reads);
+        if (metadata.filter(found -> !listed(found, caller).mayEdit()).isPresent())
             throw Failure.permission("The skill %s is someone else's.".formatted(name));
-        return head;
+        return metadata;
     }
 }

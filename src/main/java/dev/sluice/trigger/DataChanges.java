@@ -144,7 +144,7 @@ final class DataChanges implements ChangeListener {
                                 .set(
                                         "before",
                                         change.before().isObject() && wasReadable.test(change.before())
-                                                ? dataClass.withFlags(change.before())
+                                                ? dataClass.withUnsetAsFalse(change.before())
                                                 : Json.NULL);
                         return active.unattended(
                                 origin("%s %sd".formatted(dataClass.name(), change.op()), Map.of("$change", about)),
@@ -154,7 +154,7 @@ final class DataChanges implements ChangeListener {
         }
 
         private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
-            return data.showing(
+            return data.readableMatching(
                     active.requireAccount(), schema, dataClass, filter, objects, new SqlSession(transaction));
         }
 
@@ -171,7 +171,8 @@ final class DataChanges implements ChangeListener {
             ObjectNode given = Json.object();
             Named.find(action.params(), name)
                     .ifPresent(param -> given.set(
-                            name, param.type() == Type.REFERENCE ? object.get("id") : dataClass.withFlags(object)));
+                            name,
+                            param.type() == Type.REFERENCE ? object.get("id") : dataClass.withUnsetAsFalse(object)));
             Arguments params = ArgumentReader.fromOutside(
                             action,
                             schema,

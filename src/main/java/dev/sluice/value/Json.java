@@ -124,6 +124,11 @@ public final class Json {
         return MAPPER.createObjectNode();
     }
 
+    /** A new object with the same values, which are not copied themselves. */
+    public static ObjectNode copy(JsonNode object) {
+        return object().setAll(object.asObject());
+    }
+
     public static ArrayNode array() {
         return MAPPER.createArrayNode();
     }

@@ -1,7 +1,5 @@
 package dev.sluice.data.classes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.access.User;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -9,10 +7,9 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** The classes that Sluice has by itself. Of these, only messages can be in a data source; the rest are behind their tools. */
+/** The classes that Sluice has by itself. Of these, only messages can be in a data source; the rest are reached through their tools. */
 public final class BuiltInClasses {
     /** Its owner is a user's or a guest's id, or empty where it is shared. */
     public static final DataClass MEMORY = define("$Memory", "memories", """
@@ -51,20 +48,15 @@ public final class BuiltInClasses {
     }
 
     static Optional<DataClass> find(String name) {
-        return Named.find(List.of(MessageClass.TABLE, MEMORY, SKILL, SKILL_TEXT), name);
+        return Named.find(List.of(MessageClass.DATA_CLASS, MEMORY, SKILL, SKILL_TEXT), name);
     }
 
     /** The objects that a user may read and change. Not even an admin has access to someone else's conversations, or their personal memory. */
     public static Filter accessibleTo(DataClass dataClass, User user) {
         String id = user.id().toString();
-        if (dataClass.equals(MessageClass.TABLE)) return Filter.Test.in(ObjectClass.CREATED_BY, List.of(id));
+        if (dataClass.equals(MessageClass.DATA_CLASS)) return Filter.Test.in(ObjectClass.CREATED_BY, List.of(id));
         return dataClass.equals(MEMORY)
                 ? Filter.Test.in(MEMORY.writable("owner"), List.of("", id))
                 : Filter.everything();
-    }
-
-    /** The id is derived from the names, so that two objects can't have the same ones. */
-    public static UUID idOf(DataClass dataClass, String... names) {
-        return UUID.nameUUIDFromBytes((dataClass.name() + Json.text(names)).getBytes(UTF_8));
     }
 }

@@ -148,9 +148,9 @@ public final class DataClass implements Named, Shareable {
     }
 
     /** The object as a binding sees it, with false for each boolean that was never set. */
-    public JsonNode withFlags(JsonNode object) {
+    public JsonNode withUnsetAsFalse(JsonNode object) {
         if (booleans.stream().noneMatch(name -> object.path(name).isNull())) return object;
-        ObjectNode seen = Json.object().setAll(object.asObject());
+        ObjectNode seen = Json.copy(object);
         booleans.stream().filter(name -> object.path(name).isNull()).forEach(name -> seen.put(name, false));
         return seen;
     }

@@ -11,8 +11,8 @@ public final class MessageClass {
     public static final String TRACE = "trace";
     public static final String ATTACHMENTS = "attachments";
 
-    /** The trace is marked so that no agent's tool has it unless someone selects it. */
-    public static final DataClass TABLE = BuiltInClasses.define(NAME, "messages", """
+    /** The trace is marked gdpr so that no agent's tool has it unless someone selects it. */
+    public static final DataClass DATA_CLASS = BuiltInClasses.define(NAME, "messages", """
                 [{ "name": "role", "type": "string" },
                  { "name": "content", "type": "string" },
                  { "name": "trace", "type": "json", "gdpr": "sensitive" },
@@ -22,11 +22,11 @@ public final class MessageClass {
     private MessageClass() {}
 
     /**
-     * A message as a person sees it. Of its trace that is only whether it is a question or a notice of Sluice's, and a few words on each tool call
+     * A message as a person sees it. From its trace it keeps only whether it is a question or a notice, and the label of each tool call
      * before it.
      */
     public static ObjectNode shown(JsonNode message) {
-        ObjectNode shown = Json.object().setAll(message.asObject()).retain("id", "role", "content", "createdAt");
+        ObjectNode shown = Json.copy(message).retain("id", "role", "content", "createdAt");
         shown.set(ATTACHMENTS, message.path(ATTACHMENTS).isArray() ? message.get(ATTACHMENTS) : Json.array());
         shown.put("question", message.path(TRACE).path("question").booleanValue(false));
         if (message.path(TRACE).path("notice").booleanValue(false)) shown.put("notice", true);

@@ -62,6 +62,10 @@ public record ObjectClass(
                 .toList();
     }
 
+    public static String idOf(JsonNode object) {
+        return object.path("id").stringValue();
+    }
+
     public List<Property> fileFacts() {
         return file ? FILE_FACTS : List.of();
     }

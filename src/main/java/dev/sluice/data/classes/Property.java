@@ -91,6 +91,11 @@ public record Property(
         return value;
     }
 
+    /** Whether a new object must be given a value for it. */
+    public boolean needsValue() {
+        return required && defaultValue == null;
+    }
+
     void check(String place, Problems problems) {
         checkDeclaration(place, problems);
         if (searchable && (type != Type.STRING || list))

@@ -3,6 +3,7 @@ package dev.sluice.data.postgres;
 import dev.sluice.data.DataStore;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.store.Database;
 import dev.sluice.value.Json;
@@ -68,9 +69,8 @@ final class ObjectSql {
     JsonNode object(JSON row) {
         Iterator<JsonNode> stored = Database.json(row).iterator();
         ObjectNode object = Json.object();
-        dataClass
-                .allProperties()
-                .forEach(property -> object.set(property.name(), Tables.fromStored(property, stored.next())));
+        for (Property property : dataClass.allProperties())
+            object.set(property.name(), Tables.fromStored(property, stored.next()));
         return object;
     }
 
@@ -132,9 +132,8 @@ final class ObjectSql {
     }
 
     private static Condition compares(Field<Object> value, Filter.Test test) {
-        ValueType type = test.property().last().valueType();
-        Field<Object> left = ordered(value, type);
-        Field<Object> right = ordered(given(test), type);
+        Field<Object> left = ordered(value, test.property());
+        Field<Object> right = ordered(given(test), test.property());
         return switch (test.op()) {
             case LT -> left.lt(right);
             case LTE -> left.le(right);
@@ -152,8 +151,8 @@ final class ObjectSql {
     }
 
     /** Text is ordered by code point, ignoring case. */
-    static Field<Object> ordered(Field<Object> value, ValueType type) {
-        return isText(type) ? DSL.field("({0}) collate \"C\"", Tables.folded(value)) : value;
+    static Field<Object> ordered(Field<Object> value, PropertyPath path) {
+        return isText(path.last().valueType()) ? DSL.field("({0}) collate \"C\"", Tables.folded(value)) : value;
     }
 
     static boolean isText(ValueType type) {
@@ -174,8 +173,8 @@ final class ObjectSql {
         Typed first = path.steps().getFirst();
         if (path.steps().size() == 1) return last.apply(column(first));
         var target = new ObjectSql(schema.target(first), schema, readable, alias + "r");
-        return DSL.field(DSL.select(target.value(
-                        new PropertyPath(path.steps().subList(1, path.steps().size())), last))
+        var rest = new PropertyPath(path.steps().subList(1, path.steps().size()));
+        return DSL.field(DSL.select(target.value(rest, last))
                 .from(target.from())
                 .where(target.column(ObjectClass.ID).eq(column(first)))
                 .and(target.isReadable()));

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Files' bytes, in the files table. */
 public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore {
+    @Override
     public UUID stage(byte[] bytes, @Nullable UUID run) {
         UUID id = UUID.randomUUID();
         sql.insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID)
@@ -43,6 +44,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                 .execute();
     }
 
+    @Override
     public void attach(DataClass dataClass, String objectId, UUID staged) {
         var update = sql.update(FILES)
                 .set(FILES.OBJECT_ID, UUID.fromString(objectId))
@@ -52,10 +54,12 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
         if (ConstraintErrors.explained(schema, update::execute) == 0) throw FileStore.gone();
     }
 
+    @Override
     public byte[] readStaged(UUID id) {
         return read(FILES.ID.eq(id));
     }
 
+    @Override
     public byte[] readAttachment(UUID id, UUID owner) {
         return read(FILES.ID
                 .eq(id)
@@ -63,6 +67,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                         DSL.select(CONVERSATIONS.ID).from(CONVERSATIONS).where(CONVERSATIONS.OWNER.eq(owner)))));
     }
 
+    @Override
     public byte[] read(String objectId) {
         return read(FILES.OBJECT_ID.eq(UUID.fromString(objectId)));
     }
@@ -75,6 +80,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                 .orElseThrow(FileStore::gone);
     }
 
+    @Override
     public Map<String, UUID> contentIds(List<String> objectIds) {
         if (objectIds.isEmpty()) return Map.of();
         return sql.select(FILES.OBJECT_ID, FILES.ID)
@@ -84,6 +90,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                 .fetchMap(row -> row.value1().toString(), row -> row.value2());
     }
 
+    @Override
     public Map<String, UUID> detach(List<String> objectIds, @Nullable UUID run) {
         Map<String, UUID> ids = contentIds(objectIds);
         if (ids.isEmpty()) return ids;
@@ -99,6 +106,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
         return ids;
     }
 
+    @Override
     public void keep(List<UUID> staged, UUID run) {
         if (!staged.isEmpty())
             sql.update(FILES)
@@ -117,6 +125,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                     select from family where ended_at is null)""", DSL.val(before));
     }
 
+    @Override
     public Passages passages(DataClass dataClass, Filter filter, DataStore.ReadFilters readable) {
         return new PostgresPassages(sql, dataClass, new ObjectSql(dataClass, schema, readable), filter);
     }

@@ -47,6 +47,7 @@ final class PostgresPassages implements Passages {
         allowed = row.readableAnd(filter);
     }
 
+    @Override
     public DataClass dataClass() {
         return dataClass;
     }
@@ -60,10 +61,12 @@ final class PostgresPassages implements Passages {
         return files().join(PASSAGES).on(PASSAGES.FILE_ID.eq(FILES.ID));
     }
 
+    @Override
     public int notIndexed() {
         return sql.fetchCount(files(), DSL.not(DSL.condition(FILES.INDEXED)), FILES.OBJECT_ID.isNotNull());
     }
 
+    @Override
     public List<Passage> best(String question, Optional<Embedding> embedding, int limit) {
         Map<Long, Double> scores = new LinkedHashMap<>();
         for (List<Long> ranking :
@@ -124,14 +127,10 @@ final class PostgresPassages implements Passages {
                 .toList();
     }
 
+    @Override
     public Passage.Whole page(UUID file, int page) {
-        var found = sql.select(
-                        name(),
-                        FILES.INDEXED,
-                        FILES.TROUBLE,
-                        DSL.field(DSL.select(DSL.max(PASSAGES.PAGE))
-                                .from(PASSAGES)
-                                .where(PASSAGES.FILE_ID.eq(FILES.ID))))
+        var lastPage = DSL.select(DSL.max(PASSAGES.PAGE)).from(PASSAGES).where(PASSAGES.FILE_ID.eq(FILES.ID));
+        var found = sql.select(name(), FILES.INDEXED, FILES.TROUBLE, DSL.field(lastPage))
                 .from(files())
                 .where(FILES.OBJECT_ID.eq(file))
                 .fetchOptional()
@@ -149,6 +148,7 @@ final class PostgresPassages implements Passages {
         return new Passage.Whole(found.value1(), page, found.value4(), String.join("\n\n", texts));
     }
 
+    @Override
     public Indexing progress(String embeddedBy) {
         List<Indexing.Skipped> skipped = sql.select(name(), FILES.TROUBLE)
                 .from(files())
@@ -159,18 +159,13 @@ final class PostgresPassages implements Passages {
         var files = sql.select(DSL.count(), DSL.count().filterWhere(FILES.INDEXED), DSL.count(FILES.TROUBLE))
                 .from(files())
                 .fetchSingle();
-        var passages = sql.select(
-                        DSL.count(),
-                        DSL.count().filterWhere(PASSAGES.EMBEDDED_BY.eq(embeddedBy), PASSAGES.EMBEDDING.isNotNull()))
+        Condition embedded = PASSAGES.EMBEDDED_BY.eq(embeddedBy).and(PASSAGES.EMBEDDING.isNotNull());
+        var passages = sql.select(DSL.count(), DSL.count().filterWhere(embedded))
                 .from(passages())
                 .fetchSingle();
-        return new Indexing(
-                files.value1(),
-                files.value2() - files.value3(),
-                files.value1() - files.value2(),
-                skipped,
-                passages.value1(),
-                passages.value2());
+        int indexed = files.value2() - files.value3();
+        int waiting = files.value1() - files.value2();
+        return new Indexing(files.value1(), indexed, waiting, skipped, passages.value1(), passages.value2());
     }
 
     private Field<String> name() {

@@ -48,20 +48,22 @@ public final class PostgresStore implements DataStore {
         this.schema = schema;
     }
 
+    @Override
     public Optional<String> parseId(String text) {
         return ValueType.id(text).map(UUID::toString);
     }
 
+    @Override
     public Optional<FileStore> files() {
         return Optional.of(new PostgresFiles(sql, schema));
     }
 
+    @Override
     public List<JsonNode> find(Query query, ReadFilters readable) {
         var row = new ObjectSql(query.from(), schema, readable);
         List<OrderField<?>> order = new ArrayList<>();
         for (Sort.By key : query.sort().keys()) {
-            Field<Object> value = ObjectSql.ordered(
-                    row.compared(key.property()), key.property().last().valueType());
+            Field<Object> value = ObjectSql.ordered(row.compared(key.property()), key.property());
             order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
         }
         query.filter()
@@ -77,7 +79,7 @@ public final class PostgresStore implements DataStore {
                         row.column(ObjectClass.CREATED_AT),
                         row.column(ObjectClass.ID),
                         DSL.val(after.path("createdAt").stringValue()),
-                        DSL.val(after.path("id").stringValue()));
+                        DSL.val(ObjectClass.idOf(after)));
         // The page is picked first. In one select, PostgreSQL would turn every match into JSON before sorting.
         Table<?> page = row.as(DSL.select(row.columns())
                 .from(row.from())
@@ -106,19 +108,13 @@ public final class PostgresStore implements DataStore {
                 .where(row.readableAnd(query.filter()))
                 .asTable("found");
         Field<Object> key = DSL.field("k");
-        Field<JSON> figure = DSL.field(
-                "to_json({0})",
-                JSON.class, figure(aggregate.function(), of.last().valueType()));
+        Field<JSON> figure = DSL.field("to_json({0})", JSON.class, figure(aggregate.function(), of));
         var select = by == null
                 ? sql.select(DSL.inline(null, JSON.class), figure).from(found)
                 : sql.select(DSL.field("to_json(k)", JSON.class), figure)
                         .from(found)
                         .groupBy(key)
-                        .orderBy(
-                                ObjectSql.ordered(key, by.last().valueType())
-                                        .asc()
-                                        .nullsLast(),
-                                key)
+                        .orderBy(ObjectSql.ordered(key, by).asc().nullsLast(), key)
                         .limit(Aggregate.MAX_GROUPS + 1);
         boolean keepsType =
                 aggregate.function() == Aggregate.Function.MIN || aggregate.function() == Aggregate.Function.MAX;
@@ -126,18 +122,17 @@ public final class PostgresStore implements DataStore {
                 group -> new Aggregate.Group(value(group.value1(), by), value(group.value2(), keepsType ? of : null))));
     }
 
-    private static Field<Object> figure(Aggregate.Function function, ValueType type) {
-        Field<Object> value = DSL.field("v");
+    private static Field<Object> figure(Aggregate.Function function, PropertyPath of) {
         return switch (function) {
             case COUNT -> DSL.field("count(v)");
             case SUM -> DSL.field("coalesce(sum(v), 0)");
             case AVG -> DSL.field("trim_scale(avg(v))");
             // An array orders by its first item, so this finds the text whose folded form is first or last.
             case MIN, MAX ->
-                ObjectSql.isText(type)
+                ObjectSql.isText(of.last().valueType())
                         ? DSL.field(
                                 "(%s(array[{0}, v collate \"C\"]) filter (where v is not null))[2]".formatted(function),
-                                ObjectSql.ordered(value, type))
+                                ObjectSql.ordered(DSL.field("v"), of))
                         : DSL.field("%s(v)".formatted(function));
         };
     }
@@ -147,6 +142,7 @@ public final class PostgresStore implements DataStore {
         return property == null ? Database.json(stored) : Tables.fromStored(property.last(), Database.json(stored));
     }
 
+    @Override
     public List<Row> select(DataClass dataClass, Filter filter, List<Filter> tests, Lock lock) {
         var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
         var select = sql.select(row.asJson())
@@ -167,6 +163,7 @@ public final class PostgresStore implements DataStore {
                         .toList())));
     }
 
+    @Override
     public Set<String> lockAgainstDelete(DataClass dataClass, Filter filter) {
         var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
         return explained(() -> sql.select(row.column(ObjectClass.ID))
@@ -176,6 +173,7 @@ public final class PostgresStore implements DataStore {
                 .fetchSet(found -> found.value1().toString()));
     }
 
+    @Override
     public void lockValuesOf(DataClass dataClass, Property property) {
         execute(
                 "select pg_advisory_xact_lock(?, ?)",
@@ -183,14 +181,17 @@ public final class PostgresStore implements DataStore {
                 dataClass.propertyId(property).hashCode());
     }
 
+    @Override
     public void deferConstraints() {
         execute("set constraints all deferred");
     }
 
+    @Override
     public void checkConstraints() {
         execute("set constraints all immediate");
     }
 
+    @Override
     public void insert(DataClass dataClass, List<JsonNode> objects) {
         List<Property> all = dataClass.allProperties();
         execute(
@@ -203,6 +204,7 @@ public final class PostgresStore implements DataStore {
     }
 
     /** One statement for each set of properties. */
+    @Override
     public void update(DataClass dataClass, List<JsonNode> values) {
         var byProperties = values.stream().collect(Collectors.groupingBy(one -> Set.copyOf(one.propertyNames())));
         byProperties.forEach((names, alike) -> {
@@ -219,19 +221,23 @@ public final class PostgresStore implements DataStore {
         });
     }
 
+    @Override
     public void delete(DataClass dataClass, List<String> ids) {
         var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
         explained(sql.deleteFrom(row.from()).where(row.matches(Filter.Test.in(ObjectClass.ID, ids)))::execute);
     }
 
+    @Override
     public <T> T inTransaction(Function<DataStore, T> work) {
         return sql.transactionResult(transaction -> work.apply(on(transaction.dsl())));
     }
 
+    @Override
     public <T> T rolledBack(Function<DataStore, T> work) {
         return Database.rolledBack(sql, transaction -> work.apply(on(transaction)));
     }
 
+    @Override
     public void inSnapshot(List<DataClass> classes, Consumer<DataStore> reader) {
         sql.transaction(transaction -> {
             PostgresStore store = on(transaction.dsl());

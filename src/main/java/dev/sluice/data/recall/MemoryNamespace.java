@@ -27,8 +27,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One namespace of memory.
  *
- * @param owner the id of the user or guest whose own it is, or empty where it is shared
- * @param account that of the user, or of the service account that the guest comes through
+ * @param owner the id of the user or guest that it belongs to, or empty where it is shared
+ * @param account the id of the user, or of the service account that the guest comes through
  * @param readsShared whether the shared entries are read too, except where the owner has one with the same key
  */
 public record MemoryNamespace(String name, String owner, String account, boolean readsShared) {
@@ -50,10 +50,6 @@ public record MemoryNamespace(String name, String owner, String account, boolean
         return new MemoryNamespace(name, owner, account, true);
     }
 
-    private MemoryNamespace alone() {
-        return new MemoryNamespace(name, owner, account, false);
-    }
-
     public static String requireName(String name) {
         if (!name.matches("[\\p{L}\\p{N}_.:-]{1,64}"))
             throw Failure.validation(
@@ -62,7 +58,7 @@ public record MemoryNamespace(String name, String owner, String account, boolean
     }
 
     private UUID idOf(String key) {
-        return BuiltInClasses.idOf(BuiltInClasses.MEMORY, name, owner, Texts.fold(key.strip()));
+        return ENTRIES.id(name, owner, Texts.fold(key.strip()));
     }
 
     private Filter all() {
@@ -72,7 +68,7 @@ public record MemoryNamespace(String name, String owner, String account, boolean
     }
 
     /** One that has expired is gone at once, though only the daily sweep deletes it. */
-    private Filter alive(Instant now) {
+    private Filter unexpired(Instant now) {
         PropertyPath expires = PropertyPath.of(BuiltInClasses.MEMORY.writable("expires"));
         return all().and(new Filter.Any(List.of(
                 new Filter.Test(expires, Op.IS_EMPTY, Set.of()),
@@ -81,16 +77,18 @@ public record MemoryNamespace(String name, String owner, String account, boolean
 
     /** The latest first. A shared entry that one of the owner's hides still counts towards the offset and the limit. */
     public List<JsonNode> list(int offset, int limit, Instant now, Reads database) {
-        List<JsonNode> page = database.find(new Query(BuiltInClasses.MEMORY, alive(now), NEWEST, offset, limit, null));
+        List<JsonNode> page =
+                database.find(new Query(BuiltInClasses.MEMORY, unexpired(now), NEWEST, offset, limit, null));
         if (!readsShared || page.stream().noneMatch(MemoryNamespace::isShared)) return page;
         Function<JsonNode, String> ownId =
                 entry -> idOf(entry.path("key").stringValue()).toString();
         Filter sameKeys = Filter.Test.in(
                 ObjectClass.ID,
                 page.stream().filter(MemoryNamespace::isShared).map(ownId).toList());
-        Set<String> hiding = database.find(Query.of(BuiltInClasses.MEMORY, sameKeys.and(alive(now)), limit)).stream()
-                .map(ownId)
-                .collect(Collectors.toSet());
+        Set<String> hiding =
+                database.find(Query.of(BuiltInClasses.MEMORY, sameKeys.and(unexpired(now)), limit)).stream()
+                        .map(ownId)
+                        .collect(Collectors.toSet());
         return page.stream()
                 .filter(entry -> !isShared(entry) || !hiding.contains(ownId.apply(entry)))
                 .toList();
@@ -101,13 +99,13 @@ public record MemoryNamespace(String name, String owner, String account, boolean
     }
 
     public long count(Instant now, Reads database) {
-        return database.count(Query.of(BuiltInClasses.MEMORY, alive(now), 0));
+        return database.count(Query.of(BuiltInClasses.MEMORY, unexpired(now), 0));
     }
 
     /** A key's case doesn't count. */
     public Optional<JsonNode> read(String key, Instant now, Reads database) {
         Filter one = Filter.Test.in(ObjectClass.ID, List.of(idOf(key).toString()));
-        return database.find(Query.of(BuiltInClasses.MEMORY, one.and(alive(now)), 1)).stream()
+        return database.find(Query.of(BuiltInClasses.MEMORY, one.and(unexpired(now)), 1)).stream()
                 .findFirst()
                 .or(() -> readsShared ? shared(name).read(key, now, database) : Optional.empty());
     }
@@ -120,7 +118,7 @@ public record MemoryNamespace(String name, String owner, String account, boolean
         ENTRIES.lock(database);
         UUID id = idOf(key);
         boolean exists = ENTRIES.find(id, database).isPresent();
-        if (!exists && alone().count(now, database) >= MAX_ENTRIES)
+        if (!exists && new MemoryNamespace(name, owner, account, false).count(now, database) >= MAX_ENTRIES)
             throw Failure.limit(
                     "A namespace can have at most %,d entries. Write over one that is there.".formatted(MAX_ENTRIES));
         ObjectNode values = Json.object()

@@ -1,5 +1,7 @@
 package dev.sluice.data.recall;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.access.User;
 import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
@@ -7,6 +9,7 @@ import dev.sluice.data.Write;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import java.time.Instant;
 import java.util.List;
@@ -15,11 +18,19 @@ import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Objects whose ids follow from their names. */
+/** Objects of a built-in class whose ids are derived from their names, so that no two can have the same name. */
 record NameBasedIds(DataClass dataClass) {
+    UUID id(String... names) {
+        return UUID.nameUUIDFromBytes((dataClass.name() + Json.text(names)).getBytes(UTF_8));
+    }
+
     Optional<JsonNode> find(UUID id, Reads database) {
         return database.find(Query.byIds(dataClass, List.of(id.toString()))).stream()
                 .findFirst();
+    }
+
+    Write delete(String... names) {
+        return new Write.Delete(dataClass, id(names).toString());
     }
 
     /** Otherwise two who add the same one would both find it missing. */

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import tools.jackson.databind.JsonNode;
@@ -39,7 +38,7 @@ public record Skill(
     public static final Sort BY_NAME =
             new Sort(List.of(new Sort.By(PropertyPath.of(BuiltInClasses.SKILL.writable("name")), false)));
     private static final int MAX_FRONTMATTER = 10_000;
-    private static final NameBasedIds HEADS = new NameBasedIds(BuiltInClasses.SKILL);
+    private static final NameBasedIds METADATA = new NameBasedIds(BuiltInClasses.SKILL);
     private static final NameBasedIds TEXTS = new NameBasedIds(BuiltInClasses.SKILL_TEXT);
 
     public Skill {
@@ -62,31 +61,31 @@ public record Skill(
         return name;
     }
 
-    /** Its object, which has no texts. */
-    public static Optional<JsonNode> head(String name, Reads database) {
-        return HEADS.find(BuiltInClasses.idOf(BuiltInClasses.SKILL, name), database);
+    /** The skill's own object: its name, description and file names, without the texts. */
+    public static Optional<JsonNode> metadata(String name, Reads database) {
+        return METADATA.find(METADATA.id(name), database);
     }
 
     public static Optional<String> text(String name, String path, Reads database) {
-        return TEXTS.find(BuiltInClasses.idOf(BuiltInClasses.SKILL_TEXT, name, path), database)
+        return TEXTS.find(TEXTS.id(name, path), database)
                 .map(text -> text.path("text").stringValue(""));
     }
 
-    public static Skill of(JsonNode head, Reads database) {
-        String name = head.path("name").stringValue();
+    public static Skill of(JsonNode metadata, Reads database) {
+        String name = metadata.path("name").stringValue();
         Map<String, String> texts = texts(name, database);
         return new Skill(
                 name,
-                head.path("description").stringValue(),
+                metadata.path("description").stringValue(),
                 requireNonNullElse(texts.remove(MAIN), ""),
-                head.path("frontmatter"),
+                metadata.path("frontmatter"),
                 texts);
     }
 
     /** With the files and the frontmatter that it had, if it is not new. */
-    public static Skill rewritten(
-            String name, String description, String instructions, Optional<JsonNode> head, Reads database) {
-        Optional<Skill> was = head.map(found -> of(found, database));
+    public static Skill withInstructions(
+            String name, String description, String instructions, Optional<JsonNode> metadata, Reads database) {
+        Optional<Skill> was = metadata.map(found -> of(found, database));
         return new Skill(
                 name,
                 description.strip(),
@@ -106,24 +105,20 @@ public record Skill(
 
     /** Until the transaction ends, nobody else changes a skill. */
     public static void lock(Writes database) {
-        HEADS.lock(database);
+        METADATA.lock(database);
     }
 
     /** @param isOpen whether agents may change it */
     public void save(boolean isOpen, Instant now, User by, Writes database) {
-        ObjectNode head = Json.object()
+        ObjectNode metadata = Json.object()
                 .put("name", name)
                 .put("description", description)
                 .put("open", isOpen)
                 .set("files", Json.of(new TreeSet<>(files.keySet())))
                 .set("frontmatter", frontmatter);
         List<Write> writes = new ArrayList<>();
-        writes.add(HEADS.put(
-                BuiltInClasses.idOf(BuiltInClasses.SKILL, name),
-                head(name, database).isPresent(),
-                head,
-                now,
-                by));
+        boolean exists = metadata(name, database).isPresent();
+ writes.add(METADATA.put(METADATA.id(name), exists, metadata, now, by));
         Map<String, String> had = texts(name, database);
         Map<String, String> all = new TreeMap<>(files);
         all.put(MAIN, instructions);
@@ -131,29 +126,16 @@ public record Skill(
             String was = had.remove(path);
             ObjectNode values =
                     Json.object().put("skill", name).put("path", path).put("text", text);
-            if (!text.equals(was))
-                writes.add(TEXTS.put(
-                        BuiltInClasses.idOf(BuiltInClasses.SKILL_TEXT, name, path), was != null, values, now, by));
+            if (!text.equals(was)) writes.add(TEXTS.put(TEXTS.id(name, path), was != null, values, now, by));
         });
-        writes.addAll(deleting(name, had.keySet()));
+        had.keySet().forEach(path -> writes.add(TEXTS.delete(name, path)));
         database.save(writes, now);
     }
 
     public static void delete(String name, Instant now, Writes database) {
-        List<Write> writes =
-                new ArrayList<>(deleting(name, texts(name, database).keySet()));
-        writes.add(new Write.Delete(
-                BuiltInClasses.SKILL,
-                BuiltInClasses.idOf(BuiltInClasses.SKILL, name).toString()));
+        List<Write> writes = new ArrayList<>();
+        texts(name, database).keySet().forEach(path -> writes.add(TEXTS.delete(name, path)));
+        writes.add(METADATA.delete(name));
         database.save(writes, now);
-    }
-
-    private static List<Write> deleting(String name, Set<String> paths) {
-        return paths.stream()
-                .<Write>map(path -> new Write.Delete(
-                        BuiltInClasses.SKILL_TEXT,
-                        BuiltInClasses.idOf(BuiltInClasses.SKILL_TEXT, name, path)
-                                .toString()))
-                .toList();
     }
 }

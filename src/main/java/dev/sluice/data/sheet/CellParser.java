@@ -35,9 +35,9 @@ final class CellParser {
         this.usesDecimalPoint = usesDecimalPoint;
     }
 
-    /** Every cell is shown here before any is read. */
+    /** Is called for every cell before any is read. */
     void observe(Property property, Cell cell) {
-        if (cell.sort() != Sheet.Sort.TEXT || cell.isEmpty() || property.list()) return;
+        if (cell.type() != Sheet.CellType.TEXT || cell.isEmpty() || property.list()) return;
         String text = trimmed(cell.text());
         if (property.type().isNumber() && (text.contains(".") || text.contains(",")))
             numbers.observe(property.name(), text);
@@ -47,14 +47,14 @@ final class CellParser {
 
     /** Nothing for an empty cell, whose property then gets its default. */
     Optional<JsonNode> read(Property property, Cell cell) {
-        if (cell.sort() == Sheet.Sort.BROKEN) throw Failure.validation(cell.text());
+        if (cell.type() == Sheet.CellType.BROKEN) throw Failure.validation(cell.text());
         if (cell.isEmpty()
                 || (property.type() != Type.STRING && trimmed(cell.text()).isEmpty())) return Optional.empty();
-        String text = FormulaEscape.remove(cell.text(), property).orElse(null);
+        String text = CellEscape.remove(cell.text(), property).orElse(null);
         if (text == null) return Optional.of(Json.NULL);
         if (property.type() == Type.JSON || (property.list() && text.startsWith("[")))
             return Optional.of(Json.parse(text));
-        if (!property.list()) return Optional.of(one(property, text, cell.sort()));
+        if (!property.list()) return Optional.of(one(property, text, cell.type()));
         // Commas separate numbers only when they can't be part of one.
         String separator = text.contains(";") || text.contains("\n")
                 ? "[;\\r\\n]"
@@ -64,16 +64,16 @@ final class CellParser {
                         .splitAsStream(text)
                         .map(CellParser::trimmed)
                         .filter(item -> !item.isEmpty())
-                        .map(item -> one(property, item, cell.sort()))
+                        .map(item -> one(property, item, cell.type()))
                         .toList()));
     }
 
-    private JsonNode one(Property property, String whole, Sheet.Sort sort) {
+    private JsonNode one(Property property, String whole, Sheet.CellType type) {
         if (property.type() == Type.STRING) return Json.of(whole);
         String text = trimmed(whole);
         return switch (property.type()) {
             case INTEGER, DECIMAL ->
-                sort == Sheet.Sort.NUMBER ? DecimalNode.valueOf(new BigDecimal(text)) : number(property, text);
+                type == Sheet.CellType.NUMBER ? DecimalNode.valueOf(new BigDecimal(text)) : number(property, text);
             case DATE, DATETIME -> moment(property, text);
             case BOOLEAN ->
                 text.matches("(?i)true|yes|y|1")
@@ -109,7 +109,7 @@ final class CellParser {
                             text,
                             meanings.getFirst().toPlainString(),
                             meanings.getLast().toPlainString()));
-        // What is no number goes on as text, for the property to say what it takes.
+        // Text that isn't a number is passed on, so that the property refuses it with its own message.
         return meanings.isEmpty() ? Json.of(text) : DecimalNode.valueOf(meanings.getFirst());
     }
 

@@ -10,36 +10,37 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of two ways of writing a file uses, such as day or month first. A value that reads only one way shows it, and
- * the values in its column that read both ways follow, unless the column has both habits.
+ * Works out which of two formats each column uses, such as day or month first. A value that fits only one format decides for the
+ * ambiguous values in its column, unless the column has values of both formats.
  */
-final class ColumnFormat<W, V> {
-    private final List<W> ways;
-    private final BiFunction<String, W, Optional<V>> reader;
-    private final Map<Object, Set<W>> shownByColumn = new HashMap<>();
+final class ColumnFormat<F, V> {
+    private final List<F> formats;
+    private final BiFunction<String, F, Optional<V>> reader;
+    private final Map<Object, Set<F>> seenByColumn = new HashMap<>();
 
-    ColumnFormat(List<W> ways, BiFunction<String, W, Optional<V>> reader) {
-        this.ways = ways;
+    ColumnFormat(List<F> formats, BiFunction<String, F, Optional<V>> reader) {
+        this.formats = formats;
         this.reader = reader;
     }
 
     void observe(Object column, String text) {
-        List<W> possible =
-                ways.stream().filter(way -> reader.apply(text, way).isPresent()).toList();
+        List<F> possible = formats.stream()
+                .filter(format -> reader.apply(text, format).isPresent())
+                .toList();
         if (possible.size() == 1)
-            shownByColumn.computeIfAbsent(column, _ -> new HashSet<>()).addAll(possible);
+            seenByColumn.computeIfAbsent(column, _ -> new HashSet<>()).addAll(possible);
     }
 
     /** The different things that the text can mean: none, one or, where it is ambiguous, two. */
-    List<V> meanings(Object column, String text, @Nullable W told, @Nullable W usual) {
-        if (told != null) return reader.apply(text, told).stream().toList();
-        List<V> all = ways.stream()
-                .flatMap(way -> reader.apply(text, way).stream())
+    List<V> meanings(Object column, String text, @Nullable F given, @Nullable F usual) {
+        if (given != null) return reader.apply(text, given).stream().toList();
+        List<V> all = formats.stream()
+                .flatMap(format -> reader.apply(text, format).stream())
                 .distinct()
                 .toList();
         if (all.size() < 2) return all;
-        Set<W> shown = shownByColumn.getOrDefault(column, Set.of());
-        if (shown.size() == 1) return meanings(column, text, shown.iterator().next(), null);
-        return shown.isEmpty() && usual != null ? meanings(column, text, usual, null) : all;
+        Set<F> seen = seenByColumn.getOrDefault(column, Set.of());
+        if (seen.size() == 1) return meanings(column, text, seen.iterator().next(), null);
+        return seen.isEmpty() && usual != null ? meanings(column, text, usual, null) : all;
     }
 }

@@ -38,7 +38,7 @@ public final class CsvExport {
                     .map(property -> cell(property, object.path(property.name())))
                     .collect(Collectors.toCollection(ArrayList::new));
             // An import would take a row of empty cells for a blank one.
-            if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, FormulaEscape.UNSET);
+            if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, CellEscape.UNSET);
             // Only quotes keep every kind of space at a cell's ends.
             CSVPrinter printer = cells.stream().allMatch(cell -> cell.equals(cell.strip())) ? csv : quoting;
             Uncheck.run(() -> printer.printRecord(cells));
@@ -47,8 +47,8 @@ public final class CsvExport {
     }
 
     private static String cell(Property property, JsonNode value) {
-        if (value.isNull()) return property.defaultValue() == null ? "" : FormulaEscape.UNSET;
+        if (value.isNull()) return property.defaultValue() == null ? "" : CellEscape.UNSET;
         if (property.type() == Type.JSON || property.list()) return Json.text(value);
-        return value.isString() ? FormulaEscape.add(value.stringValue(), property) : Json.spliced(value);
+        return value.isString() ? CellEscape.add(value.stringValue(), property) : Json.spliced(value);
     }
 }

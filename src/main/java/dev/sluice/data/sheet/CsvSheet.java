@@ -63,10 +63,10 @@ record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
     }
 
     private Cell cell(String text) {
-        if (!text.contains(UNREADABLE)) return new Cell(text, Sort.TEXT);
+        if (!text.contains(UNREADABLE)) return new Cell(text, CellType.TEXT);
         return new Cell(
                 "The file is not %s. Save it as CSV UTF-8, or say what it is, such as encoding=windows-1252."
                         .formatted(encoding),
-                Sort.BROKEN);
+                CellType.BROKEN);
     }
 }

@@ -21,7 +21,7 @@ public final class Formulas {
             Pattern.compile("(?i).*/(x-)?(csv|tsv|(comma|tab)-separated-values|vnd\\.ms-excel)");
     private static final String SEPARATORS = ",;\t|";
     private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=(.)\"?\\R");
-    private static final Pattern FORMULA = Pattern.compile("[\\s\\p{Z}\"]*+" + FormulaEscape.FORMULA_START);
+    private static final Pattern FORMULA = Pattern.compile("[\\s\\p{Z}\"]*+" + CellEscape.FORMULA_START);
     private static final Pattern NUMBER =
             Pattern.compile("[\\s\"]*+[-+][$€£]?(?=[.,]?\\d)[\\d.,\\p{Zs}]++([eE][-+]?\\d++)?[%€]?[\\s\"]*+");
     /** What a spreadsheet that is set to another separator would run. It is narrower, as "a, -b" is mostly just text. */

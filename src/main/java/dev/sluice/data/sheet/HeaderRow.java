@@ -27,8 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The row that names the columns, and so the right way to read the file: the one under which most cells of a row near
- * the top are names of the class's properties.
+ * The row that names the columns, and with it the sheet or separator to read the file by: of the rows near the top, the one
+ * with the most cells that name the class's properties.
  *
  * @param columns the property of each cell, where it names one
  * @param next the first few rows under it
@@ -46,22 +46,22 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                             .count())
             .reversed();
 
-    static HeaderRow find(List<Sheet> readings, DataClass dataClass, ImportHints hints) throws IOException {
+    static HeaderRow find(List<Sheet> sheets, DataClass dataClass, ImportHints hints) throws IOException {
         List<HeaderRow> candidates = new ArrayList<>();
-        for (Sheet sheet : readings) bestIn(sheet, dataClass, hints).ifPresent(candidates::add);
+        for (Sheet sheet : sheets) bestIn(sheet, dataClass, hints).ifPresent(candidates::add);
         HeaderRow best = candidates.stream()
                 .min(BEST_FIRST.thenComparingLong(HeaderRow::overflow))
                 .orElseThrow(() -> Failure.validation(
                         "The file is empty, or its first row has a quote that is not closed or has text behind it."));
         if (best.matches() == 0) return best;
-        List<String> rivals = candidates.stream()
+        List<String> tied = candidates.stream()
                 .filter(other -> other.matches() == best.matches())
                 .map(other -> other.sheet.name())
                 .distinct()
                 .toList();
-        if (rivals.size() > 1)
+        if (tied.size() > 1)
             throw Failure.validation(
-                    "Several sheets have these columns, so say which with sheet. " + Texts.choices(rivals));
+                    "Several sheets have these columns, so say which with sheet. " + Texts.choices(tied));
 
         return best;
     }
@@ -74,41 +74,36 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
             // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
         }
         Function<String, Optional<Property>> lookUp = byName(dataClass, hints);
-        return top.stream()
-                .map(line -> new HeaderRow(
-                        sheet,
-                        line,
-                        line.cells().stream()
-                                .map(cell -> lookUp.apply(cell.text()))
-                                .toList(),
-                        top.stream()
-                                .filter(later -> later.number() > line.number())
-                                .toList()))
-                .min(BEST_FIRST);
+        List<HeaderRow> candidates = new ArrayList<>();
+        for (int i = 0; i < top.size(); i++) {
+            var columns = top.get(i).cells().stream().map(Sheet.Cell::text).map(lookUp).toList();
+            candidates.add(new HeaderRow(sheet, top.get(i), columns, top.subList(i + 1, top.size())));
+        }
+        return candidates.stream().min(BEST_FIRST);
     }
 
     /** As the caller has matched it; else by its name as it is; else by its name or label in any case and spacing. */
     private static Function<String, Optional<Property>> byName(DataClass dataClass, ImportHints hints) {
         Map<String, Property> matched = new HashMap<>();
-        hints.columns().forEach((column, property) -> matched.put(plain(column), dataClass.writable(property)));
+        hints.columns().forEach((column, property) -> matched.put(normalized(column), dataClass.writable(property)));
         List<Property> properties = dataClass.definition().properties();
         Map<String, Property> loosely = new HashMap<>();
-        properties.forEach(property -> loosely.putIfAbsent(plain(property.name()), property));
+        properties.forEach(property -> loosely.putIfAbsent(normalized(property.name()), property));
         properties.stream()
                 .filter(property -> property.label() != null)
-                .forEach(property -> loosely.putIfAbsent(plain(requireNonNull(property.label())), property));
+                .forEach(property -> loosely.putIfAbsent(normalized(requireNonNull(property.label())), property));
         return text -> text.isBlank() || text.length() > 200
                 ? Optional.empty()
-                : Optional.ofNullable(matched.get(plain(text)))
+                : Optional.ofNullable(matched.get(normalized(text)))
                         .or(() -> Named.find(properties, text))
-                        .or(() -> Optional.ofNullable(loosely.get(plain(text))));
+                        .or(() -> Optional.ofNullable(loosely.get(normalized(text))));
     }
 
     static boolean couldName(String text, Property property) {
-        return text.length() <= 200 && plain(text).equals(plain(property.name()));
+        return text.length() <= 200 && normalized(text).equals(normalized(property.name()));
     }
 
-    private static String plain(String text) {
+    private static String normalized(String text) {
         return SPACING.matcher(Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)))
                 .replaceAll("");
     }
@@ -139,17 +134,8 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                 .toList();
     }
 
-    private void requireReadable() {
-        line.cells().stream()
-                .filter(cell -> cell.sort() == Sheet.Sort.BROKEN)
-                .findFirst()
-                .ifPresent(cell -> {
-                    throw Failure.validation("Row %d: %s".formatted(line.number(), cell.text()));
-                });
-    }
-
     /** Two tables that were pasted together would lose the rows of one, or have them land in the wrong columns. */
-    void requireNoRival(Line other) {
+    void requireNoSecondHeader(Line other) {
         List<String> cells = other.cells().stream()
                 .map(Sheet.Cell::text)
                 .filter(text -> !text.isBlank())
@@ -165,15 +151,16 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     }
 
     void check(DataClass dataClass, ImportHints hints) throws IOException {
-        requireReadable();
+        for (Sheet.Cell cell : line.cells())
+            if (cell.type() == Sheet.CellType.BROKEN)
+                throw Failure.validation("Row %d: %s".formatted(line.number(), cell.text()));
         try (Stream<Line> lines = sheet.lines()) {
-            lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoRival);
+            lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoSecondHeader);
         }
+        String choices = Texts.choices(Named.names(dataClass.definition().properties()));
         if (matches() == 0)
-            throw Failure.validation("No row near the top names a property of %s. %s"
-                    .formatted(
-                            dataClass.name(),
-                            Texts.choices(Named.names(dataClass.definition().properties()))));
+            throw Failure.validation(
+                    "No row near the top names a property of %s. %s".formatted(dataClass.name(), choices));
         Set<Property> seen = new HashSet<>();
         for (int i = 0; i < columns.size(); i++) {
             String name = line.at(i).text();
@@ -182,28 +169,23 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
             Property property = columns.get(i)
                     .orElseThrow(() -> Failure.validation(where
                             + "%s has no such property. Match it to one with columns, or leave it out with ignore. %s"
-                                    .formatted(
-                                            dataClass.name(),
-                                            Texts.choices(Named.names(
-                                                    dataClass.definition().properties())))));
+                                    .formatted(dataClass.name(), choices)));
             if (!seen.add(property))
                 throw Failure.validation(where + "An earlier column is also %s.".formatted(property.name()));
         }
-        dataClass.definition().properties().stream()
-                .filter(property -> property.required() && property.defaultValue() == null && !seen.contains(property))
-                .findFirst()
-                .ifPresent(missing -> {
-                    throw Failure.validation(
-                            "Row %d has no column %s, which is required.".formatted(line.number(), missing.name()));
-                });
+        for (Property property : dataClass.definition().properties())
+            if (property.needsValue() && !seen.contains(property))
+                throw Failure.validation(
+                        "Row %d has no column %s, which is required.".formatted(line.number(), property.name()));
     }
 
     boolean isIgnored(int column, ImportHints hints) {
         return hints.ignore().stream()
-                .anyMatch(name -> plain(name).equals(plain(line.at(column).text())));
+                .anyMatch(name ->
+                        normalized(name).equals(normalized(line.at(column).text())));
     }
 
-    /** The rows of data. A header that comes again, as in files that were joined, is none. */
+    /** The rows of data. A header that comes again, as in files that were joined, is skipped. */
     Stream<Line> rows() throws IOException {
         return sheet.lines()
                 .filter(row -> row.number() > line.number()

@@ -6,16 +6,16 @@ import java.util.stream.Stream;
 
 /** One way to read a file as rows: a sheet of a workbook, or CSV with one separator. It can be read any number of times. */
 interface Sheet {
-    /** @param sort what a workbook knows about the value. In CSV, everything is text */
-    record Cell(String text, Sort sort) {
-        static final Cell EMPTY = new Cell("", Sort.TEXT);
+    /** @param type what a workbook knows about the value. In CSV, everything is text */
+    record Cell(String text, CellType type) {
+        static final Cell EMPTY = new Cell("", CellType.TEXT);
 
         boolean isEmpty() {
             return text.isEmpty();
         }
     }
 
-    enum Sort {
+    enum CellType {
         TEXT,
         /** Spelled with a point and no grouping. */
         NUMBER,
@@ -39,7 +39,7 @@ interface Sheet {
     /** A workbook's name for it; empty for CSV. */
     String name();
 
-    /** Where commas separate the cells, 1.234 is no thousand. */
+    /** True where commas separate the cells, so that 1.234 has a decimal point. */
     boolean usesDecimalPoint();
 
     /** The caller closes it. */

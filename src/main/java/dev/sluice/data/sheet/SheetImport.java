@@ -29,7 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
  * writes numbers and dates, so memory stays flat however long it is.
  */
 public final class SheetImport {
-    /** Hears how far an import has come. If it throws, nothing is imported. */
+    /** Is told how far an import has come. If it throws, nothing is imported. */
     @FunctionalInterface
     public interface Progress {
         void saved(long rows, long of);
@@ -74,11 +74,11 @@ public final class SheetImport {
     public static long from(Upload file, DirectObjects objects, ImportHints hints, Progress progress)
             throws IOException {
         requirePossible(objects);
-        return file.read(hints, readings -> {
-            var reading = new SheetImport(objects, hints, HeaderRow.find(readings, objects.dataClass(), hints));
-            reading.survey(hints);
-            try (Stream<Line> rows = reading.rows()) {
-                return objects.inOneTransaction(save -> reading.saveAll(rows.iterator(), save, progress));
+        return file.read(hints, sheets -> {
+            var importer = new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints));
+            importer.scan(hints);
+            try (Stream<Line> rows = importer.rows()) {
+                return objects.inOneTransaction(save -> importer.saveAll(rows.iterator(), save, progress));
             }
         });
     }
@@ -87,25 +87,21 @@ public final class SheetImport {
         requirePossible(objects);
         return file.read(
                 hints,
-                readings -> new SheetImport(objects, hints, HeaderRow.find(readings, objects.dataClass(), hints))
+                sheets -> new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints))
                         .preview(hints));
     }
 
     private ImportPreview preview(ImportHints hints) throws IOException {
         List<JsonNode> first = new ArrayList<>();
+        List<String> properties = Named.names(objects.dataClass().definition().properties());
         try {
-            survey(hints);
+            scan(hints);
             try (Stream<Line> rows = rows()) {
                 rows.limit(BATCH_ROWS)
                         .takeWhile(_ -> problems.size() < MAX_PROBLEMS)
                         .flatMap(line -> read(line).stream())
                         .filter(_ -> first.size() < ImportPreview.ROWS)
-                        .forEach(write -> first.add(((Write.Create) write)
-                                .object()
-                                .asObject()
-                                .deepCopy()
-                                .retain(Named.names(
-                                        objects.dataClass().definition().properties()))));
+                        .forEach(write -> first.add(Json.copy(write.object()).retain(properties)));
             }
         } catch (Failure refused) {
             problems.add(new Problem("", refused.getMessage()));
@@ -121,8 +117,8 @@ public final class SheetImport {
         return header.rows().limit(rowsToImport());
     }
 
-    /** The first reading. */
-    private void survey(ImportHints hints) throws IOException {
+    /** The first pass over the file. */
+    private void scan(ImportHints hints) throws IOException {
         header.check(objects.dataClass(), hints);
         try (Stream<Line> rows = header.rows()) {
             rows.forEach(this::observe);
@@ -142,8 +138,8 @@ public final class SheetImport {
                 .findFirst()
                 .orElseThrow()
                 .text();
-        boolean isTotal = header.columns().size() > 1
-                && FormulaEscape.TOTAL.matcher(first).matches();
+        boolean isTotal =
+                header.columns().size() > 1 && CellEscape.TOTAL.matcher(first).matches();
         if (!isTotal && !(isShort(last) && shortRows == 1 && rowCount > 1)) return;
         throw Failure.validation(
                 "Row %d, the last, %s. To leave it out say footer=1, and to keep it footer=0."
@@ -161,7 +157,7 @@ public final class SheetImport {
     }
 
     private void observe(Line line) {
-        header.requireNoRival(line);
+        header.requireNoSecondHeader(line);
         last = line;
         rowCount++;
         if (isShort(line)) shortRows++;
@@ -182,7 +178,7 @@ public final class SheetImport {
                     .mapToLong(cell -> cell.text().length())
                     .sum();
             if (batch.size() < BATCH_ROWS && characters < BATCH_CHARACTERS && lines.hasNext()) continue;
-            if (problems.isEmpty()) saveOrBlame(batch, save);
+            if (problems.isEmpty()) saveOrFindRow(batch, save);
             batch.clear();
             progress.saved(count + 1, rowsToImport());
             characters = 0;
@@ -192,18 +188,18 @@ public final class SheetImport {
     }
 
     /** The database refuses a batch as a whole, so halving it finds the row. */
-    private void saveOrBlame(List<Row> rows, Consumer<List<Write>> save) {
+    private void saveOrFindRow(List<Row> rows, Consumer<List<Write>> save) {
         try {
             save.accept(rows.stream().map(Row::write).toList());
         } catch (Failure refused) {
             if (rows.size() == 1)
-                throw new Failure(refused.code(), placed(rows.getFirst().number(), refused));
-            saveOrBlame(rows.subList(0, rows.size() / 2), save);
-            saveOrBlame(rows.subList(rows.size() / 2, rows.size()), save);
+                throw new Failure(refused.code(), problemsInRow(rows.getFirst().number(), refused));
+            saveOrFindRow(rows.subList(0, rows.size() / 2), save);
+            saveOrFindRow(rows.subList(rows.size() / 2, rows.size()), save);
         }
     }
 
-    private Optional<Write> read(Line line) {
+    private Optional<Write.Create> read(Line line) {
         int before = problems.size();
         ObjectNode values = Json.object();
         for (int i = 0; i < line.cells().size(); i++) {
@@ -225,12 +221,12 @@ public final class SheetImport {
         try {
             return Optional.of(objects.creation(values, ValueType.Spelling.EXACT));
         } catch (Failure wrong) {
-            problems.addAll(placed(line.number(), wrong));
+            problems.addAll(problemsInRow(line.number(), wrong));
             return Optional.empty();
         }
     }
 
-    private static List<Problem> placed(long row, Failure failure) {
+    private static List<Problem> problemsInRow(long row, Failure failure) {
         if (failure.problems().isEmpty())
             return List.of(new Problem("/" + row, "Row %d: %s".formatted(row, failure.getMessage())));
         return failure.problems().stream()

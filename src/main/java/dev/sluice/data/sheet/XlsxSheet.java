@@ -3,6 +3,8 @@ package dev.sluice.data.sheet;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.sheet.Sheet.Cell;
+import dev.sluice.data.sheet.Sheet.Line;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -89,21 +91,21 @@ record XlsxSheet(Path file, String name) implements Sheet {
     private static Cell cell(org.dhatim.fastexcel.reader.@Nullable Cell cell) {
         if (cell == null) return Cell.EMPTY;
         if (cell.getType() == org.dhatim.fastexcel.reader.CellType.ERROR)
-            return new Cell("The cell has the error %s.".formatted(cell.getRawValue()), Sort.BROKEN);
+            return new Cell("The cell has the error %s.".formatted(cell.getRawValue()), CellType.BROKEN);
         return switch (cell.getValue()) {
             case null ->
                 cell.getFormula() == null
                         ? Cell.EMPTY
                         : new Cell(
                                 "The cell's formula has no stored result. Open the workbook and save it again.",
-                                Sort.BROKEN);
+                                CellType.BROKEN);
             case BigDecimal number -> number(cell, number);
-            case Object other -> new Cell(other.toString().strip(), Sort.TEXT);
+            case Object other -> new Cell(other.toString().strip(), CellType.TEXT);
         };
     }
 
     private static Cell number(org.dhatim.fastexcel.reader.Cell cell, BigDecimal number) {
-        if (Math.abs(number.scale()) > 400) return new Cell("The number is out of range.", Sort.BROKEN);
+        if (Math.abs(number.scale()) > 400) return new Cell("The number is out of range.", CellType.BROKEN);
         String format =
                 requireNonNullElse(cell.getDataFormatString(), "").replaceAll("\"[^\"]*\"|\\[[^]]*]|\\\\.|General", "");
         int builtIn = requireNonNullElse(cell.getDataFormatId(), 0);
@@ -113,19 +115,13 @@ record XlsxSheet(Path file, String name) implements Sheet {
                     at.toLocalTime().equals(LocalTime.MIDNIGHT)
                             ? at.toLocalDate().toString()
                             : at.toString(),
-                    Sort.DATE);
+                    CellType.DATE);
         }
         if (builtIn == 46 || requireNonNullElse(cell.getDataFormatString(), "").matches("(?i).*\\[[hms]+].*")) {
             long seconds = Math.round(Math.abs(number.doubleValue()) * 86_400);
-            return new Cell(
-                    String.format(
-                            Locale.ROOT,
-                            "%s%d:%02d:%02d",
-                            number.signum() < 0 ? "-" : "",
-                            seconds / 3_600,
-                            seconds / 60 % 60,
-                            seconds % 60),
-                    Sort.TEXT);
+            String sign = number.signum() < 0 ? "-" : "";
+ return new Cell(String.format(Locale.ROOT, "%s%d:%02d:%02d", sign, seconds / 3_600, seconds / 60 % 60, seconds % 60),
+                    CellType.TEXT);
         }
         if (format.matches("(?i).*[hs].*") || (builtIn >= 18 && builtIn <= 21))
             return new Cell(
@@ -134,7 +130,7 @@ record XlsxSheet(Path file, String name) implements Sheet {
                             .truncatedTo(ChronoUnit.SECONDS)
                             .toLocalTime()
                             .toString(),
-                    Sort.TEXT);
+                    CellType.TEXT);
         String plain = (number.scale() > 0 ? number.round(SHOWN) : number)
                 .stripTrailingZeros()
                 .toPlainString();
@@ -144,13 +140,13 @@ record XlsxSheet(Path file, String name) implements Sheet {
                 .replaceAll("[\\\\\"]", "");
         long places = mask.chars().filter(c -> c == '0').count();
         if (!mask.matches("[0 ()-]*0") || !plain.matches("\\d+") || plain.length() > places)
-            return new Cell(plain, Sort.NUMBER);
+            return new Cell(plain, CellType.NUMBER);
         PrimitiveIterator.OfInt digits =
                 ("0".repeat((int) places - plain.length()) + plain).chars().iterator();
         return new Cell(
                 mask.chars()
                         .mapToObj(c -> Character.toString(c == '0' ? digits.nextInt() : c))
                         .collect(joining()),
-                places == mask.length() ? Sort.NUMBER : Sort.TEXT);
+                places == mask.length() ? CellType.NUMBER : CellType.TEXT);
     }
 }

@@ -27,9 +27,9 @@ public final class PassageSplitter {
     private static final Pattern HEADING = Pattern.compile("#{1,6} (.{1,200})");
 
     /** @param heading the nearest before it */
-    public record Piece(int page, String heading, String text) {}
+    public record Chunk(int page, String heading, String text) {}
 
-    private final List<Piece> pieces = new ArrayList<>();
+    private final List<Chunk> chunks = new ArrayList<>();
     private final StringBuilder open = new StringBuilder();
     private String heading = "";
     private boolean hasBody;
@@ -38,7 +38,7 @@ public final class PassageSplitter {
     private PassageSplitter() {}
 
     /** Throws if the file has no text that can be read. */
-    public static List<Piece> of(FileContent file) {
+    public static List<Chunk> of(FileContent file) {
         boolean isPdf = file.mimeType().equals("application/pdf");
         List<String> pages = isPdf ? Pdf.pages(file.bytes(), MAX_CHARACTERS) : pagesOf(file);
         if (pages.stream().mapToLong(String::length).sum() > MAX_CHARACTERS)
@@ -46,14 +46,14 @@ public final class PassageSplitter {
                     "It has more than the limit of %s.".formatted(Texts.count(MAX_CHARACTERS, "character")));
         var splitter = new PassageSplitter();
         pages.forEach(splitter::addPage);
-        List<Piece> pieces = splitter.pieces;
-        if (pieces.isEmpty()) throw Failure.validation("It has no text in it." + (isPdf ? " It may be a scan." : ""));
-        if (isPdf || pages.size() > 1) return pieces;
-        return IntStream.range(0, pieces.size())
-                .mapToObj(i -> new Piece(
+        List<Chunk> chunks = splitter.chunks;
+        if (chunks.isEmpty()) throw Failure.validation("It has no text in it." + (isPdf ? " It may be a scan." : ""));
+        if (isPdf || pages.size() > 1) return chunks;
+        return IntStream.range(0, chunks.size())
+                .mapToObj(i -> new Chunk(
                         i / PASSAGES_ON_A_PAGE + 1,
-                        pieces.get(i).heading(),
-                        pieces.get(i).text()))
+                        chunks.get(i).heading(),
+                        chunks.get(i).text()))
                 .toList();
     }
 
@@ -111,7 +111,7 @@ public final class PassageSplitter {
 
     private void close() {
         if (!open.toString().isBlank())
-            pieces.add(new Piece(page, heading, open.toString().strip()));
+            chunks.add(new Chunk(page, heading, open.toString().strip()));
         open.setLength(0);
         hasBody = false;
     }

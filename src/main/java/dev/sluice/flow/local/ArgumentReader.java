@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.Query;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
@@ -23,7 +22,6 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +36,7 @@ import tools.jackson.databind.JsonNode;
  * Turns what a caller gave into an action's params and input data sources.
  *
  * @param ids gives the id of each new object
- * @param nearby the calling action's data sources, whose objects are copied with their pending changes
+ * @param callerSources the calling action's data sources, whose objects are copied with their pending changes
  */
 public record ArgumentReader(
         Action action,
@@ -47,13 +45,13 @@ public record ArgumentReader(
         Reads reads,
         Supplier<UUID> ids,
         Supplier<Instant> clock,
-        List<DataSourceAccess> nearby) {
+        List<DataSourceAccess> callerSources) {
     public static ArgumentReader fromOutside(Action action, Schema schema, User caller, Reads reads) {
         return new ArgumentReader(action, schema, caller, reads, () -> Ids.at(Ids.now()), Ids::now, List.of());
     }
 
     /** The names of its input data sources of files. */
-    public static List<String> fileTakers(Action action, Schema schema) {
+    public static List<String> fileInputs(Action action, Schema schema) {
         return action.dataSources().stream()
                 .filter(source -> source.input()
                         && schema.find(source.objectClass().name())
@@ -64,9 +62,9 @@ public record ArgumentReader(
     }
 
     public static ArgumentReader from(FlowContext calling, Action action, Scope scope, Reads reads) {
-        List<DataSourceAccess> nearby = DataSourceAccess.inScope(calling, scope);
+        List<DataSourceAccess> callerSources = DataSourceAccess.inScope(calling, scope);
         return new ArgumentReader(
-                action, calling.catalog().schema(), scope.caller(), reads, scope::newId, scope::now, nearby);
+                action, calling.catalog().schema(), scope.caller(), reads, scope::newId, scope::now, callerSources);
     }
 
     /** Calls the action. What it saves of the objects that it is given then shows in the caller's data sources too. */
@@ -81,7 +79,7 @@ public record ArgumentReader(
             frame.step(
                     "$saved",
                     scope -> DataSourceAccess.inScope(frame.context(), scope)
-                            .forEach(source -> source.catchUp(frame.path(), ids)));
+                            .forEach(source -> source.refreshAfterCall(frame.path(), ids)));
         };
         try {
             Arguments returned = inside.action().call(frame, inside, given);
@@ -140,61 +138,52 @@ public record ArgumentReader(
                 .objectClass()
                 .name());
         List<TrackedObject> made = files.stream()
-                .map(file -> TrackedObject.createdFile(
-                        dataClass.newFile(
-                                file.facts(), Json.object(), ValueType.Spelling.EXACT, ids.get(), clock.get(), caller),
-                        Json.object(),
-                        file,
-                        database))
+                .map(file -> {
+                    JsonNode object = dataClass.newFile(
+                            file.facts(), Json.object(), ValueType.Spelling.EXACT, ids.get(), clock.get(), caller);
+                    return TrackedObject.stagedFile(object, Json.object(), file.facts(), database.stage(file));
+                })
                 .toList();
+        List<TrackedObject> earlier = given.objects().getOrDefault(source, List.of());
         given.objects()
-                .merge(
-                        source,
-                        made,
-                        (some, more) ->
-                                Stream.concat(some.stream(), more.stream()).toList());
+                .put(source, Stream.concat(earlier.stream(), made.stream()).toList());
         return made.stream().map(tracked -> requireNonNull(tracked.content())).toList();
     }
 
-    /** An id is loaded under the caller's grants, and an object is new. */
+    /** Each item is an id, which is loaded under the caller's grants, or an object. */
     private List<TrackedObject> objects(DataSource source, JsonNode value, ValueType.Spelling spelling) {
         DataClass dataClass = schema.get(source.objectClass().name());
         Collection<JsonNode> items = Json.items(value);
         if (items.size() > DataSourceAccess.MAX_OBJECTS)
             throw Failure.validation("A data source can hold at most %s."
                     .formatted(Texts.count(DataSourceAccess.MAX_OBJECTS, "object")));
-        List<String> wanted = items.stream()
-                .flatMap(item ->
-                        ValueType.id(idOf(item))
-                                .filter(id -> copies(dataClass, id.toString()).isEmpty())
-                                .stream())
+        List<String> toLoad = items.stream()
+                .flatMap(item -> ValueType.id(idOf(item)).stream())
                 .map(UUID::toString)
+                .filter(id -> copies(dataClass, id).isEmpty())
                 .toList();
-        Map<String, JsonNode> found = new HashMap<>();
-        if (!wanted.isEmpty())
-            reads.find(Query.byIds(dataClass, wanted))
-                    .forEach(object -> found.put(object.path("id").stringValue(), object));
+        Map<String, JsonNode> loaded = reads.findByIds(dataClass, toLoad);
         return items.stream()
-                .map(item -> {
-                    String id = idOf(item);
-                    List<TrackedObject> copies = copies(dataClass, id);
-                    // Two data sources may each have a copy, with changes of their own.
-                    Optional<TrackedObject> known = copies.stream()
-                            .filter(copy -> Json.same(dataClass.withFlags(copy.object()), dataClass.withFlags(item)))
-                            .findFirst()
-                            .or(() -> copies.stream().findFirst())
-                            .map(TrackedObject::copy)
-                            .or(() -> Optional.ofNullable(found.get(id.toLowerCase(Locale.ROOT)))
-                                    .map(TrackedObject::stored));
-                    if (item.isString())
-                        return known.orElseThrow(() -> Failure.notFound(dataClass.name() + " with the id", id));
-                    // What was passed may be older than the copy, as a loop's item is, so it only says which one is
-                    // meant.
-                    return known.filter(_ -> !nearby.isEmpty())
-                            .orElseGet(() ->
-                                    TrackedObject.created(dataClass, item, spelling, ids.get(), clock.get(), caller));
-                })
+                .map(item -> object(dataClass, item, loaded, spelling))
                 .toList();
+    }
+
+    private TrackedObject object(
+            DataClass dataClass, JsonNode item, Map<String, JsonNode> loaded, ValueType.Spelling spelling) {
+        String id = idOf(item);
+        List<TrackedObject> copies = copies(dataClass, id);
+        // Two data sources may each have a copy, with changes of their own.
+        Optional<TrackedObject> known = copies.stream()
+                .filter(copy -> Json.same(dataClass.withUnsetAsFalse(copy.object()), dataClass.withUnsetAsFalse(item)))
+                .findFirst()
+                .or(() -> copies.stream().findFirst())
+                .map(TrackedObject::copy)
+                .or(() -> Optional.ofNullable(loaded.get(id.toLowerCase(Locale.ROOT)))
+                        .map(TrackedObject::stored));
+        if (item.isString()) return known.orElseThrow(() -> Failure.notFound(dataClass.name() + " with the id", id));
+        // A passed object may be out of date, as a loop's item is, so only its id is used.
+        if (known.isPresent() && !callerSources.isEmpty()) return known.get();
+        return TrackedObject.created(dataClass.newObject(item, spelling, ids.get(), clock.get(), caller), item);
     }
 
     private static String idOf(JsonNode item) {
@@ -202,9 +191,9 @@ public record ArgumentReader(
     }
 
     private List<TrackedObject> copies(DataClass dataClass, String id) {
-        return nearby.stream()
-                .filter(near -> near.dataClass().equals(dataClass))
-                .flatMap(near -> near.find(id).stream())
+        return callerSources.stream()
+                .filter(source -> source.dataClass().equals(dataClass))
+                .flatMap(source -> source.find(id).stream())
                 .toList();
     }
 }

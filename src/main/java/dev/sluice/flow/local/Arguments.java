@@ -54,10 +54,11 @@ public record Arguments(Map<String, JsonNode> values, Map<String, List<TrackedOb
     }
 
     public JsonNode valueOf(String name) {
-        List<TrackedObject> held = objects.get(name);
-        return held == null
+        List<TrackedObject> tracked = objects.get(name);
+        return tracked == null
                 ? values.getOrDefault(name, Json.NULL)
-                : Json.array().addAll(held.stream().map(TrackedObject::object).toList());
+                : Json.array()
+                        .addAll(tracked.stream().map(TrackedObject::object).toList());
     }
 
     /** As the outside sees it. */

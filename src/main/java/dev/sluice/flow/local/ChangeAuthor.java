@@ -22,10 +22,10 @@ public record ChangeAuthor(String tool, Status status) {
         return new ChangeAuthor(tool, other);
     }
 
-    /** @param saver the tool that saves, or null for a node */
-    public boolean allows(@Nullable ChangeAuthor saver) {
+    /** @param savingTool the tool that saves, or null for a node */
+    public boolean allows(@Nullable ChangeAuthor savingTool) {
         return status == Status.UNGUARDED
                 || status == Status.LEFT_TO_NODE
-                || (saver != null && saver.tool.equals(tool));
+                || (savingTool != null && savingTool.tool.equals(tool));
     }
 }

@@ -7,6 +7,7 @@ import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunFormat;
@@ -46,7 +47,7 @@ public final class DataSourceAccess {
     private final Function<String, Optional<JsonNode>> unsaved;
 
     /**
-     * @param step names the step that has it, among those of all runs
+     * @param step identifies the step that uses it, uniquely across runs
      * @param unsaved finds a new object by its id in any data source in scope
      */
     public DataSourceAccess(
@@ -113,32 +114,32 @@ public final class DataSourceAccess {
         return saves.stillPending(tracked);
     }
 
-    /** Takes in what the action that was called at that path has saved of its copies of these objects. */
-    public void catchUp(String call, List<String> ids) {
+    /** Updates these objects with what the action that was called at that path has saved of its copies. */
+    public void refreshAfterCall(String call, List<String> ids) {
         List<TrackedObject> newer = new ArrayList<>();
         for (String id : ids)
             find(id).ifPresent(tracked -> {
                 TrackedObject saved = saves.savedAt(call, tracked);
                 if (!saved.equals(tracked)) newer.add(saved);
             });
-        if (!newer.isEmpty()) hold(newer);
+        if (!newer.isEmpty()) put(newer);
     }
 
     /** Those of its objects that match. The database is asked only about objects that the filter reaches by reference. */
     public List<TrackedObject> matching(Filter filter, Reads reads) {
-        PropertyPath.Referenced referenced =
-                referenced(filter.tests().map(Filter.Test::property), () -> candidates(filter), reads);
+        PropertyPath.Referenced referenced = referenced(filter.paths(), () -> candidates(filter), reads);
         // Looked up again, as another branch may have gone on while the database answered.
-        return candidates(filter).stream()
-                .filter(tracked -> filter.matches(compared(tracked.object()), referenced))
-                .toList();
+        return matching(candidates(filter), filter, referenced);
     }
 
-    public List<TrackedObject> among(List<TrackedObject> objects, Filter filter, Reads reads) {
-        PropertyPath.Referenced referenced =
-                referenced(filter.tests().map(Filter.Test::property), () -> objects, reads);
+    public List<TrackedObject> matchingAmong(List<TrackedObject> objects, Filter filter, Reads reads) {
+        return matching(objects, filter, referenced(filter.paths(), () -> objects, reads));
+    }
+
+    private List<TrackedObject> matching(
+            List<TrackedObject> objects, Filter filter, PropertyPath.Referenced referenced) {
         return objects.stream()
-                .filter(tracked -> filter.matches(compared(tracked.object()), referenced))
+                .filter(tracked -> filter.matches(forComparison(tracked.object()), referenced))
                 .toList();
     }
 
@@ -146,29 +147,24 @@ public final class DataSourceAccess {
         Comparator<JsonNode> order =
                 sort.comparator(referenced(sort.keys().stream().map(Sort.By::property), () -> objects, reads));
         return objects.stream()
-                .sorted(Comparator.comparing(tracked -> compared(tracked.object()), order))
+                .sorted(Comparator.comparing(tracked -> forComparison(tracked.object()), order))
                 .toList();
     }
 
     private PropertyPath.Referenced referenced(
             Stream<PropertyPath> paths, Supplier<List<TrackedObject>> objects, Reads reads) {
-        List<PropertyPath> hops =
+        List<PropertyPath> followed =
                 paths.filter(path -> path.steps().size() > 1).distinct().toList();
-        PropertyPath.Referenced found = reads.referenced(
-                schema,
-                hops,
-                hops.isEmpty()
-                        ? List.of()
-                        : objects.get().stream().map(TrackedObject::object).toList(),
-                unsaved);
-        return (reference, id) -> compared(found.find(reference, id));
+        List<JsonNode> from = followed.isEmpty()
+                ? List.of()
+                : objects.get().stream().map(TrackedObject::object).toList();
+        PropertyPath.Referenced found = reads.referenced(schema, followed, from, unsaved);
+        return (reference, id) -> forComparison(found.find(reference, id));
     }
 
-    /** In the first format an unset boolean was not false, and one that an object lacks still isn't. */
-    private JsonNode compared(JsonNode object) {
-        return format == RunFormat.V1 && object.isObject()
-                ? Json.object().setAll(object.asObject()).removeNulls()
-                : object;
+    /** Flows in the first format don't treat an unset boolean as false. Removing the nulls does that, as a missing property is never false. */
+    private JsonNode forComparison(JsonNode object) {
+        return format == RunFormat.V1 && object.isObject() ? Json.copy(object).removeNulls() : object;
     }
 
     /** A loop that finds each object by its id or another key would otherwise take quadratic time. */
@@ -182,28 +178,27 @@ public final class DataSourceAccess {
     }
 
     public void add(List<TrackedObject> objects) {
-        requireRoom(contents.size()
-                + objects.stream()
-                        .filter(tracked -> find(tracked.id()).isEmpty())
-                        .count());
-        hold(objects);
+        long added =
+                objects.stream().filter(tracked -> find(tracked.id()).isEmpty()).count();
+        requireRoom(contents.size() + added);
+        put(objects);
     }
 
-    void hold(List<TrackedObject> objects) {
+    void put(List<TrackedObject> objects) {
         changes.accept(new Delta.Hold(objects));
     }
 
     public void replace(List<TrackedObject> objects) {
         requireRoom(objects.size());
         changes.accept(new Delta.Clear());
-        hold(objects);
+        put(objects);
     }
 
     /**
-     * Like {@link #replace}, with what a called action has returned under that name. An object that went there from here goes on
-     * with its own edits, so that a loop of such calls doesn't make it longer each time.
+     * Like {@link #replace}, with what a called action has returned under that name. The edits of an object that was passed from here
+     * are merged into the original's, so that its list of edits doesn't grow with each call in a loop.
      */
-    public void takeBack(Arguments returned, String name) {
+    public void replaceWithReturned(Arguments returned, String name) {
         Set<String> elsewhere = returned.objects().entrySet().stream()
                 .filter(other -> !other.getKey().equals(name))
                 .flatMap(other -> other.getValue().stream().map(TrackedObject::id))
@@ -211,7 +206,7 @@ public final class DataSourceAccess {
         replace(requireNonNull(returned.objects().get(name)).stream()
                 .map(tracked -> find(tracked.id())
                         .filter(_ -> format != RunFormat.V1 && !elsewhere.contains(tracked.id()))
-                        .map(original -> stillPending(tracked).continuing(stillPending(original)))
+                        .map(original -> stillPending(tracked).replacing(stillPending(original)))
                         .orElse(tracked))
                 .toList());
     }
@@ -219,8 +214,8 @@ public final class DataSourceAccess {
     /** Adds what was read from the database and keeps pending changes. Gives the objects as they now are. */
     public List<TrackedObject> merge(List<JsonNode> found) {
         List<TrackedObject> merged = found.stream()
-                .map(stored -> find(stored.path("id").stringValue())
-                        .map(tracked -> tracked.over(stored))
+                .map(stored -> find(ObjectClass.idOf(stored))
+                        .map(tracked -> tracked.refreshed(stored))
                         .orElse(TrackedObject.stored(stored)))
                 .toList();
         add(merged);

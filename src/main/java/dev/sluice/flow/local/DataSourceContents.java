@@ -38,10 +38,10 @@ public final class DataSourceContents {
     /** For access by position. Dropping objects empties it, and it is filled again when it is next needed. */
     private final List<Slot> inOrder = new ArrayList<>();
 
-    /** By property and value. Each is made when a filter first needs it, and kept up from then on. */
+    /** By property and value. Each is made when a filter first needs it, and kept up to date from then on. */
     private final Map<String, Map<JsonNode, Set<Slot>>> indexes = new HashMap<>();
 
-    /** By id: what an agent had left for a later node to save, and was replaced before that. */
+    /** Objects that an agent had left for a later node to save, and that were replaced first. By id. */
     private final Map<String, TrackedObject> discarded = new HashMap<>();
     /** The ids of those that are here because they were upserted, and have not been read since. */
     private final Set<String> upserted = new HashSet<>();
@@ -109,7 +109,7 @@ public final class DataSourceContents {
         return asValue(UnaryOperator.identity());
     }
 
-    /** Like {@link #asValue()}, with each object as that gives it. */
+    /** Like {@link #asValue()}, with the function applied to each object. */
     public JsonNode asValue(UnaryOperator<JsonNode> seen) {
         return new ArrayNode(JsonNodeFactory.instance, new AbstractList<JsonNode>() {
             @Override
@@ -130,7 +130,7 @@ public final class DataSourceContents {
 
     public void apply(Delta delta) {
         switch (delta) {
-            case Delta.Hold hold -> hold.objects().forEach(this::hold);
+            case Delta.Hold hold -> hold.objects().forEach(this::putWhole);
             case Delta.Upserted written -> upserted.addAll(written.ids());
             case Delta.Patch patch -> patch.ids().forEach(id -> find(id).ifPresent(tracked -> put(patch.on(tracked))));
             case Delta.Saved saved ->
@@ -141,7 +141,7 @@ public final class DataSourceContents {
         }
     }
 
-    private void hold(TrackedObject tracked) {
+    private void putWhole(TrackedObject tracked) {
         put(tracked);
         upserted.remove(tracked.id());
         // An action that was given it has returned it.

@@ -33,7 +33,7 @@ public sealed interface Delta {
     @JsonTypeName("hold")
     record Hold(List<TrackedObject> objects) implements Delta {}
 
-    /** @param step what tells this edit from all others */
+    /** @param step identifies the edit */
     @JsonTypeName("patch")
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record Patch(
@@ -57,7 +57,7 @@ public sealed interface Delta {
     @JsonTypeName("clear")
     record Clear() implements Delta {}
 
-    /** The run has written these by their keys, which is not reading them. */
+    /** The run has upserted these, so it doesn't count as having read them. */
     @JsonTypeName("upserted")
     record Upserted(List<String> ids) implements Delta {}
 

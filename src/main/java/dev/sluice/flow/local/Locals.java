@@ -35,11 +35,11 @@ public record Locals(
                 .toList();
     }
 
-    /** Those of one sort, from every level, the innermost first. */
-    public <T> List<T> all(Function<Locals, List<T>> sort) {
+    /** Those of one kind, from every level, the innermost first. */
+    public <T> List<T> all(Function<Locals, List<T>> kind) {
         return outer == null
-                ? sort.apply(this)
-                : Stream.concat(sort.apply(this).stream(), outer.all(sort).stream())
+                ? kind.apply(this)
+                : Stream.concat(kind.apply(this).stream(), outer.all(kind).stream())
                         .toList();
     }
 

@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  * @param value the value after the last
  * @param added their sum, if all of them only add
  * @param author null for a node
- * @param inherited it came with a copy, and only the original goes on counting under its id
+ * @param inherited it was copied with the object. Later changes are merged only into the original
  * @param stale its agent has been told that someone else has changed the property, and has not set it again
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -41,11 +41,11 @@ public record PropertyEdit(
         return new PropertyEdit(id, 1, property, read.missingAs(Json.NULL), value, added, author, false, false);
     }
 
-    boolean goesOnWith(PropertyEdit next) {
+    boolean canMergeWith(PropertyEdit next) {
         return !inherited && Objects.equals(author, next.author);
     }
 
-    PropertyEdit then(PropertyEdit next) {
+    PropertyEdit mergedWith(PropertyEdit next) {
         JsonNode sum = added == null || next.added == null ? null : NewValues.sum(added, next.added);
         return new PropertyEdit(id, count + next.count, property, read, next.value, sum, author, false, stale);
     }
@@ -55,7 +55,7 @@ public record PropertyEdit(
     }
 
     /** What is left of it once an earlier or the same state of it has been saved. */
-    Optional<PropertyEdit> after(PropertyEdit saved) {
+    Optional<PropertyEdit> minusSaved(PropertyEdit saved) {
         if (saved.count >= count) return Optional.empty();
         JsonNode rest = added == null || saved.added == null ? null : NewValues.difference(added, saved.added);
         return Optional.of(new PropertyEdit(
@@ -70,8 +70,8 @@ public record PropertyEdit(
                 stale));
     }
 
-    /** As if the edits before it had left that value. */
-    PropertyEdit from(JsonNode before) {
+    /** With another value to start from. */
+    PropertyEdit rebasedOn(JsonNode before) {
         return new PropertyEdit(
                 id,
                 count,
@@ -84,7 +84,7 @@ public record PropertyEdit(
                 stale);
     }
 
-    PropertyEdit by(@Nullable ChangeAuthor other) {
+    PropertyEdit withAuthor(@Nullable ChangeAuthor other) {
         return new PropertyEdit(id, count, property, read, value, added, other, inherited, stale);
     }
 

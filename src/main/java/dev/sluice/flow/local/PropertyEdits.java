@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** How an object's changed properties came by their values, in order. */
+/** An object's pending edits, in order. */
 public record PropertyEdits(@JsonValue List<PropertyEdit> list) {
     static final PropertyEdits NONE = new PropertyEdits(List.of());
 
@@ -34,26 +34,26 @@ public record PropertyEdits(@JsonValue List<PropertyEdit> list) {
         List<PropertyEdit> all = new ArrayList<>(list);
         int last = all.size() - 1;
         while (last >= 0 && !all.get(last).property().equals(next.property())) last--;
-        if (last >= 0 && all.get(last).goesOnWith(next))
-            all.set(last, all.get(last).then(next));
+        if (last >= 0 && all.get(last).canMergeWith(next))
+            all.set(last, all.get(last).mergedWith(next));
         else all.add(next);
         return new PropertyEdits(all);
     }
 
-    /** If these are a copy of those and then new ones: those, with the new ones joined to them. */
-    PropertyEdits continuing(PropertyEdits original) {
-        List<PropertyEdit> copied = original.each(PropertyEdit::inCopy).list;
+    /** If these are the original's edits and then new ones, gives the original's with the new ones merged in. Otherwise gives these. */
+    PropertyEdits mergedInto(PropertyEdits original) {
+        List<PropertyEdit> copied = original.map(PropertyEdit::inCopy).list;
         if (!list.stream().filter(PropertyEdit::inherited).toList().equals(copied)) return this;
         PropertyEdits joined = original;
         for (PropertyEdit edit : list) if (!edit.inherited()) joined = joined.plus(edit);
         return joined;
     }
 
-    PropertyEdits each(UnaryOperator<PropertyEdit> change) {
-        return keeping(edit -> Optional.of(change.apply(edit)));
+    PropertyEdits map(UnaryOperator<PropertyEdit> change) {
+        return filterMap(edit -> Optional.of(change.apply(edit)));
     }
 
-    PropertyEdits keeping(Function<PropertyEdit, Optional<PropertyEdit>> rest) {
+    PropertyEdits filterMap(Function<PropertyEdit, Optional<PropertyEdit>> rest) {
         return new PropertyEdits(
                 list.stream().flatMap(edit -> rest.apply(edit).stream()).toList());
     }
@@ -62,14 +62,14 @@ public record PropertyEdits(@JsonValue List<PropertyEdit> list) {
         return list.stream().filter(other::isSameAs).findFirst();
     }
 
-    /** The others, each counting from what those before it leave. */
+    /** The other authors' edits, each rebased on the value that the one before it leaves. */
     PropertyEdits without(ChangeAuthor dropped) {
         Map<String, JsonNode> values = new HashMap<>();
         List<PropertyEdit> left = new ArrayList<>();
         for (PropertyEdit edit : list) {
             JsonNode before = values.computeIfAbsent(edit.property(), _ -> edit.read());
             if (dropped.equals(edit.author())) continue;
-            left.add(edit.from(before));
+            left.add(edit.rebasedOn(before));
             values.put(edit.property(), left.getLast().value());
         }
         return new PropertyEdits(left);

@@ -51,13 +51,14 @@ public final class RunSaves {
     /** Without the pending changes that another copy has saved. */
     TrackedObject stillPending(TrackedObject tracked) {
         if (edits.isEmpty() && created.isEmpty()) return tracked;
-        TrackedObject stored = tracked.unsaved() && hasCreated(tracked.id()) ? tracked.over(Json.object()) : tracked;
-        return stored.keeping(tracked.edits().keeping(edit -> rest(tracked.id(), edit)));
+        TrackedObject stored =
+                tracked.unsaved() && hasCreated(tracked.id()) ? tracked.refreshed(Json.object()) : tracked;
+        return stored.withEdits(tracked.edits().filterMap(edit -> rest(tracked.id(), edit)));
     }
 
     private Optional<PropertyEdit> rest(String object, PropertyEdit edit) {
         PropertyEdit saved = edits.get(new Key(object, edit.id(), edit.property()));
-        return saved == null ? Optional.of(edit) : edit.after(saved).flatMap(left -> rest(object, left));
+        return saved == null ? Optional.of(edit) : edit.minusSaved(saved).flatMap(left -> rest(object, left));
     }
 
     /** As the action that was called at that path has saved it, with whatever is still pending. */
@@ -67,6 +68,6 @@ public final class RunSaves {
             if ((stored.scope() + "/").startsWith(call + "/")) values.set(name, stored.value());
         });
         TrackedObject rest = stillPending(tracked);
-        return values.isEmpty() ? rest : rest.over(values);
+        return values.isEmpty() ? rest : rest.refreshed(values);
     }
 }

@@ -4,16 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.sluice.access.User;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Scope;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -60,12 +59,12 @@ public record TrackedObject(
     }
 
     public static TrackedObject created(
-            DataClass dataClass, JsonNode values, ValueType.Spelling spelling, UUID id, Instant now, User by) {
-        return new TrackedObject(
-                dataClass.newObject(values, spelling, id, now, by),
-                List.copyOf(values.propertyNames()),
-                List.of(),
-                null);
+            DataClass dataClass, JsonNode values, ValueType.Spelling spelling, Scope scope) {
+        return created(dataClass.newObject(values, spelling, scope.newId(), scope.now(), scope.caller()), values);
+    }
+
+    static TrackedObject created(JsonNode object, JsonNode values) {
+        return new TrackedObject(object, List.copyOf(values.propertyNames()), List.of(), null);
     }
 
     public static TrackedObject createdFile(
@@ -77,22 +76,13 @@ public record TrackedObject(
             Writes database) {
         ObjectNode object =
                 dataClass.newFile(file.facts(), values, spelling, scope.newId(), scope.now(), scope.caller());
-        return createdFile(object, values, file, database);
-    }
-
-    static TrackedObject createdFile(JsonNode object, JsonNode values, FileContent file, Writes database) {
         return stagedFile(object, values, file.facts(), database.stage(file));
     }
 
     public static TrackedObject stagedFile(JsonNode object, JsonNode values, JsonNode facts, UUID content) {
-        return new TrackedObject(
-                object,
-                Stream.of(values, facts)
-                        .flatMap(given -> given.propertyNames().stream())
-                        .distinct()
-                        .toList(),
-                List.of(),
-                content);
+        List<String> given =
+                List.copyOf(Json.copy(values).setAll(facts.asObject()).propertyNames());
+        return new TrackedObject(object, given, List.of(), content);
     }
 
     public FileContent content(DataClass dataClass, Reads database) {
@@ -100,7 +90,7 @@ public record TrackedObject(
     }
 
     public String id() {
-        return object.path("id").stringValue();
+        return ObjectClass.idOf(object);
     }
 
     public boolean unsaved() {
@@ -125,56 +115,47 @@ public record TrackedObject(
     /**
      * A property that is set to the value it has is not changed, so that saving won't write it.
      *
-     * @param step what makes the edit, which is different each time in a run
+     * @param step identifies the edit, and is unique in a run
      */
     TrackedObject edited(NewValues values, String step, @Nullable ChangeAuthor by) {
         ObjectNode results = values.on(object);
-        // An agent that has been told the present value starts from that.
+        // An agent's new edit replaces the one that a conflict made stale.
         TrackedObject tracked = by == null
                 ? this
-                : keeping(edits.keeping(
+                : withEdits(edits.filterMap(
                         edit -> Optional.of(edit).filter(_ -> !edit.stale() || !results.has(edit.property()))));
-        for (String name : results.propertyNames())
+        for (String name : results.propertyNames()) {
+            JsonNode amount = values.added().get(name);
             if (!Json.same(results.get(name), object.path(name)))
-                tracked = tracked.plus(PropertyEdit.first(
-                        step,
-                        name,
-                        object.path(name),
-                        results.get(name),
-                        values.added().get(name),
-                        by));
-        return tracked.showing(results);
+                tracked = tracked.plusEdit(
+                        PropertyEdit.first(step, name, object.path(name), results.get(name), amount, by));
+        }
+        return tracked.withValues(results);
     }
 
     /** The same file with other bytes. Its size counts as changed even if it is the same, so that saving writes it. */
     TrackedObject withContent(FileContent file, UUID staged, String step, @Nullable ChangeAuthor by) {
         TrackedObject tracked = edited(NewValues.setting(file.facts().without(SIZE)), step, by)
-                .plus(PropertyEdit.first(
+                .plusEdit(PropertyEdit.first(
                         step, SIZE, object.path(SIZE), file.facts().get(SIZE), null, by))
-                .showing(file.facts());
+                .withValues(file.facts());
         return new TrackedObject(tracked.object, given, tracked.changed, staged, tracked.edits, author, isCopy);
     }
 
-    private TrackedObject plus(PropertyEdit edit) {
+    private TrackedObject plusEdit(PropertyEdit edit) {
         List<String> names = Stream.concat(changed.stream(), Stream.of(edit.property()))
                 .distinct()
                 .toList();
         return new TrackedObject(object, given, names, content, edits.plus(edit), author, isCopy);
     }
 
-    private TrackedObject showing(JsonNode values) {
-        return new TrackedObject(
-                Json.object().setAll(object.asObject()).setAll(values.asObject()),
-                given,
-                changed,
-                content,
-                edits,
-                author,
-                isCopy);
+    private TrackedObject withValues(JsonNode values) {
+        JsonNode merged = Json.copy(object).setAll(values.asObject());
+        return new TrackedObject(merged, given, changed, content, edits, author, isCopy);
     }
 
     /** With its values as they are, and only these edits still pending. */
-    TrackedObject keeping(PropertyEdits left) {
+    TrackedObject withEdits(PropertyEdits left) {
         List<String> names = changed.stream()
                 .filter(name -> edits.of(name).isEmpty() || !left.of(name).isEmpty())
                 .toList();
@@ -183,43 +164,37 @@ public record TrackedObject(
     }
 
     /** The database's newer values of this object, with the pending changes kept. */
-    TrackedObject over(JsonNode stored) {
+    TrackedObject refreshed(JsonNode stored) {
         return new TrackedObject(
-                showing(stored).showing(values(changed)).object, null, changed, content, edits, null, isCopy);
+                withValues(stored).withValues(values(changed)).object, null, changed, content, edits, null, isCopy);
     }
 
-    /** Once all that was pending is in the database. */
+    /** After a save: nothing is pending. */
     TrackedObject saved(JsonNode stamps) {
-        return new TrackedObject(showing(stamps).object, null, List.of(), null, PropertyEdits.NONE, null, isCopy);
+        return new TrackedObject(withValues(stamps).object, null, List.of(), null, PropertyEdits.NONE, null, isCopy);
     }
 
-    /** Once that earlier state of it has been saved: with only what has changed since then pending. */
-    public TrackedObject since(TrackedObject saved) {
-        TrackedObject rest = keeping(
-                edits.keeping(edit -> saved.edits.sameAs(edit).map(edit::after).orElse(Optional.of(edit))));
-        return new TrackedObject(
-                object,
-                null,
-                rest.changed,
-                Objects.equals(content, saved.content) ? null : content,
-                rest.edits,
-                null,
-                isCopy);
+    /** After an earlier state of this object was saved: only what has changed since then stays pending. */
+    public TrackedObject minusSaved(TrackedObject saved) {
+        TrackedObject rest = withEdits(edits.filterMap(
+                edit -> saved.edits.sameAs(edit).map(edit::minusSaved).orElse(Optional.of(edit))));
+        UUID unsavedContent = Objects.equals(content, saved.content) ? null : content;
+        return new TrackedObject(object, null, rest.changed, unsavedContent, rest.edits, null, isCopy);
     }
 
     /** For another action's data source. */
     TrackedObject copy() {
-        return new TrackedObject(object, given, changed, content, edits.each(PropertyEdit::inCopy), author, true);
+        return new TrackedObject(object, given, changed, content, edits.map(PropertyEdit::inCopy), author, true);
     }
 
     /** For a copy that takes its original's place. */
-    TrackedObject continuing(TrackedObject original) {
-        return keeping(edits.continuing(original.edits));
+    TrackedObject replacing(TrackedObject original) {
+        return withEdits(edits.mergedInto(original.edits));
     }
 
     /** After a conflict: it shows these values, and its changes to them can't be saved until they are made again. */
-    public TrackedObject told(JsonNode present) {
-        return showing(present).keeping(edits.each(edit -> present.has(edit.property()) ? edit.asStale() : edit));
+    public TrackedObject afterConflict(JsonNode present) {
+        return withValues(present).withEdits(edits.map(edit -> present.has(edit.property()) ? edit.asStale() : edit));
     }
 
     /** The agents' tools that have a part in what is pending. */
@@ -229,38 +204,40 @@ public record TrackedObject(
                 .distinct();
     }
 
-    private TrackedObject by(@Nullable ChangeAuthor maker, PropertyEdits attributed) {
+    private TrackedObject withAuthors(@Nullable ChangeAuthor maker, PropertyEdits attributed) {
         return new TrackedObject(object, given, changed, content, attributed, unsaved() ? maker : null, isCopy);
     }
 
     /** A new object as this agent's, unless it is already another's. */
     public TrackedObject createdBy(ChangeAuthor maker) {
-        return by(requireNonNullElse(author, maker), edits);
+        return withAuthors(requireNonNullElse(author, maker), edits);
     }
 
     /** With another author for each pending change. Null stands for a node. */
     public TrackedObject attributed(Function<@Nullable ChangeAuthor, @Nullable ChangeAuthor> change) {
-        return by(change.apply(author), edits.each(edit -> edit.by(change.apply(edit.author()))));
+        return withAuthors(change.apply(author), edits.map(edit -> edit.withAuthor(change.apply(edit.author()))));
     }
 
     /** With the changes that were shown in that earlier state of it marked as this author's. */
     public TrackedObject attributed(TrackedObject shown, ChangeAuthor other) {
-        return by(other, edits.each(edit -> shown.edits.sameAs(edit).isPresent() ? edit.by(other) : edit));
+        return withAuthors(
+                other, edits.map(edit -> shown.edits.sameAs(edit).isPresent() ? edit.withAuthor(other) : edit));
     }
 
-    /** As if that author's changes had never been made. Nothing, if it has made the object. */
+    /** As if that author's changes had never been made. Empty if that author created the object. */
     public Optional<TrackedObject> without(ChangeAuthor dropped) {
         if (dropped.equals(author)) return Optional.empty();
         PropertyEdits left = edits.without(dropped);
-        return Optional.of(keeping(left).showing(edits.read().setAll(left.values())));
+        return Optional.of(withEdits(left).withValues(edits.read().setAll(left.values())));
     }
 
     /** For changes that 0.1.0 stored, which don't say what was read. */
-    public TrackedObject readAs(JsonNode before) {
+    public TrackedObject withReadValues(JsonNode before) {
         TrackedObject tracked = this;
         for (String name : changed)
             if (edits.of(name).isEmpty() && before.has(name))
-                tracked = tracked.plus(PropertyEdit.first("", name, before.get(name), object.path(name), null, null));
+                tracked =
+                        tracked.plusEdit(PropertyEdit.first("", name, before.get(name), object.path(name), null, null));
         return tracked;
     }
 

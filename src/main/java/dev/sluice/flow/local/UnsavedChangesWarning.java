@@ -34,7 +34,7 @@ public final class UnsavedChangesWarning {
                 .title();
         String message = frame.step("count", String.class, scope -> {
             DataSourceAccess source = scope.source(dataSource);
-            return words(title, source.unsaved().filter(lost).toList());
+            return describe(title, source.unsaved().filter(lost).toList());
         });
         if (message.isEmpty()) return;
         frame.log("warning", new Event.Warning(message, true));
@@ -42,7 +42,7 @@ public final class UnsavedChangesWarning {
         if (chat != null) frame.step("notice", Event.MessageAdded.class, scope -> notice(message, chat, scope));
     }
 
-    private static String words(String title, List<TrackedObject> objects) {
+    private static String describe(String title, List<TrackedObject> objects) {
         if (objects.isEmpty()) return "";
         long created = objects.stream().filter(TrackedObject::unsaved).count();
         long changed = objects.size() - created;
@@ -63,7 +63,7 @@ public final class UnsavedChangesWarning {
                         "conversation",
                         chat.conversation() == null ? null : chat.conversation().toString());
         values.putObject(MessageClass.TRACE).put("notice", true);
-        return new Event.MessageAdded(MessageClass.TABLE.newObject(
+        return new Event.MessageAdded(MessageClass.DATA_CLASS.newObject(
                 values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller()));
     }
 }

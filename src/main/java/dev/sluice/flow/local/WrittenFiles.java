@@ -20,7 +20,7 @@ public final class WrittenFiles {
                 Formulas.escape(values.path("name").stringValue(file.name()), file.bytes()));
     }
 
-    /** Under its earlier name, nothing was done about the formulas in it. */
+    /** Its formulas were not escaped under its earlier name. */
     static void requireNoNewSheet(JsonNode file, JsonNode values) {
         String from = file.path("name").stringValue();
         String to = values.path("name").stringValue(from);

@@ -176,7 +176,7 @@ final class StepScope implements Scope {
     private JsonNode valueIn(VariableScope variables, String name) {
         if (format() == RunFormat.V1
                 || Named.find(variables.locals().dataSources(), name).isEmpty()) return variables.get(name);
-        return variables.contents(name).asValue(position.context().classOf(name).orElseThrow()::withFlags);
+        return variables.contents(name).asValue(position.context().classOf(name).orElseThrow()::withUnsetAsFalse);
     }
 
     @Override

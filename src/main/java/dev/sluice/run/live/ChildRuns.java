@@ -75,7 +75,7 @@ final class ChildRuns implements LiveStep.Workers {
         if (work != null && work.isAwaited())
             origin = origin.inside(parent.keys().heldAround(position));
         if (parent.mode() instanceof Rehearsal rehearsal)
-            origin = origin.as(rehearsal.handedOn(parent.staged().handOn()));
+            origin = origin.as(rehearsal.handedOn(parent.staged().copyForChild()));
         LiveRun child =
                 LiveRuns.begin(new RunInput(parent.input().account(), context, params, origin), parent.services());
         begun.add(child);

@@ -60,7 +60,7 @@ record HookRoute(
                                             .contains("$request"))),
                     context.outage().isPresent()
                             ? List.of()
-                            : ArgumentReader.fileTakers(
+                            : ArgumentReader.fileInputs(
                                     context.action(), context.catalog().schema())));
         }
         return routes.stream().sorted(FIXED_FIRST).toList();

@@ -113,7 +113,7 @@ final class ObjectsPage extends Div {
                                     .put("descending", order.getDirection() == SortDirection.DESCENDING));
                     List<JsonNode> found = objects()
                             .range(
-                                    new DirectObjects.Wanted(filter.conditions(), sort, fullText),
+                                    new DirectObjects.Criteria(filter.conditions(), sort, fullText),
                                     query.getOffset(),
                                     query.getLimit());
                     labels.load(dataClass, found);
@@ -171,7 +171,7 @@ final class ObjectsPage extends Div {
     private void showCount() {
         if (!objects().mayRead()) return;
         count.setText(Texts.count(
-                objects().count(new DirectObjects.Wanted(filter.conditions(), Json.array(), fullText)),
+                objects().count(new DirectObjects.Criteria(filter.conditions(), Json.array(), fullText)),
                 dataClass.isFile() ? "file" : "object"));
     }
 

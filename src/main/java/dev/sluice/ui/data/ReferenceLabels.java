@@ -113,7 +113,8 @@ public final class ReferenceLabels {
         DirectObjects objects = services.data()
                 .directly(services.caller(), services.catalog().snapshot().schema(), target.name());
         if (!objects.mayRead()) return List.of();
-        List<JsonNode> found = objects.range(new DirectObjects.Wanted(filter.apply(label), Json.array(), ""), 0, limit);
+        List<JsonNode> found =
+                objects.range(new DirectObjects.Criteria(filter.apply(label), Json.array(), ""), 0, limit);
         found.forEach(object -> remember(target, object));
         return found.stream().map(object -> object.path("id").stringValue()).toList();
     }

@@ -64,7 +64,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
         ValueFields fields = fields(services.labels().create(), context.action(), last);
         Map<String, FilePicker> pickers = new LinkedHashMap<>();
         for (String source :
-                ArgumentReader.fileTakers(context.action(), context.catalog().schema())) {
+                ArgumentReader.fileInputs(context.action(), context.catalog().schema())) {
             pickers.put(source, new FilePicker(FileContent.MAX_MB));
             fields.add(
                     caption("A new file for %s, which is saved only if the flow persists it:".formatted(source)),

@@ -122,7 +122,7 @@ record Endpoints(
         ObjectNode params = Json.object();
         action.params().forEach(param -> params.set(param.name(), sample(param)));
         List<String> files =
-                ArgumentReader.fileTakers(action, catalog.snapshot().schema());
+                ArgumentReader.fileInputs(action, catalog.snapshot().schema());
         List<Component> lines = new ArrayList<>();
         Shapes.all(HttpTrigger.class, action.triggers()).forEach(trigger -> {
             ObjectNode rest = params.deepCopy();

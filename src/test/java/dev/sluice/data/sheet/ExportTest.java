@@ -64,7 +64,7 @@ class ExportTest {
                 .formatted(
                         things,
                         objects(things)
-                                .range(DirectObjects.Wanted.ALL, ROWS - 1, 1)
+                                .range(DirectObjects.Criteria.ALL, ROWS - 1, 1)
                                 .getFirst()
                                 .path("id")
                                 .stringValue());

@@ -24,7 +24,7 @@ class SplitterTest {
                         .repeat(1 + random.nextInt(random.nextBoolean() ? 3 : 700)))
                 .collect(joining());
         List<String> passages = PassageSplitter.of(FileContent.ofText("a.md", text)).stream()
-                .map(PassageSplitter.Piece::text)
+                .map(PassageSplitter.Chunk::text)
                 .toList();
         assertThat(String.join("", passages).replaceAll("\\s", "")).isEqualTo(text.replaceAll("\\s", ""));
         assertThat(passages).allMatch(passage -> passage.length() <= 2_600 && passage.equals(Texts.storable(passage)));

@@ -34,31 +34,24 @@ record CreateObjects(
         implements NodeType, OnDataSource, Checked {
     @Override
     public String run(Frame frame) {
-        return Texts.count(
-                frame.step("create", Integer.class, scope -> {
-                    DataSourceAccess source = scope.source(dataSource.name());
-                    JsonNode given = scope.resolve(values.json());
-                    List<TrackedObject> made = new ArrayList<>();
-                    for (JsonNode one : Json.items(given)) {
-                        try {
-                            made.add(TrackedObject.created(
-                                    source.dataClass(),
-                                    one,
-                                    ValueType.Spelling.EXACT,
-                                    scope.newId(),
-                                    scope.now(),
-                                    scope.caller()));
-                        } catch (Failure wrong) {
-                            throw given.isArray()
-                                    ? Failure.validation(
-                                            "In item %d of values, %s".formatted(made.size() + 1, wrong.getMessage()))
-                                    : wrong;
-                        }
-                    }
-                    source.add(made);
-                    return made.size();
-                }),
-                "object");
+        int count = frame.step("create", Integer.class, scope -> {
+            DataSourceAccess source = scope.source(dataSource.name());
+            JsonNode given = scope.resolve(values.json());
+            List<TrackedObject> made = new ArrayList<>();
+            for (JsonNode one : Json.items(given)) {
+                try {
+                    made.add(TrackedObject.created(source.dataClass(), one, ValueType.Spelling.EXACT, scope));
+                } catch (Failure wrong) {
+                    throw given.isArray()
+                            ? Failure.validation(
+                                    "In item %d of values, %s".formatted(made.size() + 1, wrong.getMessage()))
+                            : wrong;
+                }
+            }
+            source.add(made);
+            return made.size();
+        });
+        return Texts.count(count, "object");
     }
 
     @Override
@@ -70,10 +63,7 @@ record CreateObjects(
         JsonNode given = values.json().template();
         check.subject().stream()
                 .flatMap(dataClass -> dataClass.definition().properties().stream())
-                .filter(property -> given.isObject()
-                        && property.required()
-                        && property.defaultValue() == null
-                        && !given.has(property.name()))
+                .filter(property -> given.isObject() && property.needsValue() && !given.has(property.name()))
                 .forEach(needed -> check.mistake(
                         values,
                         "%s is required. Give it a value here, or a default in its class.".formatted(needed.name())));

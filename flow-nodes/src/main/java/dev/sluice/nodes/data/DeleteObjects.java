@@ -1,6 +1,7 @@
 package dev.sluice.nodes.data;
 
 import dev.sluice.data.Write;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.local.DataSourceAccess;
@@ -33,26 +34,24 @@ record DeleteObjects(
         implements NodeType, OnDataSource {
     @Override
     public String run(Frame frame) {
-        return Texts.count(
-                frame.write("delete", Integer.class, (scope, database) -> {
-                    DataSourceAccess source = scope.source(dataSource.name());
-                    List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
-                    List<String> properties = Named.names(Stream.concat(
-                                    source.dataClass().definition().fileFacts().stream(),
-                                    source.dataClass().definition().properties().stream())
+        int count = frame.write("delete", Integer.class, (scope, database) -> {
+            DataSourceAccess source = scope.source(dataSource.name());
+            List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
+            ObjectClass definition = source.dataClass().definition();
+            List<String> properties =
+                    Named.names(Stream.concat(definition.fileFacts().stream(), definition.properties().stream())
                             .toList());
-                    database.save(
-                            found.stream()
-                                    .filter(source::isStored)
-                                    .map(source::stillPending)
-                                    .<Write>map(tracked -> new Write.Delete(
-                                            source.dataClass(), tracked.id(), onConflict.expected(tracked, properties)))
-                                    .toList(),
-                            scope.now());
-                    source.remove(found);
-                    return found.size();
-                }),
-                "object");
+            List<Write> deletes = found.stream()
+                    .filter(source::isStored)
+                    .map(source::stillPending)
+                    .<Write>map(tracked -> new Write.Delete(
+                            source.dataClass(), tracked.id(), onConflict.expected(tracked, properties)))
+                    .toList();
+            database.save(deletes, scope.now());
+            source.remove(found);
+            return found.size();
+        });
+        return Texts.count(count, "object");
     }
 
     @Override

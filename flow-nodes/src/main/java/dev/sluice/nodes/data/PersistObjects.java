@@ -1,9 +1,11 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.local.DataSourceAccess;
@@ -38,29 +40,25 @@ public record PersistObjects(
         implements NodeType, Checked {
     @Override
     public String run(Frame frame) {
-        return frame.write("persist", Persist.Outcome.class, (scope, database) -> {
-                    var persist = new Persist(scope, database, onConflict, null);
-                    List<DataSourceAccess> sources = dataSources.stream()
-                            .distinct()
-                            .map(name -> scope.source(name.name()))
-                            .toList();
-                    Map<DataClass, Property> keys = new HashMap<>();
-                    sources.forEach(
-                            source -> key(source.dataClass()).ifPresent(key -> keys.put(source.dataClass(), key)));
-                    persist.lockKeys(keys);
-                    for (DataSourceAccess source : sources) {
-                        key(source.dataClass())
-                                .ifPresentOrElse(
-                                        key -> persist.upsert(
-                                                source,
-                                                source.pending(),
-                                                key,
-                                                DataSourceAccess.inScope(frame.context(), scope)),
-                                        () -> persist.add(source, source.pending()));
-                    }
-                    return persist.save();
-                })
+        return frame.write("persist", Persist.Outcome.class, (scope, database) -> save(frame, scope, database))
                 .toString();
+    }
+
+    private Persist.Outcome save(Frame frame, Scope scope, Writes database) {
+        var persist = new Persist(scope, database, onConflict, null);
+        List<DataSourceAccess> sources = dataSources.stream()
+                .distinct()
+                .map(name -> scope.source(name.name()))
+                .toList();
+        Map<DataClass, Property> keys = new HashMap<>();
+        sources.forEach(source -> key(source.dataClass()).ifPresent(key -> keys.put(source.dataClass(), key)));
+        persist.lockKeys(keys);
+        for (DataSourceAccess source : sources) {
+            Property key = keys.get(source.dataClass());
+            if (key == null) persist.add(source, source.pending());
+            else persist.upsert(source, source.pending(), key, DataSourceAccess.inScope(frame.context(), scope));
+        }
+        return persist.save();
     }
 
     private Optional<Property> key(DataClass dataClass) {

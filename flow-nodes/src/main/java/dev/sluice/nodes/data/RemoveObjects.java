@@ -25,14 +25,13 @@ record RemoveObjects(
         Conditions filter) implements NodeType, OnDataSource {
     @Override
     public String run(Frame frame) {
-        return Texts.count(
-                frame.read("remove", Integer.class, (scope, database) -> {
-                    DataSourceAccess source = scope.source(dataSource.name());
-                    List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
-                    source.remove(found);
-                    return found.size();
-                }),
-                "object");
+        int count = frame.read("remove", Integer.class, (scope, database) -> {
+            DataSourceAccess source = scope.source(dataSource.name());
+            List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
+            source.remove(found);
+            return found.size();
+        });
+        return Texts.count(count, "object");
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 @Kind(
         name = "updateObjects",
@@ -35,20 +36,15 @@ record UpdateObjects(
         implements NodeType, PropertyValues.Updating, OnDataSource, Checked {
     @Override
     public String run(Frame frame) {
-        return Texts.count(
-                frame.read("update", Integer.class, (scope, database) -> {
-                    DataSourceAccess source = scope.source(dataSource.name());
-                    List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
-                    // Resolved after the match, which may let other branches go on, so that reading and changing are
-                    // one step.
-                    source.update(
-                            found,
-                            NewValues.accept(
-                                    source.dataClass(), scope.resolve(values.json()), ValueType.Spelling.EXACT),
-                            null);
-                    return found.size();
-                }),
-                "object");
+        int count = frame.read("update", Integer.class, (scope, database) -> {
+            DataSourceAccess source = scope.source(dataSource.name());
+            List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
+            // Matching may let other branches go on. Resolving after it keeps reading and changing in one step.
+            JsonNode given = scope.resolve(values.json());
+            source.update(found, NewValues.accept(source.dataClass(), given, ValueType.Spelling.EXACT), null);
+            return found.size();
+        });
+        return Texts.count(count, "object");
     }
 
     @Override

@@ -44,7 +44,7 @@ record ActionCall(Params params, Map<String, LocalRef> outputs) {
                 "outputs",
                 scope -> outputs.forEach((name, local) -> {
                     if (frame.context().classOf(local.name()).isPresent())
-                        scope.source(local.name()).takeBack(returned, name);
+                        scope.source(local.name()).replaceWithReturned(returned, name);
                     else scope.set(local.name(), returned.valueOf(name), ValueType.Spelling.EXACT);
                 }));
         return called.name();

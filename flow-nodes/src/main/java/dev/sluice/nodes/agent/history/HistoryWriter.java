@@ -185,8 +185,7 @@ public final class HistoryWriter {
         if (traceProperty != null) noteVisible(values.path(traceProperty));
         DataSourceAccess source =
                 scope.source(requireNonNull(history).messages().name());
-        TrackedObject message = TrackedObject.created(
-                source.dataClass(), values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
+        TrackedObject message = TrackedObject.created(source.dataClass(), values, ValueType.Spelling.EXACT, scope);
         source.add(List.of(message));
         return message.id();
     }

@@ -124,7 +124,7 @@ record SkillsTool(
         String name = requireListed(input);
         String path = input.path("file").stringValue(Skill.MAIN);
         return call.read("load", JsonNode.class, (_, database) -> {
-            JsonNode files = Skill.head(name, database)
+            JsonNode files = Skill.metadata(name, database)
                     .orElseThrow(() -> Failure.notFound("skill", name))
                     .path("files");
             String text = Skill.text(name, path, database)
@@ -141,12 +141,12 @@ record SkillsTool(
         String name = requireListed(input);
         return call.write("save", JsonNode.class, (scope, database) -> {
             Skill.lock(database);
-            Optional<JsonNode> head = Skill.head(name, database);
+            Optional<JsonNode> head = Skill.metadata(name, database);
             if (head.filter(found -> !found.path("open").booleanValue(false)).isPresent())
                 throw Failure.permission("The skill %s is not open to agents' changes.".formatted(name));
             if (head.isEmpty() && database.count(Query.of(BuiltInClasses.SKILL, listed(), 0)) >= MAX_SKILLS)
                 throw Failure.limit("You can have at most %d skills. Change one that is there.".formatted(MAX_SKILLS));
-            Skill.rewritten(
+            Skill.withInstructions(
                             name,
                             input.path("description").stringValue(),
                             input.path("instructions").stringValue(),

@@ -143,7 +143,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
         if (parts.length != 2 || !ofFiles().contains(parts[0]))
             throw Failure.validation("%s is not a data source of files, a slash and a name. %s"
                     .formatted(Json.quoted(path), Texts.choices(ofFiles())));
-        String name = WriteFileFunctions.plain(parts[1]);
+        String name = WriteFileFunctions.trimmedName(parts[1]);
         if (WriteFileFunctions.RUNS_IN_A_BROWSER.matcher(name).matches())
             throw Failure.validation(
                     "%s was not kept, as a browser would run it. Use an ending such as .png, .pdf, .csv or .txt."

@@ -80,26 +80,26 @@ record DataSourceTool(
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
-        DataSourceView view = window(frame, List.of());
-        var reading = new ReadFunctions(view, Named.names(fullText));
-        WriteFunctions changing =
-                changing(view, operations.contains(Operation.QUERY) ? "query" : "search", "persist", session);
+        DataSourceView view = view(frame, List.of());
+        var reads = new ReadFunctions(view, Named.names(fullText));
+        WriteFunctions writes =
+                writeFunctions(view, operations.contains(Operation.QUERY) ? "query" : "search", "persist", session);
         return enabled().stream()
                 .map(operation -> switch (operation) {
-                    case SEARCH -> reading.search(operations.contains(Operation.QUERY));
-                    case QUERY -> reading.query();
-                    case AGGREGATE -> reading.aggregate();
-                    case CREATE -> changing.create();
-                    case UPDATE -> changing.update("update", frame.format() != RunFormat.V1);
-                    case REMOVE -> changing.remove("remove");
-                    case PERSIST -> changing.persist();
+                    case SEARCH -> reads.search(operations.contains(Operation.QUERY));
+                    case QUERY -> reads.query();
+                    case AGGREGATE -> reads.aggregate();
+                    case CREATE -> writes.create();
+                    case UPDATE -> writes.update("update", frame.format() != RunFormat.V1);
+                    case REMOVE -> writes.remove("remove");
+                    case PERSIST -> writes.persist();
                 })
                 .toList();
     }
 
     @Override
     public void check(Check check) {
-        checkWindow(check, operations.contains(Operation.CREATE));
+        checkView(check, operations.contains(Operation.CREATE));
         check.subject().ifPresent(dataClass -> {
             if (dataClass.isFile() && operations.contains(Operation.CREATE))
                 check.problem(this, "operations", "Files are created with the files tool.");
@@ -113,10 +113,10 @@ record DataSourceTool(
 
     @Override
     public Optional<Tool> readOnly() {
-        List<Operation> reading = operations.stream()
+        List<Operation> reads = operations.stream()
                 .filter(Set.of(Operation.QUERY, Operation.AGGREGATE)::contains)
                 .toList();
-        return Optional.of(new DataSourceTool(dataSource, reading, properties, filter, values, fullText, onConflict));
+        return Optional.of(new DataSourceTool(dataSource, reads, properties, filter, values, fullText, onConflict));
     }
 
     @Override

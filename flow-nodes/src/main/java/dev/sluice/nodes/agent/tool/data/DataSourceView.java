@@ -18,6 +18,7 @@ import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
@@ -41,8 +42,8 @@ public final class DataSourceView implements Vocabulary {
     private final DataSource declared;
     private final DataClass dataClass;
     private final List<Property> visible;
-    private final Filter bounds;
-    private final JsonNode forced;
+    private final Filter pinnedFilter;
+    private final JsonNode forcedValues;
     private final ZoneId zone;
 
     DataSourceView(
@@ -53,14 +54,14 @@ public final class DataSourceView implements Vocabulary {
             JsonNode forced,
             ZoneId zone) {
         this.zone = zone;
-        this.forced = forced;
+        this.forcedValues = forced;
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
                 .orElseThrow();
         dataClass = context.catalog().schema().get(declared.objectClass().name());
         visible = dataClass.allProperties().stream()
                 .filter(property -> property.equals(ObjectClass.ID) || selected.contains(property.name()))
                 .toList();
-        bounds = FilterReader.of(context.catalog().schema().vocabulary(dataClass.definition()))
+        pinnedFilter = FilterReader.of(context.catalog().schema().vocabulary(dataClass.definition()))
                 .in(zone)
                 .filter(filter, "/filter");
     }
@@ -77,12 +78,12 @@ public final class DataSourceView implements Vocabulary {
         return dataClass;
     }
 
-    Filter bounds() {
-        return bounds;
+    Filter pinnedFilter() {
+        return pinnedFilter;
     }
 
-    JsonNode forced() {
-        return forced;
+    JsonNode forcedValues() {
+        return forcedValues;
     }
 
     public DataSourceAccess source(Scope scope) {
@@ -101,12 +102,12 @@ public final class DataSourceView implements Vocabulary {
 
     List<Property> writable() {
         return visible.stream()
-                .filter(property -> dataClass.isWritable(property.name()) && !forced.has(property.name()))
+                .filter(property -> dataClass.isWritable(property.name()) && !forcedValues.has(property.name()))
                 .toList();
     }
 
     /** What the builder wrote about the data source and its class. */
-    public String about() {
+    public String description() {
         return Stream.of(declared.description(), dataClass.definition().description())
                 .filter(Objects::nonNull)
                 .map(text -> " " + text)
@@ -120,47 +121,44 @@ public final class DataSourceView implements Vocabulary {
     }
 
     Change show(Change change) {
-        UnaryOperator<JsonNode> narrow = object -> object.isNull()
-                ? object
-                : Json.object().setAll(object.asObject()).retain(Named.names(visible));
-        return new Change(
+        List<String> names = Named.names(visible);
+        UnaryOperator<JsonNode> narrow =
+                object -> object.isNull() ? object : Json.copy(object).retain(names);
+        return Change.between(
                         change.objectClass(),
                         change.id(),
-                        change.op(),
                         narrow.apply(change.before()),
-                        narrow.apply(change.after()))
-                .adding(change.added().stream()
-                        .filter(Named.names(visible)::contains)
-                        .toList());
+                        narrow.apply(change.after()),
+                        null)
+                .adding(change.added().stream().filter(names::contains).toList());
     }
 
     String label() {
         return declared.title();
     }
 
-    public ToolFunction offer(
+    public ToolFunction function(
             String verb, String description, List<ToolArgument> arguments, BiFunction<Frame, JsonNode, JsonNode> use) {
         return new ToolFunction(verb + "_" + name(), description, arguments, true, use)
                 .showing(new DataSourceVisibility(this));
     }
 
     /** Runs work on whole objects, whose failures may be about a property that the model must not learn of. */
-    public <T> T discreetly(Supplier<T> work) {
+    public <T> T maskingErrors(Supplier<T> work) {
         try {
             return work.get();
         } catch (Failure failure) {
             if (failure.problems().isEmpty()) throw failure;
-            throw new Failure(
-                    failure.code(),
-                    failure.problems().stream()
-                            .map(problem -> visible.stream()
-                                            .anyMatch(
-                                                    property -> problem.isAtOrUnder(Json.pointer("", property.name())))
-                                    ? problem.message()
-                                    : "A %s has a value that is missing or not allowed, and that this tool can't set. Trying again won't help."
-                                            .formatted(dataClass.name()))
-                            .distinct()
-                            .collect(joining(" ")));
+            String message =
+                    failure.problems().stream().map(this::masked).distinct().collect(joining(" "));
+            throw new Failure(failure.code(), message);
         }
+    }
+
+    private String masked(Problem problem) {
+        return visible.stream().anyMatch(property -> problem.isAtOrUnder(Json.pointer("", property.name())))
+                ? problem.message()
+                : "A %s has a value that is missing or not allowed, and that this tool can't set. Trying again won't help."
+                        .formatted(dataClass.name());
     }
 }

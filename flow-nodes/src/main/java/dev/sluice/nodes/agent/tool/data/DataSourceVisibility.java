@@ -25,7 +25,7 @@ record DataSourceVisibility(DataSourceView view) implements Visibility {
 
     @Override
     public Optional<JsonNode> narrow(JsonNode input, JsonNode result) {
-        // Which objects matched, their order and a sum all tell of the property that was asked about.
+        // Which objects matched, their order and a sum all reveal something of the property that was asked about.
         boolean askedOfHidden = Stream.concat(
                         input.findValues("property").stream(), input.findValues("groupBy").stream())
                 .map(Json::spliced)
@@ -33,7 +33,7 @@ record DataSourceVisibility(DataSourceView view) implements Visibility {
         boolean isAsText =
                 Stream.of("filter", "sort").anyMatch(key -> input.path(key).isString());
         if (askedOfHidden || isAsText || !result.isObject()) return Optional.empty();
-        ObjectNode narrowed = Json.object().setAll(result.asObject());
+        ObjectNode narrowed = Json.copy(result);
         if (result.has("id"))
             return Optional.of(
                     narrowed.retain(Stream.concat(visible().stream(), ofAFile()).toList()));

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Mistakes in how a tool's data source is filled and saved. Each gives a run that succeeds, and does the wrong thing. */
 record DataSourceWarnings(ToolOnDataSource tool, Check check) {
-    void give() {
+    void report() {
         boolean changes = tool.changes();
         if (Named.find(check.context().action().dataSources(), name())
                 .filter(source -> !source.input())
@@ -54,7 +54,7 @@ record DataSourceWarnings(ToolOnDataSource tool, Check check) {
         return part instanceof LocalName local && local.name().equals(name());
     }
 
-    /** What is used afterwards may be meant only for that. Code is a string. */
+    /** A data source that is used later may be meant for that use, and not for saving. Code can name it inside any string. */
     private boolean mentions(Object part) {
         return names(part)
                 || ((part instanceof Binding<?> || part instanceof String)

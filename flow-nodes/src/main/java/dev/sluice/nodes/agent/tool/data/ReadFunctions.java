@@ -33,6 +33,8 @@ import tools.jackson.databind.node.ObjectNode;
 public record ReadFunctions(DataSourceView view, List<String> fullText) {
     private static final int PAGE = 50;
     private static final int MAX_PAGE = 200;
+    private static final List<String> FUNCTIONS =
+            Stream.of(Aggregate.Function.values()).map(Object::toString).toList();
 
     ToolFunction search(boolean canQuery) {
         String description = "Looks through the %s objects that are already loaded in %s, unsaved ones included.%s%s"
@@ -40,23 +42,22 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                         view.dataClass().name(),
                         view.name(),
                         canQuery ? " It doesn't look in the database; the query tool does." : "",
-                        view.about());
-        return view.offer("search", description, paging(""), (frame, input) -> loaded("objects", frame, input));
+                        view.description());
+        return view.function("search", description, paging(""), (frame, input) -> loaded("objects", frame, input));
     }
 
     public ToolFunction listFiles() {
         String description = "Lists the files in %s, %d at a time, without their content.%s"
-                .formatted(view.name(), PAGE, view.about());
-        List<ToolArgument> arguments = List.of(
-                filterArgument(""), ToolArgument.of("offset", Json.object().put("type", "integer"), "", false));
-        return view.offer("list_files", description, arguments, (frame, input) -> loaded("files", frame, input));
+                .formatted(view.name(), PAGE, view.description());
+        List<ToolArgument> arguments = List.of(filterArgument(""), integer("offset", ""));
+        return view.function("list_files", description, arguments, (frame, input) -> loaded("files", frame, input));
     }
 
     private JsonNode loaded(String key, Frame frame, JsonNode input) {
         return frame.read("search", JsonNode.class, (scope, database) -> {
             DataSourceAccess source = view.source(scope);
-            List<TrackedObject> found =
-                    source.sorted(source.matching(view.bounds().and(filter(input)), database), sort(input), database);
+            List<TrackedObject> found = source.sorted(
+                    source.matching(view.pinnedFilter().and(filter(input)), database), sort(input), database);
             return page(
                     key, found.stream().skip(offset(input)).limit(limit(input)).toList(), found.size());
         });
@@ -71,61 +72,47 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 : " On %s, contains finds all its words in any order, best match first."
                         .formatted(String.join(", ", searched));
         String description = "Finds %s objects in the database and loads them into %s.%s"
-                .formatted(view.dataClass().name(), view.name(), view.about());
-        return view.offer(
-                "query",
-                description,
-                paging(note),
-                (frame, input) -> frame.read("query", JsonNode.class, (scope, database) -> {
-                    var query = new Query(
-                            view.dataClass(),
-                            view.bounds().and(withFullText(filter(input))),
-                            sort(input),
-                            offset(input),
-                            limit(input),
-                            null);
-                    List<JsonNode> found = database.find(query);
-                    boolean sawTheEnd = found.size() < query.limit() && (query.offset() == 0 || !found.isEmpty());
-                    long total = sawTheEnd ? query.offset() + found.size() : database.count(query);
-                    return page("objects", view.source(scope).merge(found), total);
-                }));
+                .formatted(view.dataClass().name(), view.name(), view.description());
+        return view.function("query", description, paging(note), this::query);
+    }
+
+    private JsonNode query(Frame frame, JsonNode input) {
+        return frame.read("query", JsonNode.class, (scope, database) -> {
+            Filter filter = view.pinnedFilter().and(withFullText(filter(input)));
+            var query = new Query(view.dataClass(), filter, sort(input), offset(input), limit(input), null);
+            List<JsonNode> found = database.find(query);
+            boolean sawTheEnd = found.size() < query.limit() && (query.offset() == 0 || !found.isEmpty());
+            long total = sawTheEnd ? query.offset() + found.size() : database.count(query);
+            return page("objects", view.source(scope).merge(found), total);
+        });
     }
 
     ToolFunction aggregate() {
-        List<String> functions =
-                Stream.of(Aggregate.Function.values()).map(Object::toString).toList();
+
         List<ToolArgument> arguments = List.of(
-                ToolArgument.of("function", oneOf(functions), "", true),
+                ToolArgument.of("function", oneOf(FUNCTIONS), "", true),
                 ToolArgument.of("property", oneOf(ordered()), "What to calculate on. Leave it out for count.", false),
                 ToolArgument.of(
                         "groupBy", oneOf(ordered()), "Gives one figure for each value of this property.", false),
                 filterArgument(""));
         String description = "Counts or calculates over all matching %s objects in the database, without loading them."
                 .formatted(view.dataClass().name());
-        return view.offer(
-                "aggregate",
-                description,
-                arguments,
-                (frame, input) -> frame.read("aggregate", JsonNode.class, (_, database) -> {
-                    int chosen = functions.indexOf(input.path("function").stringValue(""));
-                    if (chosen < 0)
-                        throw Failure.validation("function can't be %s. %s"
-                                .formatted(Json.quoted(input.path("function")), Texts.choices(functions)));
-                    var aggregate = new Aggregate(
-                            Aggregate.Function.valueOf(functions.get(chosen).toUpperCase(Locale.ROOT)),
-                            orderedProperty(input, "property"),
-                            orderedProperty(input, "groupBy"));
-                    aggregate.check();
-                    return Json.object()
-                            .set(
-                                    "groups",
-                                    Json.of(database.aggregate(
-                                            Query.of(
-                                                    view.dataClass(),
-                                                    view.bounds().and(filter(input)),
-                                                    0),
-                                            aggregate)));
-                }));
+        return view.function("aggregate", description, arguments, this::aggregate);
+    }
+
+    private JsonNode aggregate(Frame frame, JsonNode input) {
+        return frame.read("aggregate", JsonNode.class, (_, database) -> {
+            JsonNode name = input.path("function");
+            if (!FUNCTIONS.contains(name.stringValue("")))
+                throw Failure.validation(
+                        "function can't be %s. %s".formatted(Json.quoted(name), Texts.choices(FUNCTIONS)));
+            var function = Aggregate.Function.valueOf(name.stringValue().toUpperCase(Locale.ROOT));
+            var aggregate =
+                    new Aggregate(function, orderedProperty(input, "property"), orderedProperty(input, "groupBy"));
+            aggregate.check();
+            Query query = Query.of(view.dataClass(), view.pinnedFilter().and(filter(input)), 0);
+            return Json.object().set("groups", Json.of(database.aggregate(query, aggregate)));
+        });
     }
 
     private @Nullable PropertyPath orderedProperty(JsonNode input, String key) {
@@ -189,12 +176,8 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
         return List.of(
                 filterArgument(note),
                 ToolArgument.of("sort", listOf(key, "property"), "", false),
-                ToolArgument.of(
-                        "limit",
-                        Json.object().put("type", "integer"),
-                        "Default %d, at most %d.".formatted(PAGE, MAX_PAGE),
-                        false),
-                ToolArgument.of("offset", Json.object().put("type", "integer"), "", false));
+                integer("limit", "Default %d, at most %d.".formatted(PAGE, MAX_PAGE)),
+                integer("offset", ""));
     }
 
     private ToolArgument filterArgument(String note) {
@@ -235,6 +218,10 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
         return Named.names(view.properties().stream()
                 .filter(property -> property.valueType().hasOrder())
                 .toList());
+    }
+
+    private static ToolArgument integer(String name, String description) {
+        return ToolArgument.of(name, Json.object().put("type", "integer"), description, false);
     }
 
     private static ObjectNode oneOf(List<String> words) {

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool.data;
 
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -30,7 +31,7 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
 
     List<? extends Enum<?>> operations();
 
-    /** With those that are always on. */
+    /** The chosen operations, and those that are always on. */
     List<? extends Enum<?>> enabled();
 
     @Nullable
@@ -46,11 +47,11 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
         return has("CREATE") || has("UPDATE") || has("REPLACE");
     }
 
-    /** @param saver the verb of its function that saves */
-    default WriteFunctions changing(DataSourceView view, String finder, String saver, ToolSession session) {
-        var changing = new WriteFunctions(view, finder, canSave(), session.author(this, view.name()), onConflict());
-        if (hasWhatToApprove()) session.guardsSaves(this, ToolSave.release(changing, saver));
-        return changing;
+    /** @param saveVerb the verb of its function that saves */
+    default WriteFunctions writeFunctions(DataSourceView view, String findVerb, String saveVerb, ToolSession session) {
+        var writing = new WriteFunctions(view, findVerb, canSave(), session.author(this, view.name()), onConflict());
+        if (hasWhatToApprove()) session.guardsSaves(this, ToolSave.approvalOnly(writing, saveVerb));
+        return writing;
     }
 
     @Override
@@ -90,7 +91,7 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
                 .toList();
     }
 
-    /** Besides the properties. */
+    /** The operation's arguments, besides the class's properties. */
     private List<String> argumentsOf(String operation) {
         return switch (operation) {
             case "SEARCH", "QUERY" -> List.of("filter", "sort", "limit", "offset");
@@ -113,36 +114,36 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
     }
 
     /** @param always properties that show whether or not they are selected */
-    default DataSourceView window(Frame frame, List<Property> always) {
-        // Once, so that nothing the agent does later can move its own bounds.
-        Pinned pinned = frame.step(
-                "pinned",
-                Pinned.class,
-                scope -> new Pinned(
-                        filter().resolveJson(scope),
-                        scope.source(dataSource().name())
-                                .dataClass()
-                                .accept(scope.resolve(values().json()), ValueType.Spelling.EXACT)));
+    default DataSourceView view(Frame frame, List<Property> always) {
+        String name = dataSource().name();
+        // Resolved once, so that nothing that the agent does later can change its own filter.
+        Pinned pinned = frame.step("pinned", Pinned.class, scope -> {
+            JsonNode filter = filter().resolveJson(scope);
+            DataClass dataClass = scope.source(name).dataClass();
+            return new Pinned(filter, dataClass.accept(scope.resolve(values().json()), ValueType.Spelling.EXACT));
+        });
+        List<String> shown =
+                Stream.concat(Named.names(always).stream(), selected().stream()).toList();
         return new DataSourceView(
                 frame.context(),
-                dataSource().name(),
-                Stream.concat(Named.names(always).stream(), selected().stream()).toList(),
+                name,
+                shown,
                 pinned.filter(),
                 pinned.values(),
                 frame.origin().zone());
     }
 
-    default void checkWindow(Check check, boolean creates) {
-        new DataSourceWarnings(this, check).give();
+    default void checkView(Check check, boolean creates) {
+        new DataSourceWarnings(this, check).report();
         values().requireOne(check);
         SelectedProperties properties = properties();
         check.subject().ifPresent(dataClass -> {
-            new TickedProperties(this, check, dataClass).settle();
+            new SelectionCheck(this, check, dataClass).run();
             if (properties == null
                     || !creates
                     || Binding.isBound(values().json().template())) return;
             dataClass.definition().properties().stream()
-                    .filter(property -> property.required() && property.defaultValue() == null)
+                    .filter(Property::needsValue)
                     .filter(property -> !selected().contains(property.name())
                             && !values().json().template().has(property.name()))
                     .forEach(needed -> check.warning(
@@ -154,13 +155,12 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Ch
 
     default Card card(FlowContext context, String kind) {
         String seen = context.classOf(dataSource().name())
-                .filter(dataClass -> !dataClass.definition().properties().isEmpty())
-                .map(dataClass -> " · %d of %d properties"
-                        .formatted(
-                                selected().stream()
-                                        .filter(dataClass::isWritable)
-                                        .count(),
-                                dataClass.definition().properties().size()))
+                .map(dataClass -> {
+                    int all = dataClass.definition().properties().size();
+                    long selected =
+                            selected().stream().filter(dataClass::isWritable).count();
+                    return all == 0 ? "" : " · %d of %d properties".formatted(selected, all);
+                })
                 .orElse("");
         return new Card(
                 dataSource().name(),

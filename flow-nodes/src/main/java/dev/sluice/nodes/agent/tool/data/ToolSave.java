@@ -1,7 +1,8 @@
 package dev.sluice.nodes.agent.tool.data;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.NewValues;
@@ -25,17 +26,19 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
-import java.util.HashMap;
+import functions.jackson.databind.JsonNode;
+import functions.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One save of a tool's pending objects.
@@ -44,96 +47,89 @@ import tools.jackson.databind.node.ObjectNode;
  * @param approved set if someone has agreed to the save: the objects as they were shown
  */
 public record ToolSave(
-        WriteFunctions tools, boolean isOnlyOwn, @Nullable List<TrackedObject> approved) {
+        WriteFunctions functions,
+        boolean isOnlyOwn,
+        @Nullable List<TrackedObject> approved) {
     private static final int MAX_APPROVED = 1_000;
+ private static final int MAX_EXPLAINED = 20;
 
-    private record Shown(List<TrackedObject> objects, List<Change> changes) {}
-
-    public static ToolFunction offer(
-            WriteFunctions tools, String verb, String description, BiFunction<Frame, ToolSave, JsonNode> save) {
-        return offer(new ToolSave(tools, false, null), verb, description, save);
+    private record Shown(List<TrackedObject> objects, List<Change> changes) {
+        List<TrackedObject> withReadValues() {
+            return IntStream.range(0, objects.size())
+                    .mapToObj(i -> objects.get(i).withReadValues(changes.get(i).before()))
+                    .toList();
+        }
     }
 
-    private static ToolFunction offer(
-            ToolSave whatever, String verb, String description, BiFunction<Frame, ToolSave, JsonNode> save) {
-        WriteFunctions tools = whatever.tools;
-        DataSourceView view = tools.view();
-        BiFunction<Frame, ToolSave, JsonNode> saving = (frame, persisting) -> ConflictMessages.explained(
-                view, frame, persisting.approved != null, () -> save.apply(frame, persisting));
-        return view.offer(verb, description, List.of(), (frame, _) -> saving.apply(frame, whatever))
+    public static ToolFunction function(
+            WriteFunctions functions, String verb, String description, BiFunction<Frame, ToolSave, JsonNode> save) {
+        return function(new ToolSave(functions, false, null), verb, description, save);
+    }
+
+    private static ToolFunction function(
+            ToolSave unapproved, String verb, String description, BiFunction<Frame, ToolSave, JsonNode> save) {
+        WriteFunctions functions = unapproved.functions;
+        DataSourceView view = functions.view();
+        BiFunction<Frame, ToolSave, JsonNode> saving = (frame, toolSave) ->
+                explainingConflicts(view, frame, toolSave.approved != null, () -> save.apply(frame, toolSave));
+        return view.function(verb, description, List.of(), (frame, _) -> saving.apply(frame, unapproved))
                 .proposing((frame, _) -> {
-                    Shown shown = ConflictMessages.explained(
-                            view, frame, false, () -> frame.read("pending", Shown.class, whatever::show));
-                    var agreed = new ToolSave(
-                            tools,
-                            whatever.isOnlyOwn,
-                            IntStream.range(0, shown.objects().size())
-                                    .mapToObj(i -> shown.objects()
-                                            .get(i)
-                                            .readAs(shown.changes().get(i).before()))
-                                    .toList());
+                    Shown shown = explainingConflicts(
+                            view, frame, false, () -> frame.read("pending", Shown.class, unapproved::show));
+                    var agreed = new ToolSave(functions, unapproved.isOnlyOwn, shown.withReadValues());
                     return new ToolProposal(
                             "Save changes to " + view.label(),
                             shown.changes(),
                             shown.changes().stream().map(view::show).toList(),
                             shown.objects().isEmpty(),
-                            tools.onConflict() == OnConflict.OVERWRITE,
+                            functions.onConflict() == OnConflict.OVERWRITE,
                             later -> saving.apply(later, agreed),
                             later -> agreed.mark(later, ChangeAuthor.Status.DENIED));
                 });
     }
 
-    /** Asks what a save would ask, and then leaves the save to whoever comes later. */
-    static ToolFunction release(WriteFunctions tools, String verb) {
-        return offer(
-                new ToolSave(tools, true, null),
+    /** Asks for the approval that a save would need, and then marks the changes so that a later node may save them. */
+    static ToolFunction approvalOnly(WriteFunctions functions, String verb) {
+        return function(
+                new ToolSave(functions, true, null),
                 verb,
                 "Saves the new and changed objects in %s."
-                        .formatted(tools.view().name()),
-                (frame, persisting) -> {
-                    persisting.mark(frame, ChangeAuthor.Status.UNGUARDED);
+                        .formatted(functions.view().name()),
+                (frame, toolSave) -> {
+                    toolSave.mark(frame, ChangeAuthor.Status.UNGUARDED);
                     return Json.NULL;
                 });
     }
 
     private DataSourceView view() {
-        return tools.view();
+        return functions.view();
     }
 
     private void mark(Frame frame, ChangeAuthor.Status status) {
-        ChangeAuthor marked = tools.author().with(status);
+        ChangeAuthor marked = functions.author().with(status);
         frame.step("mark", scope -> {
             DataSourceAccess source = view().source(scope);
-            source.add(
-                    approved == null
-                            ? source.pending().stream()
-                                    .map(tracked -> tracked.attributed(
-                                            by -> by != null && by.tool().equals(marked.tool()) ? marked : by))
-                                    .toList()
-                            : approved.stream()
-                                    .flatMap(
-                                            shown -> source
-                                                    .find(shown.id())
-                                                    .map(tracked -> tracked.attributed(shown, marked))
-                                                    .stream())
-                                    .toList());
+            Stream<TrackedObject> objects = approved == null
+                    ? source.pending().stream()
+                            .map(tracked -> tracked.attributed(
+                                    by -> by != null && by.tool().equals(marked.tool()) ? marked : by))
+                    : approved.stream()
+                            .flatMap(shown ->
+                                    source.find(shown.id()).stream().map(tracked -> tracked.attributed(shown, marked)));
+            source.add(objects.toList());
         });
     }
 
-    /** Another branch may have gone on while a person thought about it. What it did is no part of this save. */
+    /** What to save. It leaves out what another branch has changed while the approval was awaited. */
     public List<TrackedObject> objects(Scope scope, Reads database) {
         DataSourceAccess source = view().source(scope);
         if (approved != null)
-            return approved.stream()
-                    .filter(tracked -> source.find(tracked.id())
-                            .filter(TrackedObject::pending)
-                            .isPresent())
-                    .toList();
-        List<TrackedObject> pending = source.among(source.pending(), view().bounds(), database);
+            return approved.stream().filter(tracked -> source.find(tracked.id()).stream().anyMatch(TrackedObject::pending)).toList();
+        List<TrackedObject> pending = source.matchingAmong(source.pending(), view().pinnedFilter(), database);
         if (isOnlyOwn)
             return pending.stream()
                     .filter(tracked -> tracked.authors()
-                            .anyMatch(by -> by.tool().equals(tools.author().tool())))
+                            .anyMatch(by -> by.tool().equals(functions.author().tool())))
                     .toList();
         List<TrackedObject> own = pending.stream()
                 .filter(tracked -> !isAnotherToolsToSave(tracked))
@@ -143,34 +139,38 @@ public record ToolSave(
     }
 
     private boolean isAnotherToolsToSave(TrackedObject tracked) {
-        return tracked.authors().findAny().isPresent() && tracked.authors().noneMatch(by -> by.allows(tools.author()));
+        return tracked.authors().findAny().isPresent()
+                && tracked.authors().noneMatch(by -> by.allows(functions.author()));
     }
 
     public Persist.Outcome save(List<TrackedObject> objects, Scope scope, Writes database) {
         DataSourceAccess source = view().source(scope);
-        requireStillInBounds(
+        requireStillInFilter(
                 objects.stream().filter(source::isStored).map(TrackedObject::id).toList(), database);
-        var persist = new Persist(scope, database, tools.onConflict(), tools.author()).add(source, objects);
-        Persist.Outcome outcome = view().discreetly(persist::save);
-        // Only now is it known what an amount has come to.
+        var persist = new Persist(scope, database, functions.onConflict(), functions.author()).add(source, objects);
+        Persist.Outcome outcome = view().maskingErrors(persist::save);
+        // The result of an add is known only after the save.
         for (Change change : persist.changes())
-            if (!change.added().isEmpty()) tools.requireInBounds(TrackedObject.stored(change.after()), scope, database);
+            if (!change.added().isEmpty())
+                functions.requireInFilter(TrackedObject.stored(change.after()), scope, database);
         if (approved != null)
             source.add(objects.stream()
-                    .flatMap(saved -> source.find(saved.id()).map(now -> now.since(saved)).stream())
+                    .flatMap(saved -> source.find(saved.id()).map(now -> now.minusSaved(saved)).stream())
                     .filter(TrackedObject::pending)
                     .toList());
         return outcome;
     }
 
     /** Someone may have moved a stored object out of the pinned filter since it was read. */
-    private void requireStillInBounds(List<String> stored, Reads database) {
+    private void requireStillInFilter(List<String> stored, Reads database) {
         DataSourceView view = view();
-        if (stored.isEmpty() || view.bounds().tests().findAny().isEmpty()) return;
+        if (stored.isEmpty() || view.pinnedFilter().tests().findAny().isEmpty()) return;
         Set<String> gone = new LinkedHashSet<>(stored);
         database.find(Query.lookUp(
-                        view.dataClass(), view.bounds().and(Filter.Test.in(ObjectClass.ID, stored)), stored.size()))
-                .forEach(object -> gone.remove(object.path("id").stringValue()));
+                        view.dataClass(),
+                        view.pinnedFilter().and(Filter.Test.in(ObjectClass.ID, stored)),
+                        stored.size()))
+                .forEach(object -> gone.remove(ObjectClass.idOf(object)));
         if (!gone.isEmpty())
             throw Failure.conflict(
                     "Nothing was saved: the %s %s has been changed by someone else, and is now outside what this tool may work on."
@@ -182,32 +182,24 @@ public record ToolSave(
         List<TrackedObject> objects = objects(scope, database);
         if (objects.size() > MAX_APPROVED)
             throw Failure.limit("One approval can cover at most %s.".formatted(Texts.count(MAX_APPROVED, "object")));
-        objects.forEach(tracked -> Persist.requireApproved(scope, source, tracked, tools.author()));
+        objects.forEach(tracked -> Persist.requireApproved(scope, source, tracked, functions.author()));
         List<String> stored =
                 objects.stream().filter(source::isStored).map(TrackedObject::id).toList();
-        Map<String, JsonNode> now = new HashMap<>();
-        if (!stored.isEmpty())
-            database.find(Query.byIds(view().dataClass(), stored))
-                    .forEach(object -> now.put(object.path("id").stringValue(), object));
+        DataClass dataClass = view().dataClass();
+        Map<String, JsonNode> now = database.findByIds(dataClass, stored);
+        List<AppliedChanges.Conflict> conflicts = new ArrayList<>();
+        List<Change> changes = new ArrayList<>();
+        for (TrackedObject tracked : objects) {
+            JsonNode present = now.get(tracked.id());
+            if (present != null && scope.format() != RunFormat.V1)
+                Conflicts.of(functions.onConflict().update(dataClass, source.stillPending(tracked)), present, true)
+                        .forEach(conflicts::add);
+            changes.add(
+                    change(tracked, present != null ? present : source.isStored(tracked) ? Json.object() : Json.NULL));
+        }
         // Nobody is asked about a save that is bound to be refused.
-        if (scope.format() != RunFormat.V1)
-            Conflicts.refuse(objects.stream()
-                    .filter(tracked -> now.containsKey(tracked.id()))
-                    .flatMap(tracked -> Conflicts.of(
-                            tools.onConflict().update(view().dataClass(), source.stillPending(tracked)),
-                            requireNonNull(now.get(tracked.id())),
-                            true)
-                            .stream())
-                    .toList());
-        return new Shown(
-                objects,
-                objects.stream()
-                        .map(tracked -> change(
-                                tracked,
-                                stored.contains(tracked.id())
-                                        ? now.getOrDefault(tracked.id(), Json.object())
-                                        : Json.NULL))
-                        .toList());
+        Conflicts.refuse(conflicts);
+        return new Shown(objects, changes);
     }
 
     /** With the tool's own properties, and any other that the save would write. */
@@ -219,21 +211,50 @@ public record ToolSave(
             tracked.object().forEachEntry((name, value) -> {
                 if (dataClass.isWritable(name) && !value.isNull()) shown.add(name);
             });
-            return new Change(
-                    dataClass.name(),
-                    tracked.id(),
-                    "create",
-                    Json.NULL,
-                    Json.object().setAll(tracked.object().asObject()).retain(shown));
+            JsonNode created = Json.copy(tracked.object()).retain(shown);
+            return Change.between(dataClass.name(), tracked.id(), Json.NULL, created, null);
         }
-        ObjectNode before = Json.object().setAll(stored.asObject()).retain(shown);
+        ObjectNode before = Json.copy(stored).retain(shown);
         NewValues values = tracked.newValues();
-        return new Change(
-                        dataClass.name(),
-                        tracked.id(),
-                        "update",
-                        before,
-                        before.deepCopy().setAll(values.on(before)))
+        JsonNode after = Json.copy(before).setAll(values.on(before));
+        return Change.between(dataClass.name(), tracked.id(), before, after, null)
                 .adding(values.added().propertyNames());
     }
+
+    /** On a conflict, tells the agent the present values, so that it can try again from those. */
+    private static <T> T explainingConflicts(DataSourceView view, Frame frame, boolean wasApproved, Supplier<T> save) {
+        try {
+            return save.get();
+        } catch (Failure failure) {
+            List<AppliedChanges.Conflict> conflicts =
+                    Conflicts.in(failure).stream().limit(MAX_EXPLAINED).toList();
+            if (conflicts.isEmpty()) throw failure;
+            frame.step("told", scope -> {
+                DataSourceAccess source = view.source(scope);
+                source.add(conflicts.stream()
+                        .flatMap(conflict -> source.find(conflict.id()).stream()
+                                .map(tracked -> tracked.afterConflict(visible(view, conflict))))
+                        .toList());
+            });
+            String start = wasApproved ? "The approval has gone stale, because of a conflict." : "There is a conflict.";
+            String each =
+                    conflicts.stream().map(conflict -> describe(view, conflict)).collect(joining(" "));
+            throw Failure.conflict(
+                    "%s %s Nothing was saved. For each value that should still change, update it again, starting from the present one. Then persist again."
+                            .formatted(start, each));
+        }
+    }
+
+    private static ObjectNode visible(DataSourceView view, AppliedChanges.Conflict conflict) {
+        return Json.copy(conflict.current()).retain(Named.names(view.properties()));
+    }
+
+    private static String describe(DataSourceView view, AppliedChanges.Conflict conflict) {
+        ObjectNode present = visible(view, conflict);
+        String how =
+                present.isEmpty() ? ", in a way that this tool can't see" : ", and it now has " + Json.text(present);
+        return "Someone else has changed the %s %s since it was read%s."
+                .formatted(conflict.objectClass(), conflict.id(), how);
+    }
+
 }

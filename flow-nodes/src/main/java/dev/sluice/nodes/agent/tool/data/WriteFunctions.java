@@ -27,30 +27,22 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * {@code create}, {@code update}, {@code remove} and {@code persist}, and what the file tools share with them.
  *
- * @param finder the verb of the tool that the model gets ids from; empty if it has none
+ * @param findVerb the verb of the tool that the model gets ids from; empty if it has none
  */
 public record WriteFunctions(
-        DataSourceView view, String finder, boolean canPersist, ChangeAuthor author, OnConflict onConflict) {
+        DataSourceView view, String findVerb, boolean canPersist, ChangeAuthor author, OnConflict onConflict) {
     ToolFunction create() {
-        String description =
-                "Creates a %s in %s and returns it.%s%s".formatted(kind(), view.name(), untilSaved(), view.about());
-        return view.offer(
-                "create",
-                description,
-                newValues(),
-                (frame, input) -> frame.read(
-                        "create",
-                        JsonNode.class,
-                        (scope, database) -> hold(
-                                view.discreetly(() -> TrackedObject.created(
-                                        view.dataClass(),
-                                        withForced(input),
-                                        ValueType.Spelling.TEXT_TOO,
-                                        scope.newId(),
-                                        scope.now(),
-                                        scope.caller())),
-                                scope,
-                                database)));
+        String description = "Creates a %s in %s and returns it.%s%s"
+                .formatted(className(), view.name(), untilSaved(), view.description());
+        return view.function("create", description, newValues(), this::create);
+    }
+
+    private JsonNode create(Frame frame, JsonNode input) {
+        return frame.read("create", JsonNode.class, (scope, database) -> {
+            TrackedObject created = view.maskingErrors(() ->
+                    TrackedObject.created(view.dataClass(), withForced(input), ValueType.Spelling.TEXT_TOO, scope));
+            return add(created, scope, database);
+        });
     }
 
     /** @param canAdd whether the model is offered {@code add} for numbers */
@@ -64,40 +56,38 @@ public record WriteFunctions(
                 .toList();
         String description = "Changes a %s that is loaded in %s and returns it. Give only the values that change.%s%s"
                 .formatted(
-                        kind(),
+                        className(),
                         view.name(),
                         canAdd && view.writable().stream().anyMatch(NewValues::canAddTo)
                                 ? " To raise or lower a number, give {\"add\": amount}, which is safe while others change it too."
                                 : "",
                         untilSaved());
-        return view.offer(
-                        verb,
-                        description,
-                        arguments,
-                        (frame, input) -> frame.read("update", JsonNode.class, (scope, database) -> {
-                            TrackedObject tracked = find(input, scope, database);
-                            NewValues values = newValues(input);
-                            TrackedObject changed = tracked.with(values.on(tracked.object()));
-                            requireInBounds(changed, scope, database);
-                            DataSourceAccess source = view.source(scope);
-                            // What was denied can be put up again once it has been amended.
-                            if (tracked.authors().anyMatch(author.with(ChangeAuthor.Status.DENIED)::equals))
-                                source.add(List.of(tracked.attributed(by ->
-                                        author.with(ChangeAuthor.Status.DENIED).equals(by)
-                                                ? author.with(ChangeAuthor.Status.NEEDS_APPROVAL)
-                                                : by)));
-                            source.update(List.of(tracked), values, author);
-                            return view.show(changed);
-                        }))
-                .judgedAs(this::withSums);
+        return view.function(verb, description, arguments, this::update).judgedAs(this::withSums);
+    }
+
+    private JsonNode update(Frame frame, JsonNode input) {
+        return frame.read("update", JsonNode.class, (scope, database) -> {
+            TrackedObject tracked = find(input, scope, database);
+            NewValues values = newValues(input);
+            TrackedObject changed = tracked.with(values.on(tracked.object()));
+            requireInFilter(changed, scope, database);
+            DataSourceAccess source = view.source(scope);
+            // A denied change can be proposed again once it has been amended.
+            ChangeAuthor denied = author.with(ChangeAuthor.Status.DENIED);
+            ChangeAuthor asking = author.with(ChangeAuthor.Status.NEEDS_APPROVAL);
+            if (tracked.authors().anyMatch(denied::equals))
+                source.add(List.of(tracked.attributed(by -> denied.equals(by) ? asking : by)));
+            source.update(List.of(tracked), values, author);
+            return view.show(changed);
+        });
     }
 
     private NewValues newValues(JsonNode input) {
-        ObjectNode given = Json.object().setAll(input.asObject()).without("id");
+        ObjectNode given = Json.copy(input).without("id");
         view.writable().stream()
                 .filter(property -> NewValues.canAddTo(property) && given.has(property.name()))
                 .forEach(property -> given.set(property.name(), unquoted(given.get(property.name()))));
-        return view.discreetly(() -> NewValues.accept(view.dataClass(), given, ValueType.Spelling.TEXT_TOO));
+        return view.maskingErrors(() -> NewValues.accept(view.dataClass(), given, ValueType.Spelling.TEXT_TOO));
     }
 
     /** Small models often send an object as its JSON text. */
@@ -112,43 +102,37 @@ public record WriteFunctions(
         add.putArray("required").add(NewValues.ADD);
         ObjectNode either = Json.object();
         either.putArray("anyOf").add(number.valueType().jsonSchema()).add(add);
-        return ToolArgument.of(
-                        number.name(),
-                        either,
-                        plain.schema().path("description").stringValue(""),
-                        false)
-                .settling(given -> {
-                    JsonNode value = unquoted(given);
-                    return NewValues.isAdd(number, value)
-                            ? Json.object().set(NewValues.ADD, plain.settle().apply(value.get(NewValues.ADD)))
-                            : plain.settle().apply(value);
-                });
+        String description = plain.schema().path("description").stringValue("");
+        return ToolArgument.of(number.name(), either, description, false).settling(given -> {
+            JsonNode value = unquoted(given);
+            return NewValues.isAdd(number, value)
+                    ? Json.object().set(NewValues.ADD, plain.settle().apply(value.get(NewValues.ADD)))
+                    : plain.settle().apply(value);
+        });
     }
 
-    /** A rule on a number must hold for what an amount brings it to, or adding would get around it. */
+    /** The input as rules judge it: each add is replaced by its result, or adding would get around a rule on the number. */
     private JsonNode withSums(Frame frame, JsonNode input) {
-        if (view.writable().stream().noneMatch(property -> NewValues.isAdd(property, input.path(property.name()))))
-            return input;
+        List<String> adding = Named.names(view.writable().stream()
+                .filter(property -> NewValues.isAdd(property, input.path(property.name())))
+                .toList());
+        if (adding.isEmpty()) return input;
         return frame.step("sums", JsonNode.class, scope -> {
-            ObjectNode sums = Json.object().setAll(input.asObject());
+            ObjectNode sums = Json.copy(input);
             JsonNode object = view.source(scope)
-                    .find(plain(input.path("id")))
+                    .find(normalized(input.path("id")))
                     .map(TrackedObject::object)
                     .orElse(Json.NULL);
-            view.writable().stream()
-                    .filter(property -> NewValues.isAdd(property, input.path(property.name())))
-                    .map(Property::name)
-                    .forEach(name -> sums.set(
-                            name,
-                            NewValues.sum(object.path(name), input.get(name).path(NewValues.ADD))));
+            for (String name : adding)
+                sums.set(name, NewValues.sum(object.path(name), input.get(name).path(NewValues.ADD)));
             return sums;
         });
     }
 
     public ToolFunction remove(String verb) {
         String description =
-                "Takes a %s out of %s. It is not deleted from the database.".formatted(kind(), view.name());
-        return view.offer(
+                "Takes a %s out of %s. It is not deleted from the database.".formatted(className(), view.name());
+        return view.function(
                 verb,
                 description,
                 List.of(id()),
@@ -161,61 +145,57 @@ public record WriteFunctions(
 
     ToolFunction persist() {
         String description =
-                "Saves the new and changed %s objects in %s to the database.".formatted(kind(), view.name());
-        return ToolSave.offer(
+                "Saves the new and changed %s objects in %s to the database.".formatted(className(), view.name());
+        return ToolSave.function(
                 this,
                 "persist",
                 description,
-                (frame, persisting) -> frame.write(
+                (frame, toolSave) -> frame.write(
                         "persist",
                         JsonNode.class,
                         (scope, database) ->
-                                Json.of(persisting.save(persisting.objects(scope, database), scope, database))));
+                                Json.of(toolSave.save(toolSave.objects(scope, database), scope, database))));
     }
 
     public List<ToolArgument> newValues() {
         return view.writable().stream()
-                .map(property -> ToolArgument.of(property, property.required() && property.defaultValue() == null))
+                .map(property -> ToolArgument.of(property, property.needsValue()))
                 .toList();
     }
 
     /** Models send null for what they have nothing to say about. */
     public ObjectNode withForced(JsonNode input) {
-        return Json.object()
-                .setAll(input.asObject())
-                .removeNulls()
-                .setAll(view.forced().asObject());
+        return Json.copy(input).removeNulls().setAll(view.forcedValues().asObject());
     }
 
     /** Puts it into the data source, and gives it as the model sees it. */
-    public JsonNode hold(TrackedObject tracked, Scope scope, Reads database) {
-        requireInBounds(tracked, scope, database);
+    public JsonNode add(TrackedObject tracked, Scope scope, Reads database) {
+        requireInFilter(tracked, scope, database);
         view.source(scope).add(List.of(tracked.unsaved() ? tracked.createdBy(author) : tracked));
         return view.show(tracked);
     }
 
     public Optional<TrackedObject> lookUp(String id, Scope scope, Reads database) {
         DataSourceAccess source = view.source(scope);
-        return source.among(source.find(id).stream().toList(), view.bounds(), database).stream()
+        return source.matchingAmong(source.find(id).stream().toList(), view.pinnedFilter(), database).stream()
                 .findFirst();
     }
 
     public TrackedObject find(JsonNode input, Scope scope, Reads database) {
-        return lookUp(plain(input.path("id")), scope, database)
+        JsonNode id = input.path("id");
+        String advice = findVerb.isEmpty()
+                ? "Use an id that you were given."
+                : "Use the %s_%s tool first, and take an id from its result.".formatted(findVerb, view.name());
+        return lookUp(normalized(id), scope, database)
                 .orElseThrow(() -> Failure.validation("No %s with the id %s is loaded in %s. %s"
-                        .formatted(
-                                kind(),
-                                Json.quoted(input.path("id")),
-                                view.name(),
-                                finder.isEmpty()
-                                        ? "Use an id that you were given."
-                                        : "Use the %s_%s tool first, and take an id from its result."
-                                                .formatted(finder, view.name()))));
+                        .formatted(className(), Json.quoted(id), view.name(), advice)));
     }
 
-    void requireInBounds(TrackedObject tracked, Scope scope, Reads database) {
-        if (view.source(scope).among(List.of(tracked), view.bounds(), database).isEmpty()) {
-            String limited = view.bounds()
+    void requireInFilter(TrackedObject tracked, Scope scope, Reads database) {
+        if (view.source(scope)
+                .matchingAmong(List.of(tracked), view.pinnedFilter(), database)
+                .isEmpty()) {
+            String limited = view.pinnedFilter()
                     .tests()
                     .map(test -> test.property().toString())
                     .filter(name -> Named.find(view.properties(), name).isPresent())
@@ -223,17 +203,17 @@ public record WriteFunctions(
                     .collect(joining(", "));
             throw Failure.permission("A %s with these values is outside what this tool may work on.%s"
                     .formatted(
-                            kind(),
+                            className(),
                             limited.isEmpty() ? "" : " It is limited to certain values of %s.".formatted(limited)));
         }
     }
 
     public ToolArgument id() {
-        return ToolArgument.text("id", "The id of the %s.".formatted(kind()), true)
-                .settling(id -> Json.of(plain(id)));
+        return ToolArgument.text("id", "The id of the %s.".formatted(className()), true)
+                .settling(id -> Json.of(normalized(id)));
     }
 
-    private static String plain(JsonNode id) {
+    private static String normalized(JsonNode id) {
         return id.stringValue("").strip().toLowerCase(Locale.ROOT);
     }
 
@@ -241,7 +221,7 @@ public record WriteFunctions(
         return canPersist ? " Nothing is saved until you call the persist tool." : "";
     }
 
-    private String kind() {
+    private String className() {
         return view.dataClass().name();
     }
 }

@@ -13,18 +13,19 @@ public final class FileBudget {
     private static final long MB = 1 << 20;
 
     /** One limit, and how much of it is used. */
-    static final class Allowance {
-        private final long most;
-        private final String words;
+    static final class Limit {
+        private final long max;
+        private final String description;
         private long used;
 
-        private Allowance(long most, String words) {
-            this.most = most;
-            this.words = words;
+        private Limit(long max, String description) {
+            this.max = max;
+            this.description = description;
         }
 
         void require(long more) {
-            if (used + more > most) throw Failure.limit("This would pass the limit of %s in one run.".formatted(words));
+            if (used + more > max)
+                throw Failure.limit("This would pass the limit of %s in one run.".formatted(description));
         }
 
         void use(long more) {
@@ -32,11 +33,11 @@ public final class FileBudget {
         }
     }
 
-    final Allowance filesCreated = new Allowance(MAX_CREATED, MAX_CREATED + " files created");
-    final Allowance bytesWritten = new Allowance(8 * MB, "8 MB written");
-    final Allowance filesPersisted = new Allowance(60, "60 files persisted");
-    final Allowance bytesPersisted = new Allowance(32 * MB, "32 MB persisted");
-    final Allowance bytesOpened = new Allowance(10 * MB, "10 MB opened");
+    final Limit filesCreated = new Limit(MAX_CREATED, MAX_CREATED + " files created");
+    final Limit bytesWritten = new Limit(8 * MB, "8 MB written");
+    final Limit filesPersisted = new Limit(60, "60 files persisted");
+    final Limit bytesPersisted = new Limit(32 * MB, "32 MB persisted");
+    final Limit bytesOpened = new Limit(10 * MB, "10 MB opened");
     final Set<String> created = new HashSet<>();
 
     void requireRoomToWrite(long bytes) {

@@ -45,7 +45,7 @@ public record FileForModel(@Nullable String type, @Nullable String text) {
         return new FileForModel(taken ? type : null, null);
     }
 
-    /** That of an image or a PDF. */
+    /** The media type of an image or a PDF, by its first bytes. */
     static Optional<String> trueType(byte[] bytes) {
         String start = HexFormat.of().formatHex(bytes, 0, Math.min(12, bytes.length));
         return SIGNATURES.entrySet().stream()

@@ -71,20 +71,20 @@ public record FilesTool(
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
-        DataSourceView view = window(frame, ObjectClass.FILE_FACTS);
+        DataSourceView view = view(frame, ObjectClass.FILE_FACTS);
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
-        WriteFunctions changing =
-                changing(view, operations.contains(Operation.LIST) ? "list_files" : "", "persist_files", session);
-        var writing = new WriteFileFunctions(view, changing, budget);
+        WriteFunctions writes =
+                writeFunctions(view, operations.contains(Operation.LIST) ? "list_files" : "", "persist_files", session);
+        var fileWrites = new WriteFileFunctions(view, writes, budget);
         return enabled().stream()
                 .map(operation -> switch (operation) {
                     case LIST -> new ReadFunctions(view, List.of()).listFiles();
-                    case READ -> new ReadFileFunction(view, changing, budget, session).read();
-                    case CREATE -> writing.create();
-                    case REPLACE -> writing.replace();
-                    case UPDATE -> changing.update("update_file", frame.format() != RunFormat.V1);
-                    case REMOVE -> changing.remove("remove_file");
-                    case PERSIST -> writing.persist();
+                    case READ -> new ReadFileFunction(view, writes, budget, session).read();
+                    case CREATE -> fileWrites.create();
+                    case REPLACE -> fileWrites.replace();
+                    case UPDATE -> writes.update("update_file", frame.format() != RunFormat.V1);
+                    case REMOVE -> writes.remove("remove_file");
+                    case PERSIST -> fileWrites.persist();
                 })
                 .toList();
     }
@@ -93,7 +93,7 @@ public record FilesTool(
     public void check(Check check) {
         dataSource.requireFiles(check);
         if (operations.isEmpty()) check.problem(this, "operations", "Choose at least one operation.");
-        checkWindow(check, operations.contains(Operation.CREATE));
+        checkView(check, operations.contains(Operation.CREATE));
     }
 
     @Override

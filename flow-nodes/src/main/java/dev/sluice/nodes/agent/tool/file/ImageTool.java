@@ -6,6 +6,7 @@ import dev.sluice.effect.ImageEffect;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -28,6 +29,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import tools.jackson.databind.JsonNode;
 
 @Kind(
@@ -50,20 +52,15 @@ record ImageTool(
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         JsonNode forced = frame.step("pinned", JsonNode.class, scope -> scope.resolve(values.json()));
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
-        return List.of(new ToolFunction(
-                        "generate_image",
-                        "Draws an image, or changes one, and adds it to %s as a new file.".formatted(dataSource.name()),
-                        List.of(
-                                ToolArgument.text("prompt", "What it should show, or what to change.", true),
-                                ToolArgument.text("name", "For the file, without an ending.", false),
-                                ToolArgument.text("size", "Such as 1024x1024.", false),
-                                ToolArgument.text(
-                                        "original",
-                                        "The id of an image in %s to start from.".formatted(dataSource.name()),
-                                        false)),
-                        true,
-                        (call, input) -> draw(call, input, forced, budget, session),
-                        "Drew an image")
+        String source = dataSource.name();
+        String description = "Draws an image, or changes one, and adds it to %s as a new file.".formatted(source);
+        List<ToolArgument> arguments = List.of(
+                ToolArgument.text("prompt", "What it should show, or what to change.", true),
+                ToolArgument.text("name", "For the file, without an ending.", false),
+                ToolArgument.text("size", "Such as 1024x1024.", false),
+                ToolArgument.text("original", "The id of an image in %s to start from.".formatted(source), false));
+        BiFunction<Frame, JsonNode, JsonNode> draw = (call, input) -> draw(call, input, forced, budget, session);
+        return List.of(new ToolFunction("generate_image", description, arguments, true, draw, "Drew an image")
                 .leaving());
     }
 
@@ -78,17 +75,8 @@ record ImageTool(
         ObjectClass.requireFileName(name + ".webp");
         budget.filesCreated.require(1);
         String id = Json.spliced(input.path("original"));
-        TrackedObject original = id.isEmpty()
-                ? null
-                : call.step(
-                        "original",
-                        TrackedObject.class,
-                        scope -> scope.source(dataSource.name())
-                                .find(id)
-                                .orElseThrow(() ->
-                                        Failure.notFound("file in %s with the id".formatted(dataSource.name()), id)));
-        // As a reply of its own, it is metered, charged and logged like any other. The $ marks it as none of the
-        // agent's.
+        TrackedObject original = id.isEmpty() ? null : call.step("original", TrackedObject.class, scope -> find(id, scope));
+        // Recorded as a model's reply, so it is metered and logged like one. The $ keeps it apart from the agent's.
         Frame frame = call.at("$image").at(1);
         if (frame.budgetIsSpent()) throw Failure.limit("There is no budget left for an image.");
         frame.log(
@@ -104,23 +92,19 @@ record ImageTool(
                     String type = imageType(drawn.bytes())
                             .orElseThrow(() -> new Failure(
                                     Failure.MODEL, "What the model %s gave is no image.".formatted(chosen.name())));
-                    NewFile file = NewFile.of(
-                            dataSource.name(),
-                            new FileContent(name + type.replace("image/", "."), type, drawn.bytes()),
-                            outside);
-                    return new Event.ModelReplied(
-                            chosen.name(),
-                            1,
-                            new Reply(Json.text(file), List.of(), Reply.Stop.END, drawn.usage(), null, null));
+                    var image = new FileContent(name + type.replace("image/", "."), type, drawn.bytes());
+                    NewFile file = NewFile.of(dataSource.name(), image, outside);
+                    var made = new Reply(Json.text(file), List.of(), Reply.Stop.END, drawn.usage(), null, null);
+                    return new Event.ModelReplied(chosen.name(), 1, made);
                 })
                 .reply();
-        return NewFile.add(
-                        List.of(Json.MAPPER.readValue(reply.text(), NewFile.class)),
-                        forced,
-                        budget,
-                        source -> session.author(this, source),
-                        call)
-                .get(0);
+        NewFile file = Json.MAPPER.readValue(reply.text(), NewFile.class);
+ return NewFile.add(List.of(file), forced, budget, source -> session.author(this, source), call).get(0);
+    }
+
+    private TrackedObject find(String id, Scope scope) {
+        String name = dataSource.name();
+        return scope.source(name).find(id).orElseThrow(() -> Failure.notFound("file in " + name + " with the id", id));
     }
 
     private static Optional<String> imageType(byte[] bytes) {

@@ -20,19 +20,20 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code read_file}: gives the model an image, a PDF or text, in the best form that it can take. */
-record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget budget, ToolSession session) {
+record ReadFileFunction(DataSourceView view, WriteFunctions writes, FileBudget budget, ToolSession session) {
 
     /** @param shownAs its true type, if the file itself follows the result */
     private record Opened(JsonNode result, @Nullable String shownAs) {}
 
     ToolFunction read() {
         session.shared(ShareableFiles.class, ShareableFiles::new)
-                .add((id, scope, database) -> changing.lookUp(id, scope, database)
+                .add((id, scope, database) -> writes.lookUp(id, scope, database)
                         .map(tracked -> new TaskFile(view.dataClass().name(), tracked)));
-        String description = "Opens a file in %s: text, a PDF or an image.%s".formatted(view.name(), view.about());
-        return view.offer("read_file", description, List.of(changing.id()), (frame, input) -> {
+        String description =
+                "Opens a file in %s: text, a PDF or an image.%s".formatted(view.name(), view.description());
+        return view.function("read_file", description, List.of(writes.id()), (frame, input) -> {
             TrackedObject tracked =
-                    frame.read("find", TrackedObject.class, (scope, database) -> changing.find(input, scope, database));
+                    frame.read("find", TrackedObject.class, (scope, database) -> writes.find(input, scope, database));
             long size = tracked.object().path("size").longValue();
             budget.bytesOpened.require(size);
             Opened opened = frame.call(
@@ -46,18 +47,15 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
         });
     }
 
-    /** The model may be another by now than the one that opened it. */
+    /** The agent may have switched models since it opened the file. */
     private Message shown(TrackedObject tracked, Model model, Reads database) {
         String name = tracked.object().path("name").stringValue();
         try {
             FileContent file = tracked.content(view.dataClass(), database);
-            FileForModel view = FileForModel.of(file, model);
-            return view.type() != null
-                    ? new Message.ShownFile(name, view.type(), file.bytes())
-                    : new Message.FromUser("The file %s, which a tool opened:\n\n%s"
-                            .formatted(
-                                    Json.text(name),
-                                    requireNonNullElse(view.text(), "an image, which you can't be shown.")));
+            FileForModel form = FileForModel.of(file, model);
+            if (form.type() != null) return new Message.ShownFile(name, form.type(), file.bytes());
+            String text = requireNonNullElse(form.text(), "an image, which you can't be shown.");
+            return new Message.FromUser("The file %s, which a tool opened:\n\n%s".formatted(Json.text(name), text));
         } catch (Failure gone) {
             return new Message.FromUser(
                     "The file %s can no longer be shown. %s".formatted(Json.text(name), gone.getMessage()));
@@ -66,16 +64,10 @@ record ReadFileFunction(DataSourceView view, WriteFunctions changing, FileBudget
 
     private Opened open(TrackedObject tracked, FileContent file) {
         ObjectNode result = view.show(tracked);
-        FileForModel view = FileForModel.of(file, session.model());
-        if (view.text() != null) return new Opened(with(result, "text", view.text()), null);
-        return new Opened(
-                with(
-                        result,
-                        "note",
-                        view.type() != null
-                                ? "The file follows the results."
-                                : "This is an image, which you can't be shown."),
-                view.type());
+        FileForModel form = FileForModel.of(file, session.model());
+        if (form.text() != null) return new Opened(with(result, "text", form.text()), null);
+        String note = form.type() != null ? "The file follows the results." : "This is an image, which you can't be shown.";
+        return new Opened(with(result, "note", note), form.type());
     }
 
     /** The class may have a property of that name. */

@@ -16,16 +16,16 @@ public final class ShareableFiles {
         Optional<TaskFile> find(String id, Scope scope, Reads database);
     }
 
-    private final List<FileSource> shelves = new ArrayList<>();
+    private final List<FileSource> sources = new ArrayList<>();
 
-    void add(FileSource shelf) {
-        shelves.add(shelf);
+    void add(FileSource source) {
+        sources.add(source);
     }
 
     /** @param wanted a file's id, or an attachment's name */
     public TaskFile find(String wanted, List<TaskFile> attachments, Scope scope, Reads database) {
-        return shelves.stream()
-                .flatMap(shelf -> shelf.find(wanted, scope, database).stream())
+        return sources.stream()
+                .flatMap(source -> source.find(wanted, scope, database).stream())
                 .findFirst()
                 .or(() -> attachments.reversed().stream()
                         .filter(file -> file.name().equals(wanted))

@@ -12,16 +12,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Decides on save which properties a tool has ticked, so that a model never sees more than someone has chosen. */
-record TickedProperties(ToolOnDataSource tool, Check check, DataClass dataClass) {
-    void settle() {
+/** Decides on save which properties a tool has selected, so that a model never sees more than someone has chosen. */
+record SelectionCheck(ToolOnDataSource tool, Check check, DataClass dataClass) {
+    void run() {
         SelectedProperties properties = tool.properties();
-        if (properties == null) tick(keptOrDefault());
-        else if (check.renames().unticksMarked()) untickMarked();
+        if (properties == null) select(keptOrDefault());
+        else if (check.renames().unticksMarked()) deselectMarked();
         else warnOfMarked(properties);
     }
 
-    private void tick(List<String> names) {
+    private void select(List<String> names) {
         check.fillIn(tool, "properties", Json.of(names));
     }
 
@@ -35,26 +35,26 @@ record TickedProperties(ToolOnDataSource tool, Check check, DataClass dataClass)
     }
 
     /** By their new names. */
-    private List<String> tickedIn(ToolOnDataSource earlier) {
+    private List<String> selectedIn(ToolOnDataSource earlier) {
         return earlier.selected().stream()
                 .map(name -> renamed().getOrDefault(name, name))
                 .toList();
     }
 
-    /** Nobody has chosen to show a model personal data by ticking a property before it was marked as that. */
-    private void untickMarked() {
-        List<String> ticked = tool.selected();
+    /** Selecting a property before it was marked gdpr was not a choice to show personal data to a model. */
+    private void deselectMarked() {
+        List<String> selected = tool.selected();
         // Renames come first, as they revise this list by position.
-        if (Collections.disjoint(ticked, marked())
-                || !Collections.disjoint(ticked, renamed().keySet())) return;
-        tick(ticked.stream().filter(name -> !marked().contains(name)).toList());
+        if (Collections.disjoint(selected, marked())
+                || !Collections.disjoint(selected, renamed().keySet())) return;
+        select(selected.stream().filter(name -> !marked().contains(name)).toList());
     }
 
     /** A bundle from before a property was marked still lists it. */
     private void warnOfMarked(SelectedProperties properties) {
         List<List<String>> before = check.earlier()
                 .inThisNode(ToolOnDataSource.class)
-                .map(this::tickedIn)
+                .map(this::selectedIn)
                 .toList();
         dataClass.definition().properties().stream()
                 .filter(property -> property.gdpr() != null && tool.selected().contains(property.name()))
@@ -72,19 +72,19 @@ record TickedProperties(ToolOnDataSource tool, Check check, DataClass dataClass)
                 .inThisNode(ToolOnDataSource.class)
                 .filter(old -> old.dataSource().equals(tool.dataSource()) && old.properties() != null)
                 .toList();
-        // One that has gone may be this one under another name.
+        // A tool that was removed may be this one, moved or renamed.
         List<ToolOnDataSource> earlier = same.isEmpty()
                 ? check.earlier()
                         .displaced(ToolOnDataSource.class)
                         .filter(old -> old.properties() != null)
                         .toList()
                 : same;
-        List<ToolOnDataSource> twins = earlier.stream()
+        List<ToolOnDataSource> identical = earlier.stream()
                 .filter(old -> old.operations().equals(tool.operations())
                         && old.filter().equals(tool.filter()))
                 .toList();
-        List<List<String>> before =
-                (twins.isEmpty() ? earlier : twins).stream().map(this::tickedIn).toList();
+        List<List<String>> before = (identical.isEmpty() ? earlier : identical)
+                .stream().map(this::selectedIn).toList();
         if (before.isEmpty())
             return Named.names(dataClass.definition().properties().stream()
                     .filter(property ->

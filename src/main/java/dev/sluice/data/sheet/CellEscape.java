@@ -9,14 +9,14 @@ import java.util.regex.Pattern;
  * a total or a second header. It also spells the two things that an empty cell can't: one alone is "unset, not the default",
  * and two are the empty text.
  */
-final class FormulaEscape {
+final class CellEscape {
     static final String UNSET = "'";
     static final Pattern TOTAL = Pattern.compile("(?i)((grand |sub)?totals?|sum):?");
     static final String FORMULA_START = "[-=+@＝＋－＠]";
     private static final Pattern FORMULA = Pattern.compile("'*+(?:[\\t\\r\\n]|[\\s\\p{Z}]*+" + FORMULA_START + ")");
     private static final Pattern APOSTROPHES = Pattern.compile("'*");
 
-    private FormulaEscape() {}
+    private CellEscape() {}
 
     private static boolean isNeeded(String text, Property column) {
         String bare = APOSTROPHES.matcher(text).replaceFirst("");
