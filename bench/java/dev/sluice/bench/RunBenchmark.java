@@ -75,8 +75,9 @@ class RunBenchmark {
         int reached = results.isEmpty() ? 0 : digits(results.getLast());
         int goal = digits(FakeModel.said(body, "user").getFirst());
         if (goal == LONG_LOOP - 1) turns.add(new Turn(reached + 1, waited, request.bytes().length));
-        FakeTurn reply =
-                reached == goal ? FakeTurn.says(String.valueOf(reached)) : FakeTurn.calls("next", "{n: %d}".formatted(reached));
+        FakeTurn reply = reached == goal
+                ? FakeTurn.says(String.valueOf(reached))
+                : FakeTurn.calls("next", "{n: %d}".formatted(reached));
         lastReply = System.nanoTime();
         reply.answer(request, exchange);
     }

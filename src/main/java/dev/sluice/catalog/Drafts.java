@@ -116,8 +116,8 @@ public class Drafts {
         if (stored.revision() != revision) throw FlowRows.stale();
         if (!document.path("name").stringValue("").equals(name)) {
             throw Failure.validationAt(
-                                    "/name",
-                                    "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.");
+                    "/name",
+                    "A draft keeps its flow's name. To rename the flow, PATCH it or apply it with renamedFrom.");
         }
         CheckedFlow checked = read(stored, TriggerIds.fill(document, stored.versions(catalog.snapshot())));
         requireAllowed(author, checked);

@@ -212,8 +212,8 @@ public class ChatTurns {
         if (runner.isStopping()) return;
         Stream.of(stores.incognito(), stores.saved())
                 .flatMap(store -> store.awaitingARun().stream())
-                .forEach(id ->
-                        PeriodicTasks.runLoggingFailure("start the next turn of a conversation", () -> startNextTurn(id)));
+                .forEach(id -> PeriodicTasks.runLoggingFailure(
+                        "start the next turn of a conversation", () -> startNextTurn(id)));
     }
 
     private void startNextTurn(UUID id) {

@@ -221,7 +221,11 @@ public record RunOrigin(
     public RunOrigin child(String words, UUID run, RunPolicy handedOn, @Nullable Assignment its) {
         // A copy of an agent has that agent's settings, which may name what the trigger gave.
         Map<String, JsonNode> inScope = its != null && its.node() != null ? names : Map.of();
-        return following(words).naming(inScope).under(handedOn).with(it -> it.assignment = its).startedBy(run, depth);
+        return following(words)
+                .naming(inScope)
+                .under(handedOn)
+                .with(it -> it.assignment = its)
+                .startedBy(run, depth);
     }
 
     /** What every run takes over from the one that it comes from. */

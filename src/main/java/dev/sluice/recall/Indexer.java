@@ -33,7 +33,6 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +42,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class Indexer implements AutoCloseable {
     private static final int FILES_AT_A_TIME = 20;
- private static final Condition NOT_INDEXED = DSL.not(DSL.condition(FILES.INDEXED));
+    private static final Condition NOT_INDEXED = DSL.not(DSL.condition(FILES.INDEXED));
     private static final int PASSAGES_AT_A_TIME = 32;
     private static final Duration EMBEDDING_TIME = Duration.ofMinutes(1);
 
@@ -92,9 +91,13 @@ final class Indexer implements AutoCloseable {
     private List<DataClass> inUse() {
         CatalogSnapshot snapshot = catalog.snapshot();
         if (published.getKey() == snapshot.revision()) return published.getValue();
-        List<DataClass> searched = snapshot.flows().values().stream().flatMap(version -> Shapes.all(SearchesFiles.class, version.flow())).flatMap(tool -> snapshot.schema().find(tool.objectClass().name()).stream()).distinct().toList();
+        List<DataClass> searched = snapshot.flows().values().stream()
+                .flatMap(version -> Shapes.all(SearchesFiles.class, version.flow()))
+                .flatMap(tool -> snapshot.schema().find(tool.objectClass().name()).stream())
+                .distinct()
+                .toList();
         published = Map.entry(snapshot.revision(), searched);
- return searched;
+        return searched;
     }
 
     private Collection<DataClass> toIndex() {
@@ -118,10 +121,7 @@ final class Indexer implements AutoCloseable {
                 some = database.sql()
                         .select(FILES.ID)
                         .from(FILES)
-                        .where(
-                                FILES.CLASS_ID.eq(dataClass.id()),
-                                FILES.OBJECT_ID.isNotNull(),
-                                NOT_INDEXED)
+                        .where(FILES.CLASS_ID.eq(dataClass.id()), FILES.OBJECT_ID.isNotNull(), NOT_INDEXED)
                         .limit(FILES_AT_A_TIME)
                         .fetch(FILES.ID);
                 some.forEach(file -> index(dataClass, file));
@@ -213,7 +213,8 @@ final class Indexer implements AutoCloseable {
             List<Embedding> vectors = embeddings
                     .of(model, claimed.map(row -> (row.value2() + "\n" + row.value3()).strip()), EMBEDDING_TIME)
                     .vectors();
-            String update = "update passages set embedded_by = ?, embedding = ?, signs = ?::varbit, embed_at = now() where id = ?";
+            String update =
+                    "update passages set embedded_by = ?, embedding = ?, signs = ?::varbit, embed_at = now() where id = ?";
             database.sql().batched(batch -> {
                 for (int i = 0; i < claimed.size(); i++) {
                     Embedding vector = vectors.get(i);

@@ -70,7 +70,8 @@ public class Memories {
 
     private static Condition seenBy(User caller) {
         String id = caller.id().toString();
- return MEMORIES.OWNER.in(caller.builds() ? List.of("", id) : List.of(id))
+        return MEMORIES.OWNER
+                .in(caller.builds() ? List.of("", id) : List.of(id))
                 .and(MEMORIES.EXPIRES.isNull().or(MEMORIES.EXPIRES.gt(DSL.currentOffsetDateTime())));
     }
 
@@ -91,10 +92,17 @@ public class Memories {
      */
     public Page<Memory> list(User caller, String namespace, String search, @Nullable String after, int limit) {
         int offset = Page.position(after);
-        Condition inNamespace = namespace.isEmpty() ? DSL.noCondition() : MEMORIES.NAMESPACE.eq(MemoryNamespace.requireName(namespace));
+        Condition inNamespace =
+                namespace.isEmpty() ? DSL.noCondition() : MEMORIES.NAMESPACE.eq(MemoryNamespace.requireName(namespace));
         var text = Tables.folded(DSL.concat(MEMORIES.KEY, DSL.inline(" "), MEMORIES.VALUE));
         Condition found = DSL.condition("strpos({0}, {1}) > 0", text, Tables.folded(DSL.val(Texts.storable(search))));
-        List<Memory> page = database.sql().selectFrom(MEMORIES).where(seenBy(caller), inNamespace, found).orderBy(MEMORIES.UPDATEDAT.desc(), MEMORIES.ID).offset(offset).limit(limit + 1).fetch(Memories::read);
+        List<Memory> page = database.sql()
+                .selectFrom(MEMORIES)
+                .where(seenBy(caller), inNamespace, found)
+                .orderBy(MEMORIES.UPDATEDAT.desc(), MEMORIES.ID)
+                .offset(offset)
+                .limit(limit + 1)
+                .fetch(Memories::read);
         return Page.of(page, limit, _ -> String.valueOf(offset + limit));
     }
 
@@ -119,11 +127,7 @@ public class Memories {
     public Memory put(User caller, NewMemory given) {
         Instant expires = given.ttlSeconds() == null ? null : Instant.now().plusSeconds(given.ttlSeconds());
         String namespace = MemoryNamespace.requireName(given.namespace());
- return write(caller, namespace,
-                given.personal(),
-                given.key(),
-                given.value(),
-                expires);
+        return write(caller, namespace, given.personal(), given.key(), given.value(), expires);
     }
 
     /** It expires when it would have. */
@@ -140,7 +144,7 @@ public class Memories {
                 personal ? MemoryNamespace.personal(name, caller, caller) : MemoryNamespace.shared(name);
         return database.transaction(sql -> {
             Writes writes = data.insideFlow(caller, catalog.snapshot().schema(), new SqlSession(sql), null);
- UUID id = namespace.write(key, value, expires, Ids.now(), caller, writes);
+            UUID id = namespace.write(key, value, expires, Ids.now(), caller, writes);
             return read(sql.fetchSingle(MEMORIES, MEMORIES.ID.eq(id)));
         });
     }

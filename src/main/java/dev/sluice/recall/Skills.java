@@ -76,7 +76,9 @@ public class Skills {
     public Page<Listed> list(User caller, @Nullable String after, int limit) {
         int offset = Page.position(after);
         var query = new Query(BuiltInClasses.SKILL, Filter.everything(), Skill.BY_NAME, offset, limit + 1, null);
-        List<Listed> page = open(caller, database.sql()).find(query).stream().map(metadata -> listed(metadata, caller)).toList();
+        List<Listed> page = open(caller, database.sql()).find(query).stream()
+                .map(metadata -> listed(metadata, caller))
+                .toList();
         return Page.of(page, limit, _ -> String.valueOf(offset + limit));
     }
 

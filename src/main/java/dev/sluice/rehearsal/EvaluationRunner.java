@@ -89,7 +89,8 @@ class EvaluationRunner {
                         .from(EVALUATIONS)
                         .where(EVALUATIONS.STATUS.eq(DSL.inline(Evaluations.RUNNING)))
                         .fetch(EVALUATIONS.ID)
-                        .forEach(id -> PeriodicTasks.runLoggingFailure("go on with the evaluation " + id, () -> advance(id))));
+                        .forEach(id ->
+                                PeriodicTasks.runLoggingFailure("go on with the evaluation " + id, () -> advance(id))));
     }
 
     static Evaluation definition(EvaluationsRecord row) {

@@ -173,8 +173,10 @@ public class Approvals implements Users.DeactivationListener {
         return waiting(row, _ -> Optional.empty());
     }
 
-    private static Waiting waiting(ApprovalsRecord row, Function<ApprovalStore.StoredQuestion, Optional<String>> stale) {
-        ApprovalStore.StoredQuestion filed = Json.MAPPER.readValue(row.getQuestion().data(), ApprovalStore.StoredQuestion.class);
+    private static Waiting waiting(
+            ApprovalsRecord row, Function<ApprovalStore.StoredQuestion, Optional<String>> stale) {
+        ApprovalStore.StoredQuestion filed =
+                Json.MAPPER.readValue(row.getQuestion().data(), ApprovalStore.StoredQuestion.class);
         ApprovalQuestion question = filed.question();
         return new Waiting(
                 row.getId(),

@@ -112,7 +112,8 @@ final class RunTakeover implements WorkerLauncher {
                 : Optional.empty();
         StoredRun taken = renewed.orElse(stored);
         Optional<String> skipped = whySkipped(verdict, started.origin());
-        // Storing the skip also claims the run. A claim before it would make the run look begun after a crash in between.
+        // Storing the skip also claims the run. A claim before it would make the run look begun after a crash in
+        // between.
         return Optional.of(runner.launch(
                 LiveRuns.resume(taken.head(), taken.start(), taken.entries(), runner.services()),
                 skipped.isPresent() ? _ -> {} : run -> claim(run, renewed),

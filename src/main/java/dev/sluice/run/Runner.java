@@ -142,7 +142,8 @@ public class Runner {
             }
             // It may have started a run after the cancel had looked for those.
             if (left.filter(ended -> ended.status() == Run.Status.CANCELLED).isPresent())
-                PeriodicTasks.runLoggingFailure("cancel what the run %s started".formatted(run.id()), () -> cancel(run.id()));
+                PeriodicTasks.runLoggingFailure(
+                        "cancel what the run %s started".formatted(run.id()), () -> cancel(run.id()));
         });
         return here;
     }

@@ -142,7 +142,8 @@ public record Settings(
                             ? bits
                             : new Bounds(0, bits, bits).read("A prefix in SLUICE_PROXIES", parts[1]));
         } catch (IllegalArgumentException _) {
-            throw Failure.configuration("SLUICE_PROXIES takes addresses such as 127.0.0.1 or 10.0.0.0/8, not %s.".formatted(text));
+            throw Failure.configuration(
+                    "SLUICE_PROXIES takes addresses such as 127.0.0.1 or 10.0.0.0/8, not %s.".formatted(text));
         }
     }
 
@@ -188,7 +189,8 @@ public record Settings(
             }
             return file;
         } catch (IOException e) {
-            throw Failure.configuration("Can't write to the data folder %s (SLUICE_DATA_DIR): %s".formatted(dataDir, e));
+            throw Failure.configuration(
+                    "Can't write to the data folder %s (SLUICE_DATA_DIR): %s".formatted(dataDir, e));
         }
     }
 

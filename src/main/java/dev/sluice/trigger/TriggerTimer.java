@@ -51,6 +51,7 @@ public final class TriggerTimer {
                 .from(AUTOMATIONS)
                 .where(AUTOMATIONS.NEXT_AT.le(now.atOffset(ZoneOffset.UTC)))
                 .fetch(AUTOMATIONS.ID)
-                .forEach(id -> PeriodicTasks.runLoggingFailure("start the automation " + id, timed.getOrDefault(id, () -> {})));
+                .forEach(id -> PeriodicTasks.runLoggingFailure(
+                        "start the automation " + id, timed.getOrDefault(id, () -> {})));
     }
 }

@@ -128,7 +128,8 @@ class ConversationTest {
     void aQueuedMessageWhoseRunFailsBeforeTheAgentHasItStaysQueued() {
         var gate = new CountDownLatch(1);
         FakeModel model = FakeModel.that(FakeTurn.after(gate, says("One.")));
-        TestChat.Conversation talk = TestChat.of(model, "{}", "{system: '{{ text === `Second` ? text.no.such : text }}'}", "{}")
+        TestChat.Conversation talk = TestChat.of(
+                        model, "{}", "{system: '{{ text === `Second` ? text.no.such : text }}'}", "{}")
                 .begin(ADMIN);
         var answer = sendAndHold(talk, "First", model);
         talk.send("Second").is(202);

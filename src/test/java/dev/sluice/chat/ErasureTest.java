@@ -97,8 +97,8 @@ class ErasureTest {
     void erasingAUserStopsTheirRunsAndKeepsOthersContent() {
         TestChat chat = chat("{approval: 'person'}");
         JsonNode waiting = chat.begin(ada).send(marker).is(202);
-        TestFlow echo =
-                App.flow("{runBy: ['%s'], params: [{name: 'text', type: 'string'}], returns: ['text']}", RefundAgent.CLERK);
+        TestFlow echo = App.flow(
+                "{runBy: ['%s'], params: [{name: 'text', type: 'string'}], returns: ['text']}", RefundAgent.CLERK);
         String params = "{params: {text: '%s'}}".formatted(marker);
         JsonNode own =
                 ada.send("POST", echo.runs(), params, "Idempotency-Key", "once").ok();

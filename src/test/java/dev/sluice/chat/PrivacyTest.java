@@ -46,7 +46,7 @@ class PrivacyTest {
         assertThat(Stream.of(ada, builder, ADMIN).map(by -> by.get(run).status()))
                 .containsExactly(200, 404, 200);
         ada.get("conversations/no-id").is(404);
-ADMIN.get("classes/$Message/objects").is(404);
+        ADMIN.get("classes/$Message/objects").is(404);
         TestFlow reader = App.flow(
                 "{runBy: ['builder'], dataSources: [{name: 's', class: '$Message'}], returns: ['s'], nodes: [{id: 'r', type: 'readObjects', dataSource: 's', filter: [{property: 'content', op: 'eq', value: 'About my salary'}]}]}");
         assertThat(Stream.of(ada, ADMIN)

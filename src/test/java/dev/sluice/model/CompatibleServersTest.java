@@ -96,8 +96,8 @@ class CompatibleServersTest {
 
     @Test
     void aServerIsTriedAgainThreeTimesUnlessItSaysNotTo() {
-        var failing =
-                new FakeProvider("openai-chat", answers(500, "{error: {message: 'tools param requires --jinja flag'}}"));
+        var failing = new FakeProvider(
+                "openai-chat", answers(500, "{error: {message: 'tools param requires --jinja flag'}}"));
         assertThatThrownBy(failing::ask).hasMessageContaining("after 4 tries").hasMessageContaining("--jinja");
         var final500 = new FakeProvider("openai-chat", answers(500, "{}", "x-should-retry", "false"));
         assertThatThrownBy(final500::ask).hasMessageContaining("HTTP 500");

@@ -96,8 +96,9 @@ class OpenAiResponsesTest {
                                 events(
                                         done("{type: 'message', content: [{type: 'refusal', refusal: 'No.'}]}"),
                                         COMPLETED))
-                        .map(answer ->
-                                new FakeProvider("openai-responses", answer).ask().stop()))
+                        .map(answer -> new FakeProvider("openai-responses", answer)
+                                .ask()
+                                .stop()))
                 .containsExactly(Reply.Stop.MAX_TOKENS, Reply.Stop.REFUSAL);
     }
 }

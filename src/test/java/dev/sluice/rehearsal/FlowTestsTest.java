@@ -149,7 +149,8 @@ class FlowTestsTest {
                 (name, from) -> ADMIN.post(flow + "/tests", json("{name: '%s', fromRun: '%s'}", name, from));
         assertThat(keep.apply("closes", run.id()).refused(409)).contains("already has a test");
         assertThat(keep.apply("a/b", run.id()).refused(422)).contains("1 to 100 characters");
-        assertThat(keep.apply("other", FinishedRun.of(App.flow("{}").run()).id()).refused(422))
+        assertThat(keep.apply("other", FinishedRun.of(App.flow("{}").run()).id())
+                        .refused(422))
                 .contains("That is a run of");
     }
 

@@ -212,7 +212,8 @@ class RehearsalTest {
                 .ok();
         String runs = "flows/" + caller + "/actions/main/runs";
         String rehearsal = "runs/"
-                + FinishedRun.of(editor.post(runs + "?rehearse=true", "{}").ok()).id();
+                + FinishedRun.of(editor.post(runs + "?rehearse=true", "{}").ok())
+                        .id();
         FinishedRun real = FinishedRun.of(editor.post(runs, "{}").ok());
 
         assertThat(List.of(rehearsal + "/commit", "runs/" + real.id() + "/undo", rehearsal + "/fork"))

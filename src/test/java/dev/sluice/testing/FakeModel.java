@@ -30,7 +30,8 @@ public record FakeModel(String name, FakeServer server) {
 
     /** A model for an agent and its copies. Its turn is chosen from the task and the results of the calls so far. */
     public static FakeModel byTask(BiFunction<String, List<String>, FakeTurn> decide) {
-        return that(FakeTurn.reading(request -> decide.apply(said(request, "user").getLast(), results(request))));
+        return that(
+                FakeTurn.reading(request -> decide.apply(said(request, "user").getLast(), results(request))));
     }
 
     /** The first request whose last user message is that text. */

@@ -50,7 +50,8 @@ class HeldChangesTest {
                         .path("message")
                         .stringValue())
                 .isEqualTo("2");
-        assertThat(FinishedRun.of(runs.getFirst()).replay("2").path("difference")).isEqualTo(Json.NULL);
+        assertThat(FinishedRun.of(runs.getFirst()).replay("2").path("difference"))
+                .isEqualTo(Json.NULL);
     }
 
     @Test

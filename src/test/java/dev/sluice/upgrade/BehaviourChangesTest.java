@@ -45,7 +45,8 @@ class BehaviourChangesTest {
     @Test
     void anUpsertAfterAReadIsNamedAndSoIsAnAgentWhoseDataSourceNoNodeSaves() {
         String things = App.objectClass("{properties: [{name: 'key', type: 'string', unique: true}]}");
-        TestFlow flow = App.flow("""
+        TestFlow flow =
+                App.flow("""
                 {dataSources: [{name: 's', class: '%1$s'}, {name: 't', class: '%1$s'}], nodes: [
                   {id: 'read', type: 'readObjects', dataSource: 's'},
                   {id: 'agent', type: 'agent', model: '%2$s', task: 'File it.', tools: [{type: 'dataSource', dataSource: 't', operations: ['create', 'persist']}]},

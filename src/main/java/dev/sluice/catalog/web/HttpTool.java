@@ -131,8 +131,7 @@ public record HttpTool(
     public ObjectNode action() {
         if (!url.matches("(?is)https?://[^/{}]+(/.*)?"))
             throw Failure.validationAt(
-                            "/url",
-                            "An address starts with https:// or http:// and a host, which the model can't choose.");
+                    "/url", "An address starts with https:// or http:// and a host, which the model can't choose.");
         ObjectNode action =
                 Json.object().put("name", name).put("description", description).put("private", true);
         ObjectNode http = Json.object()

@@ -118,7 +118,7 @@ public record Skill(
                 .set("frontmatter", frontmatter);
         List<Write> writes = new ArrayList<>();
         boolean exists = metadata(name, database).isPresent();
- writes.add(METADATA.put(METADATA.id(name), exists, metadata, now, by));
+        writes.add(METADATA.put(METADATA.id(name), exists, metadata, now, by));
         Map<String, String> had = texts(name, database);
         Map<String, String> all = new TreeMap<>(files);
         all.put(MAIN, instructions);

@@ -76,7 +76,10 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         Function<String, Optional<Property>> lookUp = byName(dataClass, hints);
         List<HeaderRow> candidates = new ArrayList<>();
         for (int i = 0; i < top.size(); i++) {
-            var columns = top.get(i).cells().stream().map(Sheet.Cell::text).map(lookUp).toList();
+            var columns = top.get(i).cells().stream()
+                    .map(Sheet.Cell::text)
+                    .map(lookUp)
+                    .toList();
             candidates.add(new HeaderRow(sheet, top.get(i), columns, top.subList(i + 1, top.size())));
         }
         return candidates.stream().min(BEST_FIRST);

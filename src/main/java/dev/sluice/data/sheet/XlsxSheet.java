@@ -120,7 +120,9 @@ record XlsxSheet(Path file, String name) implements Sheet {
         if (builtIn == 46 || requireNonNullElse(cell.getDataFormatString(), "").matches("(?i).*\\[[hms]+].*")) {
             long seconds = Math.round(Math.abs(number.doubleValue()) * 86_400);
             String sign = number.signum() < 0 ? "-" : "";
- return new Cell(String.format(Locale.ROOT, "%s%d:%02d:%02d", sign, seconds / 3_600, seconds / 60 % 60, seconds % 60),
+            return new Cell(
+                    String.format(
+                            Locale.ROOT, "%s%d:%02d:%02d", sign, seconds / 3_600, seconds / 60 % 60, seconds % 60),
                     CellType.TEXT);
         }
         if (format.matches("(?i).*[hs].*") || (builtIn >= 18 && builtIn <= 21))

@@ -5,7 +5,6 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.local.DataSourceContents;
 import dev.sluice.flow.local.Delta;
 import dev.sluice.flow.local.TrackedObject;
-import dev.sluice.run.live.RunConversations;
 import dev.sluice.value.Json;
 import java.time.Instant;
 import java.util.List;

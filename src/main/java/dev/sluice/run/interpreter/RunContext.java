@@ -166,7 +166,8 @@ public abstract class RunContext {
     }
 
     final Scripts scripts(EffectExecutor executor) {
-        Scripts journaled = scripts().withListener((job, code) -> executor.evaluate(RequestDescriptions.code(job), code));
+        Scripts journaled =
+                scripts().withListener((job, code) -> executor.evaluate(RequestDescriptions.code(job), code));
         return origin().format() == RunFormat.V1 ? journaled.inexact() : journaled;
     }
 

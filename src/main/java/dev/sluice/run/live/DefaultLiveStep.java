@@ -144,14 +144,7 @@ final class DefaultLiveStep implements LiveStep {
                 rehearsal != null);
         User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
         service(ApprovalStore.class)
-                .add(
-                        transaction(),
-                        request.id(),
-                        run.id(),
-                        asked,
-                        origin().liveConversation(),
-                        filed,
-                        request.until());
+                .add(transaction(), request.id(), run.id(), asked, origin().liveConversation(), filed, request.until());
     }
 
     /** No time limit ends this wait. The signal is taken before the answer is looked for, so that none is missed. */

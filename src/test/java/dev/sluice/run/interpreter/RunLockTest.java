@@ -21,7 +21,8 @@ class RunLockTest {
 
     @Test
     void anotherBranchGetsItWhileItIsReleased() {
-        String other = lock.call(() -> lock.callReleased(() -> CompletableFuture.supplyAsync(() -> lock.call(() -> "went on")).join()));
+        String other = lock.call(() -> lock.callReleased(() ->
+                CompletableFuture.supplyAsync(() -> lock.call(() -> "went on")).join()));
         assertThat(other).isEqualTo("went on");
     }
 

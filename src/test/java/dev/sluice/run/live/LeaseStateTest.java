@@ -25,7 +25,9 @@ class LeaseStateTest {
     @Test
     void aFinalStateStays() {
         assertThat(List.of(idle.fence(), idle.drain().fence())).containsOnly(new LeaseState.Fenced());
-        for (LeaseState last : List.of(new LeaseState.Released(), new LeaseState.Suspended(null), new LeaseState.Fenced()))
-            assertThat(List.of(last.beginCall(), last.endCall(), last.drain(), last.fence())).containsOnly(last);
+        for (LeaseState last :
+                List.of(new LeaseState.Released(), new LeaseState.Suspended(null), new LeaseState.Fenced()))
+            assertThat(List.of(last.beginCall(), last.endCall(), last.drain(), last.fence()))
+                    .containsOnly(last);
     }
 }

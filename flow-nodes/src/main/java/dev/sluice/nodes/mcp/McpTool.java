@@ -74,7 +74,7 @@ record McpTool(
         // Under another name, the tool that needs approval would be there unguarded.
         if (!missing.isEmpty() && only == null)
             throw Failure.configuration("approvalFor names %s, which the MCP server %s doesn't have."
-                            .formatted(String.join(", ", missing), name.name()));
+                    .formatted(String.join(", ", missing), name.name()));
         if (!missing.isEmpty())
             frame.log(
                     "missing",

@@ -153,7 +153,8 @@ class AgentTest {
     @Test
     void anAnswerThatIsCutOffIsAnError() {
         JsonNode run = echoing(
-                        "{onLimit: 'complete'}", FakeTurn.streams("length", List.of(json("{content: 'The report so f'}"))))
+                        "{onLimit: 'complete'}",
+                        FakeTurn.streams("length", List.of(json("{content: 'The report so f'}"))))
                 .run();
         assertThat(run.at("/error/message").stringValue()).contains("maxTokens");
         assertThat(run.at("/agents/0/terminationReason").stringValue()).isEqualTo("error");

@@ -100,8 +100,8 @@ class AssistantTest {
 
     @Test
     void aTraceReplaysCallsAsCalls() {
-        FakeTurn looking =
-                FakeTurn.streams("tool_calls", List.of(json("{content: 'Looking.'}"), FakeTurn.call(0, "get_param_text", "{}")));
+        FakeTurn looking = FakeTurn.streams(
+                "tool_calls", List.of(json("{content: 'Looking.'}"), FakeTurn.call(0, "get_param_text", "{}")));
         TestFlow flow =
                 chat("", ", append: true, traceProperty: 'trace'", List.of(), looking, says("Filed."), says("Yes."));
         flow.result("{text: 'File it'}");

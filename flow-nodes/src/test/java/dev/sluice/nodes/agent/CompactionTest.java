@@ -109,7 +109,8 @@ class CompactionTest {
     void aChatKeepsItsSummaryForLaterTurnsAndStillShowsEveryMessage() {
         FakeModel writer = FakeModel.that(says("SUMMARY"));
         FakeModel model = FakeModel.with("{contextWindow: 4000}", says("Noted."));
-        TestChat.Conversation talk = TestChat.of(model, "{}", "{compaction: {model: '%s'}}".formatted(writer.name()), "{}")
+        TestChat.Conversation talk = TestChat.of(
+                        model, "{}", "{compaction: {model: '%s'}}".formatted(writer.name()), "{}")
                 .begin(ADMIN);
         int turns = 0;
         while (writer.requests().isEmpty() && turns < 20)

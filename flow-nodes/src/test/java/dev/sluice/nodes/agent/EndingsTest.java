@@ -51,8 +51,8 @@ class EndingsTest {
 
     @Test
     void aRefusalIsAnErrorAndItsCallsDoNotRun() {
-        FakeModel model =
-                FakeModel.that(FakeTurn.streams("content_filter", List.of(FakeTurn.call(0, "set_variable_v", "{\"value\":1}"))));
+        FakeModel model = FakeModel.that(
+                FakeTurn.streams("content_filter", List.of(FakeTurn.call(0, "set_variable_v", "{\"value\":1}"))));
         JsonNode run = model.flow(
                         "{tools: [{type: 'variable', variable: 'v', update: true}]}",
                         "{variables: [{name: 'v', type: 'integer', streamable: true}]}")

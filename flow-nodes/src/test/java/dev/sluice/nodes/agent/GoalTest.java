@@ -74,8 +74,8 @@ class GoalTest {
     @Test
     void aChatsGoalIsPausedChangedAndResumedAndSurvivesACrash() {
         var gate = new CountDownLatch(1);
-        FakeModel model =
-                FakeModel.that(says("First."), FakeTurn.inTurn(hangs(), hangs(), FakeTurn.after(gate, says("Second."))));
+        FakeModel model = FakeModel.that(
+                says("First."), FakeTurn.inTurn(hangs(), hangs(), FakeTurn.after(gate, says("Second."))));
         FakeModel verifier = FakeModel.that(FakeTurn.inTurn(NOT_YET, MET));
         TestChat.Conversation talk = TestChat.of(model, "{}", judgedBy(verifier, "maxTurns: 10"), "{}")
                 .begin(ADMIN);

@@ -208,7 +208,8 @@ class PendingChangesTest {
 
     @Test
     void neitherACalledActionNorANodeAfterAFailureSavesWhatNeedsApproval() {
-        var model = FakeModel.that(update("90"), calls("submit", "{s: ['%s']}".formatted(id)), FakeTurn.fails(400, "No."));
+        var model =
+                FakeModel.that(update("90"), calls("submit", "{s: ['%s']}".formatted(id)), FakeTurn.fails(400, "No."));
         JsonNode main = action(model, GUARDED + "}, {type: 'action', action: 'submit'");
         JsonNode agent = main.path("nodes").asArray().remove(1);
         main.path("nodes")

@@ -315,7 +315,8 @@ class ConflictTest {
                           {id: 't', type: 'createObjects', dataSource: 't', values: {key: 'z', n: 1}},
                           {id: 'persist', type: 'persistObjects', dataSources: [%s], upsertBy: 'key'}]}""", stock, other, order))
                 .toList();
-        assertThat(Concurrently.run(20, i -> flows.get(i % 2).run().path("status").stringValue()))
+        assertThat(Concurrently.run(
+                        20, i -> flows.get(i % 2).run().path("status").stringValue()))
                 .containsOnly("succeeded");
     }
 

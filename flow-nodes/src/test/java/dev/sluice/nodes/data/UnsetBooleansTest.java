@@ -65,8 +65,8 @@ class UnsetBooleansTest {
 
     @Test
     void inAnAggregatesGroups() {
-        FakeModel model =
-                FakeModel.that(FakeTurn.calls("aggregate_s", "{function: 'count', groupBy: 'done'}"), FakeTurn.says("Done."));
+        FakeModel model = FakeModel.that(
+                FakeTurn.calls("aggregate_s", "{function: 'count', groupBy: 'done'}"), FakeTurn.says("Done."));
         model.flow(
                         "{tools: [{type: 'dataSource', dataSource: 's', operations: ['aggregate']}]}",
                         "{dataSources: [{name: 's', class: '%s'}]}".formatted(tasks))

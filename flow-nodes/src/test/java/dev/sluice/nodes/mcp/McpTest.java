@@ -118,8 +118,8 @@ class McpTest {
 
     @Test
     void aRehearsalListsItsCallsAndSendsNone() {
-        FinishedRun rehearsal =
-                FinishedRun.rehearsalOf(agent(FakeModel.that(calls("shop_refund", "{amount: 5}"), says("Done.")), "{}"));
+        FinishedRun rehearsal = FinishedRun.rehearsalOf(
+                agent(FakeModel.that(calls("shop_refund", "{amount: 5}"), says("Done.")), "{}"));
 
         assertThat(each(rehearsal.preview().path("calls"), "request/tool")).containsExactly("refund");
         assertThat(shop.calls).isEmpty();

@@ -70,7 +70,8 @@ class McpToolListTest {
     @Test
     void discoveryDoesNotFindWhatWasAddedLater() {
         String name = FakeMcp.connect(server.url(), "{}");
-        FakeModel searching = FakeModel.that(FakeTurn.calls("find_tools", "{query: 'wipe refund'}"), FakeTurn.says("Done."));
+        FakeModel searching =
+                FakeModel.that(FakeTurn.calls("find_tools", "{query: 'wipe refund'}"), FakeTurn.says("Done."));
         TestFlow flow = searching.flow("{tools: [{type: 'discover', servers: ['%s']}]}".formatted(name), "{}");
         shop.added.add("wipe");
 

@@ -213,8 +213,8 @@ class MemoryTest {
                 .path("id")
                 .stringValue();
         FakeModel model = writing("value: 'Second'");
-        FinishedRun again =
-                FinishedRun.of(FinishedRun.of(agent(model, "write: true, personal: false").run())
+        FinishedRun again = FinishedRun.of(
+                FinishedRun.of(agent(model, "write: true, personal: false").run())
                         .post("rehearse")
                         .ok());
         assertThat(model.requests().getLast().toString()).contains("First");

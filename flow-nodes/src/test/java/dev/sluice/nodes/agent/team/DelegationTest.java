@@ -173,8 +173,9 @@ class DelegationTest {
         var gate = new CountDownLatch(1);
         FakeModel model = delegating(
                 "{agent: 'self', tasks: ['A']}",
-                (_, results) ->
-                        results.isEmpty() ? calls("get_param_p") : FakeTurn.after(gate, says("Got " + results.getFirst())));
+                (_, results) -> results.isEmpty()
+                        ? calls("get_param_p")
+                        : FakeTurn.after(gate, says("Got " + results.getFirst())));
         JsonNode run = model.flow(
                         "{tools: [%s, {type: 'param', param: 'p'}]}".formatted(SELF),
                         "{params: [{name: 'p', type: 'integer', default: 7}]}")
@@ -213,7 +214,9 @@ class DelegationTest {
         FinishedRun rehearsal = FinishedRun.rehearsalOf(flow);
         assertThat(rehearsal.run().at("/result/lastMessage").stringValue()).contains("\"value\":2");
         assertThat(ADMIN.objects(things)).isEmpty();
-        assertThat(FinishedRun.of(children(rehearsal.run()).path(0)).post("commit").refused(409))
+        assertThat(FinishedRun.of(children(rehearsal.run()).path(0))
+                        .post("commit")
+                        .refused(409))
                 .contains("part of its parent");
         rehearsal.post("commit").ok();
         assertThat(each(ADMIN.objects(things), "title")).containsExactlyInAnyOrder("A", "B");

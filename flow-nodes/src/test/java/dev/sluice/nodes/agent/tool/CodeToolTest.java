@@ -227,8 +227,8 @@ class CodeToolTest {
                     }));
             runs("echo stale >note").answer(request, exchange);
         };
-        FakeModel model = FakeModel.that(
-                FakeTurn.inTurn(runs("echo kept >note"), says("a"), losesTheRun, says("b"), runs("cat note"), says("c")));
+        FakeModel model = FakeModel.that(FakeTurn.inTurn(
+                runs("echo kept >note"), says("a"), losesTheRun, says("b"), runs("cat note"), says("c")));
         TestChat chat = TestChat.of(model, "{}", "{tools: [{type: 'code', language: 'shell'}]}", "{}");
         flowName.set(chat.name());
         TestChat.Conversation talk = chat.begin(ADMIN);

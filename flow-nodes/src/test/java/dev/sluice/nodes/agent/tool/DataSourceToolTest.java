@@ -96,7 +96,8 @@ class DataSourceToolTest {
     void containsIsAFullTextSearchWhereTheBuilderSaysSo() {
         String notes = App.objectClass(
                 "{properties: [{name: 'body', type: 'string', searchable: true}]}", "{body: 'The printer is on FIRE'}");
-        FakeTurn asking = calls("query_s", "{filter: [{any: [{property: 'body', op: 'contains', value: 'fire printer'}]}]}");
+        FakeTurn asking =
+                calls("query_s", "{filter: [{any: [{property: 'body', op: 'contains', value: 'fire printer'}]}]}");
         assertThat(Stream.of("[]", "['body']")
                         .map(fullText -> json(results(
                                                 ADMIN, notes, "operations: ['query'], fullText: " + fullText, asking)

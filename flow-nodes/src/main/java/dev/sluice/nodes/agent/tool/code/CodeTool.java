@@ -157,8 +157,9 @@ record CodeTool(
 
         @Override
         public CodeResult run(String code, Frame call) {
-            Map<String, TrackedObject> given =
-                    Code.of(code).mentioned().contains("readFile") ? data.list(call).files() : Map.of();
+            Map<String, TrackedObject> given = Code.of(code).mentioned().contains("readFile")
+                    ? data.list(call).files()
+                    : Map.of();
             return call.call("code", CodeResult.class, outside -> {
                 Map<String, JsonNode> values = new HashMap<>(data.objects(outside));
                 ObjectNode files = Json.object();
@@ -167,10 +168,11 @@ record CodeTool(
                 JsonNode ran = outside.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
                 Map<String, byte[]> written = new TreeMap<>();
                 ran.path("written")
-                        .forEachEntry(
-                                (path, text) -> written.put(path, Json.spliced(text).getBytes(UTF_8)));
+                        .forEachEntry((path, text) ->
+                                written.put(path, Json.spliced(text).getBytes(UTF_8)));
                 String output = ran.path("output").stringValue("");
-                ObjectNode result = Json.object().set("result", ran.path("result").missingAs(Json.NULL));
+                ObjectNode result =
+                        Json.object().set("result", ran.path("result").missingAs(Json.NULL));
                 return new CodeResult(
                         !output.isEmpty()
                                 ? result.put("output", output)
@@ -194,7 +196,9 @@ record CodeTool(
                                     isPython ? "a variable, and " : "",
                                     data.names().getFirst());
             String files = data.ofFiles().stream()
-                    .map(" The folder %1$s/ has the files of %1$s, and one that you write there is added to it."::formatted)
+                    .map(
+                            " The folder %1$s/ has the files of %1$s, and one that you write there is added to it."
+                                    ::formatted)
                     .collect(joining());
             return "Runs %s for at most %d s, and gives what it prints. It has no network. Files in the working folder last between calls, and variables don't.%s%s"
                     .formatted(isPython ? "a Python script" : "a bash script", seconds, objects, files);

@@ -26,8 +26,8 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
-import functions.jackson.databind.JsonNode;
-import functions.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -51,7 +51,7 @@ public record ToolSave(
         boolean isOnlyOwn,
         @Nullable List<TrackedObject> approved) {
     private static final int MAX_APPROVED = 1_000;
- private static final int MAX_EXPLAINED = 20;
+    private static final int MAX_EXPLAINED = 20;
 
     private record Shown(List<TrackedObject> objects, List<Change> changes) {
         List<TrackedObject> withReadValues() {
@@ -124,7 +124,9 @@ public record ToolSave(
     public List<TrackedObject> objects(Scope scope, Reads database) {
         DataSourceAccess source = view().source(scope);
         if (approved != null)
-            return approved.stream().filter(tracked -> source.find(tracked.id()).stream().anyMatch(TrackedObject::pending)).toList();
+            return approved.stream()
+                    .filter(tracked -> source.find(tracked.id()).stream().anyMatch(TrackedObject::pending))
+                    .toList();
         List<TrackedObject> pending = source.matchingAmong(source.pending(), view().pinnedFilter(), database);
         if (isOnlyOwn)
             return pending.stream()
@@ -256,5 +258,4 @@ public record ToolSave(
         return "Someone else has changed the %s %s since it was read%s."
                 .formatted(conflict.objectClass(), conflict.id(), how);
     }
-
 }

@@ -60,8 +60,8 @@ record ImageTool(
                 ToolArgument.text("size", "Such as 1024x1024.", false),
                 ToolArgument.text("original", "The id of an image in %s to start from.".formatted(source), false));
         BiFunction<Frame, JsonNode, JsonNode> draw = (call, input) -> draw(call, input, forced, budget, session);
-        return List.of(new ToolFunction("generate_image", description, arguments, true, draw, "Drew an image")
-                .leaving());
+        return List.of(
+                new ToolFunction("generate_image", description, arguments, true, draw, "Drew an image").leaving());
     }
 
     private JsonNode draw(Frame call, JsonNode input, JsonNode forced, FileBudget budget, ToolSession session) {
@@ -75,7 +75,8 @@ record ImageTool(
         ObjectClass.requireFileName(name + ".webp");
         budget.filesCreated.require(1);
         String id = Json.spliced(input.path("original"));
-        TrackedObject original = id.isEmpty() ? null : call.step("original", TrackedObject.class, scope -> find(id, scope));
+        TrackedObject original =
+                id.isEmpty() ? null : call.step("original", TrackedObject.class, scope -> find(id, scope));
         // Recorded as a model's reply, so it is metered and logged like one. The $ keeps it apart from the agent's.
         Frame frame = call.at("$image").at(1);
         if (frame.budgetIsSpent()) throw Failure.limit("There is no budget left for an image.");
@@ -99,7 +100,8 @@ record ImageTool(
                 })
                 .reply();
         NewFile file = Json.MAPPER.readValue(reply.text(), NewFile.class);
- return NewFile.add(List.of(file), forced, budget, source -> session.author(this, source), call).get(0);
+        return NewFile.add(List.of(file), forced, budget, source -> session.author(this, source), call)
+                .get(0);
     }
 
     private TrackedObject find(String id, Scope scope) {

@@ -29,7 +29,8 @@ public record NewFile(String dataSource, ObjectNode facts, UUID content) {
                         && budget.created.contains(tracked.id())
                         && tracked.object().path("name").equals(facts.path("name")))
                 .toList());
-        JsonNode object = source.dataClass().newFile(facts, values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
+        JsonNode object = source.dataClass()
+                .newFile(facts, values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
         TrackedObject tracked = TrackedObject.stagedFile(object, values, facts, content);
         source.add(List.of(tracked.createdBy(author)));
         return Json.object()

@@ -66,7 +66,8 @@ record ReadFileFunction(DataSourceView view, WriteFunctions writes, FileBudget b
         ObjectNode result = view.show(tracked);
         FileForModel form = FileForModel.of(file, session.model());
         if (form.text() != null) return new Opened(with(result, "text", form.text()), null);
-        String note = form.type() != null ? "The file follows the results." : "This is an image, which you can't be shown.";
+        String note =
+                form.type() != null ? "The file follows the results." : "This is an image, which you can't be shown.";
         return new Opened(with(result, "note", note), form.type());
     }
 
