@@ -33,6 +33,7 @@ class ArchitectureTest {
             "catalog",
             "policy",
             "recall",
+            "effect",
             "run",
             "rehearsal",
             "trigger",

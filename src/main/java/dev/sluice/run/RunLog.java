@@ -1,7 +1,6 @@
 package dev.sluice.run;
 
 import dev.sluice.data.classes.MessageClass;
-import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.run.journal.Entry;
@@ -96,10 +95,10 @@ public final class RunLog {
     private static Event withoutInternals(Event event) {
         return switch (event) {
             case Event.RunStarted started
-            when started.origin().chat() instanceof ChatContext chat ->
+            when started.origin().chat() != null ->
                 new Event.RunStarted(
                         started.account(),
-                        started.params().without(chat.messages()),
+                        started.params().without(started.origin().chat().messages()),
                         started.origin(),
                         started.draft(),
                         started.library());

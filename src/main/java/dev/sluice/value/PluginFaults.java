@@ -61,6 +61,13 @@ public final class PluginFaults {
         }
     }
 
+    /** As {@link #guard}, but it throws the plug-in's failure. */
+    public static <T> T require(Object owner, Supplier<T> method) {
+        return guard(owner, method, failure -> {
+            throw failure;
+        });
+    }
+
     public static void guardVoid(Object owner, Runnable method, Consumer<Failure> onFault) {
         Optional<String> plugin = pluginOf(owner.getClass());
         try {

@@ -294,6 +294,14 @@ class PluginServerTest {
     }
 
     @Test
+    void aNodeThatReturnsNullHasNoRemark() {
+        publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: 'nowhere'}]}")
+                .ok();
+
+        assertThat(run("crashes").path("status").stringValue()).isEqualTo("succeeded");
+    }
+
+    @Test
     void aConstructorThatThrowsIsAProblemOfThatNode() {
         assertThat(publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: 'constructor'}]}")
                         .refused(422))
@@ -359,7 +367,7 @@ class PluginServerTest {
 
         assertThat(admin.post(REPORT, "{}").refused(409))
                 .contains("The flow issues is out of service", "\"createIssue\"", "put its jar back");
-        theToursNodeRunsAsAPlugin();
+        assertThat(run("loud").path("status").stringValue()).isEqualTo("succeeded");
         assertThat(admin.get("export").ok().path("flows")).isEqualTo(export);
         assertThat(each(admin.items("automations?flow=issues"), "trouble"))
                 .singleElement()
@@ -393,7 +401,7 @@ class PluginServerTest {
                         "\"createIssue\" comes from the plug-in github-issues.jar",
                         "version 99",
                         "Put a working jar back");
-        theToursNodeRunsAsAPlugin();
+        assertThat(run("loud").path("status").stringValue()).isEqualTo("succeeded");
         assertThat(github.posted()).doesNotContain("Approved");
         kill();
 

@@ -44,7 +44,7 @@ public final class Branches {
                     branches.get(i).run();
                 } catch (RuntimeException e) {
                     thrown.set(i, e);
-                } catch (StackOverflowError e) {
+                } catch (Throwable e) {
                     thrown.set(i, run.errors().bug(e));
                 }
             }

@@ -7,6 +7,7 @@ import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.PluginFaults;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,14 +16,18 @@ import org.slf4j.LoggerFactory;
 public record RunErrors(UUID run, RunLock lock) {
     private static final Logger LOG = LoggerFactory.getLogger(RunErrors.class);
 
-    RuntimeException translate(RuntimeException thrown) {
+    RuntimeException translate(Throwable thrown) {
+        // An error of the JVM is for no flow to catch, unless it is a plug-in's, such as a class that its jar lacks.
+        if (thrown instanceof Error error)
+            return PluginFaults.blame(error, RunFrame.class).orElseThrow(() -> error);
+        if (!(thrown instanceof RuntimeException exception)) return bug(thrown);
         if (thrown instanceof Failure
                 || thrown instanceof Stop
                 || thrown instanceof Jump
-                || thrown instanceof RunLock.Closed) return thrown;
-        return Database.resultTooLarge(thrown)
+                || thrown instanceof RunLock.Closed) return exception;
+        return Database.resultTooLarge(exception)
                 .<RuntimeException>map(failure -> failure)
-                .orElseGet(() -> Database.isOutOfReach(thrown) ? databaseFailed(thrown) : bug(thrown));
+                .orElseGet(() -> Database.isOutOfReach(exception) ? databaseFailed(exception) : bug(exception));
     }
 
     /** The database is away, or another server has appended to the journal. Either way this one must stop. */
@@ -33,10 +38,12 @@ public record RunErrors(UUID run, RunLock lock) {
     }
 
     Failure bug(Throwable thrown) {
-        LOG.error("The run {} met a fault", run, thrown);
-        return new Failure(
-                Failure.INTERNAL,
-                "Sluice met a fault of its own. The server's log has the cause, under this run's id.");
+        return PluginFaults.blame(thrown, RunFrame.class).orElseGet(() -> {
+            LOG.error("The run {} met a fault", run, thrown);
+            return new Failure(
+                    Failure.INTERNAL,
+                    "Sluice met a fault of its own. The server's log has the cause, under this run's id.");
+        });
     }
 
     /** How a run ends whose action has thrown that. */

@@ -1,6 +1,7 @@
 package dev.sluice.run.interpreter;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Reads;
 import dev.sluice.data.Writes;
@@ -113,8 +114,8 @@ record RunFrame(RunContext run, FramePosition position) implements Frame {
         });
         String remark;
         try {
-            remark = node.type().run(this);
-        } catch (RuntimeException e) {
+            remark = requireNonNullElse(node.type().run(this), "");
+        } catch (Throwable e) {
             RuntimeException thrown = run.errors().translate(e);
             if (thrown instanceof Failure failure) thrown = failure.in(node.id());
             log(

@@ -101,9 +101,10 @@ record StepRunner(RunContext run, FramePosition position) {
         EffectExecutor executor = run.executor(position, name);
         try {
             return work.apply(executor);
-        } catch (RuntimeException e) {
-            RuntimeException thrown =
-                    Database.wasCancelled(e) ? outOfTime(e) : run.errors().translate(e);
+        } catch (Throwable e) {
+            RuntimeException thrown = e instanceof RuntimeException failed && Database.wasCancelled(failed)
+                    ? outOfTime(failed)
+                    : run.errors().translate(e);
             record(executor, StepResult.thrown(name, verb, thrown));
             throw thrown;
         }
@@ -132,7 +133,7 @@ record StepRunner(RunContext run, FramePosition position) {
         return run.lock().call(() -> {
             try {
                 return work.get();
-            } catch (RuntimeException e) {
+            } catch (Throwable e) {
                 // Its failure is journaled after the lock has been released.
                 executor.yieldToBranches();
                 throw e;

@@ -116,10 +116,6 @@ public final class Journal {
                 || event instanceof Event.Responded) storedStatus = null;
     }
 
-    public boolean isInMemory() {
-        return inMemory != null;
-    }
-
     public boolean isStored() {
         return committed > 0;
     }

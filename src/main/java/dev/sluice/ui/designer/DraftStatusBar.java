@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /** The draft's status: undo and redo, which version is live, whether it is saved, and what is wrong with it. */
 final class DraftStatusBar extends Div {
-    private final CurrentUser currentUser;
+
     private final Catalog catalog;
     private final DraftEditor editor;
     private final Consumer<String> jump;
@@ -39,7 +39,7 @@ final class DraftStatusBar extends Div {
 
     /** @param jump takes someone to the field at a place */
     DraftStatusBar(CurrentUser currentUser, Catalog catalog, DraftEditor editor, Consumer<String> jump) {
-        this.currentUser = currentUser;
+
         this.catalog = catalog;
         this.editor = editor;
         this.jump = jump;

@@ -19,6 +19,7 @@ import dev.sluice.nodes.agent.AgentRun;
 import dev.sluice.nodes.agent.history.TraceFilter;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -80,11 +81,10 @@ public final class ToolCaller {
         own.forEach(function -> add(new ModelFunction(function, null)));
         for (int i = 0; i < tools.size(); i++) {
             ToolGuard guard = tools.get(i);
-            guards.put(guard.tool().type(), guard);
-            guard.tool()
-                    .type()
-                    .functions(frame.at("tool" + i), session)
-                    .forEach(function -> add(guard.guarding(function)));
+            Tool tool = guard.tool().type();
+            guards.put(tool, guard);
+            List<ToolFunction> functions = tool.functions(frame.at("tool" + i), session);
+            PluginFaults.require(tool, () -> List.copyOf(functions)).forEach(function -> add(guard.guarding(function)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
             throw Failure.configuration("These tools come to %d functions, and providers take at most %d."
