@@ -11,6 +11,7 @@ import dev.sluice.model.Reply;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the run log shows. A record's name gives the event's type: {@code NodeStarted} is {@code node.started}. */
+@PluginApi(partly = true)
 public sealed interface Event {
 
     /**
@@ -38,7 +40,7 @@ public sealed interface Event {
     /** All before this was copied from that run, which had been at work for {@code activeMs} by then. */
     record RunForked(UUID from, int iteration, long activeMs) implements Event {}
 
-    /** A rehearsal has not sent this. {@code kind} is {@code http}, {@code email} or {@code proposal}. */
+    /** A rehearsal has not sent this. {@code kind} is the effect's name, such as {@code email}. */
     record CallHeld(String kind, JsonNode request) implements Event {}
 
     /** It is for whichever server has room. */
@@ -95,6 +97,8 @@ public sealed interface Event {
         }
     }
 
+    /** A line in the run log, when a step returns it. The level is debug, info, warn or error. */
+    @PluginApi
     record Log(String level, String message) implements Event {}
 
     /** A whole message, with its trace, has been added to a chat's data source. */

@@ -9,6 +9,7 @@ import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.script.BindingClock;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
  * @param depth how many calls deep this is
  * @param flows the ids of the flows that the calls have led through, this one included
  */
+@PluginApi(partly = true)
 public record FlowContext(
         CatalogSnapshot catalog,
         CatalogSnapshot.FlowVersion version,
@@ -71,6 +73,12 @@ public record FlowContext(
         }
     }
 
+    /** With one more name in scope, such as {@code $error}. */
+    @PluginApi
+    public FlowContext adding(String name) {
+        return adding(List.of(name), List.of(), List.of());
+    }
+
     /** With more names in scope, such as a loop's item. */
     public FlowContext adding(List<String> given, List<Variable> variables, List<DataSource> dataSources) {
         return new FlowContext(
@@ -116,6 +124,8 @@ public record FlowContext(
         return new FlowContext(catalog, version, action, flat, false, depth, flows);
     }
 
+    /** The same inside a loop, where {@code break} and {@code continue} are allowed. */
+    @PluginApi
     public FlowContext looping() {
         return new FlowContext(catalog, version, action, locals, true, depth, flows);
     }

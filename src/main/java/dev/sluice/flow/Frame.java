@@ -9,6 +9,7 @@ import dev.sluice.flow.guard.RunPolicy;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.model.Budget;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.util.List;
@@ -27,6 +28,7 @@ import java.util.function.Supplier;
  * its lambda is not run. So whatever a node decides, it must decide from what verbs return. A result that is an {@link
  * Event} also shows in the run log.
  */
+@PluginApi(partly = true)
 public interface Frame {
 
     /** Work outside Sluice. An interrupt must end it. */
@@ -36,14 +38,17 @@ public interface Frame {
     }
 
     /** The definitions that hold here. They don't change during a run. */
+    @PluginApi
     FlowContext context();
 
     String path();
 
     /** A frame one level down, such as for one round of a loop. */
+    @PluginApi
     Frame at(Object segment);
 
     /** Reads and changes variables and data sources, all at once as far as other branches can tell. */
+    @PluginApi
     <T> T step(String name, Class<T> type, Function<Scope, T> work);
 
     /** A step that also queries the database. Other branches go on while it waits for an answer. */
@@ -53,6 +58,7 @@ public interface Frame {
     <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work);
 
     /** Performs an effect, and gives its answer. It holds no lock and no connection, and is interrupted when time is up. */
+    @PluginApi
     default <T> T call(String name, Class<T> type, Effect<T> effect) {
         return call(name, type, (Call<T>) context -> context.perform(effect));
     }
@@ -61,6 +67,7 @@ public interface Frame {
     <T> T call(String name, Class<T> type, Call<T> work);
 
     /** Waits until that long after it was first reached. While all branches wait for over a minute, the run holds no thread. */
+    @PluginApi
     void await(String name, Duration time);
 
     /** Waits like {@link #await} until a person answers, which counts towards no time limit. With nobody to ask, it is a no at once. */
@@ -72,6 +79,7 @@ public interface Frame {
     RunPolicy terms();
 
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
+    @PluginApi
     void fork(int atOnce, List<Runnable> branches);
 
     /** This frame with a time limit, after which its verbs throw a {@link Stop} with its path. It also meters usage. */
@@ -97,6 +105,7 @@ public interface Frame {
     String node();
 
     /** This frame, for a node that handles what fails under it. An automation retries no step there. */
+    @PluginApi
     Frame catching();
 
     /** The run's part in a chat, if it has one and this data source has that chat's history. */
@@ -106,13 +115,18 @@ public interface Frame {
     boolean budgetIsSpent();
 
     /** Runs the body with the context's innermost names in scope, starting from these values. */
+    @PluginApi
     <T> T enter(FlowContext context, Arguments values, Function<Frame, T> body);
 
+    /** Runs the nodes of a lane, in order. */
+    @PluginApi
     void run(Block block);
 
     /** Runs the body once no other call in this flow has that key. It waits like {@link #await}. */
     <T> T oneAtATime(Binding<String> key, Supplier<T> body);
 
+    /** A step with no result. */
+    @PluginApi
     default void step(String name, Consumer<Scope> work) {
         step(name, Boolean.class, scope -> {
             work.accept(scope);

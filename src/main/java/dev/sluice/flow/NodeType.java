@@ -1,6 +1,7 @@
 package dev.sluice.flow;
 
 import dev.sluice.flow.setting.AddsNames;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Extensible;
 import dev.sluice.value.shape.Inline;
@@ -17,6 +18,7 @@ import tools.jackson.databind.JsonNode;
  * A type of node. Declare one as a record marked {@link Kind}: its components are its settings, and its JSON, checks,
  * settings panel and reference page follow from them.
  */
+@PluginApi(partly = true)
 @Extensible(unknown = NodeType.Unknown.class)
 public interface NodeType extends AddsNames {
     @Inline
@@ -34,25 +36,31 @@ public interface NodeType extends AddsNames {
     }
 
     /** One line on a node's card. Text may have bindings in it. */
+    @PluginApi
     record Fact(String icon, String text) {}
 
     /** Nodes inside a node, as the canvas shows them. */
+    @PluginApi
     record Lane(String label, Block block) {}
 
     /** Does the node's work through the frame's verbs, and gives a few words for the run log, such as "3 objects". */
+    @PluginApi
     String run(Frame frame);
 
     /** A few words under the node's title on the canvas. */
+    @PluginApi
     default String summary() {
         return "";
     }
 
     /** A node with facts gets a larger card. */
+    @PluginApi
     default List<Fact> facts(FlowContext context) {
         return List.of();
     }
 
     /** By default, each setting that is a block, under its name. */
+    @PluginApi
     default List<Lane> lanes() {
         List<Lane> lanes = new ArrayList<>();
         for (Setting setting : Shapes.settings(getClass())) {
@@ -63,6 +71,7 @@ public interface NodeType extends AddsNames {
     }
 
     /** Whether it has a meaning only inside a loop. The canvas offers it no other place. */
+    @PluginApi
     default boolean needsLoop() {
         return false;
     }

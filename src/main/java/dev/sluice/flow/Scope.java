@@ -10,6 +10,7 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
@@ -23,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What a verb's lambda can see and change. Its changes take effect together when the lambda returns, and not before. */
+@PluginApi(partly = true)
 public interface Scope extends Values {
+    /** The value of a setting, with its expressions worked out. */
+    @PluginApi
     <T> T resolve(Binding<T> binding);
 
     /** With these names in place of the scope's own. */
     <T> T resolve(Binding<T> binding, Values values);
 
+    /** As {@link #resolve}, for a setting that may be left out. */
+    @PluginApi
     default <T> @Nullable T resolveIfSet(@Nullable Binding<T> binding) {
         return binding == null ? null : resolve(binding);
     }
@@ -63,7 +69,8 @@ public interface Scope extends Values {
     /** Why this server doesn't have that, in words, if it doesn't. */
     Optional<String> lacks(ServerFeature feature);
 
-    /** Throws {@code validation} if the value is of another type. */
+    /** Gives a variable a new value. Throws {@code validation} if the value is of another type. */
+    @PluginApi
     void set(String variable, JsonNode value, ValueType.Spelling spelling);
 
     DataSourceAccess source(String name);
@@ -73,11 +80,16 @@ public interface Scope extends Values {
     /** The caller or, for a guest, the service account that they come through. */
     User account();
 
+    /** The time. A replay gets the recorded one. */
+    @PluginApi
     Instant now();
 
     /** Where the run's days begin. */
+    @PluginApi
     ZoneId zone();
 
+    /** A new id. A replay gets the recorded one. */
+    @PluginApi
     UUID newId();
 
     /** How long the run has been at work, which leaves out the time when its server was down. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Extensible;
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Kind;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** A type of tool for an Agent node. Like a node type, it is one record marked {@link Kind}. */
+@PluginApi(partly = true)
 @Extensible(unknown = Tool.Unknown.class)
 public interface Tool {
     @Inline
@@ -31,6 +33,7 @@ public interface Tool {
     }
 
     /** What its card on the canvas says. */
+    @PluginApi
     record Card(String title, String caption, List<String> chips) {
         public Card {
             requireNonNull(title);
@@ -40,9 +43,11 @@ public interface Tool {
     }
 
     /** Called once when the agent starts, which is also when what the builder has pinned is resolved. */
+    @PluginApi
     List<ToolFunction> functions(Frame frame, ToolSession session);
 
     /** Its card on the canvas. A trigger's allowHighRisk calls the tool by the card's title, which by default is its type. */
+    @PluginApi
     default Card card(FlowContext context) {
         Kind kind = Kinds.kind(getClass());
         return new Card(kind.name(), Kinds.label(kind), List.of());

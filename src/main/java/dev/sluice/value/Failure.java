@@ -11,15 +11,28 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Something that can't be done, with a code that flows catch by and that the API turns into a status. */
+@PluginApi(partly = true)
 public final class Failure extends RuntimeException {
+    /** A setting is wrong. */
+    @PluginApi
     public static final String CONFIGURATION = "configuration";
+
     public static final String EXPRESSION = "expression";
+    /** A value is wrong. */
+    @PluginApi
     public static final String VALIDATION = "validation";
+
     public static final String PERMISSION = "permission";
     public static final String CONFLICT = "conflict";
+    /** Another server failed or refused. */
+    @PluginApi
     public static final String HTTP = "http";
+
     public static final String MODEL = "model";
+    /** A limit was reached. */
+    @PluginApi
     public static final String LIMIT = "limit";
+
     public static final String DENIED = "denied";
     public static final String OUTCOME_UNKNOWN = "outcome_unknown";
     public static final String STALLED = "stalled";
@@ -50,12 +63,13 @@ public final class Failure extends RuntimeException {
      * @param status what an HTTP trigger answers with, if a throw node said so
      * @param passingMs set if the step may succeed later and is safe to retry: the least time to wait first
      */
+    @PluginApi(partly = true)
     public record Info(
             String code,
             String message,
             @Nullable String node,
 
-            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable @PluginApi
             JsonNode details,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
@@ -64,6 +78,8 @@ public final class Failure extends RuntimeException {
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             Long passingMs) {
 
+        /** A failure with every detail. Only the code and the message are needed. */
+        @PluginApi
         public Info(
                 String code,
                 String message,
@@ -81,10 +97,14 @@ public final class Failure extends RuntimeException {
     private final transient Info info;
     private final transient List<Problem> problems;
 
+    /** The code is one of the constants here, or a word of your own. */
+    @PluginApi
     public Failure(String code, String message) {
         this(new Info(code, message, null, null, null));
     }
 
+    /** A failure that a step has returned as its result. */
+    @PluginApi
     public Failure(Info info) {
         this(info, List.of());
     }
@@ -105,6 +125,8 @@ public final class Failure extends RuntimeException {
         return problems.size() > 5 ? "%s And %d more.".formatted(first, problems.size() - 5) : first;
     }
 
+    /** A failure with the code {@code validation}. */
+    @PluginApi
     public static Failure validation(String message) {
         return new Failure(VALIDATION, message);
     }
@@ -135,6 +157,8 @@ public final class Failure extends RuntimeException {
         return new Failure(CONFLICT, message);
     }
 
+    /** A failure with the code {@code limit}. */
+    @PluginApi
     public static Failure limit(String message) {
         return new Failure(LIMIT, message);
     }
@@ -170,10 +194,14 @@ public final class Failure extends RuntimeException {
                 problems);
     }
 
+    /** As it is stored and shown. */
+    @PluginApi
     public Info info() {
         return info;
     }
 
+    /** What a flow sees as {@code $error.code}. */
+    @PluginApi
     public String code() {
         return info.code();
     }

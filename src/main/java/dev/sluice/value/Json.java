@@ -29,6 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.StringNode;
 
 /** JSON with every digit kept. A tree is never changed once it has been handed on, so it can be shared freely. */
+@PluginApi(partly = true)
 public final class Json {
     /** How deep a document from outside may nest. */
     public static final int MAX_DEPTH = 200;
@@ -41,6 +42,8 @@ public final class Json {
                     MAX_DEPTH * 2)
             .build();
 
+    /** JSON's null. */
+    @PluginApi
     public static final JsonNode NULL = NullNode.getInstance();
 
     private static final JsonMapper STRICT = mapper(StreamReadConstraints.builder(), MAX_DEPTH)
@@ -89,6 +92,8 @@ public final class Json {
         }
     }
 
+    /** Throws a {@link Failure} if the text is not JSON. */
+    @PluginApi
     public static JsonNode parse(String document) {
         return parse(document.getBytes(UTF_8));
     }
@@ -111,6 +116,8 @@ public final class Json {
         return object;
     }
 
+    /** Any text, number, list, map or record as JSON. */
+    @PluginApi
     public static JsonNode of(@Nullable Object value) {
         return switch (value) {
             case null -> NULL;
@@ -120,6 +127,8 @@ public final class Json {
         };
     }
 
+    /** A new, empty object. */
+    @PluginApi
     public static ObjectNode object() {
         return MAPPER.createObjectNode();
     }
@@ -129,6 +138,8 @@ public final class Json {
         return object().setAll(object.asObject());
     }
 
+    /** A new, empty list. */
+    @PluginApi
     public static ArrayNode array() {
         return MAPPER.createArrayNode();
     }
@@ -159,11 +170,13 @@ public final class Json {
     }
 
     /** Equality that compares numbers by value: 1 is the same as 1.0. */
+    @PluginApi
     public static boolean same(JsonNode a, JsonNode b) {
         return a.equals(BY_VALUE, b);
     }
 
     /** A value as it is spliced into text: lists and objects as JSON, null as nothing. */
+    @PluginApi
     public static String spliced(JsonNode value) {
         if (value.isString()) return value.stringValue();
         if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) <= ValueType.MAX_DIGITS) {

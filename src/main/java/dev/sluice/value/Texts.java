@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Helpers for shortening, comparing and wording text. */
+@PluginApi(partly = true)
 public final class Texts {
     private static final Pattern BETWEEN_WORDS = Pattern.compile("(?<=\\p{Ll})(?=\\p{Lu})|_");
     private static final Pattern ACRONYMS = Pattern.compile("\\b(url|api|pdf|gdpr)\\b");
@@ -27,6 +28,8 @@ public final class Texts {
         return text.replaceAll("[\\x00\\p{Cs}]", "\uFFFD");
     }
 
+    /** The text, or its start and an ellipsis. */
+    @PluginApi
     public static String shorten(String text, int length) {
         return text.length() <= length ? text : head(text, length - 1) + "…";
     }
@@ -39,6 +42,8 @@ public final class Texts {
         return spelled.isEmpty() ? spelled : Character.toUpperCase(spelled.charAt(0)) + spelled.substring(1);
     }
 
+    /** A count with its noun, such as "3 rounds". */
+    @PluginApi
     public static String count(long count, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }

@@ -10,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** One timer for every time-out. An action must be quick, as the next one waits for it. */
+@PluginApi(partly = true)
 public final class Timeouts {
     private static final ScheduledThreadPoolExecutor TIMER = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().daemon().name("alarms").factory());
@@ -21,6 +22,8 @@ public final class Timeouts {
 
     private Timeouts() {}
 
+    /** A setting in seconds as a duration. */
+    @PluginApi
     public static Duration seconds(BigDecimal seconds) {
         return Duration.ofNanos(seconds.movePointRight(9).longValue());
     }

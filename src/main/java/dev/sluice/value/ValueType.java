@@ -24,6 +24,7 @@ import tools.jackson.databind.node.LongNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A type with its constraints. It gives each value one canonical spelling, so that equal values are equal JSON. */
+@PluginApi(partly = true)
 public record ValueType(
         Type type,
         boolean list,
@@ -33,7 +34,10 @@ public record ValueType(
     /** Of a decimal, on either side of the point. Without a bound, rounding 1e999999999 would take minutes. */
     static final int MAX_DIGITS = 400;
 
+    /** How a value may be written. */
+    @PluginApi
     public enum Spelling {
+        /** Only in the JSON type that it is declared with. */
         EXACT,
         /** Numbers and booleans may come as text, as they do from models, forms and URLs. */
         TEXT_TOO

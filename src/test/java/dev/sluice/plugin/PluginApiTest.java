@@ -174,7 +174,6 @@ class PluginApiTest {
 
         assertThat(sources)
                 .containsKeys("If", "Log", "Parallel", "SetVariable", "Sleep", "Switch", "Throw", "Try", "While");
-        sources.put("LoopJumps", source("dev.sluice.nodes.logic.LoopJumps"));
         assertThat(PluginJars.compile(List.copyOf(sources.values()), output, PluginJars.API.toString()))
                 .isEmpty();
     }

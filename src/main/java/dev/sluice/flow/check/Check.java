@@ -18,6 +18,7 @@ import dev.sluice.script.StaticType;
 import dev.sluice.script.Template;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What a {@link Checked} part is given: what it can name, and ways to say what is wrong. A part is found by identity. */
+@PluginApi(partly = true)
 public final class Check {
     private final CheckResults findings;
     private final FlowContext context;
@@ -81,10 +83,14 @@ public final class Check {
         return findings.renames();
     }
 
+    /** Reports a problem with a record or binding among the settings. The flow can't be published with it. */
+    @PluginApi
     public void problem(Object part, String message) {
         findings.problems().add(findings.placeOf(part), message);
     }
 
+    /** Reports a problem with one setting of a record, such as {@code problem(this, "url", "…")}. */
+    @PluginApi
     public void problem(Object part, String key, String message) {
         findings.problems().add(Json.pointer(findings.placeOf(part), key), message);
     }
@@ -98,6 +104,8 @@ public final class Check {
         findings.problems().catching(Json.pointer(findings.placeOf(part), key), check);
     }
 
+    /** Reports something that is allowed but probably not meant. */
+    @PluginApi
     public void warning(Object part, String message) {
         findings.warnings().add(findings.placeOf(part), message);
     }
@@ -147,6 +155,19 @@ public final class Check {
         // Items of different types have no type together.
         else if (template.isArray())
             template.forEach(item -> requireFits(part, pointer, Json.array().add(item), target));
+    }
+
+    /** Reports a fixed value of another type than what it is compared with. It would never match, and nothing would say so. */
+    @PluginApi
+    public void requireComparable(Binding<JsonNode> value, Binding<JsonNode> fixed) {
+        StaticType given = typeOf(value, value.template());
+        JsonNode expected = fixed.template();
+        if (Binding.isIn(expected) || expected.isNull() || given instanceof StaticType.Constant) return;
+        if (!BindingTarget.equalTo(expected).canTake(given))
+            mistake(
+                    fixed,
+                    "The value is always %s, so it never equals %s. Write the case in the value's own type: 1 is not \"1\"."
+                            .formatted(given.describe(), Json.quoted(expected)));
     }
 
     /** For a value of a known type, such as what an action returns. */

@@ -1,6 +1,7 @@
 package dev.sluice.flow.effect;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.PluginApi;
 import java.io.IOException;
 import tools.jackson.databind.JsonNode;
 
@@ -10,8 +11,10 @@ import tools.jackson.databind.JsonNode;
  *
  * @param <A> the answer. It is journaled as JSON, so use text, numbers, lists, records or {@link JsonNode}
  */
+@PluginApi
 public interface Effect<A> {
     /** An effect that changes nothing outside its run. A rehearsal really performs it. */
+    @PluginApi
     interface ReadOnly<A> extends Effect<A> {
         @Override
         default boolean isReadOnly() {

@@ -1,8 +1,10 @@
 package dev.sluice.flow.effect;
 
+import dev.sluice.value.PluginApi;
 import java.util.UUID;
 
 /** What an {@link Effect} may use while it is performed. */
+@PluginApi
 public interface EffectContext extends WebClient {
     /** The id of the run. */
     UUID runId();

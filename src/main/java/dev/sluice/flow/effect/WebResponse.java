@@ -1,5 +1,6 @@
 package dev.sluice.flow.effect;
 
+import dev.sluice.value.PluginApi;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
@@ -9,4 +10,5 @@ import tools.jackson.databind.JsonNode;
  * @param headers by their names in lower case
  * @param body a value if it is JSON, and otherwise text
  */
+@PluginApi
 public record WebResponse(int status, Map<String, String> headers, JsonNode body) {}

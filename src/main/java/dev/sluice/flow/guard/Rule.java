@@ -93,6 +93,6 @@ public record Rule(
 
     @Override
     public FlowContext contextOf(String setting, FlowContext outer) {
-        return outer.adding(List.of(CALL), List.of(), List.of());
+        return outer.adding(CALL);
     }
 }

@@ -7,6 +7,7 @@ import dev.sluice.flow.Scope;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.ValueType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,9 +16,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What goes into an action or comes out of it: values, and data sources' objects with their pending changes. */
+@PluginApi(partly = true)
 public record Arguments(Map<String, JsonNode> values, Map<String, List<TrackedObject>> objects) {
     public static final Arguments NOTHING = new Arguments(Map.of(), Map.of());
 
+    /** One name with its value, for {@code Frame.enter}. */
+    @PluginApi
     public static Arguments of(String name, JsonNode value) {
         return new Arguments(Map.of(name, value), Map.of());
     }

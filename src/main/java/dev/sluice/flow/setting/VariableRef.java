@@ -5,14 +5,19 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.local.Variable;
 import dev.sluice.value.Named;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Inline;
 import java.util.List;
 import java.util.Optional;
+import tools.jackson.databind.JsonNode;
 
 /** A variable that is going to be set. */
+@PluginApi(partly = true)
 @Inline
-public record VariableRef(String name) implements LocalName {
+public record VariableRef(@PluginApi String name) implements LocalName {
     public Optional<Variable> in(FlowContext context) {
         return Named.find(context.locals().all(Locals::variables), name);
     }
@@ -34,6 +39,14 @@ public record VariableRef(String name) implements LocalName {
     public void check(Check check) {
         if (in(check.context()).filter(Variable::readOnly).isPresent()) check.problem(this, name + " is read-only.");
         LocalName.super.check(check);
+    }
+
+    /** Reports a problem if this value can never go into the variable. */
+    @PluginApi
+    public void checkTakes(Binding<JsonNode> value, Check check) {
+        in(check.context())
+                .ifPresent(
+                        variable -> check.requireFits(value, "", value.template(), variable, ValueType.Spelling.EXACT));
     }
 
     public void checkHolds(ResultType gives, Check check) {

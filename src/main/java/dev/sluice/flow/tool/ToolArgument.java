@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
@@ -13,10 +14,15 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
+ * One argument of a {@link ToolFunction}.
+ *
  * @param schema the argument's JSON Schema, with its description
  * @param settle gives a value, or null for none, as the tool will take it. Rules and approvers see that, and not the model's spelling
  */
+@PluginApi(partly = true)
 public record ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle) {
+    /** An argument with any JSON Schema. Your function must check the value itself. */
+    @PluginApi
     public static ToolArgument of(String name, ObjectNode schema, String description, boolean required) {
         return new ToolArgument(
                 name,
@@ -30,6 +36,7 @@ public record ToolArgument(String name, JsonNode schema, boolean required, Unary
     }
 
     /** Text of up to that many characters, which is not blank. A number may stand for it. */
+    @PluginApi
     public static ToolArgument text(String name, int longest, String description, boolean required) {
         return text(name, description, required).settling(value -> {
             String text = Json.spliced(value);
@@ -41,6 +48,7 @@ public record ToolArgument(String name, JsonNode schema, boolean required, Unary
     }
 
     /** A whole number, which may be sent as text. */
+    @PluginApi
     public static ToolArgument whole(String name, int least, int most, String description, boolean required) {
         ObjectNode schema =
                 Json.object().put("type", "integer").put("minimum", least).put("maximum", most);
@@ -53,6 +61,8 @@ public record ToolArgument(String name, JsonNode schema, boolean required, Unary
         });
     }
 
+    /** One of a few words. */
+    @PluginApi
     public static ToolArgument oneOf(String name, List<String> choices, String description, boolean required) {
         return of(name, Json.object().put("type", "string").set("enum", Json.of(choices)), description, required)
                 .settling(value -> {

@@ -6,6 +6,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Visibility;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -24,6 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param visibility set if its results show objects, or are made from them
  * @param judged set where rules can't tell from a call's input what it would write: gives the input as they should see it
  */
+@PluginApi(partly = true)
 public record ToolFunction(
         String name,
         String description,
@@ -61,6 +63,7 @@ public record ToolFunction(
      * @param use is given the call's frame and its checked arguments, with JSON null for those left out. What it returns goes
      *     to the model as JSON, and so does the message of a {@link Failure} that it throws
      */
+    @PluginApi
     public static ToolFunction of(
             String name, String description, List<ToolArgument> arguments, BiFunction<Frame, JsonNode, ?> use) {
         return settled(
@@ -73,11 +76,13 @@ public record ToolFunction(
     }
 
     /** The same function, for one that only uses the run's own variables. Its calls run in order, and it counts as staying inside Sluice. */
+    @PluginApi
     public ToolFunction local() {
         return new ToolFunction(name, description, arguments, true, use, label, pinned, proposing, visibility, judged);
     }
 
     /** The same function, with the words that a person in a chat sees for a call, such as "Posted a note". */
+    @PluginApi
     public ToolFunction labelled(String words) {
         return new ToolFunction(
                 name, description, arguments, inOrder, use, words, pinned, proposing, visibility, judged);

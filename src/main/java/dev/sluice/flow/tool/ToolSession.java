@@ -7,12 +7,14 @@ import dev.sluice.flow.local.ChangeAuthor;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
+import dev.sluice.value.PluginApi;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** The run of an agent, as its tools see it. */
+@PluginApi(partly = true)
 public interface ToolSession {
     Model model();
 
@@ -26,6 +28,7 @@ public interface ToolSession {
     String load(Tool tool, ToolFunction function);
 
     /** While the tools are set up: adds to the system prompt. */
+    @PluginApi
     void brief(String text);
 
     /** Like {@link #brief}, for what the context meter counts as skills. */
@@ -41,6 +44,7 @@ public interface ToolSession {
     Duration timeout();
 
     /** The agent's limit on the characters in a result. */
+    @PluginApi
     int maxOutput();
 
     /** Whether the agent talks to a person, in a conversation that is kept. */

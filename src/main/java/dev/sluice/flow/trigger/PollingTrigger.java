@@ -1,6 +1,7 @@
 package dev.sluice.flow.trigger;
 
 import dev.sluice.flow.effect.WebClient;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Kind;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import tools.jackson.databind.JsonNode;
  * A type of trigger that asks another system for what is new. Declare one as a record marked {@link Kind}: its components
  * are its settings. Sluice adds {@code id}, {@code runAs}, {@code everySeconds}, {@code retries} and {@code allowHighRisk}.
  */
+@PluginApi
 public interface PollingTrigger {
     /**
      * Finds what has happened since {@link Context#state}. A result can be discarded, as after a crash, and the poll is then
@@ -34,7 +36,10 @@ public interface PollingTrigger {
         return this;
     }
 
+    /** What a poll may use. */
+    @PluginApi
     interface Context extends WebClient {
+        /** The server's time. */
         Instant now();
 
         /** What the last stored poll returned. For the first poll it is a missing node. */
@@ -42,8 +47,11 @@ public interface PollingTrigger {
     }
 
     /**
+     * What a poll has found.
+     *
      * @param events each is the params of one run
      * @param state for the next poll. It is stored together with the runs, or not at all
      */
+    @PluginApi
     record Result(List<JsonNode> events, JsonNode state) {}
 }

@@ -2,6 +2,7 @@ package dev.sluice.value.shape;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.PluginApi;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -13,6 +14,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param setting its key, for error messages
  */
+@PluginApi(partly = true)
 public record Binding<T>(JsonNode template, Shape shape, String setting) {
 
     /** Whether this very value is text with an expression in it. */

@@ -1,5 +1,6 @@
 package dev.sluice.value.shape;
 
+import dev.sluice.value.PluginApi;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -12,6 +13,7 @@ import java.lang.annotation.Target;
  * <p>Values are written as text, such as {@code "enum"} or {@code "true"}. A setting that is left out counts as its default,
  * or as {@code ""} if it has none.
  */
+@PluginApi
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.RECORD_COMPONENT)
 public @interface VisibleWhen {

@@ -26,9 +26,7 @@ record SetVariable(
 
     @Override
     public void check(Check check) {
-        variable.in(check.context())
-                .ifPresent(
-                        declared -> check.requireFits(value, "", value.template(), declared, ValueType.Spelling.EXACT));
+        variable.checkTakes(value, check);
     }
 
     @Override

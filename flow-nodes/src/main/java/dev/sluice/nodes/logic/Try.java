@@ -41,7 +41,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
 
     @Override
     public FlowContext contextOf(String setting, FlowContext outer) {
-        return setting.equals("catch") ? outer.adding(List.of(ERROR), List.of(), List.of()) : outer;
+        return setting.equals("catch") ? outer.adding(ERROR) : outer;
     }
 
     @Override
