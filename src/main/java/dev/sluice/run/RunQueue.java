@@ -21,7 +21,10 @@ import org.springframework.stereotype.Component;
 /** Runs what is queued, and wakes what has waited long enough. db-scheduler shares the tasks out among the servers. */
 @Component
 final class RunQueue implements AutoCloseable {
-    private final HikariDataSource connections;
+    /** Runs whose flow is out of service may be tried for days. */
+ private static final int MAX_RETRY_SECONDS = 20;
+
+ private final HikariDataSource connections;
     private final List<Scheduler> lanes;
     private final Runner runner;
     private final RunTakeover takeover;
@@ -39,7 +42,7 @@ final class RunQueue implements AutoCloseable {
     private Scheduler scheduler(RunTasks.Lane lane, Cluster cluster, Settings settings) {
         var task = com.github.kagkarlsson.scheduler.task.helper.Tasks.oneTime(RunTasks.NAME)
                 .onFailure((failed, operations) ->
-                        operations.reschedule(failed, Instant.now().plusSeconds(2)))
+                        operations.reschedule(failed, Instant.now().plusSeconds(Math.min(2L + failed.getExecution().consecutiveFailures, MAX_RETRY_SECONDS))))
                 .execute((instance, _) -> work(RunTasks.runOf(instance.getId())));
         return Scheduler.create(connections, task)
                 .tableName(lane.table())

@@ -1,5 +1,8 @@
 package dev.sluice.run;
 
+import dev.sluice.value.BundlePart;
+import dev.sluice.flow.Flow;
+import dev.sluice.catalog.StoredDefinition;
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
@@ -90,12 +93,9 @@ final class RunTakeover implements WorkerLauncher {
         CatalogSnapshot snapshot = catalog.snapshot(started.library());
         Optional<CatalogSnapshot.FlowVersion> version = version(row.getFlowId(), head, started);
         Optional<String> outage = version.flatMap(snapshot::outage);
-        // A run that has begun waits while its flow is out of service, as a missing jar may be put back. It is tried
-        // again.
-        if (outage.isPresent()
-                && head.status() != Run.Status.QUEUED
-                && !row.getCancelRequested()
-                && isStillOut(row.getFlowId())) throw new Failure(Failure.UNAVAILABLE, outage.get());
+        // A missing jar may be put back, so the run is tried again later. One that was refused as it was queued fails.
+        if (outage.isPresent() && started.origin().refusal() == null && !row.getCancelRequested() && mayRecover(version.orElseThrow()))
+            throw new Failure(Failure.UNAVAILABLE, outage.get());
         CatalogSnapshot.FlowVersion usable =
                 version.filter(_ -> outage.isEmpty()).orElseGet(() -> standIn(row.getFlowId(), head));
         FlowContext context = FlowContext.of(
@@ -134,10 +134,12 @@ final class RunTakeover implements WorkerLauncher {
                 }));
     }
 
-    private boolean isStillOut(UUID flow) {
+    /** Publishing a version that works gives up on the earlier ones. A draft has no later version. */
+    private boolean mayRecover(CatalogSnapshot.FlowVersion version) {
         CatalogSnapshot now = catalog.snapshot();
-        return now.flows().values().stream()
-                .anyMatch(live -> live.flowId().equals(flow) && now.outage(live).isPresent());
+        return (version.isDraft() && version.unreadable() != null)
+                || now.flows().values().stream()
+                .anyMatch(live -> live.flowId().equals(version.flowId()) && now.outage(live).isPresent());
     }
 
     /** A queued run that can only fail is skipped, so that its failure doesn't count against an automation that has since been mended. */
@@ -178,7 +180,10 @@ final class RunTakeover implements WorkerLauncher {
 
     private Optional<CatalogSnapshot.FlowVersion> version(UUID flow, Run head, Event.RunStarted started) {
         JsonNode draft = started.draft();
-        if (draft != null) return Optional.of(CatalogSnapshot.FlowVersion.draft(flow, draft));
+        if (draft != null) {
+            StoredDefinition<Flow> stored = StoredDefinition.read(BundlePart.FLOW, Flow.class, draft, head.flow());
+            return Optional.of(new CatalogSnapshot.FlowVersion(flow, 0, stored.definition(), stored.unreadable()));
+        }
         try {
             return Optional.of(catalog.version(flow, requireNonNull(head.version())));
         } catch (Failure _) {

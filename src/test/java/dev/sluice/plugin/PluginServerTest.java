@@ -316,8 +316,8 @@ class PluginServerTest {
                 .ok();
         try (Screen screen = signedIn()) {
             screen.page.navigate(admin.address() + "/flows/issues?action=report&node=open");
-            PlaywrightAssertions.assertThat(screen.field("Name")).hasValue("acme/shop");
-            screen.sees("One line that says what is wrong.");
+            screen.press("Repository");
+ PlaywrightAssertions.assertThat(screen.field("Name")).hasValue("acme/shop");
             PlaywrightAssertions.assertThat(screen.page.locator("[data-drag='node:createIssue']"))
                     .hasCount(1);
             screen.shoot("plugin-node");
