@@ -3,7 +3,7 @@ package dev.sluice.api;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.UserErasure;
-import dev.sluice.run.RunErasure;
+import dev.sluice.run.log.RunErasure;
 import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.PathVariable;

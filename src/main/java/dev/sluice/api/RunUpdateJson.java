@@ -1,7 +1,7 @@
 package dev.sluice.api;
 
 import dev.sluice.flow.Event;
-import dev.sluice.run.RunUpdate;
+import dev.sluice.run.log.RunUpdate;
 import dev.sluice.value.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

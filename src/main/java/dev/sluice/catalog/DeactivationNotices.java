@@ -17,14 +17,7 @@ import org.springframework.stereotype.Component;
 
 /** Tells the admins what a deactivated user leaves behind. It all keeps running, as no run acts as its flow's owner. */
 @Component
-final class DeactivationNotices implements Users.DeactivationListener {
-    private final Catalog catalog;
-    private final Notifications notifications;
-
-    DeactivationNotices(Catalog catalog, Notifications notifications) {
-        this.catalog = catalog;
-        this.notifications = notifications;
-    }
+record DeactivationNotices(Catalog catalog, Notifications notifications) implements Users.DeactivationListener {
 
     @Override
     public void deactivated(DSLContext transaction, User user) {

@@ -15,7 +15,8 @@ import tools.jackson.databind.JsonNode;
 public record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
 
     /** @param name what it is called if the document doesn't say */
-    public static <T extends Named> StoredDefinition<T> read(BundlePart part, Class<T> type, JsonNode document, String name) {
+    public static <T extends Named> StoredDefinition<T> read(
+            BundlePart part, Class<T> type, JsonNode document, String name) {
         var reader = new ShapeReader();
         T definition = reader.read(type, document);
         List<Problem> problems = reader.problems().list();

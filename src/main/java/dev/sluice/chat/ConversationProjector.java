@@ -26,14 +26,8 @@ import tools.jackson.databind.JsonNode;
 
 /** Writes what a run says and does into its conversation, in the run's own commits. */
 @Component
-final class ConversationProjector implements RunConversations {
+record ConversationProjector(ConversationStores stores) implements RunConversations {
     private static final int MAX_FINDINGS = 50_000;
-
-    private final ConversationStores stores;
-
-    ConversationProjector(ConversationStores stores) {
-        this.stores = stores;
-    }
 
     @Override
     public void record(DSLContext transaction, ChatContext chat, Run run, List<Event> events) {

@@ -6,7 +6,7 @@ import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.flow.ChatContext.HiddenNote;
 import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Goal;
-import dev.sluice.run.Runner;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Texts;

@@ -12,7 +12,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.recall.Memories;
-import dev.sluice.run.RunErasure;
+import dev.sluice.run.log.RunErasure;
 import dev.sluice.store.Cluster;
 import dev.sluice.value.Texts;
 import org.jooq.Condition;

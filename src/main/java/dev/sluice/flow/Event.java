@@ -1,6 +1,7 @@
 package dev.sluice.flow;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.User;
 import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.flow.guard.ApprovalQuestion;
@@ -27,7 +28,7 @@ public sealed interface Event {
 
     /**
      * @param draft the definition, if it is not a published version's
-     * @param library the revision of what was published
+     * @param catalogRevision the revision of what was published
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     record RunStarted(
@@ -35,7 +36,8 @@ public sealed interface Event {
             Arguments params,
             RunOrigin origin,
             @Nullable JsonNode draft,
-            long library) implements Event {}
+            @JsonProperty("library") long catalogRevision)
+            implements Event {}
 
     /** All before this was copied from that run, which had been at work for {@code activeMs} by then. */
     record RunForked(UUID from, int iteration, long activeMs) implements Event {}

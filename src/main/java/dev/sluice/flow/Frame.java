@@ -71,12 +71,12 @@ public interface Frame {
     void await(String name, Duration time);
 
     /** Waits like {@link #await} until a person answers, which counts towards no time limit. With nobody to ask, it is a no at once. */
-    ApprovalDecision ask(String name, ApprovalQuestion question, Duration patience);
+    ApprovalDecision ask(String name, ApprovalQuestion question, Duration timeout);
 
     boolean canAskCaller();
 
     /** The run's, as they hold in this frame's flow. */
-    RunPolicy terms();
+    RunPolicy policy();
 
     /** Runs branches, so many at a time. When all have ended, throws what the first in the list to fail threw. */
     @PluginApi

@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import java.util.List;
@@ -11,16 +12,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param by who started it, and is asked where its caller would be
  * @param seed for a fork, the run whose ids it goes on with
- * @param backdrop staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
+ * @param baseline staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
  */
-public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, List<ModelOverride> swaps)
+public record Rehearsal(
+        UUID by,
+        @Nullable UUID seed,
+        @JsonProperty("backdrop") List<Change> baseline,
+        @JsonProperty("swaps") List<ModelOverride> overrides)
         implements RunMode {
     public static Rehearsal by(User user) {
         return new Rehearsal(user.id(), null, List.of(), List.of());
     }
 
     public Rehearsal against(List<Change> changes) {
-        return new Rehearsal(by, seed, changes, swaps);
+        return new Rehearsal(by, seed, changes, overrides);
     }
 
     /** For a run that this one starts. */
@@ -29,6 +34,6 @@ public record Rehearsal(UUID by, @Nullable UUID seed, List<Change> backdrop, Lis
                 by,
                 null,
                 staged,
-                swaps.stream().filter(override -> override.agent() == null).toList());
+                overrides.stream().filter(override -> override.agent() == null).toList());
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.flow;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.Guest;
 import dev.sluice.access.TimeZones;
 import dev.sluice.flow.guard.RunPolicy;
@@ -44,7 +45,7 @@ public record RunOrigin(
         Failure.@Nullable Info refusal,
         @Nullable ChatContext chat,
         boolean isPrivate,
-        RunPolicy terms,
+        @JsonProperty("terms") RunPolicy policy,
         @Nullable Rehearsal rehearsal,
         @Nullable Assignment assignment,
         @Nullable List<UUID> locks,
@@ -87,7 +88,7 @@ public record RunOrigin(
         ChatContext chat;
 
         boolean isPrivate;
-        RunPolicy terms = RunPolicy.NONE;
+        RunPolicy policy = RunPolicy.NONE;
 
         @Nullable
         Rehearsal rehearsal;
@@ -107,7 +108,7 @@ public record RunOrigin(
                     refusal,
                     chat,
                     isPrivate,
-                    terms,
+                    policy,
                     rehearsal,
                     assignment,
                     locks,
@@ -128,7 +129,7 @@ public record RunOrigin(
         it.refusal = refusal;
         it.chat = chat;
         it.isPrivate = isPrivate;
-        it.terms = terms;
+        it.policy = policy;
         it.rehearsal = rehearsal;
         it.assignment = assignment;
         it.locks = locks;
@@ -191,7 +192,7 @@ public record RunOrigin(
     }
 
     public RunOrigin under(RunPolicy others) {
-        return with(it -> it.terms = others);
+        return with(it -> it.policy = others);
     }
 
     public RunOrigin as(@Nullable Rehearsal other) {
@@ -230,7 +231,12 @@ public record RunOrigin(
 
     /** What every run takes over from the one that it comes from. */
     private RunOrigin following(String words) {
-        return of(words).onBehalfOf(guest).under(terms).as(rehearsal).in(zone()).with(it -> it.isPrivate = isPrivate);
+        return of(words)
+                .onBehalfOf(guest)
+                .under(policy)
+                .as(rehearsal)
+                .in(zone())
+                .with(it -> it.isPrivate = isPrivate);
     }
 
     /** Set if it is a worker's run. */

@@ -39,12 +39,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Checks admins' rules against the published flows, as a rule that names a missing function or argument would stop nothing. */
 @Service
-class RuleChecks implements PublishListener {
-    private final Catalog catalog;
-
-    RuleChecks(Catalog catalog) {
-        this.catalog = catalog;
-    }
+record RuleChecks(Catalog catalog) implements PublishListener {
 
     /**
      * A rule may be meant for a function that will exist later, so only obvious mistakes are refused.

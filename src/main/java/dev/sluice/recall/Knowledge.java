@@ -10,7 +10,8 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.model.Embedding;
 import dev.sluice.model.Embeddings;
 import dev.sluice.model.Model;
-import dev.sluice.policy.Policy;
+import dev.sluice.policy.Allowances;
+import dev.sluice.policy.Spending;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.time.Duration;
@@ -45,14 +46,22 @@ public class Knowledge {
     private final Embeddings embeddings;
     private final DataGate data;
     private final Catalog catalog;
-    private final Policy policy;
+    private final Allowances allowances;
+    private final Spending spending;
 
-    Knowledge(Indexer indexer, Embeddings embeddings, DataGate data, Catalog catalog, Policy policy) {
+    Knowledge(
+            Indexer indexer,
+            Embeddings embeddings,
+            DataGate data,
+            Catalog catalog,
+            Allowances allowances,
+            Spending spending) {
         this.indexer = indexer;
         this.embeddings = embeddings;
         this.data = data;
         this.catalog = catalog;
-        this.policy = policy;
+        this.allowances = allowances;
+        this.spending = spending;
     }
 
     /** As far as the caller's direct grants reach. */
@@ -87,18 +96,17 @@ public class Knowledge {
             throws InterruptedException {
         int waiting = awaitIndexing(passages);
         Model model = Indexer.embeddingsModel(snapshot)
-                .filter(found ->
-                        policy.allowances().refusal(account, flows, found).isEmpty())
+                .filter(found -> allowances.refusal(account, flows, found).isEmpty())
                 .orElse(null);
         Optional<Embedding> embedding = Optional.empty();
         String warning = null;
         try {
             if (model != null) {
-                policy.allowances().uncounted(account, flows, model).ifPresent(why -> {
+                allowances.uncounted(account, flows, model).ifPresent(why -> {
                     throw Failure.configuration(why);
                 });
                 Embeddings.Result made = embeddings.of(model, List.of(question), EMBEDDING_TIME);
-                policy.spending().add(account, flows, model, made.usage());
+                spending.add(account, flows, model, made.usage());
                 embedding = Optional.of(made.vectors().getFirst());
             }
         } catch (Failure failure) {

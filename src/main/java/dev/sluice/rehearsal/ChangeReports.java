@@ -61,7 +61,7 @@ public class ChangeReports {
 
     public Report report(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "see a run's changes");
-        long revision = past.started().library();
+        long revision = past.started().catalogRevision();
         List<Change> changes = past.shownChanges();
         Map<String, Set<String>> nodes = new HashMap<>();
         past.entries()
@@ -84,7 +84,7 @@ public class ChangeReports {
                 catalog.snapshot(revision).schema(),
                 changes,
                 nodes,
-                rehearsal != null && !rehearsal.backdrop().isEmpty(),
+                rehearsal != null && !rehearsal.baseline().isEmpty(),
                 new Preview(
                         conflicts,
                         refusal,

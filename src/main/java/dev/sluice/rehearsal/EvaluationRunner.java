@@ -18,12 +18,12 @@ import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.run.RunnableActions;
-import dev.sluice.run.Runner;
-import dev.sluice.run.Runs;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
@@ -196,7 +196,7 @@ class EvaluationRunner {
 
     private Scores.@Nullable Verdict verdict(
             DSLContext sql, User user, UUID id, Evaluation evaluation, Expectation expected) {
-        Run run = sql.fetchOptional(RUNS, RUNS.ID.eq(id)).map(Runs::summary).orElse(null);
+        Run run = sql.fetchOptional(RUNS, RUNS.ID.eq(id)).map(RunRows::summary).orElse(null);
         if (run != null && !run.status().hasEnded()) return null;
         List<Entry> entries = new JournalReader.Stored(sql, id).stream(1).toList();
         if (run == null || entries.isEmpty()) return Scores.Verdict.failed("No log was kept of its run.");

@@ -11,7 +11,7 @@ import dev.sluice.catalog.FlowVersions;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.run.RunnableActions;
-import dev.sluice.run.Runner;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.EvaluationsRecord;
 import dev.sluice.value.Failure;

@@ -18,11 +18,11 @@ import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
-import dev.sluice.run.RunHandle;
 import dev.sluice.run.RunnableActions;
-import dev.sluice.run.Runner;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.ownership.RunHandle;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.run.replay.Recording;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.FlowTestsRecord;
@@ -195,8 +195,8 @@ public class FlowTests {
         CatalogSnapshot.FlowVersion own = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
                 : CatalogSnapshot.FlowVersion.draft(past.flowId(), draft);
-        Redaction redacted =
-                Redaction.of(test.recording(), catalog.snapshot(started.library()), List.of(own), testRunner.scripts());
+        Redaction redacted = Redaction.of(
+                test.recording(), catalog.snapshot(started.catalogRevision()), List.of(own), testRunner.scripts());
         if (!redacted.replays())
             throw Failure.conflict(
                     "This run can't be kept as a test: it holds a password or a token, and the flow takes another way once that is replaced with a stand-in. Keep a run that doesn't check one.");

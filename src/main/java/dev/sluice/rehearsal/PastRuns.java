@@ -4,9 +4,10 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.run.Runs;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.log.Runs;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
@@ -16,16 +17,7 @@ import org.springframework.stereotype.Component;
 
 /** Decides who may work with which run. */
 @Component
-class PastRuns {
-    private final Database database;
-    private final Runs runs;
-    private final Drafts drafts;
-
-    PastRuns(Database database, Runs runs, Drafts drafts) {
-        this.database = database;
-        this.runs = runs;
-        this.drafts = drafts;
-    }
+record PastRuns(Database database, Runs runs, Drafts drafts) {
 
     /** @param to what the caller wants to do, for the message "Only an admin may …" */
     PastRun open(User caller, UUID id, String to) {
@@ -38,7 +30,7 @@ class PastRuns {
                     "Only an admin may %s, or an editor of its flow whose own run it is.".formatted(to));
         Predicate<UUID> mayOpen = flowsOpenTo(caller);
         return new PastRun(
-                Runs.summary(row).inFlow(seen.flow()),
+                RunRows.summary(row).inFlow(seen.flow()),
                 row,
                 new JournalReader.Stored(database.sql(), id),
                 flow -> flow == null || mayOpen.test(flow),

@@ -15,12 +15,12 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
-import dev.sluice.run.RunHandle;
-import dev.sluice.run.Runner;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.ownership.RunHandle;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
@@ -74,13 +74,13 @@ public class Rehearsals {
         past.requireEditorOf(Stream.of(entries.get(point - 1)), "fork at that one's agent");
         ModelOverride override = fork.override(entries.subList(0, point), catalog.snapshot());
         List<Entry> before = entries.subList(0, point - 1);
-        CatalogSnapshot snapshot = catalog.snapshot(started.library());
+        CatalogSnapshot snapshot = catalog.snapshot(started.catalogRevision());
         Rehearsal earlier = requireNonNullElse(started.origin().rehearsal(), Rehearsal.by(caller));
         var rehearsal = new Rehearsal(
                 caller.id(),
                 requireNonNullElse(earlier.seed(), id),
-                changes.backdrop(caller, past, snapshot.schema()),
-                Stream.concat(earlier.swaps().stream(), Stream.of(override)).toList());
+                changes.baseline(caller, past, snapshot.schema()),
+                Stream.concat(earlier.overrides().stream(), Stream.of(override)).toList());
         JsonNode draft = started.draft();
         CatalogSnapshot.FlowVersion version = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
@@ -98,7 +98,7 @@ public class Rehearsals {
                         .again("a fork by " + caller.name(), id, rehearsal)
                         .in(started.origin().format()));
         long activeMs = before.reversed().stream()
-                .flatMap(entry -> Optional.ofNullable(entry.dealings()).map(RecordedEffects::activeMs).stream())
+                .flatMap(entry -> Optional.ofNullable(entry.effects()).map(RecordedEffects::activeMs).stream())
                 .findFirst()
                 .orElse(0L);
         return database.transaction(sql -> {
@@ -116,7 +116,7 @@ public class Rehearsals {
         Action action = Named.find(draft.flow().actions(), past.run().action())
                 .orElseThrow(() -> Failure.conflict("The draft no longer has the action %s."
                         .formatted(past.run().action())));
-        Rehearsal rehearsal = Rehearsal.by(caller).against(changes.backdrop(caller, past, snapshot.schema()));
+        Rehearsal rehearsal = Rehearsal.by(caller).against(changes.baseline(caller, past, snapshot.schema()));
         if (!past.account().equals(caller.id())) audit(database.sql(), caller, past.run());
         return runner.startStored(
                 new RunInput(

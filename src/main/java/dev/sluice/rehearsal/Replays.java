@@ -40,7 +40,7 @@ public class Replays {
         boolean isOwn = version != null && version.equals(past.run().version());
         Optional<Divergence> difference = Replay.of(
                 recording,
-                isOwn ? catalog.snapshot(past.started().library()) : catalog.snapshot(),
+                isOwn ? catalog.snapshot(past.started().catalogRevision()) : catalog.snapshot(),
                 isOwn
                         ? catalog.version(past.flowId(), requireNonNull(version))
                         : versions.toReplay(caller, past.run().flow(), version),

@@ -4,9 +4,9 @@ import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.run.Runs;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import java.util.List;
@@ -49,7 +49,7 @@ record Reruns(DSLContext transaction) {
 
     private Stream<UUID> from(UUID run) {
         List<UUID> reruns = transaction.fetch(RUNS, RUNS.PARENT.eq(run), RUNS.AUTOMATION.isNull()).stream()
-                .filter(child -> Runs.summary(child).rehearsal()
+                .filter(child -> RunRows.summary(child).rehearsal()
                         && redoneBy(child.getId()).isPresent())
                 .map(RunsRecord::getId)
                 .toList();
@@ -59,7 +59,7 @@ record Reruns(DSLContext transaction) {
     private boolean hasSavedChanges(UUID run) {
         return transaction
                 .fetchOptional(RUNS, RUNS.ID.eq(run))
-                .map(Runs::summary)
+                .map(RunRows::summary)
                 .filter(summary -> summary.changes() == (summary.rehearsal() ? Run.Fate.COMMITTED : null))
                 .filter(_ -> !PastRun.changesIn(new JournalReader.Stored(transaction, run).stream(1))
                         .isEmpty())

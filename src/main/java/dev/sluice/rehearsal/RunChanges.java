@@ -2,6 +2,7 @@ package dev.sluice.rehearsal;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
@@ -42,7 +43,8 @@ public class RunChanges {
     public record Undone(int undone, List<AppliedChanges.Conflict> conflicts, List<Call> stays) {}
 
     /** The result of the entry that a commit or an undo adds to the journal. This is a stored format. */
-    private record AppliedNote(long library, List<AppliedChanges.Conflict> conflicts) {}
+    private record AppliedNote(
+            @JsonProperty("library") long catalogRevision, List<AppliedChanges.Conflict> conflicts) {}
 
     /**
      * Changes to apply, which use the class and property names of that catalog revision.
@@ -118,18 +120,18 @@ public class RunChanges {
     }
 
     /** The changes that make the data look as if that run had not happened, using the names of this schema. */
-    List<Change> backdrop(User caller, PastRun past, Schema schema) {
+    List<Change> baseline(User caller, PastRun past, Schema schema) {
         if (past.isApplied())
             return dryRun(caller.unrestricted(), past, toUndo(past), schema).made();
         Rehearsal own = past.started().origin().rehearsal();
-        return own == null || own.backdrop().isEmpty()
+        return own == null || own.baseline().isEmpty()
                 ? List.of()
                 : dryRun(
                                 caller.unrestricted(),
                                 past,
                                 new ChangeSet(
-                                        own.backdrop(),
-                                        past.started().library(),
+                                        own.baseline(),
+                                        past.started().catalogRevision(),
                                         past.run().startedAt()),
                                 schema)
                         .made();
@@ -142,12 +144,12 @@ public class RunChanges {
         if (past.run().changes() != null)
             throw Failure.conflict(
                     "This rehearsal has been %s already.".formatted(past.run().changes()));
-        long revision = past.started().library();
+        long revision = past.started().catalogRevision();
         return new ChangeSet(past.changes(), revision, null);
     }
 
     private static ChangeSet toUndo(PastRun past) {
-        long revision = past.started().library();
+        long revision = past.started().catalogRevision();
         if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
         if (!past.isApplied())
             throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");
@@ -155,7 +157,7 @@ public class RunChanges {
             return new ChangeSet(inverse(past.changes()), revision, past.run().startedAt());
         Entry commit = past.lastEntry();
         return new ChangeSet(
-                inverse(commit.allChanges()), commit.outcome(AppliedNote.class).library(), commit.at());
+                inverse(commit.allChanges()), commit.outcome(AppliedNote.class).catalogRevision(), commit.at());
     }
 
     private static List<Change> inverse(List<Change> changes) {

@@ -14,7 +14,8 @@ import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.flow.guard.ApprovalQuestion;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.ApprovalStore;
-import dev.sluice.run.live.RunTasks;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
@@ -140,7 +141,7 @@ public class Approvals implements Users.DeactivationListener {
                 .and(APPROVALS.EXPIRES_AT.gt(OffsetDateTime.now(ZoneOffset.UTC)))
                 .andExists(DSL.selectOne()
                         .from(RUNS)
-                        .where(RUNS.ID.eq(APPROVALS.RUN_ID), Runs.UNDER_WAY, RUNS.CANCEL_REQUESTED.isFalse()));
+                        .where(RUNS.ID.eq(APPROVALS.RUN_ID), RunRows.UNDER_WAY, RUNS.CANCEL_REQUESTED.isFalse()));
     }
 
     /** Those of the oldest runs first. */

@@ -11,6 +11,7 @@ import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.value.ValueType;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;

@@ -105,7 +105,7 @@ public class RunnableActions {
                     Audit.Action.APPROVALS_LOWERED,
                     context.flow().name(),
                     "%s, to at most %s".formatted(context.action().name(), approvals.atMost()));
-        return origin.under(origin.terms().with(approvals));
+        return origin.under(origin.policy().with(approvals));
     }
 
     /** Reads what the caller gives to that action. */

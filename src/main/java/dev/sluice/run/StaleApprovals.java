@@ -19,16 +19,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Finds the questions whose changes can't be saved any more, as someone has changed the same properties while they waited. */
 @Component
-final class StaleApprovals {
-    private final Catalog catalog;
-    private final DataGate data;
-    private final Users users;
-
-    StaleApprovals(Catalog catalog, DataGate data, Users users) {
-        this.catalog = catalog;
-        this.data = data;
-        this.users = users;
-    }
+record StaleApprovals(Catalog catalog, DataGate data, Users users) {
 
     /**
      * Says why, without the present values, which whoever is asked may have no grant for. This only informs: the save itself

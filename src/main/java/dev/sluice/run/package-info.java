@@ -1,4 +1,4 @@
-/** Starting, resuming and stopping runs, and reading what they did. */
+/** What callers ask of runs: which actions they may start, and answers to approvals. */
 @NullMarked
 package dev.sluice.run;
 

@@ -92,7 +92,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
                 body,
                 syntax.mentioned(),
                 needed,
-                syntax.outside().stream()
+                syntax.free().stream()
                         .sorted(Comparator.comparingInt(Use::start).reversed())
                         .toList());
     }
@@ -103,9 +103,9 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
      *
      * @param mentioned every name in the code that is not a property's
      * @param probed the names that it tests with typeof, which therefore needn't exist
-     * @param outside each use of a name that the code doesn't declare in a block around it
+     * @param free each use of a name that the code doesn't declare in a block around it
      */
-    record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> outside) {
+    record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> free) {
 
         private static final ScriptEnvironment LANGUAGE = ScriptEnvironment.builder()
                 .ecmaScriptVersion(ScriptEnvironment.ES_2025)
@@ -135,7 +135,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         }
 
         Set<String> outsideNames() {
-            return outside.stream().map(Use::name).collect(Collectors.toCollection(LinkedHashSet::new));
+            return free.stream().map(Use::name).collect(Collectors.toCollection(LinkedHashSet::new));
         }
 
         private NodeVisitor<LexicalContext> collector(String body) {
@@ -163,7 +163,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
                     }
                     // The parser makes up some names itself, such as a class's constructor.
                     if (!own && body.startsWith(name.getName(), name.getStart()))
-                        outside.add(new Use(name.getName(), name.getStart(), keys.contains(name.getStart())));
+                        free.add(new Use(name.getName(), name.getStart(), keys.contains(name.getStart())));
                     return true;
                 }
 

@@ -51,7 +51,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
 
     private record Call(List<StaticType> arguments, List<StaticType> returned) {}
 
-    private final Function<String, StaticType> outside;
+    private final Function<String, StaticType> free;
     private final FunctionNode code;
     private final Mutations mutations;
     private final Deque<Map<String, StaticType>> blocks = new ArrayDeque<>();
@@ -62,10 +62,10 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
     private boolean testsDecimal;
     private @Nullable Node opened;
 
-    TypeInference(String body, Function<String, StaticType> outside) {
+    TypeInference(String body, Function<String, StaticType> free) {
         super(new LexicalContext());
 
-        this.outside = outside;
+        this.free = free;
         code = Syntax.parse(body);
         mutations = new Mutations(code);
         reads = new PropertyReadLog(body, mutations);
@@ -195,7 +195,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
     }
 
     private StaticType named(String name) {
-        StaticType type = declaring(name).map(block -> block.get(name)).orElseGet(() -> outside.apply(name));
+        StaticType type = declaring(name).map(block -> block.get(name)).orElseGet(() -> free.apply(name));
         // A sum that begins as a decimal stays one, unless it is given something else.
         return mutations.changes(name) && !(type instanceof StaticType.Decimal) ? UNKNOWN : type;
     }

@@ -12,7 +12,7 @@ import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.AutomationSupervisor;
-import dev.sluice.run.live.RunTasks;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
@@ -32,18 +32,9 @@ import org.springframework.stereotype.Component;
 
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
 @Component
-final class AutomationSupervision implements AutomationSupervisor {
+record AutomationSupervision(Database database, Notifications notifications, TriggerRegistry registry)
+        implements AutomationSupervisor {
     private static final int MAX_FAILURES = 5;
-
-    private final Database database;
-    private final Notifications notifications;
-    private final TriggerRegistry registry;
-
-    AutomationSupervision(Database database, Notifications notifications, TriggerRegistry registry) {
-        this.registry = registry;
-        this.database = database;
-        this.notifications = notifications;
-    }
 
     /** Reads the state from the database, and waits for a change that is under way. A run that was held on an outdated state would never be woken. */
     @Override

@@ -15,8 +15,8 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.run.Runs;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
@@ -68,9 +68,10 @@ public class Automations {
     /** @param flow null for all */
     public List<Automation> list(User caller, @Nullable String flow) {
         List<StoredFlow> flows = flow == null ? drafts.list(caller) : List.of(drafts.get(caller, flow));
-        Field<Integer> queued = ofItsRuns(DSL.count(), Runs.UNDER_WAY.and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())))
+        Field<Integer> queued = ofItsRuns(
+                        DSL.count(), RunRows.UNDER_WAY.and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())))
                 .asField();
-        Field<Boolean> running = DSL.field(DSL.exists(ofItsRuns(DSL.one(), Runs.UNDER_WAY)));
+        Field<Boolean> running = DSL.field(DSL.exists(ofItsRuns(DSL.one(), RunRows.UNDER_WAY)));
         Field<byte[]> last = ofItsRuns(RUNS.SUMMARY, DSL.noCondition())
                 .orderBy(RUNS.ID.desc())
                 .limit(1)

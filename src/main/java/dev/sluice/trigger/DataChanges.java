@@ -15,8 +15,8 @@ import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.RunAs;
-import dev.sluice.run.Runner;
 import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.SqlSession;
 import dev.sluice.value.Failure;
@@ -162,7 +162,7 @@ final class DataChanges implements ChangeListener {
             RunOrigin origin = active.origin(words, names).unattended(trigger.retries());
             return cause == null
                     ? origin
-                    : origin.under(origin.terms().handedOn(cause.flows())).startedBy(cause.run(), cause.depth());
+                    : origin.under(origin.policy().handedOn(cause.flows())).startedBy(cause.run(), cause.depth());
         }
 
         private Arguments params(JsonNode object) {

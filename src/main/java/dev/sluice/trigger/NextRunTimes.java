@@ -26,12 +26,7 @@ import org.springframework.stereotype.Component;
 
 /** Works out when triggers are next due, and again when the zone of a schedule that names none changes. */
 @Component
-final class NextRunTimes implements TimeZones.Listener {
-    private final Catalog catalog;
-
-    NextRunTimes(Catalog catalog) {
-        this.catalog = catalog;
-    }
+record NextRunTimes(Catalog catalog) implements TimeZones.Listener {
 
     /** The zone is read in the caller's transaction, so that no change of it is missed. */
     private static Supplier<ZoneId> usualZone(DSLContext sql, Trigger trigger) {

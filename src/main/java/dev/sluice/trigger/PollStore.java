@@ -4,10 +4,10 @@ import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.store.jooq.Tables.POLL_STATES;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
-import dev.sluice.run.Runner;
-import dev.sluice.run.Runs;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.AutomationsRecord;
 import dev.sluice.store.jooq.tables.records.PollStatesRecord;
@@ -32,7 +32,7 @@ import tools.jackson.databind.node.MissingNode;
  * runs, if that claim is still the latest. So of all the polls that begin with one state, at most one is stored.
  */
 @Component
-final class PollStore {
+record PollStore(Database database, Runner runner, AutomationSupervision supervision) {
     /** How long after a poll's time-out its server is taken for dead, and the poll is due again. */
     private static final Duration GRACE = Duration.ofSeconds(30);
 
@@ -40,10 +40,6 @@ final class PollStore {
     private static final int MAX_QUEUED = 1_000;
 
     private static final Duration PAUSE_WHILE_FULL = Duration.ofSeconds(10);
-
-    private final Database database;
-    private final Runner runner;
-    private final AutomationSupervision supervision;
 
     /** @param failures of the polls before it, in a row */
     record Claim(
@@ -56,12 +52,6 @@ final class PollStore {
                     ? Json.parse(saved.getState())
                     : MissingNode.getInstance();
         }
-    }
-
-    PollStore(Database database, Runner runner, AutomationSupervision supervision) {
-        this.database = database;
-        this.runner = runner;
-        this.supervision = supervision;
     }
 
     /** Its row, unless it has been turned off or published again since this server loaded it. */
@@ -101,7 +91,7 @@ final class PollStore {
         return sql.fetchCount(
                         RUNS,
                         RUNS.AUTOMATION.eq(active.id()),
-                        Runs.UNDER_WAY,
+                        RunRows.UNDER_WAY,
                         RUNS.STATUS.eq(Run.Status.QUEUED.toString()))
                 >= MAX_QUEUED;
     }

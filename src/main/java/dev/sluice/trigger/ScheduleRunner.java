@@ -7,10 +7,10 @@ import dev.sluice.access.User;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.run.RunnableActions;
-import dev.sluice.run.Runner;
-import dev.sluice.run.Runs;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Database;
 import dev.sluice.value.Failure;
@@ -27,21 +27,7 @@ import org.springframework.stereotype.Component;
  * happens exactly once, on whichever server gets there first.
  */
 @Component
-final class ScheduleRunner {
-    private final Database database;
-
-    private final Runner runner;
-    private final RunnableActions runnables;
-    private final Scripts scripts;
-
-    ScheduleRunner(Database database, Runner runner, RunnableActions runnables, Scripts scripts) {
-
-        this.database = database;
-
-        this.runner = runner;
-        this.runnables = runnables;
-        this.scripts = scripts;
-    }
+record ScheduleRunner(Database database, Runner runner, RunnableActions runnables, Scripts scripts) {
 
     /** The next time is the first after now, so any downtime is made up by this one run. */
     void fire(ActiveTrigger active, Schedule schedule, Instant now) {
@@ -80,7 +66,7 @@ final class ScheduleRunner {
     }
 
     private static boolean wouldOverlap(DSLContext sql, ActiveTrigger active, Schedule schedule) {
-        return !schedule.allowOverlap() && sql.fetchExists(RUNS, RUNS.AUTOMATION.eq(active.id()), Runs.UNDER_WAY);
+        return !schedule.allowOverlap() && sql.fetchExists(RUNS, RUNS.AUTOMATION.eq(active.id()), RunRows.UNDER_WAY);
     }
 
     private RunInput start(ActiveTrigger active, Schedule schedule, String words) {

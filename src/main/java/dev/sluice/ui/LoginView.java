@@ -54,7 +54,7 @@ public class LoginView extends Div implements BeforeEnterObserver {
                     "terminal",
                     "The admin has no password yet. Open the set-up link that the server printed when it started."));
         }
-        addClassName("door");
+        addClassName("sign-in");
         add(card);
     }
 

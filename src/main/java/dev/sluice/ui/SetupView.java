@@ -43,7 +43,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
         this.signInCookie = signInCookie;
         this.passwords = passwords;
         this.zones = zones;
-        addClassName("door");
+        addClassName("sign-in");
     }
 
     @Override

@@ -287,7 +287,7 @@ class AccessTableTest {
 
     private static String outcome(Screen screen, String path) {
         screen.follow("/" + path);
-        screen.page.locator(".door, .screen").first().waitFor();
+        screen.page.locator(".sign-in, .screen").first().waitFor();
         if (!path.equals("login") && screen.page.url().endsWith("/login")) return "L";
         return screen.page.getByText("This can't be opened").count() > 0 ? "-" : "+";
     }

@@ -8,8 +8,8 @@ import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.Runner;
 import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;

@@ -317,7 +317,7 @@ class PluginServerTest {
         try (Screen screen = signedIn()) {
             screen.page.navigate(admin.address() + "/flows/issues?action=report&node=open");
             screen.press("Repository");
- PlaywrightAssertions.assertThat(screen.field("Name")).hasValue("acme/shop");
+            PlaywrightAssertions.assertThat(screen.field("Name")).hasValue("acme/shop");
             PlaywrightAssertions.assertThat(screen.page.locator("[data-drag='node:createIssue']"))
                     .hasCount(1);
             screen.shoot("plugin-node");

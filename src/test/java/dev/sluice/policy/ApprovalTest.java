@@ -12,9 +12,9 @@ import static dev.sluice.testing.Waits.forApprovals;
 import static dev.sluice.testing.Waits.waiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.RunRecovery;
-import dev.sluice.run.Runner;
 import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.ownership.RunRecovery;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.live.LiveRun;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
+import dev.sluice.run.log.RunLog;
+import dev.sluice.run.log.Runs;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;

@@ -11,6 +11,8 @@ import static dev.sluice.testing.FakeTurn.calls;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.data.DataGate;
+import dev.sluice.run.log.RunRetention;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;

@@ -5,7 +5,7 @@ import static dev.sluice.store.jooq.Tables.FLOWS;
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
-import dev.sluice.run.live.RunTasks;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.store.Database;
 import dev.sluice.trigger.TriggerTimer;
 import dev.sluice.value.Json;

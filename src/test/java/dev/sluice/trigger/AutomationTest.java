@@ -9,7 +9,7 @@ import static dev.sluice.testing.FakeTurn.calls;
 import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.run.RunRecovery;
+import dev.sluice.run.ownership.RunRecovery;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;

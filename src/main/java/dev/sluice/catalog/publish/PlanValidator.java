@@ -22,14 +22,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
-final class PlanValidator {
-    private final ChangePlan plan;
-    private final UsableResources usable;
-
-    PlanValidator(ChangePlan plan, UsableResources usable) {
-        this.plan = plan;
-        this.usable = usable;
-    }
+record PlanValidator(ChangePlan plan, UsableResources usable) {
 
     /** Gives the plan.warnings. */
     List<Problem> run() {

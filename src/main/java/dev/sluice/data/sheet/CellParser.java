@@ -1,5 +1,8 @@
 package dev.sluice.data.sheet;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Sheet.Cell;
 import dev.sluice.value.Failure;
@@ -9,9 +12,16 @@ import dev.sluice.value.Type;
 import java.math.BigDecimal;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.DecimalNode;
 
@@ -145,5 +155,75 @@ final class CellParser {
     /** Also of no-break spaces. */
     private static String trimmed(String text) {
         return text.replace('\u00a0', ' ').strip();
+    }
+
+    /**
+     * Works out which of two formats each column uses, such as day or month first. A value that fits only one format decides for the
+     * ambiguous values in its column, unless the column has values of both formats.
+     */
+    static final class ColumnFormat<F, V> {
+        private final List<F> formats;
+        private final BiFunction<String, F, Optional<V>> reader;
+        private final Map<Object, Set<F>> seenByColumn = new HashMap<>();
+
+        ColumnFormat(List<F> formats, BiFunction<String, F, Optional<V>> reader) {
+            this.formats = formats;
+            this.reader = reader;
+        }
+
+        void observe(Object column, String text) {
+            List<F> possible = formats.stream()
+                    .filter(format -> reader.apply(text, format).isPresent())
+                    .toList();
+            if (possible.size() == 1)
+                seenByColumn.computeIfAbsent(column, _ -> new HashSet<>()).addAll(possible);
+        }
+
+        /** The different things that the text can mean: none, one or, where it is ambiguous, two. */
+        List<V> meanings(Object column, String text, @Nullable F given, @Nullable F usual) {
+            if (given != null) return reader.apply(text, given).stream().toList();
+            List<V> all = formats.stream()
+                    .flatMap(format -> reader.apply(text, format).stream())
+                    .distinct()
+                    .toList();
+            if (all.size() < 2) return all;
+            Set<F> seen = seenByColumn.getOrDefault(column, Set.of());
+            if (seen.size() == 1) return meanings(column, text, seen.iterator().next(), null);
+            return seen.isEmpty() && usual != null ? meanings(column, text, usual, null) : all;
+        }
+    }
+
+    /** Numbers as people write them. */
+    static final class NumberParser {
+        private static final Pattern DECORATION = Pattern.compile("^\\p{Sc}\\h*|(?<=^[+-])\\p{Sc}|\\h*\\p{Sc}$");
+        private static final Map<ImportHints.Decimal, Pattern> SPELLINGS =
+                Map.of(ImportHints.Decimal.POINT, spelling("\\.", ","), ImportHints.Decimal.COMMA, spelling(",", "."));
+
+        private static final Pattern GROUPING = Pattern.compile("\\D");
+
+        private NumberParser() {}
+
+        /** Groups are of three digits or, as in India, of two before the last. */
+        private static Pattern spelling(String mark, String grouping) {
+            return Pattern.compile(
+                    "([+-]?)(\\d{0,400}|[1-9]\\d{0,2}(?:[%2$s\\h'’]\\d{3}){1,100}|[1-9]\\d?(?:,\\d{2}){1,20},\\d{3})(?:%1$s(\\d{1,400}))?([eE][+-]?\\d{1,3})?"
+                            .formatted(mark, grouping));
+        }
+
+        static Optional<BigDecimal> read(String text, ImportHints.Decimal mark) {
+            String signed = text.replace('−', '-');
+            boolean inBrackets = signed.startsWith("(") && signed.endsWith(")");
+            Matcher parts = requireNonNull(SPELLINGS.get(mark))
+                    .matcher(DECORATION
+                            .matcher(inBrackets ? signed.substring(1, signed.length() - 1) : signed)
+                            .replaceAll(""));
+            if (!parts.matches() || (parts.group(2).isEmpty() && parts.group(3) == null)) return Optional.empty();
+            if (mark == ImportHints.Decimal.COMMA && parts.group(2).contains(",")) return Optional.empty();
+            var number = new BigDecimal(parts.group(1) + "0"
+                    + GROUPING.matcher(parts.group(2)).replaceAll("")
+                    + (parts.group(3) == null ? "" : "." + parts.group(3))
+                    + requireNonNullElse(parts.group(4), ""));
+            return Optional.of(inBrackets ? number.negate() : number);
+        }
     }
 }

@@ -162,7 +162,7 @@ public abstract class RunContext {
 
     /** Whoever starts a run can change the approvals of its own flow only. */
     public final RunPolicy policyIn(FlowContext context) {
-        return isInOwnFlow(context) ? origin().terms() : origin().terms().with(ApprovalRange.AS_BUILT);
+        return isInOwnFlow(context) ? origin().policy() : origin().policy().with(ApprovalRange.AS_BUILT);
     }
 
     final Scripts scripts(EffectExecutor executor) {
@@ -179,7 +179,7 @@ public abstract class RunContext {
 
     final List<ModelOverride> overridesAt(FramePosition position) {
         return origin().mode() instanceof Rehearsal rehearsal
-                ? rehearsal.swaps().stream()
+                ? rehearsal.overrides().stream()
                         .filter(override -> override.holdsAt(position.path()))
                         .toList()
                 : List.of();

@@ -197,7 +197,7 @@ record RunFrame(RunContext run, FramePosition position) implements Frame {
     }
 
     @Override
-    public RunPolicy terms() {
+    public RunPolicy policy() {
         return run.policyIn(context());
     }
 

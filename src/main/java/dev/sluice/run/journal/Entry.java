@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Stop;
@@ -44,7 +45,7 @@ public record Entry(
         @Nullable String stop,
         @Nullable List<Staged> deltas,
         @Nullable List<Change> changes,
-        @Nullable RecordedEffects dealings) {
+        @JsonProperty("dealings") @Nullable RecordedEffects effects) {
     /** Ends the name of the entry that says that a call which can't be repeated is about to be made. */
     public static final String MARK = ".sending";
 
@@ -109,17 +110,17 @@ public record Entry(
     }
 
     public List<Exchange> exchanges() {
-        return dealings == null ? List.of() : dealings.all();
+        return effects == null ? List.of() : effects.all();
     }
 
     /** For a fork's journal. What says nothing of the fork is left blank, so that every entry keeps its {@code seq}. */
     public Entry copiedAt(Instant now) {
         if (step.endsWith(MARK) || LIFECYCLE.stream().anyMatch(this::is)) return note(seq, now, null, null);
-        return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, dealings);
+        return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, effects);
     }
 
     public Entry giving(JsonNode other) {
-        return new Entry(seq, at, path, step, verb, node, flow, event, other, error, stop, deltas, changes, dealings);
+        return new Entry(seq, at, path, step, verb, node, flow, event, other, error, stop, deltas, changes, effects);
     }
 
     /** One that is no verb and no event. */

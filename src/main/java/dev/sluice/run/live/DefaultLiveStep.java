@@ -226,7 +226,7 @@ final class DefaultLiveStep implements LiveStep {
 
     @Override
     public List<UUID> flows() {
-        List<UUID> via = origin().terms().via();
+        List<UUID> via = origin().policy().via();
         return via.isEmpty()
                 ? flow().flows()
                 : Stream.concat(via.stream(), flow().flows().stream())

@@ -22,6 +22,7 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunListener;
+import dev.sluice.run.waiting.WakeUpSignal;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Timeouts;
@@ -60,7 +61,7 @@ public final class LiveRun extends RunContext {
         this.services = services;
         mode = input.origin().mode();
         account = input.account();
-        if (mode instanceof Rehearsal rehearsal) rehearsal.backdrop().forEach(staged::add);
+        if (mode instanceof Rehearsal rehearsal) rehearsal.baseline().forEach(staged::add);
         services.observers().forEach(observer -> observer.watch(head, input).ifPresent(this::watch));
     }
 

@@ -11,6 +11,7 @@ import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.value.Ids;
 import dev.sluice.value.shape.ShapeWriter;
 import java.time.Duration;

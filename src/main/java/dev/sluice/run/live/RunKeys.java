@@ -8,6 +8,8 @@ import dev.sluice.flow.Rehearsal;
 import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.OneAtATimeSteps;
+import dev.sluice.run.waiting.LockQueues;
+import dev.sluice.run.waiting.WakeUpSignal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.nio.ByteBuffer;

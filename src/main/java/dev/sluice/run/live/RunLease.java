@@ -7,6 +7,7 @@ import dev.sluice.flow.Stop;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.store.Cluster;
 import java.time.Instant;
 import java.util.Optional;

@@ -4,6 +4,7 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.access.Users;
 import dev.sluice.run.journal.GroupCommit;
 import dev.sluice.run.journal.InMemoryJournals;
+import dev.sluice.run.waiting.KeyLocks;
 import dev.sluice.script.Scripts;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.User;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Rehearsal;
@@ -67,7 +68,7 @@ public record Recording(
     public record Verb(
             @Nullable String node,
             @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean inOtherFlow,
-            RecordedEffects dealings,
+            @JsonProperty("dealings") RecordedEffects effects,
             @Nullable JsonNode result,
             Failure.@Nullable Info error,
             @Nullable String stop) {
@@ -113,14 +114,14 @@ public record Recording(
         boolean keepsOutcome = wentOut
                 || entry.verb() == Entry.Verb.AWAIT
                 || (entry.error() != null && entry.error().code().equals(Failure.OUTCOME_UNKNOWN));
-        if (entry.dealings() == null && exchanges.isEmpty() && !keepsOutcome && entry.stop() == null)
+        if (entry.effects() == null && exchanges.isEmpty() && !keepsOutcome && entry.stop() == null)
             return Optional.empty();
-        RecordedEffects dealings = requireNonNullElse(entry.dealings(), RecordedEffects.NONE);
+        RecordedEffects effects = requireNonNullElse(entry.effects(), RecordedEffects.NONE);
         return Optional.of(new Verb(
                 entry.node(),
                 entry.flow() != null,
                 new RecordedEffects(
-                        dealings.now(), dealings.activeMs(), dealings.turns(), exchanges.isEmpty() ? null : exchanges),
+                        effects.now(), effects.activeMs(), effects.turns(), exchanges.isEmpty() ? null : exchanges),
                 keepsOutcome ? entry.result() : null,
                 keepsOutcome ? entry.error() : null,
                 entry.stop()));
@@ -131,11 +132,11 @@ public record Recording(
         if (json.path("format").intValue(FORMAT) > FORMAT)
             throw Failure.validation("This recording was made by a later release of Sluice.");
         Stream<String> inVerbs = json.path("verbs").propertyStream().flatMap(verb -> {
-            String dealings = Json.pointer("/verbs", verb.getKey()) + "/dealings";
+            String effects = Json.pointer("/verbs", verb.getKey()) + "/dealings";
             return Stream.concat(
-                    Stream.of(dealings),
-                    IntStream.range(0, json.at(dealings + "/exchanges").size())
-                            .mapToObj(i -> "%s/exchanges/%d/gate".formatted(dealings, i)));
+                    Stream.of(effects),
+                    IntStream.range(0, json.at(effects + "/exchanges").size())
+                            .mapToObj(i -> "%s/exchanges/%d/gate".formatted(effects, i)));
         });
         List<String> missing = Stream.concat(NEEDED.stream(), inVerbs)
                 .filter(place -> Json.isAbsent(json.at(place)))
@@ -156,6 +157,6 @@ public record Recording(
     }
 
     public Stream<Exchange> exchanges() {
-        return verbs.values().stream().flatMap(verb -> verb.dealings().all().stream());
+        return verbs.values().stream().flatMap(verb -> verb.effects().all().stream());
     }
 }

@@ -48,7 +48,7 @@ public final class RecordingAmendments {
     public ObjectNode applyTo(JsonNode document) {
         ObjectNode amended = document.deepCopy().asObject().set("ending", ending);
         recording.verbs().forEach((key, verb) -> {
-            List<Exchange> exchanges = verb.dealings().all();
+            List<Exchange> exchanges = verb.effects().all();
             for (int i = 0; i < exchanges.size(); i++) {
                 JsonNode request = requests.get(exchanges.get(i));
                 if (request != null)

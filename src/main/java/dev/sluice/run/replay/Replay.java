@@ -80,7 +80,7 @@ public final class Replay extends RunContext {
         clock = recording.startedAt();
         for (int seq = 1; seq <= recording.order().size(); seq++) {
             seqs.put(recording.order().get(seq - 1), seq);
-            List<Exchange> effects = verb(seq).dealings().all().stream()
+            List<Exchange> effects = verb(seq).effects().all().stream()
                     .filter(Exchange::mustBeReplayed)
                     .toList();
             if (!effects.isEmpty()) due.put(seq, new ArrayList<>(effects));

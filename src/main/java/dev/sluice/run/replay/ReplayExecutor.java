@@ -64,9 +64,9 @@ final class ReplayExecutor implements EffectExecutor {
         this.key = key;
         this.seq = seq;
         this.recorded = recorded;
-        unasked = new ArrayList<>(recorded.dealings().all());
+        unasked = new ArrayList<>(recorded.effects().all());
         // A part that ended in no entry lies between two that did.
-        requireNonNullElse(recorded.dealings().turns(), List.<Integer>of()).forEach(next -> turns.add(2 * next - 1));
+        requireNonNullElse(recorded.effects().turns(), List.<Integer>of()).forEach(next -> turns.add(2 * next - 1));
         turns.add(2 * seq);
         boolean wasCutShort = recorded.stop() != null
                 || (recorded.error() != null && recorded.error().code().equals(Failure.OUTCOME_UNKNOWN));
@@ -100,12 +100,12 @@ final class ReplayExecutor implements EffectExecutor {
 
     @Override
     public Instant now() {
-        return replay.clock(recorded.dealings().now()).plus(readings++, ChronoUnit.MICROS);
+        return replay.clock(recorded.effects().now()).plus(readings++, ChronoUnit.MICROS);
     }
 
     @Override
     public Duration activeTime() {
-        return Duration.ofMillis(requireNonNullElse(recorded.dealings().activeMs(), 0L));
+        return Duration.ofMillis(requireNonNullElse(recorded.effects().activeMs(), 0L));
     }
 
     @Override

@@ -15,10 +15,10 @@ import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.trigger.Auth;
-import dev.sluice.run.IdempotencyKey;
-import dev.sluice.run.RunHandle;
-import dev.sluice.run.Runner;
 import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.ownership.IdempotencyKey;
+import dev.sluice.run.ownership.RunHandle;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.trigger.ActiveTrigger;
@@ -133,7 +133,7 @@ public class Hooks {
                         route.trigger().title() + (guest == null ? "" : " by " + Texts.shorten(guest.name(), 100)),
                         route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
-        if (!route.knowsItsCallers()) origin = origin.under(origin.terms().forAnyone());
+        if (!route.knowsItsCallers()) origin = origin.under(origin.policy().forAnyone());
         if (body.files().isEmpty()) return runner.start(new RunInput(account, context, params, origin), key);
         List<UUID> staged = new ArrayList<>();
         try {

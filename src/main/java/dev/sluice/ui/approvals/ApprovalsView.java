@@ -13,7 +13,7 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.run.Approvals;
-import dev.sluice.run.Runs;
+import dev.sluice.run.log.Runs;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;

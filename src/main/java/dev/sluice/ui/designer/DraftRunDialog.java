@@ -19,7 +19,7 @@ import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.local.Param;
-import dev.sluice.policy.Policy;
+import dev.sluice.policy.Allowances;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.live.LiveRun;
@@ -119,7 +119,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
         Map<ApprovalRange, String> choices = new LinkedHashMap<>();
         choices.put(ApprovalRange.AS_BUILT, "As the tools say");
         choices.put(new ApprovalRange(Approval.PERSON, Approval.PERSON), "Ask before every action and save");
-        if (services.policy().allowances().mayLowerApprovals(services.caller()))
+        if (services.allowances().mayLowerApprovals(services.caller()))
             choices.put(new ApprovalRange(Approval.NONE, Approval.NONE), "Skip the tools' approvals");
         Select<ApprovalRange> select =
                 Components.select("Approvals", choices.keySet(), ApprovalRange.AS_BUILT, _ -> {});
@@ -159,7 +159,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
     @SpringComponent
     public record Factory(
             CurrentUser currentUser,
-            Policy policy,
+            Allowances allowances,
             RunnableActions runnables,
             DataGate data,
             ReferenceLabels.Factory labels)

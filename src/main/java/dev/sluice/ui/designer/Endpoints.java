@@ -1,6 +1,7 @@
 package dev.sluice.ui.designer;
 
 import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,9 +11,11 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.ApiKeys;
 import dev.sluice.access.BrowserTokens;
+import dev.sluice.access.SignIn;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
@@ -26,6 +29,7 @@ import dev.sluice.trigger.Automation;
 import dev.sluice.trigger.Automations;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.explorer.ApiView;
+import dev.sluice.ui.kit.ChatWidget;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
@@ -225,5 +229,62 @@ record Endpoints(
 
     private static String encoded(String text) {
         return org.springframework.web.util.UriUtils.encode(text, UTF_8);
+    }
+
+    /** How to put a published chat on a site, beside the chat itself to try. */
+    static final class EmbedSnippet {
+        private EmbedSnippet() {}
+
+        static Div of(BrowserTokens tokens, SignIn signIn, String origin, ChatTrigger chat) {
+            var preview = new ChatWidget(chat.name(), "");
+            Div steps = div("stack");
+            Div snippet = div("");
+            Div choice = div("");
+            show(false, origin, chat, choice, snippet);
+            steps.add(choice, snippet);
+            switch (chat.auth()) {
+                case Auth.Token _ -> {
+                    TextField token = Components.textField(
+                            "A token to try it with", "", "Your app signs one for each of its users.");
+                    token.addValueChangeListener(
+                            change -> preview.setToken(change.getValue().strip()));
+                    steps.add(token);
+                }
+                case Auth.Anyone _ ->
+                    steps.add(caption(
+                            chat.origins().isEmpty()
+                                    ? "Any site can use it. List yours under Origins to change that."
+                                    : "It works on " + String.join(", ", chat.origins()) + "."));
+                case Auth.ApiKey _, Auth.Signed _ -> {
+                    preview.asUser(tokens, signIn);
+                    steps.add(
+                            caption(
+                                    "It is under Chats for everyone who may run it. An API key doesn't belong in a public page: for your own site, make its auth Public or Token."));
+                }
+            }
+            steps.add(Components.value(
+                    "For OpenAI's clients", "", "base URL  %s/v1\nmodel     %s".formatted(origin, chat.name())));
+            return div("embedding", steps, preview);
+        }
+
+        private static void show(boolean inline, String origin, ChatTrigger chat, Div choice, Div snippet) {
+            choice.removeAll();
+            choice.add(Components.segments(
+                    "Layout",
+                    List.of(false, true),
+                    inline,
+                    one -> one ? "Inline" : "Bubble",
+                    chosen -> show(chosen, origin, chat, choice, snippet)));
+            snippet.removeAll();
+            snippet.add(Components.value(
+                    "HTML",
+                    chat.title(),
+                    "<script src=\"%s/embed/chat.js\" defer></script>\n<sluice-chat chat=\"%s\"%s%s></sluice-chat>"
+                            .formatted(
+                                    origin,
+                                    chat.name(),
+                                    inline ? "" : " bubble",
+                                    chat.auth() instanceof Auth.Anyone ? "" : " token=\"…\"")));
+        }
     }
 }

@@ -16,7 +16,7 @@ import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.rehearsal.ReplayTestRunner;
-import dev.sluice.run.Runs;
+import dev.sluice.run.log.Runs;
 import dev.sluice.run.replay.Divergence;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;

@@ -17,7 +17,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.recall.Memories;
 import dev.sluice.recall.MemoryVersions;
-import dev.sluice.run.Runs;
+import dev.sluice.run.log.Runs;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
-import dev.sluice.run.RunUpdate.Logged;
+import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.Locale;

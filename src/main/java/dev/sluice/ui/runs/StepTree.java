@@ -1,6 +1,6 @@
 package dev.sluice.ui.runs;
 
-import dev.sluice.run.RunUpdate.Logged;
+import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.guard.RuleOutcome;
-import dev.sluice.run.RunUpdate.Logged;
+import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

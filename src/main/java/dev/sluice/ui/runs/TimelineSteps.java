@@ -7,7 +7,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.Usage;
-import dev.sluice.run.RunUpdate.Logged;
+import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.ui.runs.TimelineStep.Category;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

@@ -12,7 +12,6 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.policy.Allowance;
 import dev.sluice.policy.Allowances;
-import dev.sluice.policy.Policy;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
@@ -31,13 +30,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Which models roles, users and flows may use, and how much. */
-record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, Runnable refresh) {
+record AllowancesPage(CurrentUser currentUser, Allowances allowances, Catalog catalog, Runnable refresh) {
     Div page() {
         return SettingsView.page(
                 "Allowances",
                 "Models and monthly budgets. A role's holds for each of its users, a user's own outranks it, and a flow's holds for all that it calls.",
                 primary("Add an allowance", "plus", () -> openEditor(null)),
-                policy.allowances().list(currentUser.get()).stream()
+                allowances.list(currentUser.get()).stream()
                         .map(one -> div(
                                 "entry",
                                 Components.tile(
@@ -54,7 +53,7 @@ record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, R
                                 SettingsView.deleteButton(
                                         "the allowance of " + one.name(),
                                         "It stops holding at once.",
-                                        () -> policy.allowances().delete(currentUser.get(), one.of(), one.name()),
+                                        () -> allowances.delete(currentUser.get(), one.of(), one.name()),
                                         refresh))));
     }
 
@@ -101,12 +100,11 @@ record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, R
                     budgets.forEach((key, field) -> {
                         if (!field.getValue().isBlank()) given.set(key, number(field));
                     });
-                    policy.allowances()
-                            .put(
-                                    currentUser.get(),
-                                    of.getValue(),
-                                    name.getValue().strip(),
-                                    Shapes.read(Allowance.class, given));
+                    allowances.put(
+                            currentUser.get(),
+                            of.getValue(),
+                            name.getValue().strip(),
+                            Shapes.read(Allowance.class, given));
                     refresh.run();
                 })
                 .open();
@@ -114,7 +112,7 @@ record AllowancesPage(CurrentUser currentUser, Policy policy, Catalog catalog, R
 
     private void requireNew(Allowance.Of of, String name) {
         // Only a role's name is told apart by its letter case.
-        if (policy.allowances().list(currentUser.get()).stream()
+        if (allowances.list(currentUser.get()).stream()
                 .anyMatch(one -> one.of() == of
                         && (of == Allowance.Of.ROLE
                                 ? one.name().equals(name)

@@ -15,7 +15,6 @@ import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.flow.guard.GeneralRule;
 import dev.sluice.flow.guard.Rule;
-import dev.sluice.policy.Policy;
 import dev.sluice.policy.Rules;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -31,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The installation's rules, after those that agents have proposed. */
-record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable refresh) {
+record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable refresh) {
     private static final String EVERY_FLOW = "";
 
     Div page() {
@@ -39,7 +38,7 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
                 "Rules",
                 "Each looks at agents' tool calls before they run, whatever the flow says. A rule for one tool can also be set on that tool.",
                 primary("Add a rule", "plus", () -> openEditor(null)),
-                policy.rules().list(currentUser.get()).stream()
+                rules.list(currentUser.get()).stream()
                         .sorted(Comparator.comparing(rule -> rule.proposedIn() == null))
                         .map(this::entry));
     }
@@ -83,7 +82,7 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
             entry.add(SettingsView.deleteButton(
                     "the rule",
                     "It stops holding at once.",
-                    () -> policy.rules().delete(currentUser.get(), rule.id()),
+                    () -> rules.delete(currentUser.get(), rule.id()),
                     refresh));
         return entry;
     }
@@ -94,7 +93,7 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
 
     private Runnable thenRefresh(Consumer<Rules> change) {
         return () -> {
-            change.accept(policy.rules());
+            change.accept(rules);
             refresh.run();
         };
     }
@@ -117,7 +116,7 @@ record RulesPage(CurrentUser currentUser, Policy policy, Drafts drafts, Runnable
                 requireNonNullElse(was.flow(), EVERY_FLOW),
                 name -> name.isEmpty() ? "Every flow" : name);
         TextField tool = SettingsView.field(GeneralRule.class, "tool", was.tool());
-        List<String> called = policy.rules().recentFunctions(currentUser.get());
+        List<String> called = rules.recentFunctions(currentUser.get());
         if (!called.isEmpty())
             tool.setHelperText("%s Recently called: %s"
                     .formatted(tool.getHelperText(), Texts.shorten(String.join(", ", called), 300)));

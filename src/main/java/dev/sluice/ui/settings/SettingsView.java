@@ -26,7 +26,9 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.plugin.Plugins;
-import dev.sluice.policy.Policy;
+import dev.sluice.policy.Allowances;
+import dev.sluice.policy.Rules;
+import dev.sluice.policy.Spending;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
@@ -101,13 +103,16 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             case "connections" ->
                                 services.connectionsPage().create(refresh).page();
                             case "rules" ->
-                                new RulesPage(services.currentUser(), services.policy(), services.drafts(), refresh)
+                                new RulesPage(services.currentUser(), services.rules(), services.drafts(), refresh)
                                         .page();
                             case "allowances" ->
                                 new AllowancesPage(
-                                                services.currentUser(), services.policy(), services.catalog(), refresh)
+                                                services.currentUser(),
+                                                services.allowances(),
+                                                services.catalog(),
+                                                refresh)
                                         .page();
-                            case "usage" -> new UsagePage(services.currentUser(), services.policy());
+                            case "usage" -> new UsagePage(services.currentUser(), services.spending());
                             case "plugins" -> new PluginsPage(services.caller(), services.plugins()).page();
                             case "installation" -> installation();
                             case "audit" -> new AuditPage(services.currentUser(), services.audit());
@@ -206,7 +211,9 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     @SpringComponent
     record Services(
             CurrentUser currentUser,
-            Policy policy,
+            Rules rules,
+            Allowances allowances,
+            Spending spending,
             Drafts drafts,
             Catalog catalog,
             Audit audit,

@@ -8,7 +8,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
-import dev.sluice.policy.Policy;
 import dev.sluice.policy.Spending;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -25,12 +24,12 @@ final class UsagePage extends Div {
     private static final int MONTHS = 24;
 
     private final CurrentUser currentUser;
-    private final Policy policy;
+    private final Spending spending;
     private final Div report = div("stack");
 
-    UsagePage(CurrentUser currentUser, Policy policy) {
+    UsagePage(CurrentUser currentUser, Spending spending) {
         this.currentUser = currentUser;
-        this.policy = policy;
+        this.spending = spending;
         setClassName("page");
         Select<YearMonth> month = Components.select(
                 "Month",
@@ -56,7 +55,7 @@ final class UsagePage extends Div {
     }
 
     private void show(YearMonth month) {
-        Spending.Report used = policy.spending().report(currentUser.get(), month);
+        Spending.Report used = spending.report(currentUser.get(), month);
         report.removeAll();
         if (used.users().isEmpty())
             report.add(Components.empty(

@@ -79,18 +79,18 @@ final class ModelClient {
         // With a fallback left, catch the failure here. An automation's retry would otherwise wait for this model to
         // recover.
         return (models.size() > 1 ? turn.catching() : turn)
-                .call("model" + again, Event.ModelReplied.class, outside -> {
+                .call("model" + again, Event.ModelReplied.class, context -> {
                     var asked = new ModelRequest(
                             model,
                             system,
-                            conversation.messages().forModel(model, outside.reads()),
+                            conversation.messages().forModel(model, context.reads()),
                             tools,
                             settings.tuning(),
                             iteration);
                     return new Event.ModelReplied(
                             model.name(),
                             iteration,
-                            outside.perform(new ModelEffect(asked, retryPolicy, outside.liveText())));
+                            context.perform(new ModelEffect(asked, retryPolicy, context.liveText())));
                 })
                 .reply();
     }

@@ -41,7 +41,7 @@ record RunCode(
         JsonNode value = frame.call(
                 "code",
                 JsonNode.class,
-                outside -> outside.runScript(parsed, outside.snapshot(parsed.mentioned()), limit));
+                context -> context.runScript(parsed, context.snapshot(parsed.mentioned()), limit));
         if (into != null) frame.step("into", scope -> scope.set(into.name(), value, ValueType.Spelling.EXACT));
         return "";
     }

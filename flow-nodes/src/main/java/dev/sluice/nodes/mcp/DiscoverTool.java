@@ -75,7 +75,7 @@ record DiscoverTool(
                 true,
                 (call, input) -> {
                     Found found =
-                            call.call("find", Found.class, outside -> find(outside, Json.spliced(input.path("query"))));
+                            call.call("find", Found.class, context -> find(context, Json.spliced(input.path("query"))));
                     ObjectNode result = Json.object();
                     ArrayNode loaded = result.putArray("tools");
                     for (Match match : found.matches())
@@ -103,12 +103,12 @@ record DiscoverTool(
         return new McpTarget.Connected(server, account.name());
     }
 
-    private Found find(CallContext outside, String query) throws InterruptedException {
+    private Found find(CallContext context, String query) throws InterruptedException {
         List<Match> all = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         for (String server : connected()) {
             try {
-                McpClient.Listing listing = outside.perform(new McpListEffect(target(server), null));
+                McpClient.Listing listing = context.perform(new McpListEffect(target(server), null));
                 listing.tools().forEach(tool -> all.add(new Match(server, tool)));
                 Optional.ofNullable(listing.connect()).ifPresent(notes::add);
             } catch (Failure down) {

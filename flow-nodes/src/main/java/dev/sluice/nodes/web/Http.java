@@ -182,8 +182,8 @@ record Http(
 
     /** The last one throws if it fails, so that it is the step that an automation's retry makes again. */
     private static Outcome attempt(Frame frame, Resolved resolved, int number) {
-        return frame.call("attempt" + number, Outcome.class, outside -> {
-            Outcome outcome = outside.perform(resolved.effect());
+        return frame.call("attempt" + number, Outcome.class, context -> {
+            Outcome outcome = context.perform(resolved.effect());
             if (outcome.hasFailed() && !getsAnother(outcome, resolved, number)) throw failure(outcome, resolved);
             return outcome;
         });

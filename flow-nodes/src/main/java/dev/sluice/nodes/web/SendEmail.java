@@ -56,16 +56,16 @@ record SendEmail(
         Mail.requireRoom(mail.files().stream()
                 .mapToLong(file -> file.object().path("size").longValue())
                 .sum());
-        frame.call("send", Boolean.class, outside -> {
+        frame.call("send", Boolean.class, context -> {
             List<Mail.Attachment> files = mail.files().stream()
                     .map(tracked -> tracked.content(
                             frame.context()
                                     .classOf(requireNonNull(attachments).name())
                                     .orElseThrow(),
-                            outside.reads()))
+                            context.reads()))
                     .map(file -> new Mail.Attachment(file.name(), file.mimeType(), file.bytes()))
                     .toList();
-            return outside.perform(new EmailEffect(mail.to(), mail.subject(), mail.body(), files));
+            return context.perform(new EmailEffect(mail.to(), mail.subject(), mail.body(), files));
         });
         return "sent";
     }

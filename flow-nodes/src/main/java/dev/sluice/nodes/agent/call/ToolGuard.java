@@ -115,7 +115,7 @@ public final class ToolGuard {
         }
 
         private Approval approval(Frame frame) {
-            ApprovalRange range = frame.terms().approvals();
+            ApprovalRange range = frame.policy().approvals();
             Approval own = own();
             boolean isRisky = tool.highRisk() && tool.type().isApprovedAt(function);
             if (range.atMost().isBelow(isRisky ? Approval.PERSON : own)) return range.atMost();
@@ -170,15 +170,15 @@ public final class ToolGuard {
 
     /** Whether saving needs approval, by the tool's own settings and this run's approval range. */
     boolean asksBeforeSaving(Frame frame) {
-        return frame.terms().approvals().atMost() != Approval.NONE
+        return frame.policy().approvals().atMost() != Approval.NONE
                 && (tool.approval() != Approval.NONE || isTooRisky(frame));
     }
 
     private boolean isTooRisky(Frame frame) {
-        if (!tool.highRisk() || frame.terms().approvals().lowers()) return false;
+        if (!tool.highRisk() || frame.policy().approvals().lowers()) return false;
         return !tool.needsAllowHighRisk()
                 || frame.canAskCaller()
-                || !frame.terms().allowHighRisk().contains(tool.fullTitle(frame.context()));
+                || !frame.policy().allowHighRisk().contains(tool.fullTitle(frame.context()));
     }
 
     /** @param input what is given, as the tool will take it */

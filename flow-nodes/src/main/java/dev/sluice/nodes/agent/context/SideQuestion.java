@@ -42,10 +42,10 @@ public final class SideQuestion {
         return Optional.of(frame.call(
                         "model",
                         Event.ModelReplied.class,
-                        outside -> new Event.ModelReplied(
+                        context -> new Event.ModelReplied(
                                 model.name(),
                                 1,
-                                outside.perform(new ModelEffect(request, RetryPolicy.USUAL, TextListener.NOBODY))))
+                                context.perform(new ModelEffect(request, RetryPolicy.USUAL, TextListener.NOBODY))))
                 .reply()
                 .text());
     }

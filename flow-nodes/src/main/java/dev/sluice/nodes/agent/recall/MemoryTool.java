@@ -71,7 +71,7 @@ record MemoryTool(
 
     private Entries entries(Frame frame) {
         if (personal != null) return personal ? Entries.OWN : Entries.SHARED;
-        if (frame.format() == RunFormat.V1 || frame.terms().anyone()) return Entries.SHARED;
+        if (frame.format() == RunFormat.V1 || frame.policy().anyone()) return Entries.SHARED;
         // In a chat a person is speaking, even through a service account's key.
         boolean isForAPerson = frame.step(
                 "caller",
@@ -85,13 +85,13 @@ record MemoryTool(
         if (!frame.origin().mode().isStored()) return Optional.of("as nothing of an incognito chat is kept.");
         return Optional.of(
                         "as this endpoint can't tell its callers apart. To have them all share what it writes, set personal to false.")
-                .filter(_ -> frame.terms().anyone());
+                .filter(_ -> frame.policy().anyone());
     }
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         Entries entries = entries(frame);
-        if (entries == Entries.OWN && frame.terms().anyone()) {
+        if (entries == Entries.OWN && frame.policy().anyone()) {
             frame.log(
                     "anyone",
                     new Event.Warning(

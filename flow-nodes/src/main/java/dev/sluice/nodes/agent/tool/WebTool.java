@@ -61,7 +61,7 @@ record WebTool(
                         ToolArgument.text("url", "Such as https://example.com/prices.", true),
                         ToolArgument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
                 false,
-                (call, input) -> call.call("fetch", JsonNode.class, outside -> fetch(outside, input)),
+                (call, input) -> call.call("fetch", JsonNode.class, context -> fetch(context, input)),
                 "Read a web page");
         if (!frame.step(
                 "search",
@@ -77,8 +77,8 @@ record WebTool(
                         (call, input) -> call.call(
                                 "search",
                                 JsonNode.class,
-                                outside -> Json.of(
-                                        outside.perform(new WebSearchEffect(Json.spliced(input.path("query")))).stream()
+                                context -> Json.of(
+                                        context.perform(new WebSearchEffect(Json.spliced(input.path("query")))).stream()
                                                 .filter(hit -> hosts.isEmpty() || admits(hit.url()))
                                                 .toList())),
                         "Searched the web"));
@@ -106,7 +106,7 @@ record WebTool(
                     .formatted(url.getHost(), String.join(", ", hosts)));
     }
 
-    private JsonNode fetch(CallContext outside, JsonNode input) throws InterruptedException {
+    private JsonNode fetch(CallContext context, JsonNode input) throws InterruptedException {
         String wanted = Json.isAbsent(input.path("page")) ? "1" : Json.spliced(input.path("page"));
         if (!wanted.matches("[1-9]\\d{0,5}")) throw Failure.validation("page must be a whole number from 1.");
         int page = Integer.parseInt(wanted);
@@ -119,7 +119,7 @@ record WebTool(
                 Optional.empty(),
                 Duration.ofSeconds(30));
         admit(request.url());
-        String text = outside.perform(new HttpEffect<>(
+        String text = context.perform(new HttpEffect<>(
                 request,
                 true,
                 url -> {

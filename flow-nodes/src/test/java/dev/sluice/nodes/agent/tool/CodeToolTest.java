@@ -9,9 +9,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.run.Runner;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
 import dev.sluice.store.Database;

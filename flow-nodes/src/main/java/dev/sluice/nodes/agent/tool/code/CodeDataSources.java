@@ -86,8 +86,8 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
     }
 
     /** Each one's objects, without what is marked gdpr. */
-    Map<String, JsonNode> objects(CallContext outside) {
-        Values now = outside.snapshot(Set.copyOf(names));
+    Map<String, JsonNode> objects(CallContext context) {
+        Values now = context.snapshot(Set.copyOf(names));
         Map<String, JsonNode> objects = new TreeMap<>();
         for (String name : names) {
             Set<String> shown = Set.copyOf(shown(name));
@@ -132,8 +132,8 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
 
     record Listed(Map<String, TrackedObject> files) {}
 
-    byte[] content(String path, TrackedObject file, CallContext outside) {
-        return file.content(dataClass(path.substring(0, path.indexOf('/'))), outside.reads())
+    byte[] content(String path, TrackedObject file, CallContext context) {
+        return file.content(dataClass(path.substring(0, path.indexOf('/'))), context.reads())
                 .bytes();
     }
 
@@ -151,7 +151,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
         return FileContent.uploaded(name, null, bytes);
     }
 
-    List<NewFile> stage(Map<String, byte[]> written, CallContext outside) {
+    List<NewFile> stage(Map<String, byte[]> written, CallContext context) {
         if (written.size() > FileBudget.MAX_CREATED)
             throw Failure.limit("Code can write at most %d files to data sources.".formatted(FileBudget.MAX_CREATED));
         Map<String, FileContent> files = new TreeMap<>();
@@ -159,7 +159,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
                 (path, bytes) -> files.put(path, WrittenFiles.escaped(accept(path, bytes), Json.object(), format)));
         return files.entrySet().stream()
                 .map(file ->
-                        NewFile.of(file.getKey().substring(0, file.getKey().indexOf('/')), file.getValue(), outside))
+                        NewFile.of(file.getKey().substring(0, file.getKey().indexOf('/')), file.getValue(), context))
                 .toList();
     }
 }

@@ -160,12 +160,12 @@ record CodeTool(
             Map<String, TrackedObject> given = Code.of(code).mentioned().contains("readFile")
                     ? data.list(call).files()
                     : Map.of();
-            return call.call("code", CodeResult.class, outside -> {
-                Map<String, JsonNode> values = new HashMap<>(data.objects(outside));
+            return call.call("code", CodeResult.class, context -> {
+                Map<String, JsonNode> values = new HashMap<>(data.objects(context));
                 ObjectNode files = Json.object();
-                given.forEach((path, file) -> files.put(path, new String(data.content(path, file, outside), UTF_8)));
+                given.forEach((path, file) -> files.put(path, new String(data.content(path, file, context), UTF_8)));
                 values.put("$files", files);
-                JsonNode ran = outside.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
+                JsonNode ran = context.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
                 Map<String, byte[]> written = new TreeMap<>();
                 ran.path("written")
                         .forEachEntry((path, text) ->
@@ -177,7 +177,7 @@ record CodeTool(
                         !output.isEmpty()
                                 ? result.put("output", output)
                                 : written.isEmpty() ? result.get("result") : result,
-                        data.stage(written, outside));
+                        data.stage(written, context));
             });
         }
     }
@@ -208,15 +208,15 @@ record CodeTool(
         public CodeResult run(String code, Frame call) {
             Map<String, TrackedObject> listed = data.list(call).files();
 
-            return call.call("code", CodeResult.class, outside -> {
+            return call.call("code", CodeResult.class, context -> {
                 Map<String, byte[]> given = new TreeMap<>();
-                data.objects(outside).forEach((name, objects) -> given.put(name + ".json", Json.bytes(objects)));
+                data.objects(context).forEach((name, objects) -> given.put(name + ".json", Json.bytes(objects)));
                 // An empty folder is in no archive, so each has one file that stands for it.
                 data.ofFiles().forEach(name -> given.put(name + "/.keep", new byte[0]));
-                listed.forEach((path, file) -> given.put(path, data.content(path, file, outside)));
+                listed.forEach((path, file) -> given.put(path, data.content(path, file, context)));
                 Predicate<String> isInDataSource =
                         path -> data.ofFiles().stream().anyMatch(name -> path.startsWith(name + "/"));
-                Program.Outcome outcome = outside.perform(new ProgramEffect(
+                Program.Outcome outcome = context.perform(new ProgramEffect(
                         new Program(language, code, data.names(), given),
                         seconds,
                         folder,
@@ -235,7 +235,7 @@ record CodeTool(
                 written.entrySet()
                         .removeIf(file -> !isInDataSource.test(file.getKey())
                                 || Arrays.equals(file.getValue(), given.get(file.getKey())));
-                return new CodeResult(Json.object().put("output", outcome.output()), data.stage(written, outside));
+                return new CodeResult(Json.object().put("output", outcome.output()), data.stage(written, context));
             });
         }
     }

@@ -83,18 +83,18 @@ record ImageTool(
         frame.log(
                 "request",
                 new Event.ModelRequested(chosen.name(), 1, new Event.Briefing("", prompt, List.of(), 0), null));
-        Reply reply = frame.call("model", Event.ModelReplied.class, outside -> {
+        Reply reply = frame.call("model", Event.ModelReplied.class, context -> {
                     Message.ShownFile shown = original == null
                             ? null
                             : shown(original.content(
-                                    call.context().classOf(dataSource.name()).orElseThrow(), outside.reads()));
-                    Images.GeneratedImage drawn = outside.perform(new ImageEffect(new Images.ImageRequest(
+                                    call.context().classOf(dataSource.name()).orElseThrow(), context.reads()));
+                    Images.GeneratedImage drawn = context.perform(new ImageEffect(new Images.ImageRequest(
                             chosen, prompt, input.path("size").stringValue(null), shown)));
                     String type = imageType(drawn.bytes())
                             .orElseThrow(() -> new Failure(
                                     Failure.MODEL, "What the model %s gave is no image.".formatted(chosen.name())));
                     var image = new FileContent(name + type.replace("image/", "."), type, drawn.bytes());
-                    NewFile file = NewFile.of(dataSource.name(), image, outside);
+                    NewFile file = NewFile.of(dataSource.name(), image, context);
                     var made = new Reply(Json.text(file), List.of(), Reply.Stop.END, drawn.usage(), null, null);
                     return new Event.ModelReplied(chosen.name(), 1, made);
                 })

@@ -17,8 +17,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A file that a call has made. Its bytes are staged, so the journal has only this. */
 public record NewFile(String dataSource, ObjectNode facts, UUID content) {
-    public static NewFile of(String dataSource, FileContent file, CallContext outside) {
-        return new NewFile(dataSource, file.facts(), outside.stage(file));
+    public static NewFile of(String dataSource, FileContent file, CallContext context) {
+        return new NewFile(dataSource, file.facts(), context.stage(file));
     }
 
     /** Gives what a model is told of it. It takes the place of an unsaved file of its name that this agent has made, and of no other. */

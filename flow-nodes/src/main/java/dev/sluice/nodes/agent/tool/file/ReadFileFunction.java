@@ -37,7 +37,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions writes, FileBudget b
             long size = tracked.object().path("size").longValue();
             budget.bytesOpened.require(size);
             Opened opened = frame.call(
-                    "open", Opened.class, outside -> open(tracked, tracked.content(view.dataClass(), outside.reads())));
+                    "open", Opened.class, context -> open(tracked, tracked.content(view.dataClass(), context.reads())));
             budget.bytesOpened.use(size);
             if (opened.shownAs() != null)
                 session.show(

@@ -1,4 +1,4 @@
-package dev.sluice.run.live;
+package dev.sluice.run.waiting;
 
 import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
 
@@ -29,7 +29,7 @@ public class KeyLocks {
     }
 
     /** The signal fires if the lock is granted while the wait goes on. */
-    void listening(UUID lock, Consumer<WakeUpSignal> wait) {
+    public void listening(UUID lock, Consumer<WakeUpSignal> wait) {
         var signal = new WakeUpSignal();
         waiting.put(lock, signal);
         try {
@@ -51,7 +51,7 @@ public class KeyLocks {
     }
 
     /** For a run that has ended without getting as far as to give them back. */
-    void releaseAllOf(UUID run) {
+    public void releaseAllOf(UUID run) {
         release(ACTION_LOCKS.RUN_ID.eq(run));
     }
 

@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

@@ -1,11 +1,11 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Event;
-import dev.sluice.run.RunUpdate.Logged;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
@@ -101,7 +101,7 @@ public final class RunLog {
                         started.params().without(started.origin().chat().messages()),
                         started.origin(),
                         started.draft(),
-                        started.library());
+                        started.catalogRevision());
             case Event.MessageAdded added -> new Event.MessageAdded(MessageClass.shown(added.message()));
             case Event.RunFinished(String status, JsonNode result, Failure.Info error)
             when error != null ->

@@ -1,4 +1,4 @@
-package dev.sluice.run.live;
+package dev.sluice.run.waiting;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
 import dev.sluice.value.Timeouts;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.sluice.run.live;
+package dev.sluice.run.waiting;
 
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.store.Cluster;
@@ -31,7 +31,7 @@ public final class RunTasks {
             return table;
         }
 
-        static Lane of(RunOrigin origin) {
+        public static Lane of(RunOrigin origin) {
             return origin.names().containsKey("$change") ? BULK : NORMAL;
         }
     }

@@ -1,9 +1,10 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
 import static dev.sluice.store.jooq.Tables.IDEMPOTENCY_KEYS;
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -79,7 +80,7 @@ public final class IdempotencyKey {
                     if (request != null && row.value2() != null && !Arrays.equals(request, row.value2()))
                         throw Failure.validation(
                                 "This Idempotency-Key was used for another request, so nothing was started. Give each request a key of its own.");
-                    return Runs.summary(row.value1());
+                    return RunRows.summary(row.value1());
                 });
     }
 

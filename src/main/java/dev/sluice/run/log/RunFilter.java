@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import static dev.sluice.store.jooq.Tables.JOURNAL;
 import static dev.sluice.store.jooq.Tables.RUNS;

@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import static java.util.Objects.requireNonNullElse;
 

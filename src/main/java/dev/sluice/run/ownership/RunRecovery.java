@@ -1,9 +1,10 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Stop;
-import dev.sluice.run.live.KeyLocks;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.waiting.KeyLocks;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
@@ -62,7 +63,7 @@ public class RunRecovery {
                 .where(RUNS.ID.in(DSL.select(RUNS.ID)
                         .from(RUNS)
                         .where(
-                                Runs.UNDER_WAY,
+                                RunRows.UNDER_WAY,
                                 RUNS.OWNER.isNotNull(),
                                 RUNS.OWNER.ne(cluster.serverId()),
                                 cluster.isSettled() ? Cluster.isGone(RUNS.OWNER) : RUNS.OWNER.eq(Cluster.NOBODY))
@@ -71,7 +72,7 @@ public class RunRecovery {
                         .skipLocked()))
                 .execute();
         for (UUID id :
-                sql.select(RUNS.ID).from(RUNS).where(Runs.UNDER_WAY, ours).fetch(RUNS.ID)) {
+                sql.select(RUNS.ID).from(RUNS).where(RunRows.UNDER_WAY, ours).fetch(RUNS.ID)) {
             // Each on its own thread, as a claim waits for as long as a frozen server is in the middle of a commit.
             if (runner.here(id).isEmpty() && resuming.add(id)) Thread.startVirtualThread(() -> resume(id, ours));
         }

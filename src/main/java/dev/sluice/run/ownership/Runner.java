@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
@@ -6,11 +6,12 @@ import dev.sluice.flow.Event;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.live.LiveRuns;
 import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.RunServices;
-import dev.sluice.run.live.RunTasks;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
@@ -160,7 +161,7 @@ public class Runner {
             UUID[] marked = sql.resultQuery("""
                     with recursive family(id) as (select {0} union select r.id from runs r join family on r.parent = family.id)
                     update runs set cancel_requested = true
-                    where id in (select id from family) and {1} and not cancel_requested returning id""", DSL.val(id), Runs.UNDER_WAY).fetchArray(0, UUID.class);
+                    where id in (select id from family) and {1} and not cancel_requested returning id""", DSL.val(id), RunRows.UNDER_WAY).fetchArray(0, UUID.class);
             if (marked.length == 0) return false;
             RunTasks.add(sql, RUNS.ID.eq(DSL.any(marked)), Instant.now(), RunTasks.Lane.NORMAL);
             Cluster.announce(sql, Cluster.Topic.CANCELS);
@@ -172,7 +173,7 @@ public class Runner {
         database.sql()
                 .select(RUNS.ID)
                 .from(RUNS)
-                .where(Runs.UNDER_WAY, RUNS.OWNER.eq(cluster.serverId()), RUNS.CANCEL_REQUESTED.isTrue())
+                .where(RunRows.UNDER_WAY, RUNS.OWNER.eq(cluster.serverId()), RUNS.CANCEL_REQUESTED.isTrue())
                 .forEach(row -> here(row.value1()).ifPresent(here -> here.run().cancel()));
     }
 
@@ -180,7 +181,7 @@ public class Runner {
         return services;
     }
 
-    Optional<RunHandle.Here> here(UUID id) {
+    public Optional<RunHandle.Here> here(UUID id) {
         return Optional.ofNullable(active.get(id));
     }
 

@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import static dev.sluice.store.jooq.Tables.FILES;
 import static dev.sluice.store.jooq.Tables.RULES;
@@ -9,7 +9,9 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.WorkerStore;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
 import dev.sluice.store.PeriodicTasks;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
@@ -70,7 +72,7 @@ public class RunErasure {
         DSLContext sql = database.sql();
         sql.select(RUNS.ID)
                 .from(RUNS)
-                .where(MARKED, Runs.UNDER_WAY, RUNS.CANCEL_REQUESTED.isFalse())
+                .where(MARKED, RunRows.UNDER_WAY, RUNS.CANCEL_REQUESTED.isFalse())
                 .fetch(RUNS.ID)
                 .forEach(runner::cancel);
         for (int erased = AT_A_TIME; erased == AT_A_TIME; ) erased = database.transaction(RunErasure::eraseSome);
@@ -79,7 +81,7 @@ public class RunErasure {
 
     private static int eraseSome(DSLContext sql) {
         List<RunsRecord> ended = sql.selectFrom(RUNS)
-                .where(MARKED, DSL.not(Runs.UNDER_WAY))
+                .where(MARKED, DSL.not(RunRows.UNDER_WAY))
                 .limit(AT_A_TIME)
                 .forNoKeyUpdate()
                 .skipLocked()
@@ -95,7 +97,7 @@ public class RunErasure {
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())
                 .execute();
         for (RunsRecord row : ended) {
-            Run erased = Runs.summary(row).erased();
+            Run erased = RunRows.summary(row).erased();
             new WorkerStore(sql).erase(erased);
             row.setSummary(Json.bytes(erased));
             row.setResponse(null);

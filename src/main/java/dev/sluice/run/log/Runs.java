@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
@@ -11,13 +11,14 @@ import dev.sluice.run.journal.InMemoryJournal;
 import dev.sluice.run.journal.InMemoryJournals;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.live.WorkerStore;
+import dev.sluice.run.ownership.IdempotencyKey;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
-import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Timeouts;
 import java.time.Duration;
@@ -44,7 +45,6 @@ import tools.jackson.databind.JsonNode;
 /** The runs that a caller may see: their own, those of the flows that they edit and, for an admin, all. */
 @Service
 public class Runs {
-    public static final Condition UNDER_WAY = RUNS.ENDED_AT.isNull();
 
     private static final Duration CANCEL_TIME = Duration.ofSeconds(2);
 
@@ -108,7 +108,7 @@ public class Runs {
 
     /** Of everyone's that have not ended. */
     public int count(Run.Status status) {
-        return database.sql().fetchCount(RUNS, UNDER_WAY, RUNS.STATUS.eq(status.toString()));
+        return database.sql().fetchCount(RUNS, RunRows.UNDER_WAY, RUNS.STATUS.eq(status.toString()));
     }
 
     /** The caller's own newest run of an action that has ended. */
@@ -120,7 +120,7 @@ public class Runs {
                                 .eq(caller.id())
                                 .and(RUNS.FLOW_ID.eq(flow))
                                 .and(RUNS.ACTION.eq(action))
-                                .andNot(UNDER_WAY),
+                                .andNot(RunRows.UNDER_WAY),
                         1)
                 .stream()
                 .findFirst();
@@ -162,16 +162,14 @@ public class Runs {
                 .limit(limit)
                 .fetch(row -> {
                     Drafts.FlowSummary flow = flows.get(row.getFlowId());
-                    return flow == null ? summary(row) : summary(row).inFlow(flow.name());
+                    return flow == null
+                            ? RunRows.summary(row)
+                            : RunRows.summary(row).inFlow(flow.name());
                 }));
         Map<UUID, Usage> later = new WorkerStore(database.sql()).usageInBackgroundOf(runs);
         return runs.stream()
                 .map(run -> run.plus(later.getOrDefault(run.id(), Usage.NONE)))
                 .toList();
-    }
-
-    public static Run summary(RunsRecord row) {
-        return Json.MAPPER.readValue(row.getSummary(), Run.class);
     }
 
     /** Stops it and the runs that it started. Gives it once it has stopped, or as it is if that takes more than a moment. */
@@ -250,7 +248,7 @@ public class Runs {
                 () -> inMemory.map(InMemoryJournal::summary)
                         .or(() -> database.sql()
                                 .fetchOptional(RUNS, RUNS.ID.eq(id))
-                                .map(Runs::summary))
+                                .map(RunRows::summary))
                         .orElseThrow(() -> Failure.notFound("run", id)),
                 _ -> true);
     }

@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import dev.sluice.data.DataGate;
 import dev.sluice.store.Database;

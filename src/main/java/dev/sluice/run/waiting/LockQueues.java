@@ -1,4 +1,4 @@
-package dev.sluice.run.live;
+package dev.sluice.run.waiting;
 
 import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
 import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
@@ -18,7 +18,7 @@ import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** The queues for the keys of {@code oneAtATime}, inside one transaction. Whoever changes who holds a key locks its queue first. */
-record LockQueues(DSLContext sql) {
+public record LockQueues(DSLContext sql) {
     private static final long NESTING_LOCK = 0x510C_E0CA_7A10_6001L;
 
     /** Its run is queued for an automation that is off. It keeps its place, and those behind it go first meanwhile. */
@@ -40,7 +40,7 @@ record LockQueues(DSLContext sql) {
      * @param inside the locks that are held around the call
      * @param server set for an incognito run
      */
-    record Request(
+    public record Request(
             UUID id,
             UUID key,
             List<UUID> inside,
@@ -48,7 +48,7 @@ record LockQueues(DSLContext sql) {
             @Nullable Long server) {}
 
     /** Takes a place in the queue, and locks nothing, as one transaction may do this for thousands of keys. */
-    void reserve(Request request) {
+    public void reserve(Request request) {
         insert(request, request.key());
     }
 
@@ -65,7 +65,7 @@ record LockQueues(DSLContext sql) {
     }
 
     /** Joins the queue, unless it has a place there. Gives false, and doesn't join, if the key's holder waits for this call. */
-    boolean join(Request request) {
+    public boolean join(Request request) {
         // A key that reads the clock or a default may have come out otherwise when the place was reserved.
         release(ACTION_LOCKS.ID.eq(request.id()).and(ACTION_LOCKS.KEY.ne(request.key())));
         UUID queue = request.key();
@@ -101,7 +101,7 @@ record LockQueues(DSLContext sql) {
     }
 
     /** Takes those out of their queues, whether they hold the key or wait for it. */
-    void release(Condition which) {
+    public void release(Condition which) {
         for (UUID queue : queuesOf(which)) {
             lock(queue);
             sql.deleteFrom(ACTION_LOCKS)
@@ -136,7 +136,7 @@ record LockQueues(DSLContext sql) {
      * For a run that is about to leave its server. A grant that comes after this waits for the transaction, and so finds
      * the run without a server and adds a task.
      */
-    boolean isAnyGranted(Collection<UUID> locks) {
+    public boolean isAnyGranted(Collection<UUID> locks) {
         return !locks.isEmpty()
                 && sql.select(ACTION_LOCKS.GRANTED)
                         .from(ACTION_LOCKS)
@@ -147,10 +147,10 @@ record LockQueues(DSLContext sql) {
     }
 
     /** @param runIsWaiting whether its run is in a long wait */
-    record Holder(UUID lock, UUID run, boolean runIsWaiting) {}
+    public record Holder(UUID lock, UUID run, boolean runIsWaiting) {}
 
     /** Of the key that this lock is for. */
-    Optional<Holder> holder(UUID lock) {
+    public Optional<Holder> holder(UUID lock) {
         return sql.select(ACTION_LOCKS.ID, ACTION_LOCKS.RUN_ID, RUNS.STATUS)
                 .from(ACTION_LOCKS)
                 .leftJoin(RUNS)

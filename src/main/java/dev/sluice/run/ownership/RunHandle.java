@@ -1,9 +1,10 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
@@ -72,7 +73,7 @@ public final class RunHandle {
             RunsRecord row = stored().or(this::stored).orElse(null);
             // The run is stored and will go on. An error would invite the caller to start another.
             if (row == null) return new Answer(first, null);
-            Run run = Runs.summary(row);
+            Run run = RunRows.summary(row);
             if (takesResponse && row.getResponse() != null)
                 return new Answer(run, Json.MAPPER.readValue(row.getResponse(), Event.Responded.class));
             if (run.status().hasEnded() || run.status() == Run.Status.WAITING || stopping.getAsBoolean())

@@ -1,4 +1,4 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;

@@ -1,21 +1,23 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
-import dev.sluice.value.BundlePart;
-import dev.sluice.flow.Flow;
-import dev.sluice.catalog.StoredDefinition;
 import static dev.sluice.store.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.local.Arguments;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.AutomationSupervisor;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.live.LiveRuns;
@@ -23,6 +25,7 @@ import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.store.Database;
 import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -31,6 +34,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Component;
@@ -39,20 +43,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Makes a stored run this server's, and carries on with it. */
 @Component
-final class RunTakeover implements WorkerLauncher {
+record RunTakeover(Database database, Catalog catalog, Users users, Runner runner) implements WorkerLauncher {
     private static final int MAX_FRUITLESS_CLAIMS = 5;
-
-    private final Database database;
-    private final Catalog catalog;
-    private final Users users;
-    private final Runner runner;
-
-    RunTakeover(Database database, Catalog catalog, Users users, Runner runner) {
-        this.database = database;
-        this.catalog = catalog;
-        this.users = users;
-        this.runner = runner;
-    }
 
     /** It bypasses the queue, whose threads might all be taken by the runs that wait for this one. */
     @Override
@@ -76,12 +68,12 @@ final class RunTakeover implements WorkerLauncher {
     /** @param free what must hold of the run's row. Nothing is done unless it does */
     Optional<RunHandle.Here> take(UUID id, Condition free) {
         DSLContext sql = database.sql();
-        if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free)) return Optional.empty();
+        if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), RunRows.UNDER_WAY, free)) return Optional.empty();
         List<Entry> entries = new JournalReader.Stored(sql, id).stream(1).toList();
         // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
-        RunsRecord row = sql.fetchOne(RUNS, RUNS.ID.eq(id), Runs.UNDER_WAY, free);
+        RunsRecord row = sql.fetchOne(RUNS, RUNS.ID.eq(id), RunRows.UNDER_WAY, free);
         if (row == null) return Optional.empty();
-        Run head = Runs.summary(row);
+        Run head = RunRows.summary(row);
         var started = entries.getFirst().outcome(Event.RunStarted.class);
         UUID automation = started.origin().automation();
         AutomationSupervisor.Verdict verdict =
@@ -90,12 +82,14 @@ final class RunTakeover implements WorkerLauncher {
                         : runner.services().supervisor().verdict(automation, head.startedAt());
         if (verdict == AutomationSupervisor.Verdict.HOLD) return Optional.empty();
 
-        CatalogSnapshot snapshot = catalog.snapshot(started.library());
+        CatalogSnapshot snapshot = catalog.snapshot(started.catalogRevision());
         Optional<CatalogSnapshot.FlowVersion> version = version(row.getFlowId(), head, started);
         Optional<String> outage = version.flatMap(snapshot::outage);
         // A missing jar may be put back, so the run is tried again later. One that was refused as it was queued fails.
-        if (outage.isPresent() && started.origin().refusal() == null && !row.getCancelRequested() && mayRecover(version.orElseThrow()))
-            throw new Failure(Failure.UNAVAILABLE, outage.get());
+        if (outage.isPresent()
+                && started.origin().refusal() == null
+                && !row.getCancelRequested()
+                && mayRecover(version.orElseThrow())) throw new Failure(Failure.UNAVAILABLE, outage.get());
         CatalogSnapshot.FlowVersion usable =
                 version.filter(_ -> outage.isEmpty()).orElseGet(() -> standIn(row.getFlowId(), head));
         FlowContext context = FlowContext.of(
@@ -139,7 +133,8 @@ final class RunTakeover implements WorkerLauncher {
         CatalogSnapshot now = catalog.snapshot();
         return (version.isDraft() && version.unreadable() != null)
                 || now.flows().values().stream()
-                .anyMatch(live -> live.flowId().equals(version.flowId()) && now.outage(live).isPresent());
+                        .anyMatch(live -> live.flowId().equals(version.flowId())
+                                && now.outage(live).isPresent());
     }
 
     /** A queued run that can only fail is skipped, so that its failure doesn't count against an automation that has since been mended. */
@@ -196,5 +191,42 @@ final class RunTakeover implements WorkerLauncher {
         ObjectNode json = Json.object().put("name", head.flow());
         json.putArray("actions").addObject().put("name", head.action());
         return CatalogSnapshot.FlowVersion.draft(flow, json);
+    }
+
+    /** A stored run, as it is about to be taken up. */
+    record StoredRun(Run head, RunInput start, List<Entry> entries) {
+        /** For one that has not begun: the same call, on another version. Nothing if that wouldn't take its params. */
+        Optional<StoredRun> on(FlowContext context) {
+            Arguments params;
+            try {
+                params = start.params().fittedTo(context.action());
+            } catch (Failure _) {
+                return Optional.empty();
+            }
+            Entry first = entries.getFirst();
+            var started = new Event.RunStarted(
+                    first.outcome(Event.RunStarted.class).account(),
+                    params,
+                    start.origin(),
+                    null,
+                    context.catalog().revision());
+            return Optional.of(new StoredRun(
+                    head.on(context),
+                    new RunInput(start.account(), context, params, start.origin()),
+                    Stream.concat(
+                                    Stream.of(first.giving(Json.of(started))),
+                                    entries.stream().skip(1))
+                            .toList()));
+        }
+
+        /** Stores what {@link #on} has changed, in the transaction of the claim. */
+        void rewrite(DSLContext transaction) {
+            Journal.replaceOnlyCommit(transaction, head.id(), entries);
+            transaction
+                    .update(RUNS)
+                    .set(RUNS.ACTION, head.action())
+                    .where(RUNS.ID.eq(head.id()))
+                    .execute();
+        }
     }
 }

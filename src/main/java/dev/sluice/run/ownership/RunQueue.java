@@ -1,10 +1,10 @@
-package dev.sluice.run;
+package dev.sluice.run.ownership;
 
 import static dev.sluice.store.jooq.Tables.RUNS;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.sluice.run.live.RunTasks;
+import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.store.Cluster;
 import dev.sluice.store.Database;
 import dev.sluice.store.Settings;
@@ -22,9 +22,9 @@ import org.springframework.stereotype.Component;
 @Component
 final class RunQueue implements AutoCloseable {
     /** Runs whose flow is out of service may be tried for days. */
- private static final int MAX_RETRY_SECONDS = 20;
+    private static final int MAX_RETRY_SECONDS = 20;
 
- private final HikariDataSource connections;
+    private final HikariDataSource connections;
     private final List<Scheduler> lanes;
     private final Runner runner;
     private final RunTakeover takeover;
@@ -41,8 +41,11 @@ final class RunQueue implements AutoCloseable {
 
     private Scheduler scheduler(RunTasks.Lane lane, Cluster cluster, Settings settings) {
         var task = com.github.kagkarlsson.scheduler.task.helper.Tasks.oneTime(RunTasks.NAME)
-                .onFailure((failed, operations) ->
-                        operations.reschedule(failed, Instant.now().plusSeconds(Math.min(2L + failed.getExecution().consecutiveFailures, MAX_RETRY_SECONDS))))
+                .onFailure((failed, operations) -> operations.reschedule(
+                        failed,
+                        Instant.now()
+                                .plusSeconds(
+                                        Math.min(2L + failed.getExecution().consecutiveFailures, MAX_RETRY_SECONDS))))
                 .execute((instance, _) -> work(RunTasks.runOf(instance.getId())));
         return Scheduler.create(connections, task)
                 .tableName(lane.table())

@@ -1,10 +1,11 @@
-package dev.sluice.run;
+package dev.sluice.run.log;
 
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.EntryBatch;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunListener;
+import dev.sluice.run.ownership.Runner;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
