@@ -1,4 +1,4 @@
-/** Sluice. A package uses only those that docs/architecture.md lists before it. */
+/** Sluice. A package uses only those that docs/tour.md lists before it. */
 @NullMarked
 package dev.sluice;
 

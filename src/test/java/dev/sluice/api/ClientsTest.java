@@ -21,12 +21,14 @@ import io.modelcontextprotocol.modern.client.transport.HttpClientMcpTransport;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 import tools.jackson.databind.JsonNode;
 
@@ -96,7 +98,7 @@ class ClientsTest {
         ADMIN.get("/mcp/" + chat.name()).is(405);
     }
 
-    /** Users generate clients from these names, which come from Java's. Add new ones to the file, and change none. */
+    /** Users generate clients from these names, which come from Java's. `./sluice docs` adds new ones to the file. */
     @Test
     void schemasAndOperationsKeepTheirPublishedNames() throws IOException {
         JsonNode api = App.NOBODY.get("openapi.json").ok();
@@ -105,10 +107,14 @@ class ClientsTest {
         // A type of trigger that only the tests have.
         names.remove("NewOrders");
 
+        Path file = Path.of("src/test/resources/openapi-names.txt");
+        var published = new TreeSet<>(Texts.words(Files.readString(file)));
+        if (Boolean.getBoolean("sluice.docs") && published.addAll(names))
+            Files.writeString(file, String.join(" ", published).replaceAll("(.{1,120})( |$)", "$1\n"));
+
         assertThat(names)
-                .as("The names in openapi-names.txt. A renamed type keeps its old one with @SchemaName")
-                .containsExactlyInAnyOrderElementsOf(
-                        Texts.words(new ClassPathResource("openapi-names.txt").getContentAsString(UTF_8)));
+                .as("Run ./sluice docs for a new name. A renamed type keeps its old one with @SchemaName")
+                .containsExactlyInAnyOrderElementsOf(published);
     }
 
     @Test

@@ -43,6 +43,7 @@ final class PluginJars {
     static final Path API = buildApi();
 
     private static final String IMPORTS = Stream.of(
+                    "java.io",
                     "java.util",
                     "tools.jackson.databind",
                     "dev.sluice.flow",
@@ -153,15 +154,14 @@ final class PluginJars {
         return withManifest(entries, "Implementation-Version: 1.0.0");
     }
 
-    /** The node that docs/tour.md shows, exactly as it stands there. */
-    static Map<String, byte[]> shout() throws IOException {
-        String source = Pattern.compile("(?s)```java\n(\\s*@Kind\\(name = \"shout\".*?\n)\\s*```")
+    /** The records that docs/tour.md shows, exactly as they stand there. */
+    static Map<String, byte[]> tour() throws IOException {
+        String source = Pattern.compile("(?s)```java\n(.*?)```")
                 .matcher(Files.readString(Path.of("docs/tour.md")))
                 .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1);
-        return classes("dev.sluice.nodes", source.stripTrailing().stripIndent());
+                .map(block -> block.group(1))
+                .collect(joining());
+        return classes("dev.sluice.nodes", source);
     }
 
     static Map<String, byte[]> withManifest(Map<String, byte[]> entries, String line) {

@@ -12,6 +12,7 @@ import dev.sluice.catalog.Bundle;
 import dev.sluice.store.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.OtherServer;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
@@ -48,7 +49,8 @@ class PluginServerTest {
                         case "run" -> Library.call();
                         case "step" -> frame.step("s", scope -> Library.call());
                         case "branch" -> frame.fork(2, List.of(() -> {}, Library::call));
-                        case "effect" -> frame.call("c", String.class, new Broken());
+                        case "effect" -> frame.call("c", String.class, new Broken("broken"));
+                        case "name" -> frame.call("c", String.class, new Broken("query"));
                         case "exception" -> throw new IllegalStateException("out of order");
                         default -> {}
                     }
@@ -56,8 +58,7 @@ class PluginServerTest {
                 }
                 public String summary() { throw new UnsupportedOperationException("no summary"); }
             }
-            record Broken() implements Effect.ReadOnly<String> {
-                public String name() { return "broken"; }
+            record Broken(String name) implements Effect.ReadOnly<String> {
                 public String perform(EffectContext context) { Library.call(); return ""; }
             }
             @Kind(name = "crash", icon = "zap", help = "Throws.")
@@ -84,7 +85,7 @@ class PluginServerTest {
     @BeforeAll
     void startWithThePlugins() throws IOException {
         PluginJars.write(exampleJar, PluginJars.example());
-        PluginJars.write(folder.resolve("shout.jar"), PluginJars.shout());
+        PluginJars.write(folder.resolve("shout.jar"), PluginJars.tour());
         Map<String, byte[]> faulty = PluginJars.classes("acme", FAULTY);
         faulty.remove("acme/Forgotten.class");
         PluginJars.write(folder.resolve("faulty.jar"), faulty);
@@ -164,6 +165,27 @@ class PluginServerTest {
     @Test
     void theToursNodeRunsAsAPlugin() {
         assertThat(run("loud").at("/result/loud").stringValue()).isEqualTo("HELLO");
+    }
+
+    @Test
+    void theToursEffectToolAndTriggerRunAsPlugins() {
+        var shop = new FakeServer(
+                (request, exchange) -> FakeServer.send(exchange, 200, "application/json", "[{\"id\": 7}]"));
+        admin.post(
+                        "apply",
+                        json(
+                                "{format: 1, models: [{name: 'tourScript', provider: 'scripted', turns: [{calls: [{name: 'post', input: {text: 'Hi'}}]}, {text: 'Done'}]}]}"))
+                .ok();
+        publish("tour", """
+                {runBy: ['github'], triggers: [{type: 'newEntries', url: '%1$s/feed', runAs: 'github'}], params: [{name: 'id', type: 'integer'}], nodes: [
+                  {id: 'n', type: 'notify', url: '%1$s/node', text: 'Entry {{ id }}'},
+                  {id: 'a', type: 'agent', model: 'tourScript', task: 'Go', tools: [{type: 'notify', url: '%1$s/tool'}]}]}""", shop.url()).ok();
+
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(shop.received())
+                        .map(FakeServer.Received::target)
+                        .containsExactly("/feed?after=0", "/node", "/tool"));
+        assertThat(shop.received().get(1).body()).contains("Entry 7");
     }
 
     @Test
@@ -291,6 +313,13 @@ class PluginServerTest {
                 .ok();
 
         assertThat(run("crashes").at("/error/message").stringValue("")).contains("The plug-in faulty.jar failed");
+    }
+
+    @Test
+    void anEffectCanNotTakeANameThatTheJournalUses() {
+        publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: 'name'}]}").ok();
+
+        assertThat(run("crashes").at("/error/message").stringValue()).contains("can't be called query");
     }
 
     @Test

@@ -133,23 +133,24 @@ class ExamplesTest {
         JsonNode whole = install(example);
         JsonNode params = whole.path("params").missingAs(Json.object());
         Crash.Outcome expected = Crash.Outcome.of(ended(whole), whole.path("bundle"));
+        int unknownOutcomes = 0;
         for (int commit = 1; ; commit++) {
             JsonNode installed = install(example);
             JsonNode run = Crash.afterCommit(commit, flow(installed), params).orElse(null);
-            if (run == null) return;
+            if (run == null) break;
             assertReplaysTheSame(run);
-            // Mail may have gone out, so it is the one call that a resumed run doesn't make again.
-            if (example.kind().name().equals("sendEmail") && commit == 3) {
-                assertThat(run.at("/error/code").stringValue()).isEqualTo("outcome_unknown");
+            // The flow gets that as an error, and an agent as a tool's result.
+            if (run.toString().contains("may or may not have taken effect")) {
+                unknownOutcomes++;
                 continue;
             }
-            // So may an agent's MCP call, and its model is told that.
-            if (example.kind().name().matches("mcp|discover")
-                    && run.path("result").toString().contains("may or may not have taken effect")) continue;
             assertEndsAsShown(run, installed);
             assertThat(Crash.Outcome.of(run, installed.path("bundle")))
                     .as("after commit %d", commit)
                     .isEqualTo(expected);
         }
+        assertThat(unknownOutcomes)
+                .as("Crashes in the middle of an effect that can't be repeated")
+                .isEqualTo(whole.path("unrepeatableEffects").intValue(0));
     }
 }

@@ -54,6 +54,11 @@ public record Exchange(
         return new Exchange(effect.name(), effect.describe(), null, null, effect.isReadOnly());
     }
 
+    /** Readers of a journal expect Sluice's own requests and answers under such a name. */
+    public static boolean isReserved(String name) {
+        return LOOKUPS.contains(name) || Set.of(CHANGES, FILE, RUN, "model").contains(name);
+    }
+
     public Exchange answered(JsonNode given) {
         return new Exchange(gate, request, given, null, readOnly);
     }

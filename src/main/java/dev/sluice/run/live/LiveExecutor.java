@@ -56,6 +56,9 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
 
     @Override
     public final <A> A perform(Effect<A> effect) throws InterruptedException {
+        if (Exchange.isReserved(effect.name()) && !(effect instanceof BuiltInEffect))
+            throw new Failure(
+                    Failure.PLUGIN, "An effect can't be called %s, as Sluice uses that name.".formatted(effect.name()));
         exchanges.add(Exchange.of(effect));
         return execute(effect, () -> commitBefore(effect));
     }
