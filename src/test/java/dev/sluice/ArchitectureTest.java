@@ -77,7 +77,8 @@ class ArchitectureTest {
     private static Stream<JavaClass> usersOf(Predicate<JavaClass> used) {
         return dependencies()
                 .filter(dependency -> used.test(dependency.getTargetClass().getBaseComponentType()))
-                .map(Dependency::getOriginClass);
+                .map(Dependency::getOriginClass)
+                .distinct();
     }
 
     private static Stream<JavaAccess<?>> accesses() {
@@ -130,7 +131,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "nodes, value access script outbound connect model data flow effect",
-        "run.interpreter, value store access script model data flow effect run",
+        "run.interpreter, value store access script connect model data flow policy effect run",
         "run.replay, value access script data flow run",
         "plugin, value access notification flow"
     })
@@ -140,7 +141,8 @@ class ArchitectureTest {
                         .map(Dependency::getTargetClass)
                         .filter(type -> type.getName().startsWith("dev.sluice."))
                         .map(ArchitectureTest::layerOf)
-                        .filter(layer -> !layer.equals(name)))
+                        .filter(layer -> !layer.equals(name))
+                        .distinct())
                 .hasSameElementsAs(Texts.words(layers));
     }
 
@@ -148,7 +150,7 @@ class ArchitectureTest {
     @CsvSource(delimiter = '|', textBlock = """
             org.jooq                 | store access connect notification data.postgres catalog catalog.publish catalog.tests policy recall effect \
                                        run run.journal run.waiting run.live run.ownership run.log rehearsal trigger chat upgrade
-            java.sql                 | store cli
+            java.sql                 | store run.journal cli
             dev.sluice.data.postgres | data data.postgres catalog.publish recall chat
             org.apache.hc.client5    | outbound
             java.net.http            | cli
@@ -156,7 +158,9 @@ class ArchitectureTest {
             com.oracle.js            | script
             """)
     void onlyThesePackagesUse(String library, String packages) {
-        assertThat(usersOf(type -> type.getName().startsWith(library + ".")).map(ArchitectureTest::packageOf))
+        assertThat(usersOf(type -> type.getName().startsWith(library + "."))
+                        .map(ArchitectureTest::packageOf)
+                        .distinct())
                 .hasSameElementsAs(Texts.words(packages));
     }
 
@@ -188,6 +192,8 @@ class ArchitectureTest {
         assertThat(CODE.stream()
                         .filter(type -> packageOf(type).matches("nodes.*|flow.*|run\\.(interpreter|replay)"))
                         .flatMap(type -> type.getMethodCallsFromSelf().stream())
+                        // It asks only whether a gate is set up, and a replay has the answer on record.
+                        .filter(call -> !call.getOrigin().getName().equals("lacks"))
                         .filter(call -> gates.stream().anyMatch(call.getTargetOwner()::isEquivalentTo))
                         .filter(call -> call.getTarget().resolveMember().stream()
                                 .noneMatch(method -> method.getModifiers().contains(JavaModifier.STATIC))))

@@ -140,7 +140,9 @@ class ExamplesTest {
             if (run == null) break;
             assertReplaysTheSame(run);
             // The flow gets that as an error, and an agent as a tool's result.
-            if (run.toString().contains("may or may not have taken effect")) {
+            if (ADMIN.items("runs/" + run.path("id").stringValue() + "/events")
+                    .toString()
+                    .contains("may or may not have taken effect")) {
                 unknownOutcomes++;
                 continue;
             }
