@@ -42,7 +42,7 @@ class Codegen {
                                     .withImplicitJoinPathsToOne(false)
                                     .withImplicitJoinPathsToMany(false))
                             .withTarget(new Target()
-                                    .withPackageName("dev.sluice.store.jooq")
+                                    .withPackageName("dev.sluice.server.jooq")
                                     .withDirectory(output.toString()))));
         }
         Files.writeString(stamp, inputs);

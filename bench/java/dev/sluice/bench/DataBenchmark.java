@@ -15,7 +15,7 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.TestFlow;

@@ -3,13 +3,13 @@ package dev.sluice.bench;
 import static dev.sluice.bench.Figures.median;
 import static dev.sluice.bench.Figures.millis;
 import static dev.sluice.bench.Figures.report;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;

@@ -46,12 +46,12 @@ class ArchitectureTest {
 
     private static final JavaClasses CODE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("/store/jooq/"))
+            .withImportOption(location -> !location.contains("/server/jooq/"))
             .importPackages("dev.sluice");
 
     /** Each may use only those before it. */
     private static final List<String> LAYERS = Texts.words("""
-            value store access script outbound connect notification model data flow plugin catalog policy recall effect
+            value server access script outbound connect notification model data flow plugin catalog policy knowledge effect
             run rehearsal trigger chat monitor upgrade""");
 
     /** Nothing uses these, and they don't use each other. */
@@ -116,8 +116,8 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "run.journal run.interpreter run.replay run.waiting run.live run.ownership run.log run",
-        "data.classes data data.text data.sheet data.recall",
-        "catalog.tests catalog catalog.web catalog.publish",
+        "data.classes data data.text data.sheet data.knowledge",
+        "catalog.tests catalog catalog.httptool catalog.publish",
         "flow.effect flow flow.edit",
         "trigger trigger.hook",
         "api.openapi api api.chat",
@@ -131,7 +131,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "nodes, value access script outbound connect model data flow effect",
-        "run.interpreter, value store access script connect model data flow policy effect run",
+        "run.interpreter, value server access script connect model data flow policy effect run",
         "run.replay, value access script data flow run",
         "plugin, value access notification flow"
     })
@@ -148,10 +148,10 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            org.jooq                 | store access connect notification data.postgres catalog catalog.publish catalog.tests policy recall effect \
+            org.jooq                 | server access connect notification data.postgres catalog catalog.publish catalog.tests policy knowledge effect \
                                        run run.journal run.waiting run.live run.ownership run.log rehearsal trigger chat upgrade
-            java.sql                 | store run.journal cli
-            dev.sluice.data.postgres | data data.postgres catalog.publish recall chat
+            java.sql                 | server run.journal cli
+            dev.sluice.data.postgres | data data.postgres catalog.publish knowledge chat
             org.apache.hc.client5    | outbound
             java.net.http            | cli
             org.graalvm              | script

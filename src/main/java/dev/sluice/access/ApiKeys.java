@@ -1,13 +1,13 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.API_KEYS;
+import static dev.sluice.server.jooq.Tables.API_KEYS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.Settings;
-import dev.sluice.store.jooq.tables.records.ApiKeysRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.Settings;
+import dev.sluice.server.jooq.tables.records.ApiKeysRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;

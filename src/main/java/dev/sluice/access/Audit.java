@@ -1,10 +1,10 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.AUDIT;
+import static dev.sluice.server.jooq.Tables.AUDIT;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.AuditRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AuditRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;

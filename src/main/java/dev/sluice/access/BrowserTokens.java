@@ -2,7 +2,7 @@ package dev.sluice.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.ValueType;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.SECRETS;
+import static dev.sluice.server.jooq.Tables.SECRETS;
 
-import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import dev.sluice.server.jooq.tables.records.SecretsRecord;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;

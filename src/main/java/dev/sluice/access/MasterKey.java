@@ -2,8 +2,8 @@ package dev.sluice.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.store.Settings;
-import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import dev.sluice.server.Settings;
+import dev.sluice.server.jooq.tables.records.SecretsRecord;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;

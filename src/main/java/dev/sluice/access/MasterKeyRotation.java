@@ -1,10 +1,10 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.SECRETS;
+import static dev.sluice.server.jooq.Tables.SECRETS;
 
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.SecretsRecord;
 import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import java.util.Collections;

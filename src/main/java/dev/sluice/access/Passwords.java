@@ -1,12 +1,12 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.USERS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import java.security.MessageDigest;

@@ -1,14 +1,14 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.SECRETS;
+import static dev.sluice.server.jooq.Tables.SECRETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.SecretsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.SecretsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;

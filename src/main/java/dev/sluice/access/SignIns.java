@@ -1,14 +1,14 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.SIGN_OUTS;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.SIGN_OUTS;
+import static dev.sluice.server.jooq.Tables.USERS;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.Oidc;
-import dev.sluice.store.jooq.tables.records.UsersRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.Oidc;
+import dev.sluice.server.jooq.tables.records.UsersRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;

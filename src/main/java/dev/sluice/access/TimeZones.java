@@ -1,11 +1,11 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.INSTALLATION;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.INSTALLATION;
+import static dev.sluice.server.jooq.Tables.USERS;
 
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.InstallationRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.InstallationRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;

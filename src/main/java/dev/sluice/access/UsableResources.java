@@ -1,8 +1,8 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.CONNECTIONS;
+import static dev.sluice.server.jooq.Tables.CONNECTIONS;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Named;
 import java.util.List;
 import java.util.Map;

@@ -1,12 +1,12 @@
 package dev.sluice.access;
 
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.USERS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.UsersRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.UsersRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problems;
 import java.util.List;

@@ -7,7 +7,7 @@ import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.flow.trigger.Cron;
-import dev.sluice.flow.trigger.Timing;
+import dev.sluice.flow.trigger.ScheduleTimes;
 import dev.sluice.flow.trigger.Zone;
 import dev.sluice.notification.Notification;
 import dev.sluice.notification.Notifications;
@@ -85,10 +85,10 @@ record AutomationRoutes(Automations automations, Notifications notifications, Ti
     Map<String, List<String>> preview(@Body Preview asked) {
         Zone zone = requireNonNullElse(
                 asked.timeZone(), new Zone(zones.installation().getId()));
-        Instant after = asked.after() == null ? Instant.now() : Timing.moment("after", asked.after(), zone);
+        Instant after = asked.after() == null ? Instant.now() : ScheduleTimes.moment("after", asked.after(), zone);
         return Map.of(
                 "times",
-                new Timing(asked.cron(), asked.at(), zone)
+                new ScheduleTimes(asked.cron(), asked.at(), zone)
                         .after(after)
                         .limit(asked.count())
                         .map(DateTimeFormatter.ISO_OFFSET_DATE_TIME::format)

@@ -1,6 +1,6 @@
 package dev.sluice.api;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletResponse;

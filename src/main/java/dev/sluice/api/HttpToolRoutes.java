@@ -6,10 +6,10 @@ import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.catalog.web.HttpTool;
-import dev.sluice.catalog.web.OpenApi;
+import dev.sluice.catalog.httptool.HttpTool;
+import dev.sluice.catalog.httptool.OpenApi;
 import dev.sluice.flow.setting.HttpFields;
-import dev.sluice.run.HttpTrials;
+import dev.sluice.run.HttpToolTester;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -35,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Makes actions that call web APIs. */
 @RestController
 @RequestMapping("/api/v1")
-record HttpToolRoutes(Drafts drafts, HttpTrials trials) {
+record HttpToolRoutes(Drafts drafts, HttpToolTester trials) {
     record NewTool(
             HttpTool tool,
 

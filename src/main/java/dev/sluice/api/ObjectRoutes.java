@@ -14,7 +14,7 @@ import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.ImportPreview;
 import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
-import dev.sluice.store.BufferedDownload;
+import dev.sluice.server.BufferedDownload;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;

@@ -1,9 +1,9 @@
 package dev.sluice.api;
 
 import dev.sluice.monitor.Metrics;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.ConnectionPool;
-import dev.sluice.store.Database;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.ConnectionPool;
+import dev.sluice.server.Database;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;

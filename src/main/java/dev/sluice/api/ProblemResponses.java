@@ -3,8 +3,8 @@ package dev.sluice.api;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.FileContent;
-import dev.sluice.store.ConnectionPool;
-import dev.sluice.store.Database;
+import dev.sluice.server.ConnectionPool;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;

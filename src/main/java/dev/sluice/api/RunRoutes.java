@@ -9,7 +9,7 @@ import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;

@@ -1,10 +1,10 @@
 package dev.sluice.catalog;
 
-import static dev.sluice.store.jooq.Tables.CLASSES;
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
-import static dev.sluice.store.jooq.Tables.LIBRARIES;
-import static dev.sluice.store.jooq.Tables.MODELS;
+import static dev.sluice.server.jooq.Tables.CLASSES;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.server.jooq.Tables.LIBRARIES;
+import static dev.sluice.server.jooq.Tables.MODELS;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -15,8 +15,8 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.model.Model;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

@@ -1,6 +1,6 @@
 package dev.sluice.catalog;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.Shareable;

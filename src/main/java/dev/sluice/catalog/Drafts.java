@@ -1,6 +1,6 @@
 package dev.sluice.catalog;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 
 import dev.sluice.access.Shareable;
 import dev.sluice.access.UsableResources;
@@ -10,7 +10,7 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.trigger.TriggerIds;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;

@@ -8,7 +8,7 @@ import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;

@@ -1,12 +1,12 @@
 package dev.sluice.catalog;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.REPLACED_DRAFTS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.REPLACED_DRAFTS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.FlowsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;

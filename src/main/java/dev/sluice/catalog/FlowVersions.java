@@ -1,15 +1,15 @@
 package dev.sluice.catalog;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
-import static dev.sluice.store.jooq.Tables.REPLACED_DRAFTS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.server.jooq.Tables.REPLACED_DRAFTS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;

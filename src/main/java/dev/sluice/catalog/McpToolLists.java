@@ -1,8 +1,8 @@
 package dev.sluice.catalog;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.MCP_TOOL_LISTS;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.MCP_TOOL_LISTS;
+import static dev.sluice.server.jooq.Tables.USERS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
@@ -12,9 +12,9 @@ import dev.sluice.connect.McpTarget;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.FlowsRecord;
-import dev.sluice.store.jooq.tables.records.McpToolListsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.FlowsRecord;
+import dev.sluice.server.jooq.tables.records.McpToolListsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;

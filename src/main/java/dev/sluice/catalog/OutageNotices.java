@@ -4,7 +4,7 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
 import dev.sluice.flow.Flow;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import dev.sluice.value.Unreadable;
 import java.util.List;
 import org.springframework.stereotype.Component;

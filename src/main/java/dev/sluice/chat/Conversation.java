@@ -3,7 +3,7 @@ package dev.sluice.chat;
 import dev.sluice.access.Guest;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Goal;
-import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Texts;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.sluice.chat;
 
-import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
-import static dev.sluice.store.jooq.Tables.MESSAGES;
+import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.server.jooq.Tables.MESSAGES;
 
 import dev.sluice.data.postgres.Tables;
 import dev.sluice.flow.ConversationAccess;

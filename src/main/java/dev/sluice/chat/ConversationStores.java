@@ -1,6 +1,6 @@
 package dev.sluice.chat;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import java.util.Optional;
 import java.util.UUID;

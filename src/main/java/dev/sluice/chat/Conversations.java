@@ -9,7 +9,7 @@ import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
-import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.model.Usage;
 import dev.sluice.policy.Allowances;

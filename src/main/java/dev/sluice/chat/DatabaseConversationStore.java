@@ -1,24 +1,24 @@
 package dev.sluice.chat;
 
-import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
-import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.MESSAGES;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.server.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.MESSAGES;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.data.postgres.Tables;
+import dev.sluice.knowledge.Memories;
 import dev.sluice.model.Usage;
-import dev.sluice.recall.Memories;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunErasure;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.Settings;
-import dev.sluice.store.jooq.tables.records.ConversationsRecord;
-import dev.sluice.store.jooq.tables.records.MessagesRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.Settings;
+import dev.sluice.server.jooq.tables.records.ConversationsRecord;
+import dev.sluice.server.jooq.tables.records.MessagesRecord;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.OffsetDateTime;

@@ -7,7 +7,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Scheduler;
 import dev.sluice.run.journal.InMemoryJournals;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;

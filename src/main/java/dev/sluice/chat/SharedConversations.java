@@ -1,12 +1,12 @@
 package dev.sluice.chat;
 
-import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
-import static dev.sluice.store.jooq.Tables.SHARES;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.server.jooq.Tables.SHARES;
+import static dev.sluice.server.jooq.Tables.USERS;
 
 import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;

@@ -7,7 +7,7 @@ import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.WorkerStore;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,19 +1,19 @@
 package dev.sluice.chat;
 
-import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
-import static dev.sluice.store.jooq.Tables.EVALUATIONS;
-import static dev.sluice.store.jooq.Tables.MESSAGES;
-import static dev.sluice.store.jooq.Tables.NOTIFICATIONS;
-import static dev.sluice.store.jooq.Tables.RUNS;
-import static dev.sluice.store.jooq.Tables.SECRETS;
+import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.server.jooq.Tables.EVALUATIONS;
+import static dev.sluice.server.jooq.Tables.MESSAGES;
+import static dev.sluice.server.jooq.Tables.NOTIFICATIONS;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.SECRETS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.tests.KeptTests;
-import dev.sluice.recall.Memories;
+import dev.sluice.knowledge.Memories;
 import dev.sluice.run.log.RunErasure;
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import dev.sluice.value.Texts;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;

@@ -4,7 +4,7 @@ import dev.sluice.Sluice;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.publish.Examples;
 import dev.sluice.cli.SluiceCommand.Subcommand;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Ids;
 import java.io.IOException;
 import java.net.URI;

@@ -1,9 +1,9 @@
 package dev.sluice.cli;
 
 import dev.sluice.cli.SluiceCommand.Subcommand;
-import dev.sluice.store.Backup;
-import dev.sluice.store.Restore;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Backup;
+import dev.sluice.server.Restore;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Texts;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -12,7 +12,7 @@ import dev.sluice.plugin.Plugins;
 import dev.sluice.rehearsal.ReplayTestRunner;
 import dev.sluice.run.replay.Divergence;
 import dev.sluice.script.Scripts;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;

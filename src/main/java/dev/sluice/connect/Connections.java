@@ -1,14 +1,14 @@
 package dev.sluice.connect;
 
-import static dev.sluice.store.jooq.Tables.CONNECTIONS;
+import static dev.sluice.server.jooq.Tables.CONNECTIONS;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.ConnectionsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.ConnectionsRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.sluice.connect;
 
 import dev.sluice.outbound.SecretScrubber;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Shapes;

@@ -1,7 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.Schema;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.SqlSession;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

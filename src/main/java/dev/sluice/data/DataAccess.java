@@ -15,7 +15,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads and writes for one caller: it puts their grants on each request to a store. */
 record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<List<Change>> onSaved)
-        implements Writes {
+        implements DataWriter {
 
     @Override
     public List<JsonNode> find(Query query) {

@@ -8,8 +8,8 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.data.postgres.PostgresFiles;
 import dev.sluice.data.postgres.PostgresStore;
 import dev.sluice.script.Scripts;
-import dev.sluice.store.Database;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.Database;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
@@ -44,17 +44,18 @@ public class DataGate {
     }
 
     /** For a run that is about to start. */
-    public Writes insideFlow(User caller, Schema schema) {
+    public DataWriter insideFlow(User caller, Schema schema) {
         return insideFlow(caller, schema, database.session(), null);
     }
 
     /** In the run's own transaction, which also holds its journal entry. */
-    public Writes insideFlow(User caller, Schema schema, SqlSession transaction, ChangeListener.@Nullable Cause cause) {
+    public DataWriter insideFlow(
+            User caller, Schema schema, SqlSession transaction, ChangeListener.@Nullable Cause cause) {
         return access(transaction, grants(caller, schema, false), cause);
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
-    public Writes insideRehearsal(User caller, Schema schema, SqlSession session, UUID run, StagedChanges stage) {
+    public DataWriter insideRehearsal(User caller, Schema schema, SqlSession session, UUID run, StagedChanges stage) {
         return new RehearsalAccess(store(session, schema), grants(caller, schema, false), run, stage);
     }
 

@@ -70,7 +70,7 @@ public interface DataStore {
     /** Gives the ids of the matching objects, which nobody else can delete until the transaction ends. */
     Set<String> lockAgainstDelete(DataClass dataClass, Filter filter);
 
-    /** See {@link Writes#lockValuesOf}. */
+    /** See {@link DataWriter#lockValuesOf}. */
     void lockValuesOf(DataClass dataClass, Property property);
 
     /** Until {@link #checkConstraints}, writes may break {@code unique} and references. */

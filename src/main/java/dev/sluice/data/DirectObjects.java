@@ -6,7 +6,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -99,7 +99,7 @@ public final class DirectObjects {
         List<DataClass> classes =
                 Stream.concat(Stream.of(dataClass), behindGrant).toList();
         gate.store(pool, schema).inSnapshot(classes, snapshot -> {
-            Reads reads = gate.access(snapshot, pool, current, null);
+            DataReader reads = gate.access(snapshot, pool, current, null);
             for (List<JsonNode> page = reads.find(query(Criteria.ALL, 0, Page.MAX_SIZE, null));
                     !page.isEmpty();
                     page = reads.find(query(Criteria.ALL, 0, Page.MAX_SIZE, page.getLast()))) page.forEach(reader);
@@ -183,9 +183,9 @@ public final class DirectObjects {
                         nested -> gate.access(nested, session, current, null).save(writes, Ids.now()))));
     }
 
-    private Change save(Function<Writes, Write> write) {
+    private Change save(Function<DataWriter, Write> write) {
         return pool.inTransaction(session -> {
-            Writes writes = access(session);
+            DataWriter writes = access(session);
             return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();
         });
     }

@@ -32,7 +32,7 @@ import tools.jackson.databind.JsonNode;
  * back, so grants, constraints and searches hold exactly as in a real run. Staged changes that can't affect the outcome are left out,
  * or a loop that saves in each round would take quadratic time.
  */
-final class RehearsalAccess implements Writes {
+final class RehearsalAccess implements DataWriter {
     private final DataStore store;
     private final Grants grants;
     private final UUID run;
@@ -168,7 +168,7 @@ final class RehearsalAccess implements Writes {
                 .map(Property::name);
     }
 
-    private <T> T withRestored(List<Change> needed, Function<Writes, T> work) {
+    private <T> T withRestored(List<Change> needed, Function<DataWriter, T> work) {
         List<Change> changes = NetChanges.of(Stream.concat(needed.stream(), saved.stream()));
         stage.noteRestored(changes.size());
         return store.rolledBack(transaction -> {

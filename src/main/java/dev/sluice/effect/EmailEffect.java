@@ -17,8 +17,8 @@ public record EmailEffect(List<String> to, String subject, String body, List<Mai
     public JsonNode describe() {
         return Json.object()
                 .set("to", Json.of(to))
-                .put("subject", Descriptions.text(subject))
-                .put("body", Descriptions.text(body))
+                .put("subject", EffectDescriptions.text(subject))
+                .put("body", EffectDescriptions.text(body))
                 .set(
                         "attachments",
                         Json.of(attachments.stream().map(Mail.Attachment::name).toList()));

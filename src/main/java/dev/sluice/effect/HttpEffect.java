@@ -41,13 +41,13 @@ public record HttpEffect<A>(
                 .forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
         request.headers()
                 .forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
-        request.body().ifPresent(body -> all.put("body", Descriptions.text(new String(body, UTF_8))));
+        request.body().ifPresent(body -> all.put("body", EffectDescriptions.text(new String(body, UTF_8))));
         return all;
     }
 
     private static String text(HttpValue value) {
         return switch (value) {
-            case HttpValue.Plain plain -> Descriptions.text(plain.text());
+            case HttpValue.Plain plain -> EffectDescriptions.text(plain.text());
             case HttpValue.Secret secret -> "%s[secret %s]".formatted(secret.prefix(), secret.name());
             case HttpValue.Unsaved unsaved -> unsaved.prefix() + "[secret]";
         };

@@ -5,8 +5,8 @@ import dev.sluice.data.Passage;
 import dev.sluice.data.Passages;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.effect.Effect;
-import dev.sluice.recall.Knowledge;
-import dev.sluice.store.SqlSession;
+import dev.sluice.knowledge.Knowledge;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.filter.Filter;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
@@ -16,7 +16,7 @@ public sealed interface KnowledgeEffect<A> extends BuiltInEffect<A>, Effect.Read
     record Search(DataClass files, Filter filter, String question) implements KnowledgeEffect<Passage.Found> {
         @Override
         public JsonNode describe() {
-            return Descriptions.objects(files.name(), filter).put("query", question);
+            return EffectDescriptions.objects(files.name(), filter).put("query", question);
         }
 
         @Override
@@ -34,7 +34,7 @@ public sealed interface KnowledgeEffect<A> extends BuiltInEffect<A>, Effect.Read
     record ReadPage(DataClass files, Filter filter, UUID id, int page) implements KnowledgeEffect<Passage.Whole> {
         @Override
         public JsonNode describe() {
-            return Descriptions.objects(files.name(), filter)
+            return EffectDescriptions.objects(files.name(), filter)
                     .put("id", id.toString())
                     .put("page", page);
         }

@@ -24,7 +24,7 @@ public record McpCallEffect(
     @Override
     public JsonNode describe() {
         String body = Json.text(SecretMarkers.withPlaceholders(input, secrets));
-        return Descriptions.server(target).put("tool", tool).put("body", Descriptions.text(body));
+        return EffectDescriptions.server(target).put("tool", tool).put("body", EffectDescriptions.text(body));
     }
 
     @Override

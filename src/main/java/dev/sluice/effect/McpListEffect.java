@@ -25,7 +25,7 @@ public record McpListEffect(McpTarget target, @Nullable List<String> only)
 
     @Override
     public JsonNode describe() {
-        return Descriptions.server(target).set("only", Json.of(only));
+        return EffectDescriptions.server(target).set("only", Json.of(only));
     }
 
     @Override

@@ -31,13 +31,14 @@ public record ProgramEffect(Program program, int seconds, String folder, Predica
     public JsonNode describe() {
         ObjectNode all = Json.object()
                 .put("language", program.language().toString())
-                .put("code", Descriptions.text(program.code()))
+                .put("code", EffectDescriptions.text(program.code()))
                 .set("files", Json.of(program.files().keySet()));
         for (String name : program.names())
             all.withObjectProperty("objects")
                     .put(
                             name,
-                            Descriptions.digest(requireNonNull(program.files().get(name + ".json"))));
+                            EffectDescriptions.digest(
+                                    requireNonNull(program.files().get(name + ".json"))));
         return all;
     }
 

@@ -1,6 +1,6 @@
 package dev.sluice.effect;
 
-import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.approval.GeneralRule;
 import dev.sluice.policy.InstructionProposals;
 import dev.sluice.policy.Rules;
 import dev.sluice.value.Json;

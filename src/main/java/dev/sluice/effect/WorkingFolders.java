@@ -1,6 +1,6 @@
 package dev.sluice.effect;
 
-import static dev.sluice.store.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.FILES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,7 +8,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.script.Tar;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.sluice.flow;
 
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.setting.KeepsTraces;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;

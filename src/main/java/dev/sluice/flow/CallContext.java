@@ -1,7 +1,7 @@
 package dev.sluice.flow;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.Reads;
 import dev.sluice.flow.effect.Effect;
 import dev.sluice.model.TextListener;
 import dev.sluice.script.Code;
@@ -22,7 +22,7 @@ public interface CallContext {
     Values snapshot(Set<String> names);
 
     /** For files' content, which is too large to pass through a step. */
-    Reads reads();
+    DataReader reads();
 
     /** Stores a new file's bytes, for a later step to put into a data source. */
     UUID stage(FileContent file);

@@ -2,14 +2,15 @@ package dev.sluice.flow;
 
 import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.Locals;
-import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.setting.AddsNames;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.Variable;
 import dev.sluice.script.BindingClock;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.PluginApi;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -109,7 +110,9 @@ public record FlowContext(
             return Shapes.parts(part).stream().flatMap(inner -> around(inner, id));
         return Shapes.settings(part.getClass()).stream()
                 .flatMap(setting -> Stream.ofNullable(setting.valueIn(part))
-                        .flatMap(inner -> adding.contextOf(setting.key(), this).around(inner, id)));
+                        .flatMap(inner -> PluginFaults.guard(
+                                        adding, () -> adding.contextOf(setting.key(), this), _ -> this)
+                                .around(inner, id)));
     }
 
     /** With only these of its names, all on one level. */

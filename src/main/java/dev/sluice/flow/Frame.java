@@ -1,13 +1,13 @@
 package dev.sluice.flow;
 
-import dev.sluice.data.Reads;
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataReader;
+import dev.sluice.data.DataWriter;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.effect.Effect;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ApprovalQuestion;
-import dev.sluice.flow.guard.RunPolicy;
-import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.team.WorkerResult;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.model.Budget;
 import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Binding;
@@ -52,10 +52,10 @@ public interface Frame {
     <T> T step(String name, Class<T> type, Function<Scope, T> work);
 
     /** A step that also queries the database. Other branches go on while it waits for an answer. */
-    <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work);
+    <T> T read(String name, Class<T> type, BiFunction<Scope, DataReader, T> work);
 
     /** A step that changes the database, in one transaction with its journal entry. */
-    <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work);
+    <T> T write(String name, Class<T> type, BiFunction<Scope, DataWriter, T> work);
 
     /** Performs an effect, and gives its answer. It holds no lock and no connection, and is interrupted when time is up. */
     @PluginApi

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.Guest;
 import dev.sluice.access.TimeZones;
-import dev.sluice.flow.guard.RunPolicy;
+import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Failure;
 import java.time.ZoneId;

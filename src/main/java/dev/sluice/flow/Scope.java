@@ -1,10 +1,10 @@
 package dev.sluice.flow;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.approval.GeneralRule.RuleInForce;
 import dev.sluice.flow.effect.Effect;
-import dev.sluice.flow.guard.GeneralRule.RuleInForce;
-import dev.sluice.flow.local.DataSourceAccess;
 import dev.sluice.flow.team.Team;
+import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.model.Budget;
 import dev.sluice.model.Model;
 import dev.sluice.model.Usage;

@@ -13,7 +13,7 @@ import dev.sluice.run.journal.EntryBatch;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunListener;
 import dev.sluice.run.live.RunObserver;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import io.opentelemetry.api.common.Attributes;

@@ -1,14 +1,14 @@
 package dev.sluice.notification;
 
-import static dev.sluice.store.jooq.Tables.NOTIFICATIONS;
+import static dev.sluice.server.jooq.Tables.NOTIFICATIONS;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.outbound.Mail;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.Settings;
-import dev.sluice.store.jooq.tables.records.NotificationsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.Settings;
+import dev.sluice.server.jooq.tables.records.NotificationsRecord;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Secrets;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Timeouts;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.sluice.plugin;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.trigger.Poller;
 import dev.sluice.flow.trigger.PollingTrigger;
 import dev.sluice.flow.trigger.Trigger;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.Block;
-import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.Order;
 import dev.sluice.flow.setting.Ref;
@@ -44,7 +44,7 @@ public final class ReferencePages {
         return kind.name() + (point == ExtensionPoint.NODE ? "" : "-" + point);
     }
 
-    private static String nameOf(Class<?> type) {
+    public static String nameOf(Class<?> type) {
         return nameOf(type, Kinds.kind(type));
     }
 

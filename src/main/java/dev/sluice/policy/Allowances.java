@@ -1,7 +1,7 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.ALLOWANCES;
-import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.ALLOWANCES;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Audit;
@@ -13,13 +13,13 @@ import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.model.Model;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.AllowancesRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AllowancesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeWriter;

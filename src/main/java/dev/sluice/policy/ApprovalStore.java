@@ -1,14 +1,14 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.APPROVALS;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.ApprovalsRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.time.Instant;

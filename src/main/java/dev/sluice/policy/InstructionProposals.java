@@ -1,6 +1,6 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.Users;
@@ -8,8 +8,8 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.FlowsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;

@@ -1,23 +1,23 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.RULES;
+import static dev.sluice.server.jooq.Tables.RULES;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.approval.AgentFunctions;
+import dev.sluice.flow.approval.GeneralRule;
+import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.check.NameTypes;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.flow.guard.AgentFunctions;
-import dev.sluice.flow.guard.GeneralRule;
-import dev.sluice.flow.guard.Rule;
 import dev.sluice.script.CodeAnalysis;
 import dev.sluice.script.Expression;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.Template;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.RulesRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.RulesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;

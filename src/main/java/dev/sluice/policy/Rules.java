@@ -1,7 +1,7 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.RULES;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.RULES;
 import static java.util.stream.Collectors.toSet;
 
 import dev.sluice.access.Audit;
@@ -9,13 +9,13 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.FlowRows;
 import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.guard.GeneralRule;
-import dev.sluice.flow.guard.GeneralRule.RuleInForce;
-import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.approval.GeneralRule;
+import dev.sluice.flow.approval.GeneralRule.RuleInForce;
+import dev.sluice.flow.approval.Rule;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.RulesRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.RulesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Texts;

@@ -1,6 +1,6 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.SPENDING;
+import static dev.sluice.server.jooq.Tables.SPENDING;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
@@ -8,9 +8,9 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.jooq.tables.records.SpendingRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.jooq.tables.records.SpendingRecord;
 import dev.sluice.value.Failure;
 import java.math.BigDecimal;
 import java.time.Duration;

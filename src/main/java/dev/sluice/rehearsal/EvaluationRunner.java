@@ -1,7 +1,7 @@
 package dev.sluice.rehearsal;
 
-import static dev.sluice.store.jooq.Tables.EVALUATIONS;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.EVALUATIONS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
@@ -14,8 +14,8 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
@@ -25,10 +25,10 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.SqlSession;
-import dev.sluice.store.jooq.tables.records.EvaluationsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.SqlSession;
+import dev.sluice.server.jooq.tables.records.EvaluationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;

@@ -1,6 +1,6 @@
 package dev.sluice.rehearsal;
 
-import static dev.sluice.store.jooq.Tables.EVALUATIONS;
+import static dev.sluice.server.jooq.Tables.EVALUATIONS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;
@@ -9,11 +9,11 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.local.ArgumentReader;
+import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.EvaluationsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.EvaluationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;

@@ -8,7 +8,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
-import dev.sluice.flow.guard.GeneralRule;
+import dev.sluice.flow.approval.GeneralRule;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
 import dev.sluice.script.Scripts;

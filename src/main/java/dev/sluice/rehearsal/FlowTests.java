@@ -1,6 +1,6 @@
 package dev.sluice.rehearsal;
 
-import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
+import static dev.sluice.server.jooq.Tables.FLOW_TESTS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Audit;
@@ -16,16 +16,16 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.run.replay.Recording;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.FlowTestsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.FlowTestsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;

@@ -1,6 +1,6 @@
 package dev.sluice.rehearsal;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.NetChanges;
@@ -12,7 +12,7 @@ import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.replay.Recording;
-import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import java.util.Arrays;
 import java.util.List;

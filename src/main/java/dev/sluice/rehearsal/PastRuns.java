@@ -1,6 +1,6 @@
 package dev.sluice.rehearsal;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
@@ -8,8 +8,8 @@ import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.log.Runs;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import java.util.UUID;
 import java.util.function.Predicate;

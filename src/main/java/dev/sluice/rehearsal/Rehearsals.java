@@ -21,7 +21,7 @@ import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.sluice.rehearsal;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.Audit;
@@ -13,12 +13,12 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Rehearsal;
-import dev.sluice.recall.MemoryVersions;
+import dev.sluice.knowledge.MemoryVersions;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.Database;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.Database;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -189,7 +189,7 @@ public class RunChanges {
         int seq = past.lastEntry().seq() + 1;
         return database.transaction(sql -> {
             requireUnchanged(sql, past);
-            if (fate == Run.Fate.COMMITTED) new Reruns(sql).requireNoOtherIsApplied(id);
+            if (fate == Run.Fate.COMMITTED) new RunWithForks(sql).requireNoOtherIsApplied(id);
             AppliedChanges applied =
                     data.apply(new SqlSession(sql), caller, then, snapshot.schema(), wanted.in(sql), id);
             if (fate == Run.Fate.COMMITTED && !applied.conflicts().isEmpty())

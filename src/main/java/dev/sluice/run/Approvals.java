@@ -1,8 +1,8 @@
 package dev.sluice.run;
 
-import static dev.sluice.store.jooq.Tables.APPROVALS;
-import static dev.sluice.store.jooq.Tables.RUNS;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -10,15 +10,15 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.data.Change;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.ApprovalsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.ApprovalsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;

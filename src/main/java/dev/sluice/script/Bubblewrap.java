@@ -1,6 +1,6 @@
 package dev.sluice.script;
 
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

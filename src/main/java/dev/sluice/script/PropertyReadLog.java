@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 /** The properties that code reads, noted as {@link TypeInference} meets them. */
 final class PropertyReadLog {
     private final String body;
-    private final Mutations mutations;
+    private final AssignmentFinder mutations;
     private final List<CodeAnalysis.Read> reads = new ArrayList<>();
     private final List<CodeAnalysis.Read> texts = new ArrayList<>();
     private boolean computesNames;
 
-    PropertyReadLog(String body, Mutations mutations) {
+    PropertyReadLog(String body, AssignmentFinder mutations) {
         this.body = body;
         this.mutations = mutations;
     }

@@ -53,7 +53,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
 
     private final Function<String, StaticType> free;
     private final FunctionNode code;
-    private final Mutations mutations;
+    private final AssignmentFinder mutations;
     private final Deque<Map<String, StaticType>> blocks = new ArrayDeque<>();
     private final Deque<Call> calls = new ArrayDeque<>();
     private final PropertyReadLog reads;
@@ -67,7 +67,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
 
         this.free = free;
         code = Syntax.parse(body);
-        mutations = new Mutations(code);
+        mutations = new AssignmentFinder(code);
         reads = new PropertyReadLog(body, mutations);
     }
 

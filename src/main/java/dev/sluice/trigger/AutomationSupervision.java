@@ -1,8 +1,8 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
@@ -13,9 +13,9 @@ import dev.sluice.notification.Notifications;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.AutomationSupervisor;
 import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Json;
 import java.time.Instant;
 import java.time.OffsetDateTime;

@@ -1,7 +1,7 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
@@ -17,9 +17,9 @@ import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;

@@ -9,16 +9,16 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -102,12 +102,14 @@ final class DataChanges implements ChangeListener {
         }
 
         List<RunInput> starts(List<Change> changes) {
-            // The run fails at once, and so shows that changes were missed.
-            if (active.context().outage().isPresent())
+            // The run is refused, and so shows that changes were missed.
+            String outage = active.context().outage().orElse(null);
+            if (outage != null)
                 return active.account() == null
                         ? List.of()
-                        : List.of(active.unattended(
-                                origin(dataClass.name() + " changed", Map.of()), () -> Arguments.NOTHING));
+                        : List.of(active.unattended(origin(dataClass.name() + " changed", Map.of()), () -> {
+                            throw Failure.configuration(outage);
+                        }));
             Predicate<JsonNode> wanted;
             try {
                 RunAs.missingGrant(active.requireAccount(), dataClass).ifPresent(why -> {

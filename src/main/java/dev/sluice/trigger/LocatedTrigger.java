@@ -4,7 +4,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.trigger.TriggerIds;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Named;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
-import dev.sluice.flow.local.ActionSchema;
-import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.trigger.McpTrigger;
+import dev.sluice.flow.variable.ActionSchema;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;

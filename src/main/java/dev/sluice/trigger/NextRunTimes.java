@@ -1,6 +1,6 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.UsableResources;
@@ -8,9 +8,9 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.trigger.RunAs;
-import dev.sluice.flow.trigger.Timing;
+import dev.sluice.flow.trigger.ScheduleTimes;
 import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Named;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -39,7 +39,7 @@ record NextRunTimes(Catalog catalog) implements TimeZones.Listener {
 
     /** Whether both go by the calendar, and have the same times. */
     static boolean haveSameTimes(DSLContext sql, Trigger one, Trigger other) {
-        Optional<Timing> times = one.times(usualZone(sql, one));
+        Optional<ScheduleTimes> times = one.times(usualZone(sql, one));
         return times.isPresent() && times.equals(other.times(usualZone(sql, other)));
     }
 

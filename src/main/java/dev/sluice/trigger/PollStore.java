@@ -1,16 +1,16 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.POLL_STATES;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.POLL_STATES;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
-import dev.sluice.store.jooq.tables.records.PollStatesRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.jooq.tables.records.PollStatesRecord;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.setting.Params;
@@ -12,7 +12,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.ValueType;
 import java.time.Instant;

@@ -1,8 +1,8 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.REALMS;
+import static dev.sluice.server.jooq.Tables.REALMS;
 
-import dev.sluice.store.jooq.tables.records.RealmsRecord;
+import dev.sluice.server.jooq.tables.records.RealmsRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

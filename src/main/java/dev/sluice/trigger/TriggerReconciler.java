@@ -1,11 +1,11 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 
 import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

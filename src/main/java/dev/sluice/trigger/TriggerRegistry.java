@@ -1,7 +1,7 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.REALMS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.REALMS;
 
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.UsableResources;
@@ -11,9 +11,9 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Named;
 import java.time.ZoneId;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 
 import dev.sluice.flow.trigger.Poller;
 import dev.sluice.flow.trigger.Schedule;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

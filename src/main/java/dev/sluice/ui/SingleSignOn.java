@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.SignIns;
 import dev.sluice.access.User;
-import dev.sluice.store.Oidc;
+import dev.sluice.server.Oidc;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;

@@ -7,13 +7,13 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.flow.local.DataSource;
+import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.ModelRef;
-import dev.sluice.flow.setting.ReachesActions;
-import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.flow.variable.DataSource;
 import dev.sluice.model.Model;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -49,7 +49,7 @@ final class BehaviourChanges {
                         "A caller's objects show what a called action saves",
                         "To keep an earlier value, put it in a variable before the call.",
                         flow -> flow.actions()
-                                .anyMatch(context -> Shapes.all(ReachesActions.class, context.action())
+                                .anyMatch(context -> Shapes.all(CallsActions.class, context.action())
                                         .flatMap(call -> call.reached(context))
                                         .anyMatch(called -> called.action().dataSources().stream()
                                                 .anyMatch(DataSource::input)))),
@@ -82,7 +82,8 @@ final class BehaviourChanges {
                         "A secret in a body is sent as its value",
                         "Check that these flows should send it, and give the secret its hosts.",
                         flow -> Shapes.all(
-                                        SecretsIn.Sender.class, flow.version().flow())
+                                        SecretFinder.Sender.class,
+                                        flow.version().flow())
                                 .flatMap(sender -> sender.secrets().stream())
                                 .anyMatch(secrets -> !secrets.places().isEmpty())),
                 new Change(

@@ -1,16 +1,16 @@
 package dev.sluice.upgrade;
 
-import static dev.sluice.store.jooq.Tables.ALLOWANCES;
-import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
-import static dev.sluice.store.jooq.Tables.UPGRADE_NOTICES;
+import static dev.sluice.server.jooq.Tables.ALLOWANCES;
+import static dev.sluice.server.jooq.Tables.FLOW_TESTS;
+import static dev.sluice.server.jooq.Tables.UPGRADE_NOTICES;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.notification.Notifications;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
 import dev.sluice.upgrade.BehaviourChanges.PublishedFlow;
 import dev.sluice.value.Texts;
 import java.util.HashSet;

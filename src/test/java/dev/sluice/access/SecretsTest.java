@@ -6,9 +6,9 @@ import static dev.sluice.testing.Documents.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.Settings;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeServer;

@@ -1,13 +1,13 @@
 package dev.sluice.api;
 
-import static dev.sluice.store.jooq.Tables.SECRETS;
+import static dev.sluice.server.jooq.Tables.SECRETS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Passwords;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;

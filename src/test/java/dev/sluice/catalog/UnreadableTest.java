@@ -120,6 +120,24 @@ class UnreadableTest {
     }
 
     @Test
+    void aDataChangeThatAFlowMissesIsAFailedRun() {
+        String account = App.account();
+        String things = App.objectClass("{permissions: [{role: '%s', operations: ['read']}]}".formatted(account));
+        TestFlow flow = App.flow(
+                "{runBy: ['%s'], triggers: [{type: 'dataChange', class: '%s', on: ['create'], runAs: '%1$s'}]}",
+                account, things);
+        JsonNode damaged = flow.draft().path("flow");
+        Json.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport'}]"));
+        DirectWrites.version(flow, damaged);
+
+        ADMIN.post("classes/" + things + "/objects", "{}").ok();
+
+        assertThat(flow.untilRuns("failed").getFirst().at("/error/message").stringValue())
+                .contains(OUT);
+        ADMIN.send("DELETE", "flows/" + flow.name(), null).is(204);
+    }
+
+    @Test
     void aModelIsMendedByApplyingItAgain() {
         String name = unique("model");
         JsonNode model = json("{name: '%s', provider: 'scripted', turns: [{text: 'Hi.'}]}", name);

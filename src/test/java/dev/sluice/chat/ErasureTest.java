@@ -8,7 +8,7 @@ import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeModel;

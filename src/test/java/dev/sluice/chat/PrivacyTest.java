@@ -9,7 +9,7 @@ import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
@@ -86,8 +86,8 @@ class PrivacyTest {
         assertThat(App.bean(Database.class)
                         .sql()
                         .fetchCount(
-                                dev.sluice.store.jooq.Tables.MESSAGES,
-                                dev.sluice.store.jooq.Tables.MESSAGES.CONTENT.startsWith("Blåbær")))
+                                dev.sluice.server.jooq.Tables.MESSAGES,
+                                dev.sluice.server.jooq.Tables.MESSAGES.CONTENT.startsWith("Blåbær")))
                 .isZero();
     }
 

@@ -10,15 +10,15 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.postgres.PostgresStore;
 import dev.sluice.script.Scripts;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.FilterableProperties;
 import dev.sluice.value.filter.PropertyPath;
-import dev.sluice.value.filter.Vocabulary;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ class DataStoreTest {
         return new Grants(caller, schema, App.bean(Scripts.class), ZoneOffset.UTC, false);
     }
 
-    private Writes as(User caller) {
+    private DataWriter as(User caller) {
         return new DataAccess(store, grants(caller), null, _ -> {});
     }
 
@@ -122,7 +122,7 @@ class DataStoreTest {
                 deals, reader.filter(json(filter), ""), reader.sort(json("[{property: 'code'}]"), ""), 0, 10, null);
     }
 
-    private List<String> deals(Reads reads, String filter) {
+    private List<String> deals(DataReader reads, String filter) {
         return reads.find(query(filter)).stream()
                 .map(deal -> deal.path("code").stringValue() + deal.path("amount"))
                 .toList();
@@ -134,7 +134,7 @@ class DataStoreTest {
         assertThat(deals(as(REP), "[]")).containsExactly("n10", "s10");
         assertThat(as(REP).count(query("[]"))).isEqualTo(2);
         assertThat(deals(as(REP), "[{property: 'team.region', op: 'isEmpty'}]")).containsExactly("s10");
-        Vocabulary vocabulary = schema.vocabulary(deals.definition());
+        FilterableProperties vocabulary = schema.vocabulary(deals.definition());
         var sums = new Aggregate(
                 Aggregate.Function.SUM,
                 PropertyPath.read(Json.of("amount"), vocabulary),

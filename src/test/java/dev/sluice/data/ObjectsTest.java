@@ -1,12 +1,12 @@
 package dev.sluice.data;
 
-import static dev.sluice.store.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.FILES;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;

@@ -9,12 +9,12 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.RunFormat;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.DataSourceContents;
-import dev.sluice.flow.local.Delta;
-import dev.sluice.flow.local.RunSaves;
-import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.DataSourceContents;
+import dev.sluice.flow.variable.Delta;
+import dev.sluice.flow.variable.RunSaves;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.value.Json;
@@ -138,7 +138,7 @@ class SameAnswerTest {
                 .toList();
 
         Schema schema = App.bean(Catalog.class).snapshot().schema();
-        Reads database =
+        DataReader database =
                 App.bean(DataGate.class).insideFlow(App.bean(Users.class).admin(), schema);
         var contents = new DataSourceContents();
         contents.apply(new Delta.Hold(database.find(Query.of(things, Filter.everything(), 1_000)).reversed().stream()

@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.sluice.Sluice;
 import dev.sluice.catalog.Bundle;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeServer;
@@ -44,6 +44,7 @@ class PluginServerTest {
             @Kind(name = "crash", icon = "no-such-icon", help = "Throws.")
             record Crash(String where) implements NodeType {
                 Crash { if (where.equals("constructor")) throw new IllegalStateException("not there"); }
+                public String where() { if (where.equals("accessor")) throw new IllegalStateException("not there"); return where; }
                 public String run(Frame frame) {
                     switch (where) {
                         case "run" -> Library.call();
@@ -330,9 +331,10 @@ class PluginServerTest {
         assertThat(run("crashes").path("status").stringValue()).isEqualTo("succeeded");
     }
 
-    @Test
-    void aConstructorThatThrowsIsAProblemOfThatNode() {
-        assertThat(publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: 'constructor'}]}")
+    @ParameterizedTest
+    @CsvSource({"constructor", "accessor"})
+    void aRecordThatThrowsAsItIsReadIsAProblemOfThatNode(String where) {
+        assertThat(publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: '%s'}]}", where)
                         .refused(422))
                 .contains("The plug-in faulty.jar failed", "not there");
     }
@@ -350,6 +352,9 @@ class PluginServerTest {
             PlaywrightAssertions.assertThat(screen.page.locator("[data-drag='node:createIssue']"))
                     .hasCount(1);
             screen.shoot("plugin-node");
+            screen.press("Reference: Create issue");
+            screen.sees("repository.server");
+            screen.press("Close");
 
             screen.follow("/flows/cards");
             PlaywrightAssertions.assertThat(screen.node("n")).containsText("The plug-in faulty.jar failed");
@@ -361,7 +366,7 @@ class PluginServerTest {
             screen.shoot("settings-plugins");
             screen.press("Reference of the Create issue node");
             screen.sees("repository.token");
-            screen.keep("plugin-reference");
+            screen.shoot("plugin-reference");
         }
     }
 
@@ -382,6 +387,16 @@ class PluginServerTest {
                         "waiting",
                         admin.post(new TestFlow("asks").runs() + query, "{}").is(202)))
                 .toList();
+        admin.apply("classes", json("{name: 'Note', permissions: [{role: 'github', operations: ['read']}]}"))
+                .ok();
+        publish("onNote", """
+                {runBy: ['github'], triggers: [{type: 'dataChange', class: 'Note', on: ['create'], runAs: 'github'}],
+                 nodes: [{id: 'open', type: 'createIssue', title: 'Queued', repository: {name: 'acme/shop', token: 'GITHUB_TOKEN', server: '%s'}}]}""", github.server.url()).ok();
+        String onNote = "automations/"
+                + admin.items("automations?flow=onNote").at("/0/id").stringValue();
+        admin.send("PATCH", onNote, "{state: 'paused'}").ok();
+        admin.post("classes/Note/objects", "{}").ok();
+        JsonNode queued = admin.items("runs?flow=onNote").get(0);
         JsonNode export = admin.get("export").ok().path("flows");
         JsonNode draft = admin.get("flows/issues/draft").ok().path("flow");
         JsonNode inFlight = admin.send("POST", REPORT, "{params: {problem: 'Hangs'}}", "Prefer", "respond-async")
@@ -402,6 +417,7 @@ class PluginServerTest {
                 .singleElement()
                 .asString()
                 .contains("out of service");
+        admin.send("PATCH", onNote, "{state: 'idle'}").ok();
         Waits.approve(admin, waiting.get(0));
         Waits.approve(admin, waiting.get(1));
         admin.post(path(waiting.get(2)) + "/cancel", null).ok();
@@ -439,6 +455,7 @@ class PluginServerTest {
 
         assertThat(admin.until("failed", inFlight).at("/error/code").stringValue())
                 .isEqualTo("outcome_unknown");
+        admin.until("succeeded", queued);
         admin.until("succeeded", waiting.get(0));
         admin.until("succeeded", waiting.get(1));
         assertThat(github.posted())

@@ -1,6 +1,6 @@
 package dev.sluice.policy;
 
-import static dev.sluice.store.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.APPROVALS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -15,7 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.ownership.RunRecovery;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;

@@ -1,6 +1,6 @@
 package dev.sluice.run;
 
-import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
+import static dev.sluice.server.jooq.Tables.ACTION_LOCKS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeTurn.calls;
@@ -9,7 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;

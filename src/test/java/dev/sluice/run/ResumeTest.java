@@ -1,7 +1,7 @@
 package dev.sluice.run;
 
-import static dev.sluice.store.jooq.Tables.JOURNAL;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeTurn.calls;
@@ -12,7 +12,7 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;

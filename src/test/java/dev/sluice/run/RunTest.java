@@ -1,6 +1,6 @@
 package dev.sluice.run;
 
-import static dev.sluice.store.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.FakeTurn.calls;
 import static dev.sluice.testing.FakeTurn.says;
@@ -12,7 +12,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.run.log.RunLog;
 import dev.sluice.run.log.Runs;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;

@@ -1,10 +1,10 @@
 package dev.sluice.run;
 
-import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.IDEMPOTENCY_KEYS;
-import static dev.sluice.store.jooq.Tables.JOURNAL;
-import static dev.sluice.store.jooq.Tables.RUNS;
-import static dev.sluice.store.jooq.Tables.TASKS;
+import static dev.sluice.server.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.IDEMPOTENCY_KEYS;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.TASKS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeTurn.calls;
@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.data.DataGate;
 import dev.sluice.run.log.RunRetention;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;

@@ -4,7 +4,7 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 
 import dev.sluice.Sluice;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import java.io.IOException;

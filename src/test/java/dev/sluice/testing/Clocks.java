@@ -1,12 +1,12 @@
 package dev.sluice.testing;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.JOURNAL;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.trigger.TriggerTimer;
 import dev.sluice.value.Json;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.sluice.testing;
 
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import dev.sluice.value.Json;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;

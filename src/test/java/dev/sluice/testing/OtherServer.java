@@ -1,7 +1,7 @@
 package dev.sluice.testing;
 
 import dev.sluice.Sluice;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -1,7 +1,7 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.TASKS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.TASKS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -10,7 +10,7 @@ import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.ownership.RunRecovery;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;

@@ -1,6 +1,6 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.POLL_STATES;
+import static dev.sluice.server.jooq.Tables.POLL_STATES;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import dev.sluice.flow.trigger.Poller;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;

@@ -1,9 +1,9 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
-import static dev.sluice.store.jooq.Tables.REALMS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.server.jooq.Tables.REALMS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.access.Guest;
 import dev.sluice.catalog.FlowRows;
 import dev.sluice.flow.Flow;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;

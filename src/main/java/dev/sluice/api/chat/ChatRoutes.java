@@ -13,7 +13,7 @@ import dev.sluice.chat.ChatAccess.ChatCredentials;
 import dev.sluice.chat.Conversations;
 import dev.sluice.chat.SharedConversations;
 import dev.sluice.chat.Uploads;
-import dev.sluice.flow.guard.ApprovalRange;
+import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.value.Page;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;

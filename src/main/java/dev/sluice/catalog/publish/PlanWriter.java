@@ -1,10 +1,10 @@
 package dev.sluice.catalog.publish;
 
-import static dev.sluice.store.jooq.Tables.CLASSES;
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.FLOW_VERSIONS;
-import static dev.sluice.store.jooq.Tables.MODELS;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.CLASSES;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOW_VERSIONS;
+import static dev.sluice.server.jooq.Tables.MODELS;
+import static dev.sluice.server.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,8 +17,8 @@ import dev.sluice.data.postgres.Migration;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.HighRisk;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.ClassesRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.ClassesRecord;
 import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;

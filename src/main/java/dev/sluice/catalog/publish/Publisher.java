@@ -1,6 +1,6 @@
 package dev.sluice.catalog.publish;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
@@ -12,8 +12,8 @@ import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.catalog.tests.TestRunner;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import java.util.ArrayList;

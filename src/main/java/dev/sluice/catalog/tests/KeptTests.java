@@ -1,10 +1,10 @@
 package dev.sluice.catalog.tests;
 
-import static dev.sluice.store.jooq.Tables.FLOWS;
-import static dev.sluice.store.jooq.Tables.FLOW_TESTS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import static dev.sluice.server.jooq.Tables.FLOW_TESTS;
 
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.FlowTestsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.FlowTestsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;

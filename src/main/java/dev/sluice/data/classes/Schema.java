@@ -9,7 +9,7 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.Unreadable;
-import dev.sluice.value.filter.Vocabulary;
+import dev.sluice.value.filter.FilterableProperties;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -79,15 +79,15 @@ public final class Schema {
     }
 
     /** Every property, and those of every class that references lead to. */
-    public Vocabulary vocabulary(ObjectClass objectClass) {
-        return new Vocabulary() {
+    public FilterableProperties vocabulary(ObjectClass objectClass) {
+        return new FilterableProperties() {
             @Override
             public List<Property> properties() {
                 return objectClass.allProperties();
             }
 
             @Override
-            public Optional<Vocabulary> behind(Typed reference) {
+            public Optional<FilterableProperties> behind(Typed reference) {
                 return find(reference.objectClass()).map(target -> vocabulary(target.definition()));
             }
         };

@@ -5,7 +5,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;

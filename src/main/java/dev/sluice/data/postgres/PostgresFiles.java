@@ -1,14 +1,14 @@
 package dev.sluice.data.postgres;
 
-import static dev.sluice.store.jooq.Tables.CONVERSATIONS;
-import static dev.sluice.store.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
+import static dev.sluice.server.jooq.Tables.FILES;
 
 import dev.sluice.data.DataStore;
 import dev.sluice.data.FileStore;
 import dev.sluice.data.Passages;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.filter.Filter;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.sluice.data.postgres;
 
-import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.PASSAGES;
+import static dev.sluice.server.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.PASSAGES;
 
 import dev.sluice.data.Passage;
 import dev.sluice.data.Passages;

@@ -2,7 +2,7 @@ package dev.sluice.data.postgres;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;

@@ -3,7 +3,7 @@ package dev.sluice.data.postgres;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;

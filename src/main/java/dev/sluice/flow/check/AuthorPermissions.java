@@ -9,14 +9,14 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
-import dev.sluice.flow.setting.OnDataSource;
-import dev.sluice.flow.setting.OnMcp;
-import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.setting.ReadsPastConversations;
-import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.SkillName.OnSkills;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.setting.UsesMcp;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.value.Json;
@@ -57,17 +57,17 @@ final class AuthorPermissions {
 
     List<Problem> refusals(Flow flow) {
         Shapes.all(HttpFields.class, flow).forEach(sent -> sent.secrets().forEach(name -> checkSecret(sent, name)));
-        Shapes.all(SecretsIn.Sender.class, flow)
+        Shapes.all(SecretFinder.Sender.class, flow)
                 .flatMap(sender -> sender.secrets().stream())
                 .forEach(in -> in.ofTheTeam().forEach(name -> checkSecret(in.setting(), name)));
-        Shapes.all(SecretsIn.Sender.class, flow)
-                .filter(SecretsIn.Sender::hasBoundHost)
+        Shapes.all(SecretFinder.Sender.class, flow)
+                .filter(SecretFinder.Sender::hasBoundHost)
                 .forEach(this::checkHosts);
         Shapes.all(OnSkills.class, flow)
                 .filter(tool -> tool.edit() && !author.isAdmin())
                 .forEach(tool -> checkSkills(tool, flow));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
-        Shapes.all(OnMcp.class, flow).forEach(this::checkMcp);
+        Shapes.all(UsesMcp.class, flow).forEach(this::checkMcp);
         var own = new CatalogSnapshot.FlowVersion(new UUID(0, 0), 0, flow);
         flow.actions()
                 .forEach(action -> action.triggers()
@@ -79,7 +79,7 @@ final class AuthorPermissions {
                 .forEach(used ->
                         refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
         if (!author.isAdmin())
-            Shapes.all(OnDataSource.class, flow)
+            Shapes.all(UsesDataSource.class, flow)
                     .filter(part -> part.queries() && isOnMessages(part))
                     .forEach(
                             part -> refuse(
@@ -91,12 +91,12 @@ final class AuthorPermissions {
                         tool,
                         "Only an admin may have an agent read its caller's chats with every flow. Set thisChatOnly."));
         for (Action action : flow.actions())
-            Shapes.all(ReachesActions.class, action)
+            Shapes.all(CallsActions.class, action)
                     .forEach(call -> checkCalls(call, FlowContext.of(snapshot, own, action)));
         return refusals;
     }
 
-    private boolean isOnMessages(OnDataSource part) {
+    private boolean isOnMessages(UsesDataSource part) {
         return Optional.ofNullable(findings.checks().get(findings.placeOf(part)))
                 .flatMap(Check::subject)
                 .filter(DataClass::isBuiltIn)
@@ -104,7 +104,7 @@ final class AuthorPermissions {
     }
 
     /** A run acts as its caller, so an admin who ran this flow would otherwise make the call for its author. */
-    private void checkCalls(ReachesActions call, FlowContext from) {
+    private void checkCalls(CallsActions call, FlowContext from) {
         call.reached(from)
                 .filter(to -> !to.flow().name().equals(from.flow().name())
                         && !to.action().isPrivate()
@@ -117,7 +117,7 @@ final class AuthorPermissions {
                                 .formatted(to.action().name(), to.flow().name())));
     }
 
-    private void checkMcp(OnMcp part) {
+    private void checkMcp(UsesMcp part) {
         for (String name : part.connected()) {
             if (name.isEmpty() || usable.mcpServersFor(author).contains(name)) continue;
             if (author.isAdmin()) warn(part, "No MCP server called %s has been connected yet.".formatted(name));
@@ -131,7 +131,7 @@ final class AuthorPermissions {
     }
 
     /** Otherwise a caller or a model could have the secret sent to a server of their own. */
-    private void checkHosts(SecretsIn.Sender node) {
+    private void checkHosts(SecretFinder.Sender node) {
         Stream.concat(
                         Shapes.all(HttpFields.class, node).flatMap(sent -> sent.secrets().stream()),
                         node.secrets().stream().flatMap(in -> in.ofTheTeam().stream()))

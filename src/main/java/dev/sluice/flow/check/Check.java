@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.flow.setting.ClassRef.OnClass;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.ResultType;
+import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.script.Code;
@@ -203,7 +203,7 @@ public final class Check {
 
     private void walkRecord(Object record) {
         DataClass about = switch (record) {
-            case OnDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
+            case UsesDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
             case OnClass on ->
                 context.catalog().schema().find(on.objectClass().name()).orElse(null);
             default -> subject;

@@ -6,18 +6,18 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.guard.KnownFunctions;
-import dev.sluice.flow.guard.ListedTool;
-import dev.sluice.flow.guard.Rule;
-import dev.sluice.flow.local.Locals;
-import dev.sluice.flow.local.Param;
+import dev.sluice.flow.approval.KnownFunctions;
+import dev.sluice.flow.approval.ListedTool;
+import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.setting.ArgumentRef;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.LocalName;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.ResultType;
+import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.Param;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.StaticTypes;
 import dev.sluice.script.Template;
@@ -128,9 +128,10 @@ public final class NameTypes {
                     check.callInputs(),
                     check.enclosing(ListedTool.class)
                             .map(ListedTool::type)
-                            .filter(OnDataSource.class::isInstance)
+                            .filter(UsesDataSource.class::isInstance)
                             .flatMap(tool -> check.context()
-                                    .classOf(((OnDataSource) tool).dataSource().name()))
+                                    .classOf(
+                                            ((UsesDataSource) tool).dataSource().name()))
                             .map(DataClass::name));
         return Json.outwards(place)
                 .flatMap(at -> findings.reader().partAt(at, NodeType.class).stream())

@@ -4,8 +4,8 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSource;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ public final class PreviousVersion {
     }
 
     /** Those that worked on the same class, and whose action, node or data source has gone since. */
-    public <T extends OnDataSource> Stream<T> displaced(Class<T> type) {
+    public <T extends UsesDataSource> Stream<T> displaced(Class<T> type) {
         Map<List<String>, List<T>> before =
                 flow.map(old -> onThisClass(old, type)).orElseGet(HashMap::new);
         before.keySet().removeAll(onThisClass(check.context().flow(), type).keySet());
@@ -71,7 +71,7 @@ public final class PreviousVersion {
     }
 
     /** By the names of their action, node and data source. */
-    private <T extends OnDataSource> Map<List<String>, List<T>> onThisClass(Flow whole, Class<T> type) {
+    private <T extends UsesDataSource> Map<List<String>, List<T>> onThisClass(Flow whole, Class<T> type) {
         Map<List<String>, List<T>> found = new HashMap<>();
         for (Action action : whole.actions()) {
             List<String> sources = Named.names(Shapes.all(DataSource.class, action)

@@ -1,7 +1,7 @@
 package dev.sluice.flow.check;
 
 import dev.sluice.flow.CallGraph;
-import dev.sluice.flow.guard.Rule;
+import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.script.Code;
 import dev.sluice.script.CodeAnalysis;

@@ -7,7 +7,7 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;

@@ -6,14 +6,14 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.flow.local.DataSource;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.FlowRef.OnFlow;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -41,7 +41,7 @@ final class SettingChanges {
                 && document.at(holder).equals(Json.object())
                 && !document.at(Json.parent(holder)).isArray()) Json.put(document, holder, null);
         // A selection was made for the class that it was, and could reveal a property of the same name in another.
-        flow.partAt(holder, OnDataSource.class)
+        flow.partAt(holder, UsesDataSource.class)
                 .filter(_ -> flow.partAt(place, DataSourceRef.class).isPresent())
                 .ifPresent(part -> clear(document, holder, part, new Shape.Group(SelectedProperties.class)));
         flow.partAt(holder, OnFlow.class)
@@ -82,7 +82,7 @@ final class SettingChanges {
      */
     static void untickMarked(JsonNode document, CatalogSnapshot snapshot, String under, String dataSource) {
         CheckedFlow flow = CheckedFlow.of(document, snapshot, SchemaChanges.NONE, Optional.empty());
-        Shapes.all(OnDataSource.class, flow.flow())
+        Shapes.all(UsesDataSource.class, flow.flow())
                 .filter(tool -> tool.dataSource().name().equals(dataSource)
                         && flow.placeOf(tool).startsWith(under + "/"))
                 .flatMap(tool -> Shapes.all(SelectedProperties.class, tool))

@@ -5,15 +5,15 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.FilterableProperties;
 import dev.sluice.value.filter.PropertyPath;
-import dev.sluice.value.filter.Vocabulary;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
@@ -54,7 +54,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
         });
     }
 
-    private void checkValues(JsonNode conditions, String pointer, Vocabulary vocabulary, Check check) {
+    private void checkValues(JsonNode conditions, String pointer, FilterableProperties vocabulary, Check check) {
         if (Binding.isBound(conditions))
             check.requireFits(
                     this,
@@ -77,7 +77,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
     }
 
     /** Nothing where the rest of the condition is a binding too, or is wrong. */
-    private static Optional<BindingTarget> targetOf(JsonNode condition, Vocabulary vocabulary) {
+    private static Optional<BindingTarget> targetOf(JsonNode condition, FilterableProperties vocabulary) {
         Consumer<JsonNode> accept = value -> FilterReader.of(vocabulary)
                 .filter(Json.array().add(condition.deepCopy().asObject().set("value", value)), "");
         try {

@@ -61,7 +61,7 @@ public record HttpFields(@Default("{}") Binding<JsonNode> json) implements Check
     public List<String> secrets() {
         return json.template()
                 .valueStream()
-                .filter(value -> !SecretsIn.isPersonal(value))
+                .filter(value -> !SecretFinder.isPersonal(value))
                 .flatMap(value -> value.path("secret").stringValueOpt().stream())
                 .toList();
     }
@@ -91,7 +91,7 @@ public record HttpFields(@Default("{}") Binding<JsonNode> json) implements Check
                         name,
                         Json.spliced(value.path("prefix")),
                         secret.stringValue(),
-                        SecretsIn.isPersonal(json.template().path(name)) ? caller.id() : null));
+                        SecretFinder.isPersonal(json.template().path(name)) ? caller.id() : null));
             else if (repeating) texts(value).forEach(text -> fields.add(new Field(name, text)));
             else if (!value.isNull()) fields.add(new Field(name, texts(value).collect(joining(", "))));
         });
@@ -104,9 +104,9 @@ public record HttpFields(@Default("{}") Binding<JsonNode> json) implements Check
         if (!template.isObject() && !Binding.isBound(template))
             check.problem(this, "This must be an object of names and values.");
         template.forEachEntry((name, value) -> {
-            if (value.has("secret") && !SecretsIn.isSecret(value)) check.problem(this, name, SecretsIn.HOW);
+            if (value.has("secret") && !SecretFinder.isSecret(value)) check.problem(this, name, SecretFinder.HOW);
         });
-        if (new SecretsIn(json, true)
+        if (new SecretFinder(json, true)
                 .places().stream().anyMatch(place -> !Json.parent(place).isEmpty()))
             check.mistake(
                     this,

@@ -7,7 +7,7 @@ import dev.sluice.value.shape.Shapes;
 import java.util.Optional;
 
 /** An agent's conversation, whose messages may hold the results of its tool calls. */
-public interface KeepsTraces extends OnDataSource {
+public interface KeepsTraces extends UsesDataSource {
     /** The name of the property that has them. */
     Optional<String> trace(FlowContext context);
 

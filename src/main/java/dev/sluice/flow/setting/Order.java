@@ -4,7 +4,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
+import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Sort;
 import dev.sluice.value.shape.Binding;

@@ -2,7 +2,7 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.local.Param;
+import dev.sluice.flow.variable.Param;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Inline;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.guard.ListedTool;
-import dev.sluice.flow.local.ArgumentReader;
+import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -33,7 +33,7 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
     }
 
     public void checkAgainst(Action called, Check check) {
-        new SecretsIn(json, true)
+        new SecretFinder(json, true)
                 .refuse(
                         check,
                         "A secret can't be passed to an action, which would get only its name. Write it in the node that sends it.");

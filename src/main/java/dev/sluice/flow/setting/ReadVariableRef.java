@@ -1,7 +1,7 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.variable.Locals;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Inline;
 import java.util.List;

@@ -3,4 +3,4 @@ package dev.sluice.flow.setting;
 import dev.sluice.flow.setting.ClassRef.OnClass;
 
 /** A tool whose class's files have to be indexed. */
-public interface SearchesFiles extends OnClass, OnFiles {}
+public interface SearchesFiles extends OnClass, UsesFiles {}

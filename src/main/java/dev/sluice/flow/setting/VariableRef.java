@@ -2,8 +2,8 @@ package dev.sluice.flow.setting;
 
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.local.Locals;
-import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.Variable;
 import dev.sluice.value.Named;
 import dev.sluice.value.PluginApi;
 import dev.sluice.value.Type;

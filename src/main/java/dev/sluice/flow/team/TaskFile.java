@@ -2,7 +2,7 @@ package dev.sluice.flow.team;
 
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
-import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Json;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.sluice.flow.team;
 
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.Arguments;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

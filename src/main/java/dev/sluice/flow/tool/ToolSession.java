@@ -1,10 +1,10 @@
 package dev.sluice.flow.tool;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.local.ChangeAuthor;
 import dev.sluice.flow.team.TaskFile;
+import dev.sluice.flow.variable.ChangeAuthor;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.value.PluginApi;
@@ -19,7 +19,7 @@ public interface ToolSession {
     Model model();
 
     /** Shows the model a file after this iteration's results. It is loaded when the model is next called. */
-    void show(String name, BiFunction<Reads, Model, Message> file);
+    void show(String name, BiFunction<DataReader, Model, Message> file);
 
     /** Those that came with its task, or with the person's messages. */
     List<TaskFile> attachments();

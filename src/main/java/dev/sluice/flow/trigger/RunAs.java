@@ -7,9 +7,9 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.setting.OnDataSource;
-import dev.sluice.flow.setting.ReachesActions;
+import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.SearchesFiles;
+import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Shapes;
 import java.util.Optional;
@@ -38,14 +38,14 @@ public record RunAs(String name) {
     public static Stream<String> gaps(User account, FlowContext context) {
         Stream<String> unread = Stream.concat(
                         Stream.of(context),
-                        Shapes.all(ReachesActions.class, context.action()).flatMap(call -> call.reached(context)))
+                        Shapes.all(CallsActions.class, context.action()).flatMap(call -> call.reached(context)))
                 // What another flow reads is not for this one's author to know.
                 .filter(reached -> reached.flow().name().equals(context.flow().name()))
                 .flatMap(RunAs::readIn)
                 .filter(dataClass -> !dataClass.isBuiltIn() && !mayRead(account, dataClass))
                 .map(dataClass -> "It will fail to read %s, as none of that class's permissions lets %s read."
                         .formatted(dataClass.name(), account.name()));
-        Stream<String> refused = Shapes.all(ReachesActions.class, context.action())
+        Stream<String> refused = Shapes.all(CallsActions.class, context.action())
                 .flatMap(call -> call.reached(context))
                 .filter(to -> !to.flow().name().equals(context.flow().name())
                         && !to.action().mayBeCalledBy(account))
@@ -60,7 +60,7 @@ public record RunAs(String name) {
         return Node.enabledParts(context.action()).flatMap(part -> switch (part) {
             case SearchesFiles tool ->
                 context.catalog().schema().find(tool.objectClass().name()).stream();
-            case OnDataSource on
+            case UsesDataSource on
             when on.queries() -> context.classOf(on.dataSource().name()).stream();
             default -> Stream.empty();
         });

@@ -61,12 +61,12 @@ public record Schedule(
     }
 
     @Override
-    public Optional<Timing> times(Supplier<ZoneId> usual) {
+    public Optional<ScheduleTimes> times(Supplier<ZoneId> usual) {
         return Optional.of(timing(usual.get()));
     }
 
-    public Timing timing(ZoneId usual) {
-        return new Timing(cron, at, requireNonNullElse(timeZone, new Zone(usual.getId())));
+    public ScheduleTimes timing(ZoneId usual) {
+        return new ScheduleTimes(cron, at, requireNonNullElse(timeZone, new Zone(usual.getId())));
     }
 
     @Override

@@ -78,7 +78,7 @@ public sealed interface Trigger
     }
 
     /** Its times, if the calendar sets them. The usual zone is read from the database, so only if it is needed. */
-    default Optional<Timing> times(Supplier<ZoneId> usual) {
+    default Optional<ScheduleTimes> times(Supplier<ZoneId> usual) {
         return Optional.empty();
     }
 

@@ -1,8 +1,8 @@
 package dev.sluice.run.interpreter;
 
 import dev.sluice.flow.Event;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ApprovalQuestion;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalQuestion;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

@@ -2,9 +2,9 @@ package dev.sluice.run.interpreter;
 
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.local.DataSourceContents;
-import dev.sluice.flow.local.Delta;
-import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.variable.DataSourceContents;
+import dev.sluice.flow.variable.Delta;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Json;
 import java.time.Instant;
 import java.util.List;

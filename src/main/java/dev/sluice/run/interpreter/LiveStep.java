@@ -1,6 +1,6 @@
 package dev.sluice.run.interpreter;
 
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataWriter;
 import dev.sluice.effect.ServerContext;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
@@ -30,7 +30,7 @@ public interface LiveStep extends ServerContext {
         void release();
     }
 
-    Writes data();
+    DataWriter data();
 
     Workers workers();
 

@@ -2,13 +2,13 @@ package dev.sluice.run.interpreter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.Query;
-import dev.sluice.data.Reads;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -91,7 +91,7 @@ public record OneAtATimeSteps(RunFrame frame) {
         }
     }
 
-    private static JsonNode changedIn(DataSourceAccess source, Reads data) {
+    private static JsonNode changedIn(DataSourceAccess source, DataReader data) {
         List<String> ids = source.all().stream()
                 .filter(tracked -> !tracked.pending())
                 .map(TrackedObject::id)

@@ -1,7 +1,7 @@
 package dev.sluice.run.interpreter;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.Reads;
 import dev.sluice.effect.ModelEffect;
 import dev.sluice.flow.CallContext;
 import dev.sluice.flow.effect.Effect;
@@ -47,7 +47,7 @@ public record RecordedCallContext(RunContext run, FramePosition position, Effect
     }
 
     @Override
-    public Reads reads() {
+    public DataReader reads() {
         return RecordedDataAccess.of(executor);
     }
 

@@ -2,11 +2,11 @@ package dev.sluice.run.interpreter;
 
 import dev.sluice.data.Aggregate;
 import dev.sluice.data.Change;
+import dev.sluice.data.DataReader;
+import dev.sluice.data.DataWriter;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
-import dev.sluice.data.Reads;
 import dev.sluice.data.Write;
-import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.run.journal.Exchange;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A step's queries and saves, which go through its executor. It gathers the changes for the step's journal entry. */
-final class RecordedDataAccess implements Writes {
+final class RecordedDataAccess implements DataWriter {
     private final EffectExecutor executor;
     private final @Nullable RunLock released;
     private final List<Change> changes = new ArrayList<>();
@@ -36,7 +36,7 @@ final class RecordedDataAccess implements Writes {
     }
 
     /** It releases the run's lock for as long as each query takes. */
-    static Reads releasing(RunLock lock, EffectExecutor executor) {
+    static DataReader releasing(RunLock lock, EffectExecutor executor) {
         return new RecordedDataAccess(executor, lock);
     }
 
@@ -71,7 +71,7 @@ final class RecordedDataAccess implements Writes {
         return reading(() -> executor.content(file, live -> live.data().content(dataClass, file, staged)));
     }
 
-    private <T> T query(JsonNode request, Class<T> type, Function<Reads, T> query) {
+    private <T> T query(JsonNode request, Class<T> type, Function<DataReader, T> query) {
         return reading(() -> executor.ask(Exchange.QUERY, request, type, live -> query.apply(live.data())));
     }
 

@@ -1,10 +1,10 @@
 package dev.sluice.run.interpreter;
 
-import dev.sluice.effect.Descriptions;
+import dev.sluice.effect.EffectDescriptions;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.Team;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -19,10 +19,10 @@ record RecordedTeam(EffectExecutor executor) implements Team {
         ObjectNode request = Json.object()
                 .put("flow", context.flow().name())
                 .put("action", context.action().name())
-                .put("params", Descriptions.text(Json.text(params.toJson())));
+                .put("params", EffectDescriptions.text(Json.text(params.toJson())));
         if (assignment != null)
             request.put("agent", assignment.agent())
-                    .put("task", Descriptions.text(assignment.task()))
+                    .put("task", EffectDescriptions.text(assignment.task()))
                     .put("model", assignment.model());
         return executor.ask(
                 Exchange.RUN, request, UUID.class, live -> live.workers().start(context, params, assignment));

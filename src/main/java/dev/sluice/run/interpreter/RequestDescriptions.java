@@ -6,7 +6,7 @@ import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
-import dev.sluice.effect.Descriptions;
+import dev.sluice.effect.EffectDescriptions;
 import dev.sluice.value.Json;
 import java.util.Comparator;
 import java.util.List;
@@ -20,7 +20,7 @@ public final class RequestDescriptions {
     private RequestDescriptions() {}
 
     static ObjectNode objects(Query query) {
-        ObjectNode request = Descriptions.objects(query.from().name(), query.filter());
+        ObjectNode request = EffectDescriptions.objects(query.from().name(), query.filter());
         query.sort()
                 .keys()
                 .forEach(key -> request.withArrayProperty("sort")
@@ -30,7 +30,7 @@ public final class RequestDescriptions {
     }
 
     static JsonNode figure(Query query, String function) {
-        return Descriptions.objects(query.from().name(), query.filter()).put("function", function);
+        return EffectDescriptions.objects(query.from().name(), query.filter()).put("function", function);
     }
 
     /** @param stored by id, the objects as they were. A value that an update leaves as it was is no change */
@@ -74,10 +74,10 @@ public final class RequestDescriptions {
     }
 
     static JsonNode newFile(FileContent file) {
-        return file.facts().put("digest", Descriptions.digest(file.bytes()));
+        return file.facts().put("digest", EffectDescriptions.digest(file.bytes()));
     }
 
     static JsonNode code(String job) {
-        return Json.of(Descriptions.digest(job.getBytes(UTF_8)));
+        return Json.of(EffectDescriptions.digest(job.getBytes(UTF_8)));
     }
 }

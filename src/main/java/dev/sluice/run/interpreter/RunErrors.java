@@ -5,7 +5,7 @@ import dev.sluice.flow.Jump;
 import dev.sluice.flow.Stop;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.PluginFaults;
 import java.util.UUID;

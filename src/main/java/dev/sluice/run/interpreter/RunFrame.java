@@ -3,8 +3,8 @@ package dev.sluice.run.interpreter;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.data.Reads;
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataReader;
+import dev.sluice.data.DataWriter;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
@@ -14,14 +14,14 @@ import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ApprovalQuestion;
-import dev.sluice.flow.guard.RunPolicy;
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.TrackedObject;
-import dev.sluice.flow.local.UnsavedChangesWarning;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.team.WorkerResult;
+import dev.sluice.flow.variable.Arguments;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.flow.variable.UnsavedChangesWarning;
 import dev.sluice.model.Budget;
 import dev.sluice.value.Failure;
 import dev.sluice.value.shape.Binding;
@@ -47,12 +47,12 @@ record RunFrame(RunContext run, FramePosition position) implements Frame {
     }
 
     @Override
-    public <T> T read(String name, Class<T> type, BiFunction<Scope, Reads, T> work) {
+    public <T> T read(String name, Class<T> type, BiFunction<Scope, DataReader, T> work) {
         return steps().read(name, type, work);
     }
 
     @Override
-    public <T> T write(String name, Class<T> type, BiFunction<Scope, Writes, T> work) {
+    public <T> T write(String name, Class<T> type, BiFunction<Scope, DataWriter, T> work) {
         return StepRetries.retrying(this, name, attempt -> steps().write(attempt, type, work));
     }
 

@@ -3,7 +3,7 @@ package dev.sluice.run.interpreter;
 import dev.sluice.access.User;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.Arguments;
 import java.util.Optional;
 
 /** What a run is started with. */

@@ -1,15 +1,15 @@
 package dev.sluice.run.interpreter;
 
 import dev.sluice.data.Change;
-import dev.sluice.data.Reads;
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataReader;
+import dev.sluice.data.DataWriter;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Stop;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -22,15 +22,15 @@ record StepRunner(RunContext run, FramePosition position) {
         return once(name, Verb.STEP, type, executor -> inMemory(name, Verb.STEP, type, executor, work));
     }
 
-    <T> T read(String name, Class<T> type, BiFunction<? super StepScope, Reads, T> work) {
+    <T> T read(String name, Class<T> type, BiFunction<? super StepScope, DataReader, T> work) {
         return once(name, Verb.READ, type, executor -> {
             run.checkpoint(position);
-            Reads reads = RecordedDataAccess.releasing(run.lock(), executor);
+            DataReader reads = RecordedDataAccess.releasing(run.lock(), executor);
             return inMemory(name, Verb.READ, type, executor, scope -> work.apply(scope, reads));
         });
     }
 
-    <T> T write(String name, Class<T> type, BiFunction<? super StepScope, Writes, T> work) {
+    <T> T write(String name, Class<T> type, BiFunction<? super StepScope, DataWriter, T> work) {
         return once(
                 name,
                 Verb.WRITE,

@@ -2,12 +2,12 @@ package dev.sluice.run.interpreter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.DataSourceContents;
-import dev.sluice.flow.local.Delta;
-import dev.sluice.flow.local.Locals;
-import dev.sluice.flow.local.Variable;
+import dev.sluice.flow.variable.Arguments;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.DataSourceContents;
+import dev.sluice.flow.variable.Delta;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.Variable;
 import dev.sluice.value.Named;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

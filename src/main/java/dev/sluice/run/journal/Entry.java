@@ -8,7 +8,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.variable.Delta;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Instant;

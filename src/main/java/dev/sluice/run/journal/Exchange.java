@@ -56,7 +56,9 @@ public record Exchange(
 
     /** Readers of a journal expect Sluice's own requests and answers under such a name. */
     public static boolean isReserved(String name) {
-        return LOOKUPS.contains(name) || Set.of(CHANGES, FILE, RUN, "model").contains(name);
+        return LOOKUPS.contains(name)
+                || Set.of(CHANGES, FILE, RUN, "model", "prompt", "tool", "approval", "response", "note")
+                        .contains(name);
     }
 
     public Exchange answered(JsonNode given) {

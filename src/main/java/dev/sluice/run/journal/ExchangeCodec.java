@@ -1,8 +1,8 @@
 package dev.sluice.run.journal;
 
 import dev.sluice.data.Change;
-import dev.sluice.flow.local.Delta;
-import dev.sluice.flow.local.TrackedObject;
+import dev.sluice.flow.variable.Delta;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

@@ -1,7 +1,7 @@
 package dev.sluice.run.journal;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;

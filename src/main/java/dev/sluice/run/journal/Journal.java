@@ -1,8 +1,8 @@
 package dev.sluice.run.journal;
 
-import static dev.sluice.store.jooq.Tables.APPROVALS;
-import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
 
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;

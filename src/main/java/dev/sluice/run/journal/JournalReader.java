@@ -1,6 +1,6 @@
 package dev.sluice.run.journal;
 
-import static dev.sluice.store.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
 
 import java.util.ArrayList;
 import java.util.List;

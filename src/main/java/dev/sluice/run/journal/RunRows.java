@@ -1,8 +1,8 @@
 package dev.sluice.run.journal;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
-import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Json;
 import org.jooq.Condition;
 

@@ -1,6 +1,6 @@
 package dev.sluice.run.live;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.Change;
@@ -9,11 +9,11 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.guard.ApprovalRange;
-import dev.sluice.flow.guard.RunPolicy;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.approval.ApprovalRange;
+import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.WorkerResult;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.RunInput;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.access.User;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataWriter;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.effect.GatedWebClient;
 import dev.sluice.flow.ConversationAccess;
@@ -17,9 +17,9 @@ import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunMode;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
+import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.effect.WebRequest;
 import dev.sluice.flow.effect.WebResponse;
-import dev.sluice.flow.guard.ApprovalDecision;
 import dev.sluice.model.Budget;
 import dev.sluice.outbound.Network;
 import dev.sluice.policy.ApprovalStore;
@@ -27,8 +27,8 @@ import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.StepRetries;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.store.Database;
-import dev.sluice.store.SqlSession;
+import dev.sluice.server.Database;
+import dev.sluice.server.SqlSession;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,7 +52,7 @@ final class DefaultLiveStep implements LiveStep {
     private final FramePosition position;
     private final String name;
     private @Nullable DSLContext transaction;
-    private @Nullable Writes data;
+    private @Nullable DataWriter data;
     private @Nullable ChildRuns children;
     private @Nullable Consumer<DSLContext> pendingWrite;
     private Interrupts.@Nullable Section section;
@@ -97,15 +97,15 @@ final class DefaultLiveStep implements LiveStep {
     }
 
     @Override
-    public Writes data() {
+    public DataWriter data() {
         if (data == null) data = openData();
         return data;
     }
 
-    private Writes openData() {
+    private DataWriter openData() {
         DataGate gate = service(DataGate.class);
         Schema schema = flow().catalog().schema();
-        Supplier<Writes> real = () -> gate.insideFlow(
+        Supplier<DataWriter> real = () -> gate.insideFlow(
                 caller(), schema, new SqlSession(sql()), new ChangeListener.Cause(run.id(), origin().depth(), flows()));
         return switch (run.mode()) {
             case RunMode.Durable _ -> real.get();

@@ -2,10 +2,10 @@ package dev.sluice.run.live;
 
 import dev.sluice.data.Aggregate;
 import dev.sluice.data.Change;
+import dev.sluice.data.DataWriter;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
-import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import java.time.Instant;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps files in memory until they are persisted, where a run would otherwise stage them in the database. */
-record IncognitoWrites(Writes writes, Map<UUID, byte[]> files) implements Writes {
+record IncognitoWrites(DataWriter writes, Map<UUID, byte[]> files) implements DataWriter {
     @Override
     public UUID stage(FileContent file) {
         UUID id = UUID.randomUUID();

@@ -8,7 +8,7 @@ import dev.sluice.run.journal.EntryBatch;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunListener;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

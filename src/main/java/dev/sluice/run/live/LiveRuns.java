@@ -1,6 +1,6 @@
 package dev.sluice.run.live;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.User;

@@ -8,7 +8,7 @@ import dev.sluice.run.interpreter.RunErrors;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.PeriodicTasks;
+import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
 import java.util.Optional;
 import java.util.UUID;

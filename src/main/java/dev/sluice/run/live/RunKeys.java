@@ -1,6 +1,6 @@
 package dev.sluice.run.live;
 
-import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
+import static dev.sluice.server.jooq.Tables.ACTION_LOCKS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;

@@ -1,6 +1,6 @@
 package dev.sluice.run.live;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Stop;
@@ -8,7 +8,7 @@ import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;

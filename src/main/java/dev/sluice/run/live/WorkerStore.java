@@ -1,7 +1,7 @@
 package dev.sluice.run.live;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
-import static dev.sluice.store.jooq.Tables.WORKERS;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.WORKERS;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -11,7 +11,7 @@ import dev.sluice.flow.team.Team;
 import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.jooq.tables.records.WorkersRecord;
+import dev.sluice.server.jooq.tables.records.WorkersRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;

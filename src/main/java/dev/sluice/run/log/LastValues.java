@@ -3,8 +3,8 @@ package dev.sluice.run.log;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
-import dev.sluice.flow.local.DataSourceContents;
-import dev.sluice.flow.local.Delta;
+import dev.sluice.flow.variable.DataSourceContents;
+import dev.sluice.flow.variable.Delta;
 import dev.sluice.run.journal.Entry;
 import java.util.HashMap;
 import java.util.List;

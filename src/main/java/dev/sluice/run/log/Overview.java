@@ -1,6 +1,6 @@
 package dev.sluice.run.log;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.value.Ids;
 import java.math.BigDecimal;

@@ -1,8 +1,8 @@
 package dev.sluice.run.log;
 
-import static dev.sluice.store.jooq.Tables.FILES;
-import static dev.sluice.store.jooq.Tables.RULES;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.RULES;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
@@ -12,9 +12,9 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.WorkerStore;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
 import java.time.Duration;

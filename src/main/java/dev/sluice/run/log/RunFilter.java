@@ -1,8 +1,8 @@
 package dev.sluice.run.log;
 
-import static dev.sluice.store.jooq.Tables.JOURNAL;
-import static dev.sluice.store.jooq.Tables.RUNS;
-import static dev.sluice.store.jooq.Tables.USERS;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.USERS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;

@@ -1,9 +1,9 @@
 package dev.sluice.run.log;
 
 import dev.sluice.data.DataGate;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Ids;
 import java.time.Duration;
 import java.time.Instant;

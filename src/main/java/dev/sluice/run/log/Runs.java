@@ -1,6 +1,6 @@
 package dev.sluice.run.log;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
@@ -16,7 +16,7 @@ import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.live.WorkerStore;
 import dev.sluice.run.ownership.IdempotencyKey;
 import dev.sluice.run.ownership.Runner;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;

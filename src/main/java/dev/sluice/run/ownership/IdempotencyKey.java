@@ -1,7 +1,7 @@
 package dev.sluice.run.ownership;
 
-import static dev.sluice.store.jooq.Tables.IDEMPOTENCY_KEYS;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.IDEMPOTENCY_KEYS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;

@@ -1,13 +1,13 @@
 package dev.sluice.run.ownership;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.LiveRun;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package dev.sluice.run.ownership;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import com.github.kagkarlsson.scheduler.Scheduler;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,13 +1,13 @@
 package dev.sluice.run.ownership;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Stop;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.waiting.KeyLocks;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.sluice.run.ownership;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
@@ -11,7 +11,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
@@ -23,8 +23,8 @@ import dev.sluice.run.live.LiveRun;
 import dev.sluice.run.live.LiveRuns;
 import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.WorkerLauncher;
-import dev.sluice.store.Database;
-import dev.sluice.store.jooq.tables.records.RunsRecord;
+import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

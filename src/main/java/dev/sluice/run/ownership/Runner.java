@@ -1,6 +1,6 @@
 package dev.sluice.run.ownership;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
 import dev.sluice.run.interpreter.RunInput;
@@ -12,10 +12,10 @@ import dev.sluice.run.live.LiveRuns;
 import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.RunServices;
 import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
-import dev.sluice.store.PeriodicTasks;
-import dev.sluice.store.Settings;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.ExchangeCodec;

@@ -8,7 +8,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.interpreter.EffectExecutor;
 import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.RunContext;

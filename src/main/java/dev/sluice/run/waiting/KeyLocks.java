@@ -1,9 +1,9 @@
 package dev.sluice.run.waiting;
 
-import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
+import static dev.sluice.server.jooq.Tables.ACTION_LOCKS;
 
-import dev.sluice.store.Cluster;
-import dev.sluice.store.Database;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;

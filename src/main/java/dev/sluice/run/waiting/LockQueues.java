@@ -1,12 +1,12 @@
 package dev.sluice.run.waiting;
 
-import static dev.sluice.store.jooq.Tables.ACTION_LOCKS;
-import static dev.sluice.store.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.ACTION_LOCKS;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.run.journal.Run;
-import dev.sluice.store.Cluster;
-import dev.sluice.store.jooq.tables.records.ActionLocksRecord;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.jooq.tables.records.ActionLocksRecord;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;

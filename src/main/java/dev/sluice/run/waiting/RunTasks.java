@@ -1,7 +1,7 @@
 package dev.sluice.run.waiting;
 
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import java.time.Instant;
 import java.util.UUID;
 import org.jooq.Condition;

@@ -3,9 +3,9 @@ package dev.sluice.trigger.hook;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.local.ArgumentReader;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;

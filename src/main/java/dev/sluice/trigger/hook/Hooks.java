@@ -9,12 +9,12 @@ import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataWriter;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.trigger.Auth;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.ownership.IdempotencyKey;
 import dev.sluice.run.ownership.RunHandle;
@@ -122,7 +122,7 @@ public class Hooks {
     private RunHandle start(HookRoute route, HookRequest request, HookBody body, User account, @Nullable Guest guest) {
         FlowContext context = route.active().context();
         User caller = guest == null ? account : guest.withRolesOf(account);
-        Writes database = data.insideFlow(caller, context.catalog().schema());
+        DataWriter database = data.insideFlow(caller, context.catalog().schema());
         ArgumentReader arguments =
                 ArgumentReader.fromOutside(context.action(), context.catalog().schema(), caller, database);
         Arguments params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");

@@ -11,7 +11,7 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.select.Select;
-import dev.sluice.catalog.web.HttpTool;
+import dev.sluice.catalog.httptool.HttpTool;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sheet.ImportHints;

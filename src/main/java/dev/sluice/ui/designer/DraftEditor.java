@@ -2,6 +2,7 @@ package dev.sluice.ui.designer;
 
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
+import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
@@ -15,7 +16,7 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.edit.Renaming;
 import dev.sluice.flow.setting.ResultType;
-import dev.sluice.recall.Skills;
+import dev.sluice.knowledge.Skills;
 import dev.sluice.ui.form.FormDocument;
 import dev.sluice.ui.form.FormResources;
 import dev.sluice.ui.form.LastRunValues;
@@ -80,6 +81,10 @@ final class DraftEditor implements FormDocument {
 
     CheckedFlow checked() {
         return draft.checked();
+    }
+
+    User caller() {
+        return services.caller();
     }
 
     boolean isEditable() {

@@ -5,7 +5,7 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
-import dev.sluice.flow.setting.OnMcpServer;
+import dev.sluice.flow.setting.UsesMcpServer;
 import dev.sluice.ui.form.FormResources;
 import dev.sluice.ui.form.ScheduleZones;
 import dev.sluice.ui.kit.BackgroundTask;
@@ -61,8 +61,8 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
     }
 
     private McpTarget mcpServerAt(String place) {
-        OnMcpServer part = editor.checkAt(place)
-                .flatMap(check -> check.enclosing(OnMcpServer.class))
+        UsesMcpServer part = editor.checkAt(place)
+                .flatMap(check -> check.enclosing(UsesMcpServer.class))
                 .orElseThrow();
         return part.target(part.headers().fixed(services.caller()));
     }

@@ -6,19 +6,19 @@ import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.data.DataGate;
+import dev.sluice.data.DataWriter;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.Writes;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
-import dev.sluice.flow.guard.Approval;
-import dev.sluice.flow.guard.ApprovalRange;
-import dev.sluice.flow.guard.ListedTool;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.Param;
+import dev.sluice.flow.approval.Approval;
+import dev.sluice.flow.approval.ApprovalRange;
+import dev.sluice.flow.approval.ListedTool;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.Param;
 import dev.sluice.policy.Allowances;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
@@ -137,7 +137,8 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
         FlowContext context = draft();
         ArgumentReader arguments = services.runnables().arguments(caller, context);
         Arguments params = arguments.read(given, ValueType.Spelling.TEXT_TOO, "");
-        Writes database = services.data().insideFlow(caller, context.catalog().schema());
+        DataWriter database =
+                services.data().insideFlow(caller, context.catalog().schema());
         List<UUID> staged = new ArrayList<>();
         pickers.forEach((source, picker) -> {
             if (picker.hasFile())

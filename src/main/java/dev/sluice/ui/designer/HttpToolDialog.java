@@ -9,9 +9,9 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.catalog.FlowVersions;
-import dev.sluice.catalog.web.HttpTool;
-import dev.sluice.flow.local.Param;
-import dev.sluice.run.HttpTrials;
+import dev.sluice.catalog.httptool.HttpTool;
+import dev.sluice.flow.variable.Param;
+import dev.sluice.run.HttpToolTester;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.form.ValueFields;
@@ -106,7 +106,7 @@ final class HttpToolDialog {
     record Factory(
             CurrentUser currentUser,
             FlowVersions versions,
-            HttpTrials httpTrials,
+            HttpToolTester httpTrials,
             RecordForm.Factory forms,
             ReferenceLabels.Factory labels)
             implements ScreenServices {

@@ -11,17 +11,21 @@ import com.vaadin.flow.component.html.Paragraph;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.Node;
+import dev.sluice.flow.Tool;
 import dev.sluice.flow.edit.FlowEdit;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.Param;
-import dev.sluice.flow.local.Variable;
 import dev.sluice.flow.trigger.PollingTrigger;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.Param;
+import dev.sluice.flow.variable.Variable;
+import dev.sluice.plugin.ReferencePages;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.RedrawOnChange;
+import dev.sluice.ui.kit.ReferenceButton;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
@@ -119,12 +123,17 @@ final class Inspector extends Div {
             // The Agent's panel is long, and its headings say enough.
             if (sections.size() < 4) sections.addFirst(new Paragraph(node.kind().help()));
             sections.add(made.section("Label and note", Shapes.settings(Node.class), place, true));
+            references(Stream.concat(
+                            Stream.of(node.type()),
+                            node.lanes().isEmpty() ? Shapes.all(Tool.class, node) : Stream.empty()))
+                    .forEach(sections::add);
             return sections;
         }
         if (owner instanceof Trigger) {
             // A polling trigger's own settings come before those that all of them have.
-            return Stream.concat(Shapes.all(PollingTrigger.class, owner), Stream.of(owner))
-                    .flatMap(part -> made.sections(part.getClass(), place, _ -> true).stream())
+            Stream<Component> settings = Stream.concat(Shapes.all(PollingTrigger.class, owner), Stream.of(owner))
+                    .flatMap(part -> made.sections(part.getClass(), place, _ -> true).stream());
+            return Stream.concat(settings, references(Shapes.all(PollingTrigger.class, owner)))
                     .toList();
         }
         return made.sections(
@@ -132,6 +141,20 @@ final class Inspector extends Div {
                 place,
                 setting -> !ELSEWHERE.contains(setting.key())
                         && !(owner instanceof Flow && setting.key().equals("name")));
+    }
+
+    /** The manual has the pages of built-in parts, and only this server has those of its plug-ins. */
+    private Stream<Component> references(Stream<?> parts) {
+        return parts.map(Object::getClass)
+                .distinct()
+                .filter(type ->
+                        editor.isEditable() && PluginFaults.pluginOf(type).isPresent())
+                .map(type -> {
+                    String title = Kinds.label(Kinds.kind(type));
+                    return div(
+                            "padded",
+                            ReferenceButton.of(editor.caller(), ReferencePages.nameOf(type), "Reference: " + title));
+                });
     }
 
     /** Only the heading: the form looks after its own fields. */

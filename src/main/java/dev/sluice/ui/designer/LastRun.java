@@ -7,7 +7,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
-import dev.sluice.flow.local.Locals;
+import dev.sluice.flow.variable.Locals;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.Runs;
 import dev.sluice.script.BindingClock;

@@ -9,8 +9,8 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.Ref;
+import dev.sluice.flow.setting.UsesFiles;
 import dev.sluice.ui.form.InitialValues;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
@@ -64,7 +64,7 @@ final class NodePicker {
             List<String> names = first.map(Setting::shape).orElse(null) instanceof Shape.Group group
                             && Ref.class.isAssignableFrom(group.type())
                     ? Ref.blank(group.type()).choices(check).stream()
-                            .filter(name -> !OnFiles.class.isAssignableFrom(type) || isOfFiles(name, check.context()))
+                            .filter(name -> !UsesFiles.class.isAssignableFrom(type) || isOfFiles(name, check.context()))
                             .toList()
                     : List.of();
             Supplier<ObjectNode> blank = () -> InitialValues.of(type, Optional.of(check));

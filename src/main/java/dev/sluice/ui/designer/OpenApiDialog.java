@@ -9,7 +9,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.catalog.web.OpenApi;
+import dev.sluice.catalog.httptool.OpenApi;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;

@@ -4,7 +4,7 @@ import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

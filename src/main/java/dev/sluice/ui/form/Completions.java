@@ -1,8 +1,8 @@
 package dev.sluice.ui.form;
 
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.guard.Rule;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;

@@ -11,7 +11,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;

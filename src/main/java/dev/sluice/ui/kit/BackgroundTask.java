@@ -7,7 +7,7 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.run.log.RunFollower;
 import dev.sluice.run.log.RunUpdate;
 import dev.sluice.run.log.RunUpdate.Logged;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import java.time.Duration;
 import java.util.ArrayList;

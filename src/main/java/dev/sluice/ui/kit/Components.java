@@ -21,7 +21,7 @@ import com.vaadin.flow.dom.Element;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.Location;
 import com.vaadin.flow.router.QueryParameters;
-import dev.sluice.store.BufferedDownload;
+import dev.sluice.server.BufferedDownload;
 import dev.sluice.value.Json;
 import java.io.OutputStream;
 import java.util.Collection;

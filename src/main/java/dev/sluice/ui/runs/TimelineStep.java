@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.flow.approval.RuleOutcome;
 import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;

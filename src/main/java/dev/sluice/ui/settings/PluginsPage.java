@@ -7,13 +7,11 @@ import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
-import com.vaadin.flow.component.markdown.Markdown;
 import dev.sluice.access.User;
 import dev.sluice.plugin.Plugin;
 import dev.sluice.plugin.Plugins;
-import dev.sluice.plugin.ReferencePages;
 import dev.sluice.ui.kit.Components;
-import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ReferenceButton;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.stream.Stream;
@@ -56,11 +54,7 @@ record PluginsPage(User admin, Plugins plugins) {
 
     private Div entry(Plugin.Addition added) {
         String title = added.label() + " " + added.kind();
-        NativeButton reference = Components.linkButton("Reference", "book-open", () -> {
-            var page = new Markdown(ReferencePages.read(admin, added.page()));
-            page.setClassName("reference");
-            new Modal("Reference", page).extraWide().closable().open();
-        });
+        NativeButton reference = ReferenceButton.of(admin, added.page(), "Reference");
         reference.setAriaLabel("Reference of the " + title);
         return div(
                 "entry inner", Components.tile(added.icon(), false), Components.titled(title, added.help()), reference);

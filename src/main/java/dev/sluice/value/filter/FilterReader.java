@@ -28,31 +28,31 @@ public final class FilterReader {
     private static final int MAX_CONDITIONS = 1_000;
     private static final int MAX_SORT_KEYS = 20;
 
-    private final Vocabulary vocabulary;
+    private final FilterableProperties vocabulary;
     private final Predicate<JsonNode> notKnownYet;
     private final Problems problems = new Problems();
     private int conditions;
     private boolean forgiving;
     private ZoneId zone = ZoneOffset.UTC;
 
-    private FilterReader(Vocabulary vocabulary, Predicate<JsonNode> notKnownYet) {
+    private FilterReader(FilterableProperties vocabulary, Predicate<JsonNode> notKnownYet) {
         this.vocabulary = vocabulary;
         this.notKnownYet = notKnownYet;
     }
 
-    public static FilterReader of(Vocabulary vocabulary) {
+    public static FilterReader of(FilterableProperties vocabulary) {
         return new FilterReader(vocabulary, _ -> false);
     }
 
     /** For a grant, where a user's list may have values that mean nothing to this class. They match no object. */
-    public static FilterReader forgiving(Vocabulary vocabulary) {
+    public static FilterReader forgiving(FilterableProperties vocabulary) {
         FilterReader reader = of(vocabulary);
         reader.forgiving = true;
         return reader;
     }
 
     /** For checking on save, when the bindings in a filter have no values yet. */
-    public static FilterReader skippingBindings(Vocabulary vocabulary) {
+    public static FilterReader skippingBindings(FilterableProperties vocabulary) {
         return new FilterReader(vocabulary, Binding::isBound);
     }
 

@@ -26,7 +26,7 @@ public record PropertyPath(List<Typed> steps) {
         return new PropertyPath(List.of(property));
     }
 
-    public static PropertyPath read(JsonNode json, Vocabulary vocabulary) {
+    public static PropertyPath read(JsonNode json, FilterableProperties vocabulary) {
         if (!json.isString())
             throw Failure.validation(
                     "This must be a property's name. " + Texts.choices(Named.names(vocabulary.properties())));
@@ -34,13 +34,13 @@ public record PropertyPath(List<Typed> steps) {
         if (names.length > MAX_STEPS)
             throw Failure.validation("A property can be at most %d references away.".formatted(MAX_STEPS - 1));
         List<Typed> steps = new ArrayList<>();
-        Vocabulary here = vocabulary;
+        FilterableProperties here = vocabulary;
         for (String name : names) {
             if (!steps.isEmpty()) {
                 Typed reference = steps.getLast();
                 here = (reference.type() == Type.REFERENCE && !reference.list()
                                 ? here.behind(reference)
-                                : Optional.<Vocabulary>empty())
+                                : Optional.<FilterableProperties>empty())
                         .orElseThrow(() ->
                                 Failure.validation("Nothing can follow %s after a dot.".formatted(reference.name())));
             }

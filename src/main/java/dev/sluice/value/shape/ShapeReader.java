@@ -270,7 +270,13 @@ public final class ShapeReader {
                     .toArray(Class<?>[]::new);
             Constructor<?> constructor = type.getDeclaredConstructor(types);
             constructor.setAccessible(true);
-            return constructor.newInstance(values);
+            Object record = constructor.newInstance(values);
+            // A plug-in may override an accessor. If that throws, it must be now, and not when another flow is
+            // published.
+            if (PluginFaults.pluginOf(type).isPresent())
+                for (Setting setting : Shapes.settings(type))
+                    setting.component().getAccessor().invoke(record);
+            return record;
         } catch (ReflectiveOperationException e) {
             throw PluginFaults.pluginOf(type)
                     .map(plugin -> PluginFaults.failure(plugin, e))

@@ -14,7 +14,7 @@ import dev.sluice.catalog.McpToolLists;
 import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.store.Cluster;
+import dev.sluice.server.Cluster;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;

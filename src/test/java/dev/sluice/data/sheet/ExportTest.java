@@ -1,6 +1,6 @@
 package dev.sluice.data.sheet;
 
-import static dev.sluice.store.jooq.Tables.RUNS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,8 +12,8 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.store.BufferedDownload;
-import dev.sluice.store.Database;
+import dev.sluice.server.BufferedDownload;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

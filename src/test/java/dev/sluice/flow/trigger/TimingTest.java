@@ -14,11 +14,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TimingTest {
-    private static Timing timing(String cron, String zone) {
-        return new Timing(new Cron(cron), null, new Zone(zone));
+    private static ScheduleTimes timing(String cron, String zone) {
+        return new ScheduleTimes(new Cron(cron), null, new Zone(zone));
     }
 
-    private static List<String> times(Timing timing, String after, int count) {
+    private static List<String> times(ScheduleTimes timing, String after, int count) {
         return timing.after(Instant.parse(after))
                 .limit(count)
                 .map(time -> time.toOffsetDateTime().toString())
@@ -47,7 +47,7 @@ class TimingTest {
 
     @Test
     void aTimeThatIsRepeatedFiresOnce() {
-        Timing nightly = timing("30 2 * * *", "Europe/Oslo");
+        ScheduleTimes nightly = timing("30 2 * * *", "Europe/Oslo");
         assertThat(times(nightly, "2027-10-30T12:00:00Z", 2))
                 .containsExactly("2027-10-31T02:30+02:00", "2027-11-01T02:30+01:00");
         assertThat(times(nightly, "2027-10-31T01:10:00Z", 1))
@@ -75,11 +75,11 @@ class TimingTest {
     @Test
     void oneTimeOnlyIsOnItsZonesClockUnlessItHasAnOffset() {
         var zone = new Zone("Europe/Oslo");
-        assertThat(times(new Timing(null, "2027-03-28 02:30", zone), "2027-01-01T00:00:00Z", 5))
+        assertThat(times(new ScheduleTimes(null, "2027-03-28 02:30", zone), "2027-01-01T00:00:00Z", 5))
                 .containsExactly("2027-03-28T03:00+02:00");
-        assertThat(times(new Timing(null, "2027-06-01T12:00:00Z", zone), "2027-01-01T00:00:00Z", 5))
+        assertThat(times(new ScheduleTimes(null, "2027-06-01T12:00:00Z", zone), "2027-01-01T00:00:00Z", 5))
                 .containsExactly("2027-06-01T14:00+02:00");
-        assertThat(times(new Timing(null, "2026-06-01 12:00", zone), "2027-01-01T00:00:00Z", 5))
+        assertThat(times(new ScheduleTimes(null, "2026-06-01 12:00", zone), "2027-01-01T00:00:00Z", 5))
                 .isEmpty();
     }
 
@@ -91,7 +91,7 @@ class TimingTest {
                 List.of("Europe/Oslo", "America/Santiago", "Australia/Lord_Howe", "America/Havana", "Africa/Cairo");
         for (int i = 0; i < 200; i++) {
             String zone = zones.get(random.nextInt(zones.size()));
-            Timing timing = timing(
+            ScheduleTimes timing = timing(
                     "%s %s * * *"
                             .formatted(
                                     random.nextBoolean() ? "*/" + random.nextInt(5, 31) : random.nextInt(60),

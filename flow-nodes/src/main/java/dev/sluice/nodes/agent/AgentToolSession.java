@@ -2,15 +2,15 @@ package dev.sluice.nodes.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.local.ChangeAuthor;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.flow.variable.ChangeAuthor;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.model.ToolDefinition;
@@ -85,7 +85,7 @@ final class AgentToolSession implements ToolSession {
     }
 
     @Override
-    public void show(String name, BiFunction<Reads, Model, Message> file) {
+    public void show(String name, BiFunction<DataReader, Model, Message> file) {
         conversation.show(name, file);
     }
 

@@ -4,7 +4,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Stop;
 import dev.sluice.model.Model;
-import dev.sluice.nodes.agent.context.SideQuestion;
+import dev.sluice.nodes.agent.context.OneOffModelCall;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -27,7 +27,7 @@ final class FollowUpSuggestions {
         String task =
                 "Person: %s\n\nAssistant: %s".formatted(Texts.head(asked, EXCERPT), Texts.head(answered, EXCERPT));
         try {
-            String reply = SideQuestion.ask(frame, model, SYSTEM, task).orElse("[]");
+            String reply = OneOffModelCall.ask(frame, model, SYSTEM, task).orElse("[]");
             // Models put words or a code fence around it.
             JsonNode list = Json.parse(reply.replaceAll("(?s)^[^\\[]*|[^\\]]*$", ""));
             frame.log(

@@ -10,7 +10,7 @@ import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.context.ContextMessages;
-import dev.sluice.nodes.agent.context.SideQuestion;
+import dev.sluice.nodes.agent.context.OneOffModelCall;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -96,10 +96,10 @@ final class GoalLoop {
                         Json.text(goal.text()),
                         transcript.length() > room ? ", without its start" : "",
                         Texts.storable(transcript.substring(Math.max(0, transcript.length() - room))));
-        return SideQuestion.ask(frame, model, SYSTEM, material).map(reply -> {
+        return OneOffModelCall.ask(frame, model, SYSTEM, material).map(reply -> {
             // A reply that can't be parsed counts as not met.
             JsonNode verdict =
-                    Failure.attempt(() -> SideQuestion.objectIn(reply)).orElse(Json.NULL);
+                    Failure.attempt(() -> OneOffModelCall.objectIn(reply)).orElse(Json.NULL);
             return goal.judged(
                     verdict.path("met").booleanValue(false),
                     Texts.shorten(verdict.path("reason").stringValue("It gave no clear reason."), MAX_REASON),

@@ -5,13 +5,13 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
-import dev.sluice.flow.local.WrittenFiles;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.flow.variable.WrittenFiles;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Help;
@@ -33,7 +33,7 @@ record CreateFile(
         Prompt content,
 
         PropertyValues values)
-        implements NodeType, OnDataSource, Checked {
+        implements NodeType, UsesDataSource, Checked {
     @Override
     public String run(Frame frame) {
         return frame.write("create", String.class, (scope, database) -> {

@@ -5,11 +5,11 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -31,7 +31,7 @@ record CreateObjects(
 
         @Help("One object, or a list of them. What is left out gets its default.")
         PropertyValues values)
-        implements NodeType, OnDataSource, Checked {
+        implements NodeType, UsesDataSource, Checked {
     @Override
     public String run(Frame frame) {
         int count = frame.step("create", Integer.class, scope -> {

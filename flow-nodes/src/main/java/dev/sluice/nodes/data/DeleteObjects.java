@@ -4,12 +4,12 @@ import dev.sluice.data.Write;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.OnConflict;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.OnConflict;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Default;
@@ -31,7 +31,7 @@ record DeleteObjects(
         Conditions filter,
 
         @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
-        implements NodeType, OnDataSource {
+        implements NodeType, UsesDataSource {
     @Override
     public String run(Frame frame) {
         int count = frame.write("delete", Integer.class, (scope, database) -> {

@@ -1,6 +1,6 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.data.Writes;
+import dev.sluice.data.DataWriter;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
@@ -8,10 +8,10 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.OnConflict;
-import dev.sluice.flow.local.Persist;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.OnConflict;
+import dev.sluice.flow.variable.Persist;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Default;
@@ -44,7 +44,7 @@ public record PersistObjects(
                 .toString();
     }
 
-    private Persist.Outcome save(Frame frame, Scope scope, Writes database) {
+    private Persist.Outcome save(Frame frame, Scope scope, DataWriter database) {
         var persist = new Persist(scope, database, onConflict, null);
         List<DataSourceAccess> sources = dataSources.stream()
                 .distinct()

@@ -5,12 +5,12 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Order;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.shape.Binding;
@@ -44,7 +44,7 @@ public record ReadObjects(
         @Help("Adds to what the data source holds, and keeps its pending changes. Otherwise that is replaced.")
         @Default("false")
         Binding<Boolean> append)
-        implements NodeType, OnDataSource, Checked {
+        implements NodeType, UsesDataSource, Checked {
     @Override
     public String run(Frame frame) {
         int count = frame.read("read", Integer.class, (scope, database) -> {

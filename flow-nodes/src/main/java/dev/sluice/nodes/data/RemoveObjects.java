@@ -2,11 +2,11 @@ package dev.sluice.nodes.data;
 
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -22,7 +22,7 @@ record RemoveObjects(
         DataSourceRef dataSource,
 
         @Help("Without conditions, all that the data source holds.")
-        Conditions filter) implements NodeType, OnDataSource {
+        Conditions filter) implements NodeType, UsesDataSource {
     @Override
     public String run(Frame frame) {
         int count = frame.read("remove", Integer.class, (scope, database) -> {

@@ -5,12 +5,12 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Help;
@@ -33,7 +33,7 @@ record UpdateObjects(
         @Help(
                 "A number's value can be { \"add\": -1 }, which counts from what is stored at the save and never conflicts.")
         PropertyValues values)
-        implements NodeType, PropertyValues.Updating, OnDataSource, Checked {
+        implements NodeType, PropertyValues.Updating, UsesDataSource, Checked {
     @Override
     public String run(Frame frame) {
         int count = frame.read("update", Integer.class, (scope, database) -> {

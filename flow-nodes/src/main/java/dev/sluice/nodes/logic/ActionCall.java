@@ -1,6 +1,6 @@
 package dev.sluice.nodes.logic;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
@@ -10,11 +10,11 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.StaticTypes;
 import dev.sluice.value.Named;
@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The part that the nodes which call an action share: passing params in, and taking outputs back. */
 record ActionCall(Params params, Map<String, LocalRef> outputs) {
-    Arguments arguments(Frame frame, Action called, Scope scope, Reads database) {
+    Arguments arguments(Frame frame, Action called, Scope scope, DataReader database) {
         return ArgumentReader.from(frame.context(), called, scope, database)
                 .read(params.resolve(scope), ValueType.Spelling.EXACT, "/params");
     }

@@ -4,7 +4,7 @@ import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
-import dev.sluice.flow.local.Arguments;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Key;

@@ -10,12 +10,12 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.McpToolName;
-import dev.sluice.flow.setting.OnMcp.McpAccount;
-import dev.sluice.flow.setting.OnMcpServer;
-import dev.sluice.flow.setting.OnMcpServer.McpName;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.ResultType;
-import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.setting.SecretFinder;
+import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.UsesMcpServer;
+import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.model.Budget;
 import dev.sluice.outbound.HttpValue;
@@ -62,7 +62,7 @@ record CallMcp(
 
         @Help("Calling it twice does no harm, so it is called again after a crash.")
         boolean repeatable)
-        implements NodeType, OnMcpServer, SecretsIn.Sender {
+        implements NodeType, UsesMcpServer, SecretFinder.Sender {
 
     private record Resolved(
             JsonNode input, BigDecimal seconds, @Nullable Map<String, HttpValue.Secret> secrets) {}
@@ -100,13 +100,13 @@ record CallMcp(
     }
 
     @Override
-    public Optional<SecretsIn> secrets() {
-        return Optional.of(new SecretsIn(params.json(), true));
+    public Optional<SecretFinder> secrets() {
+        return Optional.of(new SecretFinder(params.json(), true));
     }
 
     @Override
     public void check(Check check) {
-        OnMcpServer.super.check(check);
+        UsesMcpServer.super.check(check);
         secrets().orElseThrow().check(check);
     }
 

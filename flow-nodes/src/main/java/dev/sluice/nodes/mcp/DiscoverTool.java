@@ -13,9 +13,9 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ListsMcpTools;
-import dev.sluice.flow.setting.OnMcp;
-import dev.sluice.flow.setting.OnMcp.McpAccount;
-import dev.sluice.flow.setting.OnMcpServer.McpName;
+import dev.sluice.flow.setting.UsesMcp;
+import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -46,7 +46,7 @@ record DiscoverTool(
         List<McpName> servers,
 
         @Help(ACCOUNT_HELP) McpAccount account)
-        implements Tool, OnMcp, ListsMcpTools, Checked {
+        implements Tool, UsesMcp, ListsMcpTools, Checked {
 
     private static final int MAX_SERVERS = 50;
     private static final int MATCHES = 5;
@@ -158,7 +158,7 @@ record DiscoverTool(
         if (servers.isEmpty() || servers.size() > MAX_SERVERS)
             check.problem(this, "servers", "Choose 1 to %d servers.".formatted(MAX_SERVERS));
         check.enclosing(Node.class).stream()
-                .flatMap(agent -> Shapes.all(OnMcp.class, agent))
+                .flatMap(agent -> Shapes.all(UsesMcp.class, agent))
                 .filter(other -> !other.equals(this))
                 .flatMap(other -> other.connected().stream())
                 .filter(connected()::contains)

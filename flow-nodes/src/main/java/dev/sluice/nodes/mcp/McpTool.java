@@ -10,15 +10,15 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.Approval;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.guard.Approval;
-import dev.sluice.flow.guard.ListedTool;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpToolName;
-import dev.sluice.flow.setting.OnMcp.McpAccount;
-import dev.sluice.flow.setting.OnMcpServer;
-import dev.sluice.flow.setting.OnMcpServer.McpName;
+import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.UsesMcpServer;
+import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
@@ -49,7 +49,7 @@ record McpTool(
 
         @Help("The tools that approval and highRisk guard. With none, they guard all.")
         List<McpToolName> approvalFor)
-        implements Tool, OnMcpServer, ListsMcpTools {
+        implements Tool, UsesMcpServer, ListsMcpTools {
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
@@ -103,7 +103,7 @@ record McpTool(
 
     @Override
     public void check(Check check) {
-        OnMcpServer.super.check(check);
+        UsesMcpServer.super.check(check);
         if (only == null) keepEarlierList(check);
         approvalFor.stream()
                 .filter(tool -> only != null && !only.contains(tool))

@@ -12,7 +12,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ResultType;
-import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.outbound.BodySecret;
 import dev.sluice.outbound.HttpRequest;
@@ -76,7 +76,7 @@ record Http(
         Binding<Boolean> repeatable,
 
         @Heading("Retry") @Default("{}") Retry retry)
-        implements NodeType, Checked, SecretsIn.Sender {
+        implements NodeType, Checked, SecretFinder.Sender {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
 
@@ -239,8 +239,8 @@ record Http(
     }
 
     @Override
-    public Optional<SecretsIn> secrets() {
-        return Optional.ofNullable(body).map(given -> new SecretsIn(given, false));
+    public Optional<SecretFinder> secrets() {
+        return Optional.ofNullable(body).map(given -> new SecretFinder(given, false));
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.setting.HttpFields;
-import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.outbound.BodySecret;
 import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.script.Template;
@@ -46,7 +46,7 @@ record HttpBody(String type, String text, List<BodySecret> secrets) {
         if (form && !value.isObject() && !value.isString())
             throw Failure.validation("The body of a form must be an object, not %s.".formatted(Json.quoted(value)));
         var markers = new SecretMarkers();
-        JsonNode marked = markers.mark(value, new SecretsIn(body, false).resolve(value, scope));
+        JsonNode marked = markers.mark(value, new SecretFinder(body, false).resolve(value, scope));
         if (marked.isString()) return of(plain, markers.locate(marked.stringValue(), BodySecret.Encoding.NONE));
         if (!form)
             return of(

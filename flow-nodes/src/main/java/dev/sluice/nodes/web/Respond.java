@@ -8,7 +8,7 @@ import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.HttpFields;
-import dev.sluice.flow.setting.SecretsIn;
+import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.shape.Binding;
@@ -79,7 +79,7 @@ record Respond(
     @Override
     public void check(Check check) {
         if (headers.hasSecrets()) check.problem(headers, "A secret is never sent to a caller.");
-        if (body != null) new SecretsIn(body, false).refuse(check, "A secret is never sent to a caller.");
+        if (body != null) new SecretFinder(body, false).refuse(check, "A secret is never sent to a caller.");
     }
 
     @Override

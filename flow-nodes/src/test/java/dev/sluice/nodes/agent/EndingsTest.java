@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.postgres.Tables;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;

@@ -6,7 +6,7 @@ import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.run.journal.JournalReader;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Concurrently;

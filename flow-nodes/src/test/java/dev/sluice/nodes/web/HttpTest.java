@@ -1,6 +1,6 @@
 package dev.sluice.nodes.web;
 
-import static dev.sluice.store.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.JOURNAL;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeTurn.fails;
@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.sluice.run.live.LiveRun;
-import dev.sluice.store.Database;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;

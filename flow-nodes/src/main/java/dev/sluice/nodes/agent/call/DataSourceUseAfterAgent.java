@@ -7,8 +7,8 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.LocalName;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.Script;
+import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.nodes.agent.AgentRun;
 import dev.sluice.nodes.data.PersistObjects;
 import dev.sluice.nodes.data.ReadObjects;
@@ -79,7 +79,7 @@ enum DataSourceUseAfterAgent {
     /** Without the nodes inside it. A log line, and a node that only changes the data source in memory, take nothing. */
     private static Stream<Object> settingsOf(Node node) {
         if (node.kind().name().equals("log")) return Stream.empty();
-        Object target = node.type() instanceof OnDataSource on ? on.dataSource() : node;
+        Object target = node.type() instanceof UsesDataSource on ? on.dataSource() : node;
         return partsOf(node.type()).filter(part -> !part.equals(target));
     }
 
@@ -117,7 +117,7 @@ enum DataSourceUseAfterAgent {
     }
 
     private static boolean saves(Object part, String dataSource) {
-        return part instanceof OnDataSource on
+        return part instanceof UsesDataSource on
                 && on instanceof Tool tool
                 && on.dataSource().name().equals(dataSource)
                 && tool.canSave();

@@ -3,10 +3,10 @@ package dev.sluice.nodes.agent.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.Locals;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.Locals;
 import dev.sluice.model.ToolDefinition;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

@@ -3,13 +3,13 @@ package dev.sluice.nodes.agent.call;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.guard.ApprovalDecision;
-import dev.sluice.flow.guard.ListedTool;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.ResolvedSettings;
-import dev.sluice.nodes.agent.context.SideQuestion;
+import dev.sluice.nodes.agent.context.OneOffModelCall;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -50,7 +50,7 @@ public record ModelReviewer(Supplier<Model> agentModel, ResolvedSettings setting
         try {
             decision = task.length() > MAX_LENGTH
                     ? ApprovalDecision.unanswered("It is too large to be reviewed.")
-                    : SideQuestion.ask(call.at(PLACE), model, system, task)
+                    : OneOffModelCall.ask(call.at(PLACE), model, system, task)
                             .map(text -> read(text, model))
                             .orElse(ApprovalDecision.unanswered("There is no budget left for its review."));
         } catch (Failure failure) {
@@ -62,7 +62,7 @@ public record ModelReviewer(Supplier<Model> agentModel, ResolvedSettings setting
     }
 
     private static ApprovalDecision read(String text, Model model) {
-        JsonNode verdict = SideQuestion.objectIn(text);
+        JsonNode verdict = OneOffModelCall.objectIn(text);
         if (!verdict.path("approve").isBoolean())
             throw Failure.validation("Its reply has no approve that is true or false.");
         return new ApprovalDecision(

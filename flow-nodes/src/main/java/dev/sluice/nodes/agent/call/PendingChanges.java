@@ -6,13 +6,13 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.guard.RuleOutcome;
-import dev.sluice.flow.local.ChangeAuthor;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.TrackedObject;
-import dev.sluice.flow.local.UnsavedChangesWarning;
-import dev.sluice.flow.setting.OnDataSource;
+import dev.sluice.flow.approval.RuleOutcome;
+import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.variable.ChangeAuthor;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.flow.variable.UnsavedChangesWarning;
 import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -60,7 +60,7 @@ public final class PendingChanges {
                 ? own
                 : guards.stream()
                         .filter(other -> other.tool().type().isApprovedAsChanges()
-                                && other.tool().type() instanceof OnDataSource on
+                                && other.tool().type() instanceof UsesDataSource on
                                 && on.dataSource().name().equals(dataSource))
                         .max(Comparator.comparing(other -> other.tool().needsApproval()))
                         .orElse(own);
@@ -74,7 +74,7 @@ public final class PendingChanges {
     }
 
     public void guardsSaves(Tool tool, ToolFunction release) {
-        String dataSource = ((OnDataSource) tool).dataSource().name();
+        String dataSource = ((UsesDataSource) tool).dataSource().name();
         watch(new WatchedSource(guardOf(tool), dataSource, author(tool, dataSource), release));
     }
 

@@ -8,7 +8,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.guard.RuleOutcome;
+import dev.sluice.flow.approval.RuleOutcome;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Message;

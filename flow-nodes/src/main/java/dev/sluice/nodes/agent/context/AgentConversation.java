@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.context;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
@@ -153,7 +153,7 @@ public final class AgentConversation {
         failuresInARow = used.result().failed() ? failuresInARow + 1 : 0;
     }
 
-    public void show(String name, BiFunction<Reads, Model, Message> file) {
+    public void show(String name, BiFunction<DataReader, Model, Message> file) {
         opened.add(() -> messages.addFile(name, file));
     }
 

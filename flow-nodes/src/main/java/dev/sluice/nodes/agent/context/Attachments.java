@@ -1,7 +1,7 @@
 package dev.sluice.nodes.agent.context;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.Reads;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.team.TaskFile;
@@ -50,7 +50,7 @@ public final class Attachments {
                 .toList();
     }
 
-    static Message load(TaskFile attached, boolean fits, Schema schema, Model model, Reads database) {
+    static Message load(TaskFile attached, boolean fits, Schema schema, Model model, DataReader database) {
         String about = "The attached file " + Json.text(attached.name());
         if (!fits) return new Message.FromUser(about + " is left out, to make room for later ones.");
         try {

@@ -156,7 +156,7 @@ public final class Compactor {
                         ? ""
                         : "Your summary so far, which the new one replaces:\n%s\n\nWhat follows it:\n"
                                 .formatted(summary);
-                summary = SideQuestion.ask(
+                summary = OneOffModelCall.ask(
                                 frame.at("$part" + part).catching(),
                                 model,
                                 system,

@@ -3,7 +3,7 @@ package dev.sluice.nodes.agent.context;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
@@ -26,7 +26,7 @@ public final class ContextMessages {
 
     private final List<Message> all = new ArrayList<>();
     // These go by identity, as messages can be alike.
-    private final IdentityHashMap<Message, BiFunction<Reads, Model, Message>> files = new IdentityHashMap<>();
+    private final IdentityHashMap<Message, BiFunction<DataReader, Model, Message>> files = new IdentityHashMap<>();
     private final IdentityHashMap<Message, Message> loaded = new IdentityHashMap<>();
     private final IdentityHashMap<Message, String> storedIds = new IdentityHashMap<>();
 
@@ -39,7 +39,7 @@ public final class ContextMessages {
         all.add(message);
     }
 
-    void addFile(String name, BiFunction<Reads, Model, Message> load) {
+    void addFile(String name, BiFunction<DataReader, Model, Message> load) {
         var line = new Message.FromUser("(The file %s was shown here.)".formatted(Json.text(name)));
         files.put(line, load);
         all.add(line);
@@ -63,7 +63,7 @@ public final class ContextMessages {
                 .sum();
     }
 
-    public List<Message> forModel(Model model, Reads database) {
+    public List<Message> forModel(Model model, DataReader database) {
         if (files.isEmpty()) return all;
         return all.stream()
                 .map(message -> files.containsKey(message)

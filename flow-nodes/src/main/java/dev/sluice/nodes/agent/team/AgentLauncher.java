@@ -1,19 +1,19 @@
 package dev.sluice.nodes.agent.team;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.local.ArgumentReader;
-import dev.sluice.flow.local.Arguments;
-import dev.sluice.flow.local.Locals;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.Arguments;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.model.Usage;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
@@ -69,7 +69,8 @@ final class AgentLauncher {
      *
      * @param most how many runs this tool may start over all of its calls
      */
-    List<UUID> start(Frame call, PeerAgent peer, int most, BiFunction<Scope, Reads, List<Assignment>> assignments) {
+    List<UUID> start(
+            Frame call, PeerAgent peer, int most, BiFunction<Scope, DataReader, List<Assignment>> assignments) {
         FlowContext from = call.context();
         List<UUID> runs = call.write("start", Event.RunsStarted.class, (scope, database) -> {
                     List<Assignment> all = assignments.apply(scope, database);
@@ -123,7 +124,7 @@ final class AgentLauncher {
         return names;
     }
 
-    private Arguments params(Action action, Assignment assignment, Scope scope, Reads database) {
+    private Arguments params(Action action, Assignment assignment, Scope scope, DataReader database) {
         ObjectNode given = Json.object();
         Assignment.taskParam(action).ifPresent(param -> given.put(param.name(), assignment.task()));
         return ArgumentReader.from(tool.context(), action, scope, database).read(given, ValueType.Spelling.EXACT, "");

@@ -16,7 +16,7 @@ import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Model;
-import dev.sluice.nodes.agent.context.SideQuestion;
+import dev.sluice.nodes.agent.context.OneOffModelCall;
 import dev.sluice.nodes.agent.tool.file.ShareableFiles;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -233,8 +233,8 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
         for (int i = 0; i < answers.size(); i++)
             material.put("attempt " + (i + 1), Texts.shorten(answers.get(i), StartsAgents.MAX_TASK / answers.size()));
         try {
-            return SideQuestion.objectIn(
-                    SideQuestion.ask(call.at("$judge"), session.model(), JUDGE, Json.text(material))
+            return OneOffModelCall.objectIn(
+                    OneOffModelCall.ask(call.at("$judge"), session.model(), JUDGE, Json.text(material))
                             .orElse("{}"));
         } catch (Failure failure) {
             call.log("unjudged", new Event.Warning("The attempts could not be judged. " + failure.getMessage()));

@@ -4,13 +4,13 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.guard.KnownFunctions;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
+import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.Params;
-import dev.sluice.flow.setting.ReachesActions;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.shape.Help;
@@ -32,7 +32,7 @@ record ActionTool(
 
         @Help("Lets properties marked gdpr in the action's result reach the model.")
         boolean includeGdpr)
-        implements Tool, CallsAction, ReachesActions, KnownFunctions, Checked {
+        implements Tool, CallsAction, CallsActions, KnownFunctions, Checked {
     @Override
     public Optional<Action> called(FlowContext context) {
         return action.in(context);

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.guard.KnownFunctions;
+import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.setting.ParamRef;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;

@@ -10,12 +10,12 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Visibility;
-import dev.sluice.flow.local.DataSource;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.Locals;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -23,7 +23,7 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
-import dev.sluice.value.filter.Vocabulary;
+import dev.sluice.value.filter.FilterableProperties;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
@@ -39,7 +39,7 @@ import tools.jackson.databind.node.ObjectNode;
  * The part of a data source that one tool shows: the selected properties of the objects that match the pinned filter.
  * Whatever reaches the model about those objects passes through here, errors included.
  */
-public final class DataSourceView implements Vocabulary {
+public final class DataSourceView implements FilterableProperties {
     private final DataSource declared;
     private final DataClass dataClass;
     private final List<Property> visible;
@@ -97,7 +97,7 @@ public final class DataSourceView implements Vocabulary {
     }
 
     @Override
-    public Optional<Vocabulary> behind(Typed reference) {
+    public Optional<FilterableProperties> behind(Typed reference) {
         return Optional.empty();
     }
 

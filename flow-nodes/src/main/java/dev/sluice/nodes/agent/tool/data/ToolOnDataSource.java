@@ -5,16 +5,16 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.guard.KnownFunctions;
-import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
-import dev.sluice.flow.setting.OnDataSource;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.flow.variable.OnConflict;
 import dev.sluice.nodes.agent.tool.file.FilesTool;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
-public interface ToolOnDataSource extends Tool, KnownFunctions, OnDataSource, Checked {
+public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, Checked {
     record Pinned(JsonNode filter, JsonNode values) {}
 
     List<? extends Enum<?>> operations();

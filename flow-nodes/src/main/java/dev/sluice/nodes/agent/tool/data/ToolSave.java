@@ -5,22 +5,22 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.Conflicts;
+import dev.sluice.data.DataReader;
+import dev.sluice.data.DataWriter;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.Query;
-import dev.sluice.data.Reads;
-import dev.sluice.data.Writes;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.local.ChangeAuthor;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.OnConflict;
-import dev.sluice.flow.local.Persist;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolProposal;
+import dev.sluice.flow.variable.ChangeAuthor;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.OnConflict;
+import dev.sluice.flow.variable.Persist;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -121,7 +121,7 @@ public record ToolSave(
     }
 
     /** What to save. It leaves out what another branch has changed while the approval was awaited. */
-    public List<TrackedObject> objects(Scope scope, Reads database) {
+    public List<TrackedObject> objects(Scope scope, DataReader database) {
         DataSourceAccess source = view().source(scope);
         if (approved != null)
             return approved.stream()
@@ -145,7 +145,7 @@ public record ToolSave(
                 && tracked.authors().noneMatch(by -> by.allows(functions.author()));
     }
 
-    public Persist.Outcome save(List<TrackedObject> objects, Scope scope, Writes database) {
+    public Persist.Outcome save(List<TrackedObject> objects, Scope scope, DataWriter database) {
         DataSourceAccess source = view().source(scope);
         requireStillInFilter(
                 objects.stream().filter(source::isStored).map(TrackedObject::id).toList(), database);
@@ -164,7 +164,7 @@ public record ToolSave(
     }
 
     /** Someone may have moved a stored object out of the pinned filter since it was read. */
-    private void requireStillInFilter(List<String> stored, Reads database) {
+    private void requireStillInFilter(List<String> stored, DataReader database) {
         DataSourceView view = view();
         if (stored.isEmpty() || view.pinnedFilter().tests().findAny().isEmpty()) return;
         Set<String> gone = new LinkedHashSet<>(stored);
@@ -179,7 +179,7 @@ public record ToolSave(
                             .formatted(view.dataClass().name(), gone.iterator().next()));
     }
 
-    private Shown show(Scope scope, Reads database) {
+    private Shown show(Scope scope, DataReader database) {
         DataSourceAccess source = view().source(scope);
         List<TrackedObject> objects = objects(scope, database);
         if (objects.size() > MAX_APPROVED)

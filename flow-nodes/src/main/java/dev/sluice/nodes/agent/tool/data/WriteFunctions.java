@@ -2,17 +2,17 @@ package dev.sluice.nodes.agent.tool.data;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.NewValues;
-import dev.sluice.data.Reads;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.local.ChangeAuthor;
-import dev.sluice.flow.local.DataSourceAccess;
-import dev.sluice.flow.local.OnConflict;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.variable.ChangeAuthor;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.OnConflict;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -169,19 +169,19 @@ public record WriteFunctions(
     }
 
     /** Puts it into the data source, and gives it as the model sees it. */
-    public JsonNode add(TrackedObject tracked, Scope scope, Reads database) {
+    public JsonNode add(TrackedObject tracked, Scope scope, DataReader database) {
         requireInFilter(tracked, scope, database);
         view.source(scope).add(List.of(tracked.unsaved() ? tracked.createdBy(author) : tracked));
         return view.show(tracked);
     }
 
-    public Optional<TrackedObject> lookUp(String id, Scope scope, Reads database) {
+    public Optional<TrackedObject> lookUp(String id, Scope scope, DataReader database) {
         DataSourceAccess source = view.source(scope);
         return source.matchingAmong(source.find(id).stream().toList(), view.pinnedFilter(), database).stream()
                 .findFirst();
     }
 
-    public TrackedObject find(JsonNode input, Scope scope, Reads database) {
+    public TrackedObject find(JsonNode input, Scope scope, DataReader database) {
         JsonNode id = input.path("id");
         String advice = findVerb.isEmpty()
                 ? "Use an id that you were given."
@@ -191,7 +191,7 @@ public record WriteFunctions(
                         .formatted(className(), Json.quoted(id), view.name(), advice)));
     }
 
-    void requireInFilter(TrackedObject tracked, Scope scope, Reads database) {
+    void requireInFilter(TrackedObject tracked, Scope scope, DataReader database) {
         if (view.source(scope)
                 .matchingAmong(List.of(tracked), view.pinnedFilter(), database)
                 .isEmpty()) {

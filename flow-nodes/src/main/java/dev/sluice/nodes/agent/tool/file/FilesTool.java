@@ -6,14 +6,14 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.local.OnConflict;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.setting.UsesFiles;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.flow.variable.OnConflict;
 import dev.sluice.nodes.agent.tool.data.DataSourceView;
 import dev.sluice.nodes.agent.tool.data.ReadFunctions;
 import dev.sluice.nodes.agent.tool.data.ToolOnDataSource;
@@ -48,7 +48,7 @@ public record FilesTool(
         PropertyValues values,
 
         @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
-        implements ToolOnDataSource, OnFiles {
+        implements ToolOnDataSource, UsesFiles {
     enum Operation {
         LIST,
         READ,

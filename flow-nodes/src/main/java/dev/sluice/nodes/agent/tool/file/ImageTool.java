@@ -10,15 +10,15 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.ModelRef;
-import dev.sluice.flow.setting.OnDataSource;
-import dev.sluice.flow.setting.OnFiles;
 import dev.sluice.flow.setting.PropertyValues;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.setting.UsesFiles;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.model.Images;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
@@ -44,7 +44,7 @@ record ImageTool(
         ModelRef model,
 
         @Help("Forced onto every image.") PropertyValues values)
-        implements Tool, OnFiles, OnDataSource, Checked {
+        implements Tool, UsesFiles, UsesDataSource, Checked {
 
     private static final int MAX_PROMPT = 32_000;
 

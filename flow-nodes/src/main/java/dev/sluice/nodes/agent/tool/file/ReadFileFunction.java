@@ -2,12 +2,12 @@ package dev.sluice.nodes.agent.tool.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.Reads;
-import dev.sluice.flow.local.TrackedObject;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.tool.data.DataSourceView;
@@ -48,7 +48,7 @@ record ReadFileFunction(DataSourceView view, WriteFunctions writes, FileBudget b
     }
 
     /** The agent may have switched models since it opened the file. */
-    private Message shown(TrackedObject tracked, Model model, Reads database) {
+    private Message shown(TrackedObject tracked, Model model, DataReader database) {
         String name = tracked.object().path("name").stringValue();
         try {
             FileContent file = tracked.content(view.dataClass(), database);

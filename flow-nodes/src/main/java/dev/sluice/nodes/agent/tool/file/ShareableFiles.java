@@ -1,6 +1,6 @@
 package dev.sluice.nodes.agent.tool.file;
 
-import dev.sluice.data.Reads;
+import dev.sluice.data.DataReader;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.value.Failure;
@@ -13,7 +13,7 @@ import java.util.Optional;
 public final class ShareableFiles {
     @FunctionalInterface
     interface FileSource {
-        Optional<TaskFile> find(String id, Scope scope, Reads database);
+        Optional<TaskFile> find(String id, Scope scope, DataReader database);
     }
 
     private final List<FileSource> sources = new ArrayList<>();
@@ -23,7 +23,7 @@ public final class ShareableFiles {
     }
 
     /** @param wanted a file's id, or an attachment's name */
-    public TaskFile find(String wanted, List<TaskFile> attachments, Scope scope, Reads database) {
+    public TaskFile find(String wanted, List<TaskFile> attachments, Scope scope, DataReader database) {
         return sources.stream()
                 .flatMap(source -> source.find(wanted, scope, database).stream())
                 .findFirst()

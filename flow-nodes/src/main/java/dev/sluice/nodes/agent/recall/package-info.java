@@ -1,5 +1,0 @@
-/** The tools by which an agent remembers, looks things up and learns. */
-@NullMarked
-package dev.sluice.nodes.agent.recall;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,75 @@
+package dev.sluice.data;
+
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.value.Typed;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/**
+ * The data as one caller sees it. An object outside their grants is exactly like one that doesn't exist. With no grant to read a
+ * class at all, a query throws {@code permission}, as an empty answer would be misleading.
+ */
+public interface DataReader {
+    List<JsonNode> find(Query query);
+
+    /** Ignores the query's sort, offset and limit. */
+    long count(Query query);
+
+    List<Aggregate.Group> aggregate(Query query, Aggregate aggregate);
+
+    /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
+    FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged);
+
+    /** Those that the caller may read, by id. */
+    default Map<String, JsonNode> findByIds(DataClass dataClass, Collection<String> ids) {
+        Map<String, JsonNode> found = new HashMap<>();
+        if (!ids.isEmpty())
+            find(Query.byIds(dataClass, ids)).forEach(object -> found.put(ObjectClass.idOf(object), object));
+        return found;
+    }
+
+    /**
+     * Loads what a filter or a sort needs in order to follow these paths in memory, with one query for each reference.
+     *
+     * @param unsaved finds a referenced object that the database doesn't have yet
+     */
+    default PropertyPath.Referenced referenced(
+            Schema schema,
+            List<PropertyPath> paths,
+            Collection<JsonNode> objects,
+            Function<String, Optional<JsonNode>> unsaved) {
+        Map<String, JsonNode> loaded = new HashMap<>();
+        for (PropertyPath path : paths) {
+            Collection<JsonNode> level = objects;
+            for (Typed reference : path.references()) {
+                Set<String> ids = level.stream()
+                        .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
+                        .collect(Collectors.toSet());
+                if (!ids.isEmpty())
+                    find(Query.of(schema.target(reference), Filter.Test.in(ObjectClass.ID, ids), ids.size()))
+                            .forEach(object -> loaded.put(ObjectClass.idOf(object), object));
+                ids.forEach(
+                        id -> loaded.computeIfAbsent(id, _ -> unsaved.apply(id).orElse(null)));
+                level = ids.stream()
+                        .flatMap(id -> Stream.ofNullable(loaded.get(id)))
+                        .toList();
+            }
+        }
+        return (_, id) -> loaded.getOrDefault(id, MissingNode.getInstance());
+    }
+}

@@ -1,0 +1,33 @@
+package dev.sluice.flow.approval;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.value.Failure;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The answer to an approval question.
+ *
+ * @param by null where nobody answered, and then the comment says why
+ */
+public record ApprovalDecision(
+        boolean approved, @Nullable String by, @Nullable String comment) {
+    public static ApprovalDecision unanswered(String why) {
+        return new ApprovalDecision(false, null, why);
+    }
+
+    /** @param message the question's message, which the failure quotes as the reason for asking */
+    public void require(String message) {
+        if (approved) return;
+        throw new Failure(
+                Failure.DENIED,
+                Stream.of(
+                                by == null ? "It was not approved." : "It was denied.",
+                                requireNonNullElse(comment, ""),
+                                message.isEmpty() ? "" : "(%s)".formatted(message))
+                        .filter(part -> !part.isBlank())
+                        .collect(joining(" ")));
+    }
+}

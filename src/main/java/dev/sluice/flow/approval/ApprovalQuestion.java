@@ -1,0 +1,29 @@
+package dev.sluice.flow.approval;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.data.Change;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What a person is asked to approve.
+ *
+ * @param label a few words, which are all that mail and those who may not answer are told
+ * @param tool null for an approval node
+ * @param pinned what the builder has fixed of the call
+ * @param approvers roles. With none, the caller decides
+ * @param overwrites its changes are saved even if someone else has changed the same properties meanwhile
+ */
+public record ApprovalQuestion(
+        String label,
+        String message,
+        @Nullable String tool,
+        JsonNode input,
+        JsonNode pinned,
+        List<Change> changes,
+        List<String> approvers,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites) {
+    public static final Duration DEFAULT_TIMEOUT = Duration.ofDays(7);
+}

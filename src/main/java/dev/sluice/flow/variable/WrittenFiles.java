@@ -1,0 +1,36 @@
+package dev.sluice.flow.variable;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.data.sheet.Formulas;
+import dev.sluice.flow.RunFormat;
+import dev.sluice.value.Failure;
+import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+
+/** What a flow or an agent writes into a CSV file may be anyone's text, and none of it may become a spreadsheet's formula. */
+public final class WrittenFiles {
+    private WrittenFiles() {}
+
+    /** @param values those of its object, which may give it another name */
+    public static FileContent escaped(FileContent file, JsonNode values, RunFormat format) {
+        if (format == RunFormat.V1) return file;
+        return new FileContent(
+                file.name(),
+                file.mimeType(),
+                Formulas.escape(values.path("name").stringValue(file.name()), file.bytes()));
+    }
+
+    /** Its formulas were not escaped under its earlier name. */
+    static void requireNoNewSheet(JsonNode file, JsonNode values) {
+        String from = file.path("name").stringValue();
+        String to = values.path("name").stringValue(from);
+        if (Formulas.isSheetName(to) && !ending(to).equals(ending(from)))
+            throw Failure.validation(
+                    "%s can't be renamed to %s, as a spreadsheet would then run any formula in it. Create the file under that name."
+                            .formatted(from, to));
+    }
+
+    private static String ending(String name) {
+        return name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
+    }
+}

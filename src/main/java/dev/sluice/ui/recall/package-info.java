@@ -1,5 +1,0 @@
-/** What agents remember, their skills, and the index of their knowledge. */
-@NullMarked
-package dev.sluice.ui.recall;
-
-import org.jspecify.annotations.NullMarked;
