@@ -5,10 +5,11 @@ import dev.sluice.flow.Flow;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.shape.Kind;
+import dev.sluice.value.Names;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.UnknownKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,6 +33,13 @@ public final class TriggerIds {
             Trigger trigger,
             JsonNode settings,
             Optional<String> address) {
+        /** The same whether or not its plug-in is there. */
+        String type() {
+            return trigger instanceof UnknownKind unknown && Names.isName(unknown.typeName())
+                    ? unknown.typeName()
+                    : trigger.kind().name();
+        }
+
         boolean hasSettingsOf(Slot other) {
             return Json.same(settings, other.settings);
         }
@@ -48,7 +56,7 @@ public final class TriggerIds {
 
     /** For one that is added in the designer, and so takes the place of none. */
     public static String fresh(Class<?> type) {
-        return derived(Kinds.kind(type), Ids.token());
+        return derived(Kinds.kind(type).name(), Ids.token());
     }
 
     /** The document with an id in each trigger. It may be a draft that is half filled in. */
@@ -92,10 +100,7 @@ public final class TriggerIds {
                 if (ids.containsKey(i)) continue;
                 Slot slot = slots.get(i);
                 Optional<Known> found = known.stream()
-                        .filter(old -> old.slot()
-                                        .trigger()
-                                        .kind()
-                                        .equals(slot.trigger().kind())
+                        .filter(old -> old.slot().type().equals(slot.type())
                                 && !taken.contains(old.id())
                                 && samePlace.test(old.slot(), slot))
                         .findFirst();
@@ -142,14 +147,14 @@ public final class TriggerIds {
     private static String takeUnused(Slot slot, Set<String> taken) {
         String place = slot.address().orElse(slot.action() + " " + slot.position());
         return Stream.iterate(place, salted -> "%s %d %d".formatted(salted, slot.actionPosition(), slot.position()))
-                .map(text -> derived(slot.trigger().kind(), text))
+                .map(text -> derived(slot.type(), text))
                 .filter(taken::add)
                 .findFirst()
                 .orElseThrow();
     }
 
-    private static String derived(Kind kind, String text) {
-        return kind.name() + "-" + DigestUtils.sha256Hex(text).substring(0, 8);
+    private static String derived(String type, String text) {
+        return type + "-" + DigestUtils.sha256Hex(text).substring(0, 8);
     }
 
     private static List<Slot> slots(Flow flow) {

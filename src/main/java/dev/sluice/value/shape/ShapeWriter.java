@@ -22,6 +22,8 @@ public final class ShapeWriter {
                 map.forEach((key, entry) -> object.set(key.toString(), write(entry)));
                 yield object;
             }
+            // Callers change what they get for a record, and this one is part of the document that it was read from.
+            case UnknownKind unknown -> unknown.json().deepCopy();
             case java.lang.Record record -> record(record);
             default -> Json.of(value);
         };
