@@ -131,7 +131,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "nodes, value access script outbound connect model data flow effect",
-        "run.interpreter, value server access script connect model data flow policy effect run",
+        "run.interpreter, value server access script model data flow policy effect run",
         "run.replay, value access script data flow run",
         "plugin, value access notification flow"
     })
@@ -192,8 +192,6 @@ class ArchitectureTest {
         assertThat(CODE.stream()
                         .filter(type -> packageOf(type).matches("nodes.*|flow.*|run\\.(interpreter|replay)"))
                         .flatMap(type -> type.getMethodCallsFromSelf().stream())
-                        // It asks only whether a gate is set up, and a replay has the answer on record.
-                        .filter(call -> !call.getOrigin().getName().equals("lacks"))
                         .filter(call -> gates.stream().anyMatch(call.getTargetOwner()::isEquivalentTo))
                         .filter(call -> call.getTarget().resolveMember().stream()
                                 .noneMatch(method -> method.getModifiers().contains(JavaModifier.STATIC))))

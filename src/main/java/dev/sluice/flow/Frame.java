@@ -75,6 +75,9 @@ public interface Frame {
 
     boolean canAskCaller();
 
+    /** This frame, for one call of that code. If the code is a plug-in's, the frame checks that it keeps the rules above. */
+    Frame givenTo(Object code);
+
     /** The run's, as they hold in this frame's flow. */
     RunPolicy policy();
 

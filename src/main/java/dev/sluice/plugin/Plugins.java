@@ -96,8 +96,7 @@ public final class Plugins {
                 ? failure.getMessage()
                 : "Loading it threw %s.".formatted(PluginFaults.describe(thrown));
         all.add(new Plugin(name(file), jar == null ? null : jar.version(), List.of(), cause));
-        registry =
-                registry.with(new KindRegistry.BrokenJar(name(file), cause, jar == null ? List.of() : jar.typeNames()));
+        registry = registry.with(new KindRegistry.BrokenJar(name(file), cause, jar == null ? null : jar.typeNames()));
     }
 
     private static Plugin.Addition describe(Class<?> type, Kind kind) {

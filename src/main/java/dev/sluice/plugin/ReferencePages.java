@@ -3,6 +3,7 @@ package dev.sluice.plugin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.access.SecretRef;
 import dev.sluice.access.User;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.approval.ListedTool;
@@ -175,6 +176,7 @@ public final class ReferencePages {
             case Shape.OneOf family ->
                 "[%s](README.md)"
                         .formatted(Texts.label(family.family().getSimpleName()).toLowerCase(Locale.ROOT));
+            case Shape.Group group when group.type() == SecretRef.class -> "a name (secret)";
             case Shape.Group group when group.type() == Block.class -> "nodes";
             case Shape.Group group
             when group.type() == ListedTool.class ->

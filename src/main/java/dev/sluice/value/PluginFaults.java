@@ -83,7 +83,11 @@ public final class PluginFaults {
         String where = Stream.of(cause.getStackTrace()).limit(1).toList().toString();
         if (LOGGED.add(plugin + cause.getClass().getName() + where))
             LoggerFactory.getLogger(PluginFaults.class).error("The plug-in {} failed", plugin, cause);
-        return new Failure(Failure.PLUGIN, "The plug-in %s failed: %s".formatted(plugin, describe(cause)));
+        return failure(plugin, describe(cause));
+    }
+
+    public static Failure failure(String plugin, String cause) {
+        return new Failure(Failure.PLUGIN, "The plug-in %s failed: %s".formatted(plugin, cause));
     }
 
     /** In one line that the database can store. */

@@ -52,6 +52,16 @@ class PluginServerTest {
                         case "branch" -> frame.fork(2, List.of(() -> {}, Library::call));
                         case "effect" -> frame.call("c", String.class, new Broken("broken"));
                         case "name" -> frame.call("c", String.class, new Broken("query"));
+                        case "twice" -> { for (int i = 0; i < 2; i++) frame.catching().step("s", scope -> {}); }
+                        case "rounds" -> { for (int i = 0; i < 2; i++) frame.at(i).step("s", scope -> {}); }
+                        case "dotted" -> frame.step("node.started", scope -> {});
+                        case "opaque" -> frame.step("s", Library.class, scope -> new Library());
+                        case "scope" -> frame.step("s", Runnable.class, scope -> () -> {});
+                        case "late" -> {
+                            Scope[] kept = new Scope[1];
+                            frame.step("s", scope -> kept[0] = scope);
+                            kept[0].set("v", Json.NULL, ValueType.Spelling.EXACT);
+                        }
                         case "exception" -> throw new IllegalStateException("out of order");
                         default -> {}
                     }
@@ -226,6 +236,10 @@ class PluginServerTest {
                                 "{nodes: [{id: 'n', type: 'createIssue', title: 'x', repository: {name: 'shop', token: 'GITHUB_TOKEN'}}]}")
                         .refused(422))
                 .contains("repository/name: Write it as owner/repository.");
+        assertThat(publish("wrong", "{nodes: [{id: 'n', type: 'createIssue', title: 'x'}]}")
+                        .refused(422))
+                .contains("token is required")
+                .doesNotContain("repository is required");
     }
 
     @Test
@@ -236,7 +250,8 @@ class PluginServerTest {
         assertThat(admin.events(rehearsal, "call.held"))
                 .singleElement()
                 .asString()
-                .contains("createIssue", "Rehearsed");
+                .contains("createIssue", "Rehearsed")
+                .doesNotContain("readOnly", "repeatable");
 
         JsonNode run = admin.post(REPORT, "{params: {problem: 'Real'}}").ok();
         assertThat(run.at("/result/number").intValue()).as(run::toString).isPositive();
@@ -291,7 +306,12 @@ class PluginServerTest {
         "step, NoClassDefFoundError",
         "branch, NoClassDefFoundError",
         "effect, NoClassDefFoundError",
-        "exception, out of order"
+        "exception, out of order",
+        "twice, two steps called s",
+        "dotted, A step's name must be",
+        "opaque, is a acme.Library",
+        "scope, can't be stored as JSON",
+        "late, only inside its own step"
     })
     void whatItsNodeThrowsFailsThatRunAndNamesThePlugin(String where, String cause) {
         publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: '%s'}]}", where)
@@ -324,8 +344,8 @@ class PluginServerTest {
     }
 
     @Test
-    void aNodeThatReturnsNullHasNoRemark() {
-        publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: 'nowhere'}]}")
+    void aNodeMayUseANameInEachRoundAndReturnNull() {
+        publish("crashes", "{nodes: [{id: 'n', type: 'crash', where: 'rounds'}]}")
                 .ok();
 
         assertThat(run("crashes").path("status").stringValue()).isEqualTo("succeeded");

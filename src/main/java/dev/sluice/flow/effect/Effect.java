@@ -1,5 +1,6 @@
 package dev.sluice.flow.effect;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.sluice.value.Json;
 import dev.sluice.value.PluginApi;
 import java.io.IOException;
@@ -36,11 +37,13 @@ public interface Effect<A> {
     }
 
     /** Whether it changes nothing outside its run. A rehearsal holds back every effect that doesn't say so. */
+    @JsonIgnore
     default boolean isReadOnly() {
         return false;
     }
 
     /** Whether performing it twice does no harm. If not, a crash in the middle of it gives {@code outcome_unknown}. */
+    @JsonIgnore
     default boolean isRepeatable() {
         return isReadOnly();
     }

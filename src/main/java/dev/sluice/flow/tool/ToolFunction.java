@@ -71,7 +71,8 @@ public record ToolFunction(
                 description,
                 List.copyOf(arguments),
                 false,
-                (frame, input) -> Json.of(use.apply(frame, input)),
+                // One level down, where no step of the rules or approvals has taken a name.
+                (frame, input) -> Json.of(use.apply(frame.at("use").givenTo(use), input)),
                 Texts.label(name));
     }
 

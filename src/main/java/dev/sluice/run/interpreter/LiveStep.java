@@ -4,10 +4,12 @@ import dev.sluice.data.DataWriter;
 import dev.sluice.effect.ServerContext;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.team.Team;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -37,6 +39,9 @@ public interface LiveStep extends ServerContext {
     ConversationAccess chats();
 
     Keys keys();
+
+    /** Why this server doesn't have that, if it doesn't. */
+    Optional<String> lacks(ServerFeature feature);
 
     /** Inside a write: puts the question into the inboxes of those who may answer it. */
     void requestApproval(Event.ApprovalRequested request, Instant now);

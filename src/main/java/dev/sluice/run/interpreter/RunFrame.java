@@ -24,19 +24,44 @@ import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.flow.variable.UnsavedChangesWarning;
 import dev.sluice.model.Budget;
 import dev.sluice.value.Failure;
+import dev.sluice.value.PluginFaults;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The frame that nodes are given: it walks their blocks, and hands their verbs to a {@link StepRunner}. */
-record RunFrame(RunContext run, FramePosition position) implements Frame {
+sealed class RunFrame implements Frame permits PluginFrame {
+    private final RunContext run;
+    private final FramePosition position;
+
+    RunFrame(RunContext run, FramePosition position) {
+        this.run = run;
+        this.position = position;
+    }
+
+    RunContext run() {
+        return run;
+    }
+
+    FramePosition position() {
+        return position;
+    }
+
+    @Override
+    public Frame givenTo(Object code) {
+        return PluginFaults.pluginOf(code.getClass())
+                .<Frame>map(plugin -> new PluginFrame(this, plugin, ConcurrentHashMap.newKeySet()))
+                .orElse(this);
+    }
+
     StepRunner steps() {
         return new StepRunner(run, position);
     }
@@ -114,7 +139,7 @@ record RunFrame(RunContext run, FramePosition position) implements Frame {
         });
         String remark;
         try {
-            remark = requireNonNullElse(node.type().run(this), "");
+            remark = requireNonNullElse(node.type().run(givenTo(node.type())), "");
         } catch (Throwable e) {
             RuntimeException thrown = run.errors().translate(e);
             if (thrown instanceof Failure failure) thrown = failure.in(node.id());

@@ -3,7 +3,6 @@ package dev.sluice.run.interpreter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.access.User;
-import dev.sluice.connect.WebSearch;
 import dev.sluice.effect.ModelAllowance;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
@@ -24,8 +23,6 @@ import dev.sluice.policy.Rules;
 import dev.sluice.policy.Spending;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.script.BindingClock;
-import dev.sluice.script.Program;
-import dev.sluice.script.Sandbox;
 import dev.sluice.script.Template;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -58,11 +55,10 @@ final class StepScope implements Scope {
     private final FramePosition position;
     private final String step;
     private final List<Entry.Staged> staged = new ArrayList<>();
-
     private final List<Event> events = new ArrayList<>();
-
     private @Nullable BindingClock clock;
     private int idsMade;
+    private boolean isFinished;
 
     StepScope(RunContext run, FramePosition position, String step, EffectExecutor executor) {
         this.executor = executor;
@@ -137,14 +133,7 @@ final class StepScope implements Scope {
 
     @Override
     public Optional<String> lacks(ServerFeature feature) {
-        return lookUpReason("ability", live -> switch (feature) {
-            case SEARCH ->
-                live.service(WebSearch.class).provider().isPresent()
-                        ? Optional.empty()
-                        : Optional.of("No search provider has been set.");
-            case PYTHON -> live.service(Sandbox.class).trouble(Program.Language.PYTHON);
-            case SHELL -> live.service(Sandbox.class).trouble(Program.Language.SHELL);
-        });
+        return lookUpReason("ability", live -> live.lacks(feature));
     }
 
     private Optional<String> lookUpReason(String gate, Function<LiveStep, Optional<String>> reason) {
@@ -153,7 +142,8 @@ final class StepScope implements Scope {
                 .stringValueOpt();
     }
 
-    List<Entry.Staged> staged() {
+    List<Entry.Staged> finish() {
+        isFinished = true;
         return staged;
     }
 
@@ -216,6 +206,7 @@ final class StepScope implements Scope {
 
     @Override
     public void set(String variable, JsonNode value, ValueType.Spelling spelling) {
+        if (isFinished) throw new IllegalStateException("A Scope can be used only inside its own step.");
         VariableScope variables = position.having(variable);
         JsonNode accepted =
                 ((Typed) Named.find(variables.locals().declared(), variable).orElseThrow()).accept(value, spelling);

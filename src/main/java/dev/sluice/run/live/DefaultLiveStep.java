@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.connect.WebSearch;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DataWriter;
@@ -16,6 +17,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunMode;
 import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.effect.WebRequest;
@@ -27,6 +29,8 @@ import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.StepRetries;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.script.Program;
+import dev.sluice.script.Sandbox;
 import dev.sluice.server.Database;
 import dev.sluice.server.SqlSession;
 import java.io.IOException;
@@ -267,5 +271,17 @@ final class DefaultLiveStep implements LiveStep {
     @Override
     public Budget budgetLeft() {
         return position.budgetLeft();
+    }
+
+    @Override
+    public Optional<String> lacks(ServerFeature feature) {
+        return switch (feature) {
+            case SEARCH ->
+                service(WebSearch.class).provider().isPresent()
+                        ? Optional.empty()
+                        : Optional.of("No search provider has been set.");
+            case PYTHON -> service(Sandbox.class).trouble(Program.Language.PYTHON);
+            case SHELL -> service(Sandbox.class).trouble(Program.Language.SHELL);
+        };
     }
 }

@@ -12,6 +12,7 @@ import java.util.SequencedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
 import org.springframework.core.io.DefaultResourceLoader;
@@ -23,8 +24,9 @@ public final class KindRegistry {
     /** A record marked {@link Kind} under this package needs no listing. */
     private static final String BUILT_IN_PACKAGE = "dev.sluice.nodes";
 
-    /** @param types the names of the kinds in it, as far as it could be read */
-    public record BrokenJar(String name, String cause, List<String> types) {}
+    /** @param types the names of the kinds in it, or null if the jar could not be read */
+    public record BrokenJar(
+            String name, String cause, @Nullable List<String> types) {}
 
     private final Map<Class<?>, Kind> kinds;
     private final List<BrokenJar> broken;
@@ -102,14 +104,14 @@ public final class KindRegistry {
     public String whyMissing(String type) {
         String advice = "into the plugins folder and restart Sluice.";
         for (BrokenJar jar : broken) {
-            if (jar.types().contains(type))
+            if (jar.types() != null && jar.types().contains(type))
                 return "The type %s comes from the plug-in %s, which did not load. %s Put a working jar back %s"
                         .formatted(Json.quoted(type), jar.name(), jar.cause(), advice);
         }
         return "The type %s is not installed. If a plug-in adds it, put its jar back %s"
                         .formatted(Json.quoted(type), advice)
                 + broken.stream()
-                        .filter(jar -> jar.types().isEmpty())
+                        .filter(jar -> jar.types() == null)
                         .map(jar -> " It may come from %s, which did not load. %s".formatted(jar.name(), jar.cause()))
                         .collect(joining());
     }

@@ -241,6 +241,11 @@ public final class ShapeReader {
                 if (given.isNull() && !nullIsAValue) given = MissingNode.getInstance();
                 if (given.isMissingNode() && setting.optional()) continue;
                 String at = readable ? Json.pointer(place, setting.key()) : place;
+                // So that each of a plug-in's nested settings says for itself that it is missing.
+                if (given.isMissingNode()
+                        && setting.shape() instanceof Shape.Group inner
+                        && PluginFaults.pluginOf(inner.type()).isPresent()
+                        && setting.required()) given = Json.object();
                 if (given.isMissingNode() && setting.required()) problems.add(at, setting.key() + " is required.");
                 values[i] = read(
                         setting.shape(),

@@ -126,6 +126,8 @@ public final class Shapes {
                 return new Shape.Choice(options);
             }
         }
-        throw new IllegalStateException("The setting %s can't have the type %s.".formatted(key, type.getTypeName()));
+        throw new IllegalStateException(
+                "The setting %s can't have the type %s. Use String, boolean, int, BigDecimal, JsonNode, an enum, a record, or a List, Map or Binding of those."
+                        .formatted(key, type.getTypeName()));
     }
 }

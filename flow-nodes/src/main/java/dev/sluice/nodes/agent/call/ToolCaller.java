@@ -83,7 +83,7 @@ public final class ToolCaller {
             ToolGuard guard = tools.get(i);
             Tool tool = guard.tool().type();
             guards.put(tool, guard);
-            List<ToolFunction> functions = tool.functions(frame.at("tool" + i), session);
+            List<ToolFunction> functions = tool.functions(frame.at("tool" + i).givenTo(tool), session);
             PluginFaults.require(tool, () -> List.copyOf(functions)).forEach(function -> add(guard.guarding(function)));
         }
         if (definitions.size() > MAX_FUNCTIONS) {
