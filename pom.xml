@@ -559,7 +559,7 @@
       <id>checks</id>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-        <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF -Xep:DoNotCallSuggester:OFF</errorprone>
+        <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF</errorprone>
       </properties>
       <build>
         <plugins>

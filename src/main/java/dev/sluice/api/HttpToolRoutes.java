@@ -35,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Makes actions that call web APIs. */
 @RestController
 @RequestMapping("/api/v1")
-record HttpToolRoutes(Drafts drafts, HttpToolTester trials) {
+record HttpToolRoutes(Drafts drafts, HttpToolTester tester) {
     record NewTool(
             HttpTool tool,
 
@@ -69,7 +69,7 @@ record HttpToolRoutes(Drafts drafts, HttpToolTester trials) {
     @Doc("Really sends an HTTP tool's request, and leaves the draft as it is")
     @PostMapping("/flows/{flow}/draft/http-tools/test")
     Run test(User caller, @PathVariable String flow, @Body Trial trial) throws InterruptedException {
-        return trials.run(caller, flow, trial.tool(), trial.params());
+        return tester.run(caller, flow, trial.tool(), trial.params());
     }
 
     @Doc(

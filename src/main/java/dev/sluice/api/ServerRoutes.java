@@ -42,6 +42,7 @@ record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
     /** Without this, Vaadin would answer an unknown route with an HTML page. */
     @Doc(value = "No route", listed = false)
     @RequestMapping({"/api/**", "/hooks/**", "/v1/**", "/agui/**", "/mcp/**"})
+    @SuppressWarnings("DoNotCallSuggester") // Spring calls it, and turns the failure into the answer
     void unknown(HttpServletRequest request) {
         throw Failure.notFound("route", request.getMethod() + " " + request.getRequestURI());
     }

@@ -13,7 +13,6 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.Flow;
 import dev.sluice.model.Model;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
@@ -201,11 +200,7 @@ public class Catalog {
                         .join(FLOWS)
                         .on(FLOWS.ID.eq(FLOW_VERSIONS.FLOW_ID))
                         .where(FLOW_VERSIONS.FLOW_ID.eq(id.flow()), FLOW_VERSIONS.VERSION.eq(id.number()))
-                        .fetchOne(row -> {
-                            StoredDefinition<Flow> stored = StoredDefinition.read(
-                                    BundlePart.FLOW, Flow.class, Database.json(row.value1()), row.value2());
-                            return new CatalogSnapshot.FlowVersion(
-                                    id.flow(), id.number(), stored.definition(), stored.unreadable());
-                        })));
+                        .fetchOne(row -> StoredDefinition.flowVersion(
+                                id.flow(), id.number(), Database.json(row.value1()), row.value2()))));
     }
 }

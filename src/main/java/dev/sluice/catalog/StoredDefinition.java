@@ -1,5 +1,7 @@
 package dev.sluice.catalog;
 
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -8,6 +10,7 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -15,8 +18,7 @@ import tools.jackson.databind.JsonNode;
 public record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable) {
 
     /** @param name what it is called if the document doesn't say */
-    public static <T extends Named> StoredDefinition<T> read(
-            BundlePart part, Class<T> type, JsonNode document, String name) {
+    static <T extends Named> StoredDefinition<T> read(BundlePart part, Class<T> type, JsonNode document, String name) {
         var reader = new ShapeReader();
         T definition = reader.read(type, document);
         List<Problem> problems = reader.problems().list();
@@ -31,6 +33,12 @@ public record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable)
                         document,
                         reader.pluginProblem().orElse(problems.getFirst()),
                         reader.pluginProblem().isPresent()));
+    }
+
+    /** @param number 0 for a draft */
+    public static CatalogSnapshot.FlowVersion flowVersion(UUID flowId, int number, JsonNode document, String name) {
+        StoredDefinition<Flow> stored = read(BundlePart.FLOW, Flow.class, document, name);
+        return new CatalogSnapshot.FlowVersion(flowId, number, stored.definition, stored.unreadable);
     }
 
     public static JsonNode named(JsonNode document, String name) {

@@ -8,7 +8,6 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Problem;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
@@ -192,7 +191,7 @@ final class BatchWriter {
         if (ids.isEmpty()) return;
         String message = "There is no %s with the id %s."
                 .formatted(target.name(), ids.iterator().next());
-        throw new Failure(Failure.VALIDATION, List.of(new Problem(Json.pointer("", reference.name()), message)));
+        throw Failure.validationAt(Json.pointer("", reference.name()), message);
     }
 
     private void requireUnused(DataClass dataClass, List<String> ids) {

@@ -112,7 +112,7 @@ public final class DirectObjects {
 
     private Query query(Criteria criteria, int offset, int limit, @Nullable JsonNode after) {
         FilterReader reader =
-                FilterReader.of(schema.vocabulary(dataClass.definition())).in(zone.orElse(TimeZones.UTC));
+                FilterReader.of(schema.filterable(dataClass.definition())).in(zone.orElse(TimeZones.UTC));
         Filter filter = reader.filter(criteria.filter(), "/filter");
         Filter searching = dataClass.searching(filter, criteria.fullText());
         return new Query(dataClass, searching, reader.sort(criteria.sort(), "/sort"), offset, limit, after);

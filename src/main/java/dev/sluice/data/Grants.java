@@ -104,7 +104,7 @@ final class Grants {
             // A whole filter that resolves to nothing would otherwise grant everything.
             return Json.isAbsent(where)
                     ? Filter.nothing()
-                    : FilterReader.forgiving(schema.vocabulary(dataClass.definition()))
+                    : FilterReader.forgiving(schema.filterable(dataClass.definition()))
                             .in(zone)
                             .filter(where, "");
         } catch (Failure unusable) {

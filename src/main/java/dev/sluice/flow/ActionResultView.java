@@ -45,9 +45,7 @@ public record ActionResultView(FlowContext called, List<FlowContext> tracing, bo
             Set<String> shown = Set.copyOf(properties(name));
             result.putArray(name)
                     .addAll(objects.stream()
-                            .map(tracked -> Json.object()
-                                    .setAll(tracked.object().asObject())
-                                    .retain(shown))
+                            .map(tracked -> Json.copy(tracked.object()).retain(shown))
                             .toList());
         });
         return result;

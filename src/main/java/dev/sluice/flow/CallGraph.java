@@ -1,6 +1,6 @@
 package dev.sluice.flow;
 
-import dev.sluice.flow.setting.CallsActions;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class CallGraph {
     }
 
     private static Stream<FlowContext> direct(FlowContext from) {
-        return Shapes.all(CallsActions.class, from.action()).flatMap(call -> call.reached(from));
+        return Shapes.all(MayCallActions.class, from.action()).flatMap(call -> call.reached(from));
     }
 
     private static List<FlowContext> closure(FlowContext start, Function<FlowContext, Stream<FlowContext>> next) {

@@ -32,7 +32,7 @@ public interface Visibility {
         return Json.array()
                 .addAll(objects.valueStream()
                         .filter(JsonNode::isObject)
-                        .map(object -> Json.object().setAll(object.asObject()).retain(properties))
+                        .map(object -> Json.copy(object).retain(properties))
                         .toList());
     }
 }

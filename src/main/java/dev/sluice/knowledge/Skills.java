@@ -13,7 +13,7 @@ import dev.sluice.data.Query;
 import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.knowledge.Skill;
 import dev.sluice.flow.setting.SkillName;
-import dev.sluice.flow.setting.SkillName.OnSkills;
+import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.server.Database;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
@@ -155,7 +155,7 @@ public class Skills {
         Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
         for (String name : names) {
             if (exists(caller, name)) continue;
-            OnSkills.flowsTakingIn(new SkillName(name), catalog.snapshot())
+            UsesSkills.flowsTakingIn(new SkillName(name), catalog.snapshot())
                     .filter(version -> !edited.contains(version.flowId()))
                     .findFirst()
                     .ifPresent(version -> {

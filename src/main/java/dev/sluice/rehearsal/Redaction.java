@@ -55,7 +55,7 @@ record Redaction(JsonNode recording, boolean replays) {
     private static List<CredentialFinder.Found> credentials(
             JsonNode recording, List<CatalogSnapshot.FlowVersion> versions) {
         List<CredentialFinder.Found> found =
-                CredentialFinder.in(Json.object().setAll(recording.asObject()).retain(PARTS_WITH_DATA));
+                CredentialFinder.in(Json.copy(recording).retain(PARTS_WITH_DATA));
         if (found.isEmpty()) return found;
         String known = recording.path("run").toString()
                 + recording.at("/account/id")
@@ -84,7 +84,7 @@ record Redaction(JsonNode recording, boolean replays) {
 
     private static JsonNode withStandIns(JsonNode recording, List<CredentialFinder.Found> credentials) {
         var standIns = new CredentialStandIns(credentials, CredentialStandIns.lastNumberIn(recording.toString()));
-        ObjectNode edited = Json.object().setAll(recording.asObject());
+        ObjectNode edited = Json.copy(recording);
         PARTS_WITH_DATA.forEach(part -> edited.set(part, standIns.putInto(recording.path(part))));
         return edited;
     }

@@ -5,14 +5,12 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.Change;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.Query;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
@@ -36,13 +34,9 @@ record StaleApprovals(Catalog catalog, DataGate data, Users users) {
                 .findFirst()
                 .flatMap(first -> schema.find(first.objectClass()))
                 .flatMap(dataClass -> {
-                    Map<String, JsonNode> stored = data
-                            .insideFlow(users.admin().unrestricted(), schema)
-                            .find(Query.byIds(
-                                    dataClass, updates.stream().map(Change::id).toList()))
-                            .stream()
-                            .collect(
-                                    Collectors.toMap(object -> object.path("id").stringValue(), object -> object));
+                    Map<String, JsonNode> stored = data.insideFlow(users.admin().unrestricted(), schema)
+                            .findByIds(
+                                    dataClass, updates.stream().map(Change::id).toList());
                     return updates.stream()
                             .filter(_ -> !dataClass.isBuiltIn())
                             .flatMap(change -> reason(change, stored.get(change.id())).stream())
@@ -53,8 +47,7 @@ record StaleApprovals(Catalog catalog, DataGate data, Users users) {
 
     private static Optional<String> reason(Change change, @Nullable JsonNode stored) {
         if (stored == null) return Optional.of("its %s has been deleted".formatted(change.objectClass()));
-        JsonNode read = Json.object()
-                .setAll(change.before().asObject())
+        JsonNode read = Json.copy(change.before())
                 .retain(change.changed().stream()
                         .filter(name -> stored.has(name) && !change.added().contains(name))
                         .toList());

@@ -77,7 +77,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
     private static boolean keeps(String body, String name) {
         return !BUILT_IN.contains(name)
                 && Failure.attempt(() -> Syntax.ofBody(body))
-                        .filter(syntax -> syntax.outsideNames().contains(name))
+                        .filter(syntax -> syntax.freeNames().contains(name))
                         .isPresent();
     }
 
@@ -85,7 +85,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         if (body.length() > MAX_LENGTH)
             throw new Failure(Failure.EXPRESSION, "Code can be at most %d characters long".formatted(MAX_LENGTH));
         Syntax syntax = Syntax.ofBody(body);
-        Set<String> needed = syntax.outsideNames();
+        Set<String> needed = syntax.freeNames();
         needed.removeAll(syntax.probed());
         needed.removeAll(BUILT_IN);
         return new Code(
@@ -134,7 +134,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
                     .parseFunctionBody(false, false);
         }
 
-        Set<String> outsideNames() {
+        Set<String> freeNames() {
             return free.stream().map(Use::name).collect(Collectors.toCollection(LinkedHashSet::new));
         }
 

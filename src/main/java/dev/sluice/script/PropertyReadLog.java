@@ -12,14 +12,14 @@ import java.util.stream.Stream;
 /** The properties that code reads, noted as {@link TypeInference} meets them. */
 final class PropertyReadLog {
     private final String body;
-    private final AssignmentFinder mutations;
+    private final AssignmentFinder assignments;
     private final List<CodeAnalysis.Read> reads = new ArrayList<>();
     private final List<CodeAnalysis.Read> texts = new ArrayList<>();
     private boolean computesNames;
 
-    PropertyReadLog(String body, AssignmentFinder mutations) {
+    PropertyReadLog(String body, AssignmentFinder assignments) {
         this.body = body;
-        this.mutations = mutations;
+        this.assignments = assignments;
     }
 
     /**
@@ -34,8 +34,8 @@ final class PropertyReadLog {
         int start = body.lastIndexOf(name, end - name.length());
         // Only a quote or parentheses may follow it. A name with escapes in it is not found there.
         if (start < 0 || !body.substring(start + name.length(), end).matches("['\"\\s)]*")) start = -1;
-        reads.add(new CodeAnalysis.Read(owner, name, start, isShorthand, mutations.mayAdd(name)));
-        if (mutations.sets(name)) return UNKNOWN;
+        reads.add(new CodeAnalysis.Read(owner, name, start, isShorthand, assignments.mayAdd(name)));
+        if (assignments.sets(name)) return UNKNOWN;
         if (name.equals("length") && (owner.isText() || owner instanceof StaticType.ListOf))
             return new StaticType.Scalar(ValueType.of(Type.INTEGER));
         return switch (owner) {

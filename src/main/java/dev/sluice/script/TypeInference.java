@@ -53,7 +53,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
 
     private final Function<String, StaticType> free;
     private final FunctionNode code;
-    private final AssignmentFinder mutations;
+    private final AssignmentFinder assignments;
     private final Deque<Map<String, StaticType>> blocks = new ArrayDeque<>();
     private final Deque<Call> calls = new ArrayDeque<>();
     private final PropertyReadLog reads;
@@ -67,8 +67,8 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
 
         this.free = free;
         code = Syntax.parse(body);
-        mutations = new AssignmentFinder(code);
-        reads = new PropertyReadLog(body, mutations);
+        assignments = new AssignmentFinder(code);
+        reads = new PropertyReadLog(body, assignments);
     }
 
     CodeAnalysis run() {
@@ -197,7 +197,7 @@ final class TypeInference extends NodeVisitor<LexicalContext> {
     private StaticType named(String name) {
         StaticType type = declaring(name).map(block -> block.get(name)).orElseGet(() -> free.apply(name));
         // A sum that begins as a decimal stays one, unless it is given something else.
-        return mutations.changes(name) && !(type instanceof StaticType.Decimal) ? UNKNOWN : type;
+        return assignments.changes(name) && !(type instanceof StaticType.Decimal) ? UNKNOWN : type;
     }
 
     private StaticType constant(LiteralNode<?> literal) {

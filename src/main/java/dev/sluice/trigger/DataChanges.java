@@ -115,7 +115,7 @@ final class DataChanges implements ChangeListener {
                 RunAs.missingGrant(active.requireAccount(), dataClass).ifPresent(why -> {
                     throw Failure.permission(why);
                 });
-                Filter filter = FilterReader.of(schema.vocabulary(dataClass.definition()))
+                Filter filter = FilterReader.of(schema.filterable(dataClass.definition()))
                         .in(active.zone())
                         .filter(
                                 Conditions.require(

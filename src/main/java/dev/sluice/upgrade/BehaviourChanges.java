@@ -7,8 +7,8 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
-import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.trigger.RunAs;
@@ -49,7 +49,7 @@ final class BehaviourChanges {
                         "A caller's objects show what a called action saves",
                         "To keep an earlier value, put it in a variable before the call.",
                         flow -> flow.actions()
-                                .anyMatch(context -> Shapes.all(CallsActions.class, context.action())
+                                .anyMatch(context -> Shapes.all(MayCallActions.class, context.action())
                                         .flatMap(call -> call.reached(context))
                                         .anyMatch(called -> called.action().dataSources().stream()
                                                 .anyMatch(DataSource::input)))),

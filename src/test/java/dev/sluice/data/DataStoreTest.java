@@ -117,7 +117,7 @@ class DataStoreTest {
     }
 
     private Query query(String filter) {
-        FilterReader reader = FilterReader.of(schema.vocabulary(deals.definition()));
+        FilterReader reader = FilterReader.of(schema.filterable(deals.definition()));
         return new Query(
                 deals, reader.filter(json(filter), ""), reader.sort(json("[{property: 'code'}]"), ""), 0, 10, null);
     }
@@ -134,11 +134,11 @@ class DataStoreTest {
         assertThat(deals(as(REP), "[]")).containsExactly("n10", "s10");
         assertThat(as(REP).count(query("[]"))).isEqualTo(2);
         assertThat(deals(as(REP), "[{property: 'team.region', op: 'isEmpty'}]")).containsExactly("s10");
-        FilterableProperties vocabulary = schema.vocabulary(deals.definition());
+        FilterableProperties filterable = schema.filterable(deals.definition());
         var sums = new Aggregate(
                 Aggregate.Function.SUM,
-                PropertyPath.read(Json.of("amount"), vocabulary),
-                PropertyPath.read(Json.of("team.region"), vocabulary));
+                PropertyPath.read(Json.of("amount"), filterable),
+                PropertyPath.read(Json.of("team.region"), filterable));
         assertThat(as(REP).aggregate(query("[]"), sums))
                 .map(group -> group.key() + "=" + group.value())
                 .containsExactly("\"north\"=10", "null=10");

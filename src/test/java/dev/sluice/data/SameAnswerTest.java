@@ -159,8 +159,8 @@ class SameAnswerTest {
             JsonNode conditions = some(() -> condition(paths, 2), 2);
             JsonNode keys = some(
                     () -> Json.object().put("property", oneOf(sortable)).put("descending", random.nextBoolean()), 2);
-            Filter filter = FilterReader.of(memory.vocabulary()).filter(conditions, "");
-            Sort sort = FilterReader.of(memory.vocabulary()).sort(keys, "");
+            Filter filter = FilterReader.of(memory.filterable()).filter(conditions, "");
+            Sort sort = FilterReader.of(memory.filterable()).sort(keys, "");
             List<String> inSql =
                     Documents.each(Json.of(database.find(new Query(things, filter, sort, 0, 1_000, null))), "id");
             assertThat(memory.sorted(memory.matching(filter, database), sort, database))

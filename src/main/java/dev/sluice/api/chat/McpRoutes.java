@@ -58,6 +58,7 @@ record McpRoutes(McpTools tools, Catalog catalog) {
     @RequestMapping(
             path = "/mcp/{flow}",
             method = {RequestMethod.GET, RequestMethod.DELETE})
+    @SuppressWarnings("DoNotCallSuggester") // Spring calls it, and turns the failure into the answer
     void other() {
         throw new Failure(
                 new Failure.Info(Failure.WRONG_METHOD, "This endpoint takes POST.", null, Json.of("POST"), null));

@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
 record PlanValidator(ChangePlan plan, UsableResources usable) {
 
-    /** Gives the plan.warnings. */
+    /** Gives the plan's warnings. */
     List<Problem> run() {
         plan.models.values().forEach(this::checkModel);
         var impact = new ImpactAnalysis(plan);

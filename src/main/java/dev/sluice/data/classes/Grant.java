@@ -38,7 +38,7 @@ public record Grant(
         if (open) return dataClass.allProperties().stream().map(Typed.class::cast);
         return paths.stream().flatMap(path -> {
             try {
-                return PropertyPath.read(path, schema.vocabulary(dataClass.definition()))
+                return PropertyPath.read(path, schema.filterable(dataClass.definition()))
                         .references()
                         .reversed()
                         .stream();

@@ -98,7 +98,7 @@ public record ObjectClass(
             Template.check(where, at, BindingClock.after("$user"), problems);
             problems.catching(
                     at,
-                    () -> FilterReader.skippingBindings(schema.vocabulary(this)).filter(where, ""));
+                    () -> FilterReader.skippingBindings(schema.filterable(this)).filter(where, ""));
         }
     }
 }

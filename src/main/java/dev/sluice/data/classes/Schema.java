@@ -79,7 +79,7 @@ public final class Schema {
     }
 
     /** Every property, and those of every class that references lead to. */
-    public FilterableProperties vocabulary(ObjectClass objectClass) {
+    public FilterableProperties filterable(ObjectClass objectClass) {
         return new FilterableProperties() {
             @Override
             public List<Property> properties() {
@@ -88,7 +88,7 @@ public final class Schema {
 
             @Override
             public Optional<FilterableProperties> behind(Typed reference) {
-                return find(reference.objectClass()).map(target -> vocabulary(target.definition()));
+                return find(reference.objectClass()).map(target -> filterable(target.definition()));
             }
         };
     }

@@ -9,12 +9,12 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ReadsPastConversations;
 import dev.sluice.flow.setting.SecretFinder;
-import dev.sluice.flow.setting.SkillName.OnSkills;
+import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.UsesMcp;
 import dev.sluice.flow.trigger.RunAs;
@@ -63,7 +63,7 @@ final class AuthorPermissions {
         Shapes.all(SecretFinder.Sender.class, flow)
                 .filter(SecretFinder.Sender::hasBoundHost)
                 .forEach(this::checkHosts);
-        Shapes.all(OnSkills.class, flow)
+        Shapes.all(UsesSkills.class, flow)
                 .filter(tool -> tool.edit() && !author.isAdmin())
                 .forEach(tool -> checkSkills(tool, flow));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
@@ -91,7 +91,7 @@ final class AuthorPermissions {
                         tool,
                         "Only an admin may have an agent read its caller's chats with every flow. Set thisChatOnly."));
         for (Action action : flow.actions())
-            Shapes.all(CallsActions.class, action)
+            Shapes.all(MayCallActions.class, action)
                     .forEach(call -> checkCalls(call, FlowContext.of(snapshot, own, action)));
         return refusals;
     }
@@ -104,7 +104,7 @@ final class AuthorPermissions {
     }
 
     /** A run acts as its caller, so an admin who ran this flow would otherwise make the call for its author. */
-    private void checkCalls(CallsActions call, FlowContext from) {
+    private void checkCalls(MayCallActions call, FlowContext from) {
         call.reached(from)
                 .filter(to -> !to.flow().name().equals(from.flow().name())
                         && !to.action().isPrivate()
@@ -146,9 +146,9 @@ final class AuthorPermissions {
                                         .formatted(name)));
     }
 
-    private void checkSkills(OnSkills tool, Flow flow) {
+    private void checkSkills(UsesSkills tool, Flow flow) {
         tool.skills().stream()
-                .flatMap(name -> OnSkills.flowsTakingIn(name, snapshot))
+                .flatMap(name -> UsesSkills.flowsTakingIn(name, snapshot))
                 .filter(other -> !other.flow().name().equals(flow.name()) && !editsFlow.test(other.flowId()))
                 .findFirst()
                 .ifPresent(other -> refuse(

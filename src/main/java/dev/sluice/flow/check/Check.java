@@ -7,7 +7,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
-import dev.sluice.flow.setting.ClassRef.OnClass;
+import dev.sluice.flow.setting.ClassRef.UsesClass;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.VariableRef;
@@ -157,17 +157,21 @@ public final class Check {
             template.forEach(item -> requireFits(part, pointer, Json.array().add(item), target));
     }
 
-    /** Reports a fixed value of another type than what it is compared with. It would never match, and nothing would say so. */
+    /** Reports each fixed value of another type than what it is compared with. It would never match, and nothing would say so. */
     @PluginApi
-    public void requireComparable(Binding<JsonNode> value, Binding<JsonNode> fixed) {
+    public void requireComparable(Binding<JsonNode> value, List<Binding<JsonNode>> others) {
         StaticType given = typeOf(value, value.template());
-        JsonNode expected = fixed.template();
-        if (Binding.isIn(expected) || expected.isNull() || given instanceof StaticType.Constant) return;
-        if (!BindingTarget.equalTo(expected).canTake(given))
+        if (given instanceof StaticType.Constant) return;
+        for (Binding<JsonNode> other : others) {
+            JsonNode expected = other.template();
+            if (Binding.isIn(expected)
+                    || expected.isNull()
+                    || BindingTarget.equalTo(expected).canTake(given)) continue;
             mistake(
-                    fixed,
+                    other,
                     "The value is always %s, so it never equals %s. Write the case in the value's own type: 1 is not \"1\"."
                             .formatted(given.describe(), Json.quoted(expected)));
+        }
     }
 
     /** For a value of a known type, such as what an action returns. */
@@ -204,7 +208,7 @@ public final class Check {
     private void walkRecord(Object record) {
         DataClass about = switch (record) {
             case UsesDataSource on -> context.classOf(on.dataSource().name()).orElse(null);
-            case OnClass on ->
+            case UsesClass on ->
                 context.catalog().schema().find(on.objectClass().name()).orElse(null);
             default -> subject;
         };

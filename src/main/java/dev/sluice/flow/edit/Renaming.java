@@ -11,7 +11,7 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.FlowActionRef;
-import dev.sluice.flow.setting.FlowRef.OnFlow;
+import dev.sluice.flow.setting.FlowRef.UsesFlow;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.HttpTrigger;
@@ -87,7 +87,7 @@ public final class Renaming {
         requireFree(Named.names(flow.flow().actions()).stream(), "Another action");
         Stream<Ref> refs = Stream.concat(
                 Shapes.all(ActionRef.class, flow.flow()),
-                Shapes.all(OnFlow.class, flow.flow())
+                Shapes.all(UsesFlow.class, flow.flow())
                         .filter(caller ->
                                 caller.flow().name().equals(flow.flow().name()))
                         .flatMap(caller -> Shapes.all(FlowActionRef.class, caller)));
@@ -129,7 +129,7 @@ public final class Renaming {
         }
         Shapes.all(CallsAction.class, flow.flow()).forEach(caller -> {
             String place = flow.placeOf(caller);
-            boolean callsIt = !(caller instanceof OnFlow other
+            boolean callsIt = !(caller instanceof UsesFlow other
                             && !other.flow().name().equals(flow.flow().name()))
                     && caller.called(contextAt(place)).map(Action::name).equals(Optional.of(action.name()));
             if (!callsIt) return;

@@ -10,7 +10,7 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.setting.FlowRef.OnFlow;
+import dev.sluice.flow.setting.FlowRef.UsesFlow;
 import dev.sluice.flow.setting.SelectedProperties;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.variable.DataSource;
@@ -44,7 +44,7 @@ final class SettingChanges {
         flow.partAt(holder, UsesDataSource.class)
                 .filter(_ -> flow.partAt(place, DataSourceRef.class).isPresent())
                 .ifPresent(part -> clear(document, holder, part, new Shape.Group(SelectedProperties.class)));
-        flow.partAt(holder, OnFlow.class)
+        flow.partAt(holder, UsesFlow.class)
                 .filter(_ -> flow.partAt(place, FlowRef.class).isPresent())
                 .ifPresent(
                         part -> clear(document, holder, part, new Shape.ListOf(new Shape.Group(FlowActionRef.class))));

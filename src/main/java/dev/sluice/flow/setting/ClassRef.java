@@ -23,7 +23,7 @@ public record ClassRef(String name) implements Ref {
     }
 
     /** A part of a flow that works on a class itself, and on no data source. */
-    public interface OnClass {
+    public interface UsesClass {
         ClassRef objectClass();
     }
 }

@@ -26,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 public record Conditions(@Default("[]") Binding<JsonNode> json) implements Checked {
 
     public Filter resolve(Scope scope, DataSourceAccess source) {
-        return FilterReader.of(source.vocabulary()).in(scope.zone()).filter(resolveJson(scope), "/filter");
+        return FilterReader.of(source.filterable()).in(scope.zone()).filter(resolveJson(scope), "/filter");
     }
 
     public JsonNode resolveJson(Scope scope) {
@@ -48,13 +48,13 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
             check.revise(this, check.renames().followConditions(json.template(), dataClass, schema));
             check.catching(
                     this,
-                    () -> FilterReader.skippingBindings(schema.vocabulary(dataClass.definition()))
+                    () -> FilterReader.skippingBindings(schema.filterable(dataClass.definition()))
                             .filter(json.template(), ""));
-            checkValues(json.template(), "", schema.vocabulary(dataClass.definition()), check);
+            checkValues(json.template(), "", schema.filterable(dataClass.definition()), check);
         });
     }
 
-    private void checkValues(JsonNode conditions, String pointer, FilterableProperties vocabulary, Check check) {
+    private void checkValues(JsonNode conditions, String pointer, FilterableProperties filterable, Check check) {
         if (Binding.isBound(conditions))
             check.requireFits(
                     this,
@@ -64,21 +64,21 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
         for (int i = 0; conditions.isArray() && i < conditions.size(); i++) {
             JsonNode condition = conditions.get(i);
             String at = Json.pointer(pointer, i);
-            checkValues(condition.path("any"), at + "/any", vocabulary, check);
+            checkValues(condition.path("any"), at + "/any", filterable, check);
             JsonNode value = condition.path("value");
             if (value.isNull() && !condition.path("op").stringValue("").matches("isEmpty|isNotEmpty|.*\\{\\{.*"))
                 check.warning(
                         this,
                         "A comparison with null matches nothing. To find what is set or unset, use isNotEmpty or isEmpty.");
             if (Binding.isIn(value))
-                targetOf(condition, vocabulary)
+                targetOf(condition, filterable)
                         .ifPresent(target -> check.requireFits(this, at + "/value", value, target));
         }
     }
 
     /** Nothing where the rest of the condition is a binding too, or is wrong. */
-    private static Optional<BindingTarget> targetOf(JsonNode condition, FilterableProperties vocabulary) {
-        Consumer<JsonNode> accept = value -> FilterReader.of(vocabulary)
+    private static Optional<BindingTarget> targetOf(JsonNode condition, FilterableProperties filterable) {
+        Consumer<JsonNode> accept = value -> FilterReader.of(filterable)
                 .filter(Json.array().add(condition.deepCopy().asObject().set("value", value)), "");
         try {
             accept.accept(Json.NULL);
@@ -86,7 +86,7 @@ public record Conditions(@Default("[]") Binding<JsonNode> json) implements Check
             return Optional.empty();
         }
         Typed property =
-                PropertyPath.read(condition.path("property"), vocabulary).last();
+                PropertyPath.read(condition.path("property"), filterable).last();
         String op = condition.path("op").stringValue();
         return Optional.of(new BindingTarget(
                 "%s on %s needs %s"

@@ -1,7 +1,7 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.setting.FlowRef.OnFlow;
+import dev.sluice.flow.setting.FlowRef.UsesFlow;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Inline;
 import java.util.List;
@@ -17,7 +17,7 @@ public record FlowActionRef(String name) implements Ref {
     @Override
     public List<String> choices(Check check) {
         // With no flow to go by, the problem is the flow's.
-        return check.enclosing(OnFlow.class)
+        return check.enclosing(UsesFlow.class)
                 .flatMap(owner -> owner.flow().in(check.context()))
                 .map(version -> Named.names(version.flow().actions().stream()
                         .filter(action -> !action.isPrivate())

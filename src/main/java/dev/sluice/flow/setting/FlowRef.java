@@ -38,7 +38,7 @@ public record FlowRef(String name) implements Ref {
     }
 
     /** A node or tool whose actions are those of one flow. */
-    public interface OnFlow {
+    public interface UsesFlow {
         FlowRef flow();
     }
 }

@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 public record Order(@Default("[]") Binding<JsonNode> json) implements Checked {
 
     public Sort resolve(Scope scope, DataSourceAccess source) {
-        return FilterReader.of(source.vocabulary()).sort(scope.resolve(json), "/sort");
+        return FilterReader.of(source.filterable()).sort(scope.resolve(json), "/sort");
     }
 
     @Override
@@ -27,7 +27,7 @@ public record Order(@Default("[]") Binding<JsonNode> json) implements Checked {
             check.revise(this, check.renames().followConditions(json.template(), dataClass, schema));
             check.catching(
                     this,
-                    () -> FilterReader.skippingBindings(schema.vocabulary(dataClass.definition()))
+                    () -> FilterReader.skippingBindings(schema.filterable(dataClass.definition()))
                             .sort(json.template(), ""));
         });
     }

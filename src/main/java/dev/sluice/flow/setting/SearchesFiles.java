@@ -1,6 +1,6 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.flow.setting.ClassRef.OnClass;
+import dev.sluice.flow.setting.ClassRef.UsesClass;
 
 /** A tool whose class's files have to be indexed. */
-public interface SearchesFiles extends OnClass, UsesFiles {}
+public interface SearchesFiles extends UsesClass, UsesFiles {}

@@ -23,7 +23,7 @@ public record SkillName(String name) implements Named {
     }
 
     /** A tool that gives its agent skills. */
-    public interface OnSkills {
+    public interface UsesSkills {
         List<SkillName> skills();
 
         boolean edit();

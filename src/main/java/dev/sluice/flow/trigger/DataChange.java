@@ -7,7 +7,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ArgumentRef;
 import dev.sluice.flow.setting.ClassRef;
-import dev.sluice.flow.setting.ClassRef.OnClass;
+import dev.sluice.flow.setting.ClassRef.UsesClass;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.value.Named;
 import dev.sluice.value.Type;
@@ -47,7 +47,7 @@ public record DataChange(
         int retries,
 
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
-        implements Trigger, OnClass, Checked {
+        implements Trigger, UsesClass, Checked {
     public enum On {
         CREATE,
         UPDATE,

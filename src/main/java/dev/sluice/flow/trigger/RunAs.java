@@ -7,7 +7,7 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
-import dev.sluice.flow.setting.CallsActions;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.value.shape.Inline;
@@ -38,14 +38,14 @@ public record RunAs(String name) {
     public static Stream<String> gaps(User account, FlowContext context) {
         Stream<String> unread = Stream.concat(
                         Stream.of(context),
-                        Shapes.all(CallsActions.class, context.action()).flatMap(call -> call.reached(context)))
+                        Shapes.all(MayCallActions.class, context.action()).flatMap(call -> call.reached(context)))
                 // What another flow reads is not for this one's author to know.
                 .filter(reached -> reached.flow().name().equals(context.flow().name()))
                 .flatMap(RunAs::readIn)
                 .filter(dataClass -> !dataClass.isBuiltIn() && !mayRead(account, dataClass))
                 .map(dataClass -> "It will fail to read %s, as none of that class's permissions lets %s read."
                         .formatted(dataClass.name(), account.name()));
-        Stream<String> refused = Shapes.all(CallsActions.class, context.action())
+        Stream<String> refused = Shapes.all(MayCallActions.class, context.action())
                 .flatMap(call -> call.reached(context))
                 .filter(to -> !to.flow().name().equals(context.flow().name())
                         && !to.action().mayBeCalledBy(account))

@@ -80,8 +80,8 @@ public final class DataSourceAccess {
         return dataClass;
     }
 
-    public FilterableProperties vocabulary() {
-        return schema.vocabulary(dataClass.definition());
+    public FilterableProperties filterable() {
+        return schema.filterable(dataClass.definition());
     }
 
     public List<TrackedObject> all() {

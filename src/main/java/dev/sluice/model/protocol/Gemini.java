@@ -192,7 +192,7 @@ final class Gemini implements Protocol {
                 String id = call.path("id").stringValue("");
                 calls.add(ToolCall.of(
                         id, call.path("name").stringValue(""), call.path("args"), id.isEmpty() ? null : Json.of(id)));
-                parts.add(Json.object().setAll(part.asObject()).set("functionCall", call(calls.getLast())));
+                parts.add(Json.copy(part).set("functionCall", call(calls.getLast())));
             } else if (part.has("thoughtSignature") || !text.isEmpty()) {
                 // A signature must stay on the part that it came on, so parts are never joined.
                 parts.add(part);

@@ -63,7 +63,7 @@ public final class RequestDescriptions {
                     .put("class", change.objectClass())
                     .put("id", change.id());
             if (change.after().isNull()) return;
-            ObjectNode values = Json.object().setAll(change.after().asObject()).retain(change.changed());
+            ObjectNode values = Json.copy(change.after()).retain(change.changed());
             one.set("values", change.before().isNull() ? values.removeNulls() : values);
         });
         return all;

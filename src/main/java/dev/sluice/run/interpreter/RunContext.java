@@ -133,9 +133,7 @@ public abstract class RunContext {
             if (input.context().classOf(name).filter(DataClass::isBuiltIn).isPresent())
                 result.putArray(name)
                         .addAll(objects.stream()
-                                .map(tracked -> Json.object()
-                                        .setAll(tracked.object().asObject())
-                                        .without(MessageClass.TRACE))
+                                .map(tracked -> Json.copy(tracked.object()).without(MessageClass.TRACE))
                                 .toList());
         });
         return result;

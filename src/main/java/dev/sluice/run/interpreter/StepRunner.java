@@ -42,7 +42,7 @@ record StepRunner(RunContext run, FramePosition position) {
                     T result = executor.write(
                             () -> finish(name, Verb.WRITE, work.apply(scope, data), scope, data.changes()));
                     run.onSaved(data.changes());
-                    apply(scope.finish());
+                    apply(scope.staged());
                     return result;
                 }));
     }
@@ -124,7 +124,7 @@ record StepRunner(RunContext run, FramePosition position) {
         return locked(executor, () -> {
             var scope = new StepScope(run, position, name, executor);
             T result = finish(name, verb, overridden(type, work.apply(scope)), scope, List.of());
-            apply(scope.finish());
+            apply(scope.staged());
             return result;
         });
     }
@@ -149,7 +149,8 @@ record StepRunner(RunContext run, FramePosition position) {
     }
 
     private <T> T finish(String name, Verb verb, T result, StepScope scope, List<Change> changes) {
-        scope.executor().finish(new StepResult(name, verb, result, null, scope.finish(), changes));
+        scope.markFinished();
+        scope.executor().finish(new StepResult(name, verb, result, null, scope.staged(), changes));
         scope.events().forEach(event -> run.writer().note(position, event));
         return result;
     }

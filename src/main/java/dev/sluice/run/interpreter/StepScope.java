@@ -142,8 +142,11 @@ final class StepScope implements Scope {
                 .stringValueOpt();
     }
 
-    List<Entry.Staged> finish() {
+    void markFinished() {
         isFinished = true;
+    }
+
+    List<Entry.Staged> staged() {
         return staged;
     }
 

@@ -46,6 +46,9 @@ public record Exchange(
             QUERY,
             CONTENT);
 
+    private static final Set<String> OTHER_RESERVED =
+            Set.of(CHANGES, FILE, RUN, "model", "prompt", "tool", "approval", "response", "note");
+
     public Exchange(String gate, JsonNode request) {
         this(gate, request, null, null, null);
     }
@@ -56,9 +59,7 @@ public record Exchange(
 
     /** Readers of a journal expect Sluice's own requests and answers under such a name. */
     public static boolean isReserved(String name) {
-        return LOOKUPS.contains(name)
-                || Set.of(CHANGES, FILE, RUN, "model", "prompt", "tool", "approval", "response", "note")
-                        .contains(name);
+        return LOOKUPS.contains(name) || OTHER_RESERVED.contains(name);
     }
 
     public Exchange answered(JsonNode given) {

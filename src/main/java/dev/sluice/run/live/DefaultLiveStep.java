@@ -114,7 +114,8 @@ final class DefaultLiveStep implements LiveStep {
         return switch (run.mode()) {
             case RunMode.Durable _ -> real.get();
             case RunMode.Ephemeral _ ->
-                new IncognitoWrites(real.get(), run.services().conversations().files(requireNonNull(origin().chat())));
+                new IncognitoDataWriter(
+                        real.get(), run.services().conversations().files(requireNonNull(origin().chat())));
             case Rehearsal _ -> gate.insideRehearsal(caller(), schema, new SqlSession(sql()), run.id(), run.staged());
         };
     }

@@ -8,7 +8,6 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.variable.Arguments;
@@ -25,7 +24,6 @@ import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
-import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -175,10 +173,7 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
 
     private Optional<CatalogSnapshot.FlowVersion> version(UUID flow, Run head, Event.RunStarted started) {
         JsonNode draft = started.draft();
-        if (draft != null) {
-            StoredDefinition<Flow> stored = StoredDefinition.read(BundlePart.FLOW, Flow.class, draft, head.flow());
-            return Optional.of(new CatalogSnapshot.FlowVersion(flow, 0, stored.definition(), stored.unreadable()));
-        }
+        if (draft != null) return Optional.of(StoredDefinition.flowVersion(flow, 0, draft, head.flow()));
         try {
             return Optional.of(catalog.version(flow, requireNonNull(head.version())));
         } catch (Failure _) {

@@ -5,18 +5,12 @@ import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.vaadin.flow.component.Component;
-import com.vaadin.flow.component.Tag;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
-import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
-import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.ui.form.TextConversion;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
@@ -29,10 +23,7 @@ import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.MissingNode;
 
 /** The draft's status: undo and redo, which version is live, whether it is saved, and what is wrong with it. */
 final class DraftStatusBar extends Div {
@@ -134,71 +125,5 @@ final class DraftStatusBar extends Div {
                         way,
                         Stream.of(Texts.label(place.replaceAll("(/\\d+)+$", "").replaceAll(".*/", ""))))
                 .collect(joining(" › "));
-    }
-
-    /**
-     * Says Saving or Saved. Its other end, frontend/src/saving.ts, keeps what is typed in the browser until it is stored,
-     * and hands over what a closed tab or a stopped server left behind.
-     */
-    @Tag("sluice-saving")
-    static final class SaveIndicator extends Component {
-        /**
-         * @param revision the draft's, when this was typed
-         * @param earlier what the field had last sent
-         */
-        private record Typed(String place, TextConversion typing, String text, int revision, String earlier) {}
-
-        private final DraftEditor editor;
-
-        SaveIndicator(DraftEditor editor, User user) {
-            this.editor = editor;
-            getElement()
-                    .setAttribute(
-                            "store",
-                            "sluice.typed.%s.%s"
-                                    .formatted(user.id(), editor.stored().id()));
-            getElement()
-                    .addEventListener(
-                            "found", event -> restore(event.getEventData().path("event.detail")))
-                    .addEventDetail();
-            editor.onTyped((place, text) -> getElement().callJsFunction("settle", place, text));
-        }
-
-        void refresh() {
-            getElement().setAttribute("revision", String.valueOf(editor.stored().revision()));
-            getElement().setAttribute("failed", editor.notSaved().isPresent());
-        }
-
-        private void restore(JsonNode found) {
-            int revision = editor.stored().revision();
-            Div lost = div("stack");
-            for (Typed typed : Json.MAPPER.treeToValue(found, Typed[].class)) {
-                JsonNode stored = editor.document().at(typed.place());
-                Predicate<String> isStored =
-                        text -> stored.equals(requireNonNullElse(typed.typing().read(text), MissingNode.getInstance()));
-                boolean fits =
-                        typed.revision() == revision || (!typed.earlier().isEmpty() && isStored.test(typed.earlier()));
-                if (isStored.test(typed.text()) || (fits && put(typed))) continue;
-                lost.add(Components.value(Texts.label(typed.place().replaceAll(".*/", "")), "", typed.text()));
-            }
-            if (lost.getComponentCount() > 0) {
-                new Modal(
-                                "Something that you typed was not saved",
-                                new Paragraph("It no longer fits the draft as it stands. Copy what you still need."),
-                                lost)
-                        .closable()
-                        .open();
-            }
-        }
-
-        private boolean put(Typed typed) {
-            try {
-                editor.type(typed.place(), typed.typing(), typed.text());
-                editor.select(typed.place());
-                return editor.notSaved().isEmpty();
-            } catch (Failure _) {
-                return false;
-            }
-        }
     }
 }

@@ -93,20 +93,22 @@ final class HttpToolDialog {
         User caller = services.caller();
         String flow = editor.stored().name();
         JsonNode given = values.get();
-        BackgroundTask.loadInto(outcome, "Sending", () -> services.httpTrials().run(caller, flow, tool, given), run -> {
-            Failure.Info error = run.error();
-            if (error == null) return Components.value("The model would get", "", Json.of(run.result()));
-            Div failure = div("stack", Components.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
-            if (error.details() != null) failure.add(Components.value("The answer", "", error.details()));
-            return failure;
-        });
+        BackgroundTask.loadInto(
+                outcome, "Sending", () -> services.httpToolTester().run(caller, flow, tool, given), run -> {
+                    Failure.Info error = run.error();
+                    if (error == null) return Components.value("The model would get", "", Json.of(run.result()));
+                    Div failure = div(
+                            "stack", Components.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
+                    if (error.details() != null) failure.add(Components.value("The answer", "", error.details()));
+                    return failure;
+                });
     }
 
     @SpringComponent
     record Factory(
             CurrentUser currentUser,
             FlowVersions versions,
-            HttpToolTester httpTrials,
+            HttpToolTester httpToolTester,
             RecordForm.Factory forms,
             ReferenceLabels.Factory labels)
             implements ScreenServices {

@@ -52,7 +52,7 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
     record Lane(String place, String label, boolean inLoop, List<Step> steps) {}
 
     /** @param marks by place, how each card differs from another version */
-    public static Scene of(CheckedFlow checked, Action action, boolean editable, Map<String, String> marks) {
+    static Scene of(CheckedFlow checked, Action action, boolean editable, Map<String, String> marks) {
         var painter = new Painter(checked, marks);
         String place = checked.placeOf(action);
         List<Card> starts = action.triggers().stream()

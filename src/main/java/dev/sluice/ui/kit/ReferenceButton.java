@@ -13,7 +13,7 @@ public final class ReferenceButton {
         return Components.linkButton(label, "book-open", () -> {
             var text = new Markdown(ReferencePages.read(reader, page));
             text.setClassName("reference");
-            // It scrolls, which takes the focus for someone who uses a keyboard.
+            // So that it can be scrolled with the keyboard.
             text.getElement().setAttribute("tabindex", "0");
             new Modal("Reference", text).extraWide().closable().open();
         });

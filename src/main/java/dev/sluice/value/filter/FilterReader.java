@@ -28,32 +28,32 @@ public final class FilterReader {
     private static final int MAX_CONDITIONS = 1_000;
     private static final int MAX_SORT_KEYS = 20;
 
-    private final FilterableProperties vocabulary;
+    private final FilterableProperties filterable;
     private final Predicate<JsonNode> notKnownYet;
     private final Problems problems = new Problems();
     private int conditions;
     private boolean forgiving;
     private ZoneId zone = ZoneOffset.UTC;
 
-    private FilterReader(FilterableProperties vocabulary, Predicate<JsonNode> notKnownYet) {
-        this.vocabulary = vocabulary;
+    private FilterReader(FilterableProperties filterable, Predicate<JsonNode> notKnownYet) {
+        this.filterable = filterable;
         this.notKnownYet = notKnownYet;
     }
 
-    public static FilterReader of(FilterableProperties vocabulary) {
-        return new FilterReader(vocabulary, _ -> false);
+    public static FilterReader of(FilterableProperties filterable) {
+        return new FilterReader(filterable, _ -> false);
     }
 
     /** For a grant, where a user's list may have values that mean nothing to this class. They match no object. */
-    public static FilterReader forgiving(FilterableProperties vocabulary) {
-        FilterReader reader = of(vocabulary);
+    public static FilterReader forgiving(FilterableProperties filterable) {
+        FilterReader reader = of(filterable);
         reader.forgiving = true;
         return reader;
     }
 
     /** For checking on save, when the bindings in a filter have no values yet. */
-    public static FilterReader skippingBindings(FilterableProperties vocabulary) {
-        return new FilterReader(vocabulary, Binding::isBound);
+    public static FilterReader skippingBindings(FilterableProperties filterable) {
+        return new FilterReader(filterable, Binding::isBound);
     }
 
     /** With days beginning in that zone. A filter that is only checked needs none. */
@@ -100,7 +100,7 @@ public final class FilterReader {
             return Optional.of(new Filter.Any(each(json.get("any"), place + "/any", "conditions", this::condition)));
         }
         allowOnly(json, place, "property", "op", "value");
-        Optional<PropertyPath> property = part(json, place, "property", name -> PropertyPath.read(name, vocabulary));
+        Optional<PropertyPath> property = part(json, place, "property", name -> PropertyPath.read(name, filterable));
         Optional<Op> op = part(json, place, "op", Op::read);
         if (property.isEmpty() || op.isEmpty()) return Optional.empty();
         return part(json, place, "value", value -> test(property.get(), op.get(), value));
@@ -168,7 +168,7 @@ public final class FilterReader {
                 })
                 .orElse(false);
         return part(json, place, "property", name -> {
-            PropertyPath path = PropertyPath.read(name, vocabulary);
+            PropertyPath path = PropertyPath.read(name, filterable);
             if (!path.last().valueType().hasOrder())
                 throw Failure.validation("%s is %s, which has no order."
                         .formatted(path, path.last().valueType()));

@@ -26,15 +26,15 @@ public record PropertyPath(List<Typed> steps) {
         return new PropertyPath(List.of(property));
     }
 
-    public static PropertyPath read(JsonNode json, FilterableProperties vocabulary) {
+    public static PropertyPath read(JsonNode json, FilterableProperties filterable) {
         if (!json.isString())
             throw Failure.validation(
-                    "This must be a property's name. " + Texts.choices(Named.names(vocabulary.properties())));
+                    "This must be a property's name. " + Texts.choices(Named.names(filterable.properties())));
         String[] names = json.stringValue().split("\\.", -1);
         if (names.length > MAX_STEPS)
             throw Failure.validation("A property can be at most %d references away.".formatted(MAX_STEPS - 1));
         List<Typed> steps = new ArrayList<>();
-        FilterableProperties here = vocabulary;
+        FilterableProperties here = filterable;
         for (String name : names) {
             if (!steps.isEmpty()) {
                 Typed reference = steps.getLast();

@@ -11,7 +11,7 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.setting.CallsActions;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.nodes.agent.context.Compaction;
@@ -157,7 +157,7 @@ record Agent(
 
     /** Requires a price for its own models, and for those in the actions that it can call. */
     private void requirePrices(Binding<BigDecimal> maxCost, Check check) {
-        Stream<Action> called = Shapes.all(CallsActions.class, this)
+        Stream<Action> called = Shapes.all(MayCallActions.class, this)
                 .flatMap(tool -> tool.reached(check.context()))
                 .flatMap(action -> CallGraph.from(action).stream())
                 .map(FlowContext::action);

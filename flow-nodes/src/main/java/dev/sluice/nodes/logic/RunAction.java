@@ -8,8 +8,8 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
-import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.LocalRef;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
@@ -31,7 +31,7 @@ record RunAction(
 
         @Help("For each name that the action returns, the variable or data source that gets it.")
         Map<String, LocalRef> outputs)
-        implements NodeType, CallsAction, CallsActions, Checked {
+        implements NodeType, CallsAction, MayCallActions, Checked {
     @Override
     public String run(Frame frame) {
         return new ActionCall(params, outputs)

@@ -8,11 +8,11 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
-import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.setting.FlowRef.OnFlow;
+import dev.sluice.flow.setting.FlowRef.UsesFlow;
 import dev.sluice.flow.setting.LocalRef;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.value.Failure;
@@ -43,7 +43,7 @@ record RunFlow(
 
         @Help("Starts it as a run of its own, with this one as its parent, and goes on at once.")
         boolean async)
-        implements NodeType, OnFlow, CallsAction, CallsActions, Checked {
+        implements NodeType, UsesFlow, CallsAction, MayCallActions, Checked {
     @Override
     public String run(Frame frame) {
         FlowContext context = frame.context();

@@ -48,7 +48,7 @@ record Switch(
 
     @Override
     public void check(Check check) {
-        cases.forEach(one -> check.requireComparable(value, one.expected()));
+        check.requireComparable(value, cases.stream().map(Case::expected).toList());
     }
 
     @Override

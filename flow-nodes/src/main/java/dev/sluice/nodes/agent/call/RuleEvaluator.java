@@ -57,9 +57,7 @@ final class RuleEvaluator {
             List<ToolFunction> ofAgent,
             List<RuleInForce> general) {
         if (tool.rules().isEmpty() && general.isEmpty()) return RuleOutcome.NONE;
-        JsonNode whole = Json.object()
-                .setAll(call.asObject())
-                .set("previous", Json.array().addAll(requireNonNullElse(previous, List.of())));
+        JsonNode whole = Json.copy(call).set("previous", Json.array().addAll(requireNonNullElse(previous, List.of())));
         Values all = name -> name.equals(Rule.CALL) ? whole : scope.get(name);
         for (RuleInForce one : general) {
             GeneralRule rule = one.rule();

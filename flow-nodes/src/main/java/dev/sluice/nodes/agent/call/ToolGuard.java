@@ -38,11 +38,7 @@ public final class ToolGuard {
             this.input = input;
             call = Json.object()
                     .put("name", function.name())
-                    .set(
-                            "input",
-                            Json.object()
-                                    .setAll(input.asObject())
-                                    .setAll(function.pinned().asObject()));
+                    .set("input", Json.copy(input).setAll(function.pinned().asObject()));
         }
 
         /**

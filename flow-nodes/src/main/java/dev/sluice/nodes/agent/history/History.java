@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent.history;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -77,8 +78,7 @@ public record History(
                 check.problem(contentProperty, "Role, content and trace need a property each.");
             Stream.concat(
                             dataClass.definition().fileFacts().stream(),
-                            dataClass.definition().properties().stream()
-                                    .filter(property -> property.required() && property.defaultValue() == null))
+                            dataClass.definition().properties().stream().filter(Property::needsValue))
                     .filter(property -> append && !written.contains(property.name()))
                     .findFirst()
                     .ifPresent(needed -> check.problem(

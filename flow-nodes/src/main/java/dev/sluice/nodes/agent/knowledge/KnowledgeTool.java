@@ -61,7 +61,7 @@ record KnowledgeTool(
         DataClass files = schema.get(objectClass.name());
         Pinned pinned = frame.step(
                 "pinned", Pinned.class, scope -> new Pinned(filter.resolveJson(scope), scope.resolveIfSet(folder)));
-        Filter bounds = FilterReader.of(schema.vocabulary(files.definition()))
+        Filter bounds = FilterReader.of(schema.filterable(files.definition()))
                 .in(frame.origin().zone())
                 .filter(pinned.filter(), "/filter")
                 .and(pinned.folder() == null ? Filter.everything() : within(files, pinned.folder()));

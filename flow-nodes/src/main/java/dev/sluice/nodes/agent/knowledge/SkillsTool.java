@@ -11,7 +11,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.SkillName;
-import dev.sluice.flow.setting.SkillName.OnSkills;
+import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -39,7 +39,7 @@ record SkillsTool(
 
         @Help("Also lets it add skills under these names, and change those that are open to agents.")
         boolean edit)
-        implements Tool, OnSkills, Checked {
+        implements Tool, UsesSkills, Checked {
     private static final int MAX_SKILLS = 200;
 
     private record Known(String name, String description) {}

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.setting.FlowRef.OnFlow;
+import dev.sluice.flow.setting.FlowRef.UsesFlow;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Help;
@@ -33,7 +33,7 @@ record PeerAgent(
 
         @Help("Tells the model when to use it. Left out, it is the action's description.") @Nullable
         String whenToUse)
-        implements Named, OnFlow, CallsActions, Checked {
+        implements Named, UsesFlow, MayCallActions, Checked {
     static final PeerAgent SELF = new PeerAgent(Assignment.SELF, null, null, null);
     static final PeerAgent EXPLORER = new PeerAgent(Assignment.EXPLORE, null, null, null);
 

@@ -46,7 +46,7 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
     /** @param about a description of its flow, to go before the action's own */
     ToolFunction named(String name, String about) {
         // Here rather than at a call, where the error would show the model a pinned value.
-        ObjectNode fixed = Json.object().setAll(pinned.asObject());
+        ObjectNode fixed = Json.copy(pinned);
         action.params().stream()
                 .filter(param -> pinned.has(param.name()))
                 .forEach(param ->
@@ -89,7 +89,7 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
     @Override
     public Optional<JsonNode> narrow(JsonNode input, JsonNode result) {
         if (!result.isObject()) return Optional.empty();
-        ObjectNode narrowed = Json.object().setAll(result.asObject()).retain(Named.names(action.returns()));
+        ObjectNode narrowed = Json.copy(result).retain(Named.names(action.returns()));
         returnedSources()
                 .filter(result::has)
                 .forEach(source ->
@@ -126,7 +126,7 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
                 if (given.isObject() || !given.valueStream().allMatch(JsonNode::isString))
                     throw Failure.validation(source.name() + " must be a list of ids.");
             }
-            JsonNode given = Json.object().setAll(input.asObject()).setAll(pinned.asObject());
+            JsonNode given = Json.copy(input).setAll(pinned.asObject());
             return ArgumentReader.from(frame.context(), action, scope, database)
                     .read(given, ValueType.Spelling.TEXT_TOO, "");
         });

@@ -9,7 +9,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
-import dev.sluice.flow.setting.CallsActions;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -32,7 +32,7 @@ record ActionTool(
 
         @Help("Lets properties marked gdpr in the action's result reach the model.")
         boolean includeGdpr)
-        implements Tool, CallsAction, CallsActions, KnownFunctions, Checked {
+        implements Tool, CallsAction, MayCallActions, KnownFunctions, Checked {
     @Override
     public Optional<Action> called(FlowContext context) {
         return action.in(context);

@@ -10,10 +10,10 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.setting.CallsActions;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
-import dev.sluice.flow.setting.FlowRef.OnFlow;
+import dev.sluice.flow.setting.FlowRef.UsesFlow;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.Failure;
@@ -53,7 +53,7 @@ record FlowTool(
 
         @Help("Lets properties marked gdpr in a result reach the model.")
         boolean includeGdpr)
-        implements Tool, OnFlow, CallsActions, KnownFunctions, Checked {
+        implements Tool, UsesFlow, MayCallActions, KnownFunctions, Checked {
     private List<Action> offered(CatalogSnapshot.FlowVersion version) {
         return version.flow().actions().stream()
                 .filter(action -> !action.isPrivate()

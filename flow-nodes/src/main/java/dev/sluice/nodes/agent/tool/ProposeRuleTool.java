@@ -49,10 +49,8 @@ record ProposeRuleTool() implements Tool {
     }
 
     private static JsonNode propose(Frame frame, JsonNode input) {
-        ObjectNode rule = Json.object()
-                .setAll(input.asObject())
-                .without("reason")
-                .put("when", GeneralRule.condition(Json.spliced(input.path("when"))));
+        ObjectNode rule =
+                Json.copy(input).without("reason").put("when", GeneralRule.condition(Json.spliced(input.path("when"))));
         return frame.write("propose", JsonNode.class, (scope, _) -> {
             scope.perform(
                     new ProposalEffect.OfRule(

@@ -96,9 +96,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
                     Json.array()
                             .addAll(requireNonNull(now.get(name))
                                     .valueStream()
-                                    .map(object -> Json.object()
-                                            .setAll(object.asObject())
-                                            .retain(shown))
+                                    .map(object -> Json.copy(object).retain(shown))
                                     .toList()));
         }
         return objects;

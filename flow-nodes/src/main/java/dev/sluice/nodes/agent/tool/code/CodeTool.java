@@ -107,8 +107,7 @@ record CodeTool(
                             CodeResult ran = runner.run(code, call);
                             return ran.files().isEmpty()
                                     ? ran.result()
-                                    : Json.object()
-                                            .setAll(ran.result().asObject())
+                                    : Json.copy(ran.result())
                                             .set(
                                                     "files",
                                                     NewFile.add(

@@ -62,7 +62,7 @@ public final class DataSourceView implements FilterableProperties {
         visible = dataClass.allProperties().stream()
                 .filter(property -> property.equals(ObjectClass.ID) || selected.contains(property.name()))
                 .toList();
-        pinnedFilter = FilterReader.of(context.catalog().schema().vocabulary(dataClass.definition()))
+        pinnedFilter = FilterReader.of(context.catalog().schema().filterable(dataClass.definition()))
                 .in(zone)
                 .filter(filter, "/filter");
     }

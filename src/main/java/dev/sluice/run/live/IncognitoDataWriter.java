@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps files in memory until they are persisted, where a run would otherwise stage them in the database. */
-record IncognitoWrites(DataWriter writes, Map<UUID, byte[]> files) implements DataWriter {
+record IncognitoDataWriter(DataWriter writes, Map<UUID, byte[]> files) implements DataWriter {
     @Override
     public UUID stage(FileContent file) {
         UUID id = UUID.randomUUID();
