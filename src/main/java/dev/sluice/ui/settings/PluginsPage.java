@@ -28,6 +28,7 @@ record PluginsPage(User admin, Plugins plugins) {
                 all.stream()
                         .flatMap(plugin -> Stream.concat(
                                 Stream.of(entry(plugin)), plugin.adds().stream().map(this::entry))));
+        page.addClassName("plugins");
         if (all.isEmpty())
             page.add(Components.empty(
                     "puzzle",
