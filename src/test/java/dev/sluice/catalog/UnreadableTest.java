@@ -137,6 +137,37 @@ class UnreadableTest {
         ADMIN.send("DELETE", "flows/" + flow.name(), null).is(204);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPropertyThatIsMarkedGdprWhileAPluginIsMissingDoesNotStayTicked(boolean isInsideThePluginsNode) {
+        String people =
+                App.objectClass("{properties: [{name: 'city', type: 'string'}, {name: 'phone', type: 'string'}]}");
+        String model = unique("model");
+        ADMIN.apply("models", json("{name: '%s', provider: 'scripted', turns: [{text: 'Hi.'}]}", model))
+                .ok();
+        TestFlow flow = App.flow("""
+                {dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'a', type: 'agent', model: '%s', task: 'Go',
+                  tools: [{type: 'dataSource', dataSource: 's', operations: ['query'], properties: ['city', 'phone']}]}]}""", people, model);
+        JsonNode damaged = flow.draft().path("flow");
+        JsonNode unknown = json(
+                "{id: 'b', type: 'teleport', nodes: %s}",
+                isInsideThePluginsNode ? damaged.at("/actions/0/nodes") : "[]");
+        Json.put(damaged, "/actions/0/nodes/" + (isInsideThePluginsNode ? 0 : 1), unknown);
+        DirectWrites.version(flow, damaged);
+        JsonNode marked = exported("classes", people);
+        Json.put(marked, "/properties/1/gdpr", Json.of("personal"));
+
+        var answer = ADMIN.apply("classes", marked);
+
+        if (isInsideThePluginsNode) assertThat(answer.refused(409)).contains(flow.name(), "phone", "teleport");
+        else {
+            answer.ok();
+            Json.put(damaged, "/actions/0/nodes/0/tools/0/properties", json("['city']"));
+            assertThat(exported("flows", flow.name())).isEqualTo(damaged);
+        }
+        ADMIN.send("DELETE", "flows/" + flow.name(), null).is(204);
+    }
+
     @Test
     void aModelIsMendedByApplyingItAgain() {
         String name = unique("model");

@@ -384,8 +384,12 @@ class PluginServerTest {
             screen.follow("/settings?tab=plugins");
             screen.sees("It is not a jar");
             screen.shoot("settings-plugins");
+            screen.page.setViewportSize(390, 844);
+            screen.keep("settings-plugins-phone");
             screen.press("Reference of the Create issue node");
             screen.sees("repository.token");
+            screen.keep("plugin-reference-phone");
+            screen.page.setViewportSize(1440, 900);
             screen.shoot("plugin-reference");
         }
     }
@@ -438,6 +442,11 @@ class PluginServerTest {
                 .asString()
                 .contains("out of service");
         admin.send("PATCH", onNote, "{state: 'idle'}").ok();
+        admin.apply(
+                        "classes",
+                        json(
+                                "{name: 'Memo', renamedFrom: 'Note', permissions: [{role: 'github', operations: ['read']}]}"))
+                .ok();
         Waits.approve(admin, waiting.get(0));
         Waits.approve(admin, waiting.get(1));
         admin.post(path(waiting.get(2)) + "/cancel", null).ok();
@@ -476,6 +485,8 @@ class PluginServerTest {
         assertThat(admin.until("failed", inFlight).at("/error/code").stringValue())
                 .isEqualTo("outcome_unknown");
         admin.until("succeeded", queued);
+        admin.post("classes/Memo/objects", "{}").ok();
+        assertThat(admin.items("runs?flow=onNote")).hasSize(2).allSatisfy(run -> admin.until("succeeded", run));
         admin.until("succeeded", waiting.get(0));
         admin.until("succeeded", waiting.get(1));
         assertThat(github.posted())

@@ -15,7 +15,9 @@ import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.UnknownKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +62,11 @@ final class FlowChangeValidator {
                         .flatMap(action -> action.triggers().stream())
                         .flatMap(trigger -> trigger.claim().stream())
                         .forEach(claim -> claims.put(claim, stored.name()));
-                if (plan.options.publish() && live.unreadable() == null && (reachesAll || impact.reaches(live.flow())))
+                // One that only lacks a plug-in goes back into service by itself, so it has to follow the change too.
+                Unreadable unreadable = live.unreadable();
+                if (plan.options.publish()
+                        && (unreadable == null || unreadable.needsPlugin())
+                        && (reachesAll || impact.reaches(live.flow())))
                     checkPublished(stored, live, renames.unticking());
             }
             if (!listed.contains(stored) && (reachesAll || impact.reaches(stored.draft())))
@@ -82,9 +88,32 @@ final class FlowChangeValidator {
                         "The flow %s has a new version, whose agents don't see what is now marked gdpr. Tick it on their tools if they need it."
                                 .formatted(stored.name()));
         }
+        Shapes.all(UnknownKind.class, indirect.after().flow())
+                .forEach(part -> requireNoMarkedProperty(stored, indirect.after(), part));
         if (indirect.isChanged())
-            plan.toPublish.add(
-                    new ChangePlan.FlowChange(null, stored, indirect.after().canonical()));
+            plan.toPublish.add(new ChangePlan.FlowChange(
+                    null,
+                    stored,
+                    live.unreadable() == null
+                            ? indirect.after().canonical()
+                            : indirect.after().document()));
+    }
+
+    /** An agent inside a node of an unknown type can't be checked, so a property can't be unticked there. */
+    private void requireNoMarkedProperty(StoredFlow stored, CheckedFlow flow, UnknownKind part) {
+        part.json().findValues("properties").stream()
+                .flatMap(JsonNode::valueStream)
+                .map(Json::spliced)
+                .filter(name -> renames.marked().values().stream().anyMatch(names -> names.contains(name)))
+                .findFirst()
+                .ifPresent(name -> plan.breaks(
+                        "published flow",
+                        stored.name(),
+                        stored,
+                        new Problem(
+                                flow.placeOf(part),
+                                "An agent in it may see %s, which can't be unticked now. %s"
+                                        .formatted(name, part.missing().getMessage()))));
     }
 
     /** Whether it has changed by more than the renames alone would change it. */

@@ -170,7 +170,8 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
     }
 
     private void publish(ChangePlan.FlowChange change) {
-        Flow flow = Shapes.read(Flow.class, change.document());
+        // One that only follows the change may have a part whose plug-in is missing.
+        Flow flow = change.place() == null ? change.read() : Shapes.read(Flow.class, change.document());
         var row = requireNonNull(sql.update(FLOWS)
                 .set(FLOWS.VERSION, DSL.coalesce(FLOWS.VERSION, 0).plus(1))
                 .set(FLOWS.EDITORS, flow.editors().toArray(String[]::new))
