@@ -1,5 +1,5 @@
 // Lays a tree out top down, around a vertical axis. Nobody places nodes or draws lines.
-import type { Card, Lane, Scene, Step } from "./scene";
+import type { Card, Lane, Role, Scene, Step } from "./scene";
 
 /** A shape does not depend on the others, so one that is the same as before needn't be drawn again. */
 export type Shape =
@@ -22,7 +22,7 @@ export interface Box {
 
 export interface Drawing {
   boxes: Box[];
-  lines: { path: string; kind: "flow" | "back" | "tool" | "offer" }[];
+  lines: { path: string; kind: "flow" | "back" | "tool" | "offer" | Role }[];
 }
 
 /** Something measured: its width on either side of its axis, and how to draw it with its top at a point. */
@@ -40,6 +40,7 @@ const SLOT = 24;
 const LANE_GAP = 24;
 const TOOL_GAP = 12;
 const TOOL_OFFSET = 72;
+const WIRE_GAP = 3;
 const CORNER_RADIUS = 10;
 
 /** @param openSlot the slot that a drag is over, which widens to take the node */
@@ -113,7 +114,8 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
   const card = ({ lanes: _, ...content }: Step, isRightmost: boolean): Block => {
     const large = content.facts.length > 0;
     const width = large ? LARGE_WIDTH : NODE.width;
-    const own = large ? 82 + 24 * content.facts.length : NODE.height;
+    const roles = content.roles.length > 0 ? 10 + 22 * content.roles.length : 0;
+    const own = large ? 82 + 24 * content.facts.length + roles : NODE.height;
     const tools = (content.tools ?? []).map((tool) => ({ tool, height: toolHeight(tool) }));
     const canAddTool = content.tools !== null && scene.editable;
     const stack = tools.reduce((sum, tool) => sum + tool.height + TOOL_GAP, canAddTool ? 30 : -TOOL_GAP);
@@ -127,11 +129,17 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
         put(`#${content.id}`, { kind: "step", step: content, isRightmost }, x, y + (height - own) / 2, width, own);
         const port = { x: x + width / 2, y: y + height / 2 };
         const left = port.x + TOOL_OFFSET;
-        const toolPath = (toY: number) =>
-          `M${port.x} ${port.y}C${left - 24} ${port.y} ${port.x + 24} ${toY} ${left} ${toY}`;
+        const toolPath = (toY: number, shift = 0) => {
+          // Wires that run side by side are apart across their direction, which is steep in the middle.
+          const across = Math.sign(port.y - toY) * shift * 1.5;
+          const [from, to] = [port.y + shift, toY + shift];
+          return `M${port.x} ${from}C${left - 24 + across} ${from} ${port.x + 24 + across} ${to} ${left} ${to}`;
+        };
         let top = y + (height - stack) / 2;
         for (const { tool, height: tall } of tools) {
-          line(toolPath(top + NODE.height / 2), "tool");
+          const wires = tool.roles.length > 0 ? tool.roles : (["tool"] as const);
+          for (const [at, kind] of wires.entries())
+            line(toolPath(top + NODE.height / 2, (at - (wires.length - 1) / 2) * WIRE_GAP), kind);
           put(tool.place, { kind: "tool", card: tool }, left + NODE.width / 2, top, NODE.width, tall);
           top += tall + TOOL_GAP;
         }

@@ -1,5 +1,9 @@
 // What the server says there is to draw. Scene.java is the other end. A place is a JSON Pointer into the flow.
 
+/** What a tool is to its agent: it has private data, brings outside text, or is a way out. */
+export const ROLES = ["private", "outside", "way-out"] as const;
+export type Role = (typeof ROLES)[number];
+
 export interface Card {
   place: string;
   icon: string;
@@ -10,6 +14,7 @@ export interface Card {
   warning: string | null;
   /** How it differs from another version. */
   mark: "added" | "removed" | "changed" | "moved" | null;
+  roles: Role[];
 }
 
 export interface Step {
@@ -17,6 +22,8 @@ export interface Step {
   card: Card;
   disabled: boolean;
   facts: { icon: string; text: string }[];
+  /** For an agent: what it has in each role. */
+  roles: { role: Role; names: string }[];
   /** Null for a node that takes no tools. */
   tools: Card[] | null;
   lanes: Lane[];

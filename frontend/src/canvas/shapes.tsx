@@ -3,13 +3,18 @@ import { createElement, type ReactNode, useContext, useEffect, useRef } from "re
 import { BINDING } from "../binding/pills";
 import { slotAccepts } from "./drag";
 import type { Shape } from "./layout";
-import type { Card } from "./scene";
+import type { Card, Role } from "./scene";
 import { CanvasContext } from "./state";
 
 export type ShapeNode = Node<{ shape: Shape }>;
 
 const STATUS_ICONS = { running: "loader-circle", succeeded: "circle-check", failed: "circle-x", stopped: "ban" };
 const MARK_TONES = { added: "success", removed: "danger", changed: "warning", moved: "accent" };
+const ROLE_LOOKS: Record<Role, { icon: string; title: string }> = {
+  private: { icon: "lock", title: "Private data" },
+  outside: { icon: "inbox", title: "Outside text" },
+  "way-out": { icon: "send", title: "Ways out" },
+};
 
 export function Icon({ name }: { name: string }) {
   return createElement("sluice-icon", { name });
@@ -73,7 +78,7 @@ function useCard(card: Card, ...classes: (string | false)[]) {
 
 function StepCard({ step, isRightmost }: Extract<Shape, { kind: "step" }>) {
   const { editable, statuses, over, dragged } = useContext(CanvasContext);
-  const { card, facts, tools } = step;
+  const { card, facts, roles, tools } = step;
   const status = statuses[step.id];
   const takesTool = tools !== null && dragged?.item.startsWith("tool:") === true;
   const button = useCard(
@@ -107,6 +112,17 @@ function StepCard({ step, isRightmost }: Extract<Shape, { kind: "step" }>) {
           {at === 0 && tools && <b>{tools.length === 1 ? "1 tool" : `${tools.length} tools`}</b>}
         </span>
       ))}
+      {roles.length > 0 && (
+        <span className="roles">
+          {roles.map(({ role, names }) => (
+            <span className={`role ${names ? role : "none"}`} key={role} title={names || undefined}>
+              <Icon name={ROLE_LOOKS[role].icon} />
+              <b>{ROLE_LOOKS[role].title}</b>
+              <span className="clip">{names || "none"}</span>
+            </span>
+          ))}
+        </span>
+      )}
       {tools && <span className="port" />}
       {message && isRightmost && !tools && (
         <span className={`callout ${card.problem ? "danger" : "warning"}`} aria-hidden="true">
@@ -120,7 +136,23 @@ function StepCard({ step, isRightmost }: Extract<Shape, { kind: "step" }>) {
 function PlainCard({ card, kind }: { card: Card; kind: "start" | "end" | "tool" }) {
   return (
     <button type="button" {...useCard(card, kind)}>
-      <Head card={card} />
+      <Head card={card}>
+        {card.roles.length > 0 && (
+          <span className="role-icons">
+            {card.roles.map((role) => (
+              <span
+                className={role}
+                key={role}
+                role="img"
+                aria-label={ROLE_LOOKS[role].title}
+                title={ROLE_LOOKS[role].title}
+              >
+                <Icon name={ROLE_LOOKS[role].icon} />
+              </span>
+            ))}
+          </span>
+        )}
+      </Head>
       {card.chips.length > 0 && (
         <span className="chips">
           {card.chips.map((chip) => (

@@ -12,6 +12,7 @@ import {
 import { memo, useCallback, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { type Box, type Drawing, layout } from "./layout";
 import type { Scene } from "./scene";
+import { ROLES } from "./scene";
 import { Icon, type ShapeNode, ShapeView } from "./shapes";
 import { CanvasContext, type CanvasState } from "./state";
 import { anchored, fitted, revealing } from "./viewport";
@@ -102,7 +103,7 @@ const Diagram = memo(({ drawing: { boxes, lines }, frame }: { drawing: Drawing; 
       <Background gap={20} size={1.5} />
       <ViewportPortal>
         <svg className="lines" aria-hidden="true">
-          {(["flow", "back", "tool", "offer"] as const).map((kind) => (
+          {(["flow", "back", "tool", "offer", ...ROLES] as const).map((kind) => (
             <path
               key={kind}
               className={kind}

@@ -2,7 +2,7 @@ import { make } from "../dom";
 import { button, icon, labelled } from "./controls";
 import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
-import type { Approval, Change, Question } from "./types";
+import type { Approval, Change, Question, Unvouched } from "./types";
 
 const text = (value: unknown) =>
   value == null ? "(empty)" : typeof value === "string" ? value : JSON.stringify(value);
@@ -31,7 +31,14 @@ function change({ class: kind, op, before, after, added }: Change) {
   return make("div", "facts", make("strong", "", `${op === "create" ? "New" : "Changed"} ${kind}`), ...facts);
 }
 
-function card(session: Session, id: string, { label: title, message, input, changes }: Question) {
+function origin({ argument, value, source, passage }: Unvouched) {
+  const where = source ? `It first appeared in ${source}:` : "It is in none of the text that the assistant has read.";
+  const element = make("div", "unvouched", fact(argument, make("strong", "", value)), make("p", "", where));
+  if (passage) element.append(make("blockquote", "", passage.before, make("mark", "", passage.match), passage.after));
+  return element;
+}
+
+function card(session: Session, id: string, { label: title, message, input, changes, unvouched = [] }: Question) {
   const comment = labelled(make("textarea", ""), "Comment");
   Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: "With a no, the assistant reads it" });
   const answer = async (approve: boolean) => {
@@ -56,6 +63,7 @@ function card(session: Session, id: string, { label: title, message, input, chan
   ];
   const body = make("div", "body", make("strong", "", title));
   if (message !== title) body.append(make("p", "", message));
+  body.append(...unvouched.map(origin));
   if (input && Object.keys(input).length > 0)
     body.append(make("div", "facts", ...Object.entries(input).map(([name, value]) => fact(name, text(value)))));
   body.append(...changes.map(change), comment, make("div", "answers", ...buttons, addComment));

@@ -58,7 +58,20 @@ export type Change = {
   /** The numbers that it adds to, whatever they are when it is saved. */
   added?: string[];
 };
-export type Question = { label: string; message: string; input: Record<string, unknown> | null; changes: Change[] };
+/** A value that says where something goes, and that only outside text names. */
+export type Unvouched = {
+  argument: string;
+  value: string;
+  source?: string;
+  passage?: { before: string; match: string; after: string };
+};
+export type Question = {
+  label: string;
+  message: string;
+  input: Record<string, unknown> | null;
+  changes: Change[];
+  unvouched?: Unvouched[];
+};
 export type Answer = { approved: boolean; by: string | null };
 /** There is no question where it is someone else's to decide. */
 export type Approval = { id: string; question: Question | null; answer?: Answer };

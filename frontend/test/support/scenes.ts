@@ -19,6 +19,7 @@ const card = (place: string, chips: string[] = []): Card => ({
   problem: null,
   warning: null,
   mark: null,
+  roles: [],
 });
 
 function lane(place: string, label: string, nodes: NodeSpec[]): Lane {
@@ -28,6 +29,7 @@ function lane(place: string, label: string, nodes: NodeSpec[]): Lane {
       card: card(`${place}/${at}`),
       disabled: false,
       facts: Array.from({ length: facts }, () => ({ icon: "", text: "" })),
+      roles: [],
       tools: tools?.map((chips, row) => card(`${place}/${at}/tools/${row}`, chips)) ?? null,
       lanes: lanes.map(([name, inner], column) => lane(`${place}/${at}/lanes/${column}`, name, inner)),
       loops,

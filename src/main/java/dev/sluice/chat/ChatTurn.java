@@ -164,7 +164,9 @@ public final class ChatTurn implements AutoCloseable {
                 new Update.Asked(
                         id.toString(),
                         question.approvers().isEmpty()
-                                ? Json.of(question).asObject().retain("label", "message", "input", "changes")
+                                ? Json.of(question)
+                                        .asObject()
+                                        .retain("label", "message", "input", "changes", "unvouched")
                                 : null);
             case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, long _)
             when id != null ->

@@ -1,15 +1,40 @@
 package dev.sluice.connect;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.PlainSchema;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One of an MCP server's tools. This is a stored format. */
-public record McpFunction(String name, String title, String description, JsonNode input) implements Named {
+public record McpFunction(String name, String title, String description, JsonNode input, Hints hints) implements Named {
+    /**
+     * What the server says of a tool, and a model is not told as such.
+     *
+     * @param formats by the name of an argument, or of a key at any depth in one
+     */
+    @SchemaName("McpHints")
+    public record Hints(boolean readOnly, boolean destructive, Map<String, List<String>> formats) {
+        public static Hints of(JsonNode listed) {
+            boolean readOnly = listed.at("/annotations/readOnlyHint").booleanValue(false);
+            return new Hints(
+                    readOnly,
+                    !readOnly && listed.at("/annotations/destructiveHint").booleanValue(false),
+                    PlainSchema.formats(listed.path("inputSchema")));
+        }
+    }
+
+    public McpFunction {
+        hints = requireNonNullElse(hints, new Hints(false, false, Map.of()));
+    }
+
     private static final int MAX_DESCRIPTION = 4_000;
     private static final int MAX_ARGUMENTS = 200;
 
@@ -43,6 +68,7 @@ public record McpFunction(String name, String title, String description, JsonNod
                                 .stringValue(listed.at("/annotations/title").stringValue(name)),
                         100),
                 Texts.shorten(listed.path("description").stringValue(""), MAX_DESCRIPTION),
-                input);
+                input,
+                Hints.of(listed));
     }
 }

@@ -6,6 +6,7 @@ import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.effect.Effect;
+import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.model.Budget;
@@ -74,6 +75,12 @@ public interface Frame {
     ApprovalDecision ask(String name, ApprovalQuestion question, Duration timeout);
 
     boolean canAskCaller();
+
+    /** Where the params of this call of the action come from. */
+    CallerProvenance callerProvenance();
+
+    /** Notes values that a person has just approved. They are vouched for in the rest of the run. */
+    void noteApproved(String name, List<String> values);
 
     /** This frame, for one call of that code. If the code is a plug-in's, the frame checks that it keeps the rules above. */
     Frame givenTo(Object code);

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,9 @@ public interface Scope extends Values {
     void set(String variable, JsonNode value, ValueType.Spelling spelling);
 
     DataSourceAccess source(String name);
+
+    /** The values that people have approved in this run so far. */
+    Set<String> approvedValues();
 
     User caller();
 

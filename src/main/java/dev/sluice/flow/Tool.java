@@ -2,6 +2,9 @@ package dev.sluice.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.PrivateData;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.PluginApi;
@@ -51,6 +54,21 @@ public interface Tool {
     default Card card(FlowContext context) {
         Kind kind = Kinds.kind(getClass());
         return new Card(kind.name(), Kinds.label(kind), List.of());
+    }
+
+    /** What its functions expose an agent to, taken together. It also holds for each function that doesn't say so itself. */
+    default Exposure exposure(FlowContext context) {
+        return Exposure.giving(new Label(Label.Trust.OUTSIDE, PrivateData.isIn(this, context)));
+    }
+
+    /** Whether any of its results can vouch for a target. */
+    default boolean mayVouch(FlowContext context) {
+        return exposure(context).result().isVouched();
+    }
+
+    /** Whether it can reach private data other than through the data sources, secrets and actions that its settings name. */
+    default boolean hasOwnData() {
+        return true;
     }
 
     /** Whether that is the name of a function which it can {@link ToolSession#load}. */

@@ -274,7 +274,8 @@ public class FlowTests {
                                         : Json.of(tracked.id()))
                                 .toList()));
         Arguments params = actions.arguments(caller, context)
-                .read(given.retain(ArgumentReader.names(context.action())), ValueType.Spelling.EXACT, "/params");
+                .read(given.retain(ArgumentReader.names(context.action())), ValueType.Spelling.EXACT, "/params")
+                .from(old.params().provenance());
         return runner.startStored(
                 new RunInput(
                         caller,

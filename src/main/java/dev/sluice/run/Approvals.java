@@ -12,6 +12,7 @@ import dev.sluice.access.Users;
 import dev.sluice.data.Change;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.flow.provenance.UnvouchedValue;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.journal.RunRows;
@@ -60,6 +61,7 @@ public class Approvals implements Users.DeactivationListener {
             JsonNode input,
             JsonNode pinned,
             List<Change> changes,
+            List<UnvouchedValue> unvouched,
             List<String> approvers,
             Instant askedAt,
             Instant expiresAt,
@@ -191,6 +193,7 @@ public class Approvals implements Users.DeactivationListener {
                 question.input(),
                 question.pinned(),
                 question.changes(),
+                question.unvouched(),
                 question.approvers(),
                 filed.askedAt(),
                 row.getExpiresAt().toInstant(),

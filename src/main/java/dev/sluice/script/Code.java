@@ -68,6 +68,10 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         return text;
     }
 
+    static boolean isBuiltIn(String name) {
+        return BUILT_IN.contains(name);
+    }
+
     /** Whether JavaScript can use that as the name of a value. */
     public static boolean takes(String name) {
         return keeps("return " + name + ";", name);

@@ -1,5 +1,7 @@
 package dev.sluice.script;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -42,7 +44,16 @@ public sealed interface Expression {
             return Optional.of(new Path(text.substring(start, end), name.group(), List.copyOf(steps)));
         }
 
-        JsonNode follow(JsonNode root) {
+        /** Just that name. */
+        public static Path of(String name) {
+            return new Path(name, name, List.of());
+        }
+
+        public JsonNode in(Values values) {
+            return follow(requireNonNullElse(values.get(name), Json.NULL));
+        }
+
+        private JsonNode follow(JsonNode root) {
             JsonNode value = root;
             for (String step : steps) {
                 if (step.equals("length") && (value.isArray() || value.isString())) {
@@ -62,6 +73,14 @@ public sealed interface Expression {
             // A list in scope may be a view of a data source, which goes on changing.
             if (steps.isEmpty() && value.isArray()) return Json.array().addAll(value.values());
             return value.isMissingNode() ? Json.NULL : value;
+        }
+
+        private Path withoutMethod(String text, int start) {
+            // A comment or ?. may come before the brackets of a call.
+            int next = start + source.length();
+            while (next < text.length() && Character.isWhitespace(text.charAt(next))) next++;
+            boolean mayBeCalled = next < text.length() && "(`/?".indexOf(text.charAt(next)) >= 0;
+            return mayBeCalled && !steps.isEmpty() ? new Path(source, name, steps.subList(0, steps.size() - 1)) : this;
         }
 
         private static int position(String step) {
@@ -98,6 +117,20 @@ public sealed interface Expression {
         return switch (this) {
             case Path path -> Set.of(path.name());
             case JavaScript script -> script.code().needed();
+        };
+    }
+
+    /** Each use of a name in scope, with the properties that are read of it there. A method's name is not among those. */
+    default List<Path> paths() {
+        return switch (this) {
+            case Path path -> List.of(path);
+            case JavaScript script ->
+                script.code().uses().stream()
+                        .filter(use -> !Code.isBuiltIn(use.name()))
+                        .map(use -> Path.at(script.code().body(), use.start())
+                                .map(path -> path.withoutMethod(script.code().body(), use.start()))
+                                .orElse(Path.of(use.name())))
+                        .toList();
         };
     }
 

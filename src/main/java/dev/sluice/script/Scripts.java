@@ -1,7 +1,5 @@
 package dev.sluice.script;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -105,7 +103,7 @@ public class Scripts implements AutoCloseable {
     private JsonNode evaluate(Expression expression, Values values) {
         try {
             return switch (expression) {
-                case Expression.Path path -> path.follow(requireNonNullElse(values.get(path.name()), Json.NULL));
+                case Expression.Path path -> path.in(values);
                 case Expression.JavaScript script -> work(script.code(), values, false, BINDING_TIME);
             };
         } catch (Failure failure) {

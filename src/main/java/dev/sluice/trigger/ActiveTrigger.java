@@ -7,7 +7,9 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.RunPolicy;
+import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.interpreter.RunInput;
@@ -95,7 +97,12 @@ public record ActiveTrigger(
             RunAs.refusal(requireAccount(), context.action()).ifPresent(why -> {
                 throw Failure.permission(why);
             });
-            return new RunInput(requireAccount(), context, params.get(), origin);
+            // A schedule's params are the builder's. Any other trigger's come from an object or another system.
+            return new RunInput(
+                    requireAccount(),
+                    context,
+                    params.get().from(trigger instanceof Schedule ? null : CallerProvenance.UNKNOWN),
+                    origin);
         } catch (Failure failure) {
             return new RunInput(requireAccount(), context, Arguments.NOTHING, origin.refused(failure));
         }

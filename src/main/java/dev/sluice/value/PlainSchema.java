@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
@@ -57,6 +58,41 @@ public final class PlainSchema {
                     : MissingNode.getInstance();
         }
         return value;
+    }
+
+    /** The formats in a schema, which a plain one only describes, by the name of the property that has them. */
+    public static Map<String, List<String>> formats(JsonNode root) {
+        Map<String, List<String>> formats = new TreeMap<>();
+        addFormats(root, root, formats);
+        return formats;
+    }
+
+    private static void addFormats(JsonNode part, JsonNode root, Map<String, List<String>> formats) {
+        part.path("properties")
+                .forEachEntry((name, property) -> formatsOf(property, root, 3)
+                        .limit(MAX_REFERENCES)
+                        .forEach(format -> formats.merge(
+                                name,
+                                List.of(format),
+                                (some, more) -> Stream.concat(some.stream(), more.stream())
+                                        .distinct()
+                                        .limit(MAX_REFERENCES)
+                                        .toList())));
+        part.forEach(inner -> addFormats(inner, root, formats));
+    }
+
+    /** Its own, and those of its items and alternatives. */
+    private static Stream<String> formatsOf(JsonNode given, JsonNode root, int depth) {
+        JsonNode schema = followed(given, root);
+        if (depth < 0 || !schema.isObject()) return Stream.empty();
+        Stream<JsonNode> inner = Stream.concat(
+                Stream.of(schema.path("items")),
+                Stream.of("anyOf", "oneOf", "allOf")
+                        .flatMap(key -> schema.path(key).valueStream())
+                        .limit(MAX_DEPTH));
+        return Stream.concat(
+                schema.path("format").stringValueOpt().stream().map(format -> Texts.head(format, 40)),
+                inner.flatMap(one -> formatsOf(one, root, depth - 1)));
     }
 
     private ObjectNode copy(JsonNode given, int depth, boolean described) {

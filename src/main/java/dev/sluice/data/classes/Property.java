@@ -51,7 +51,11 @@ public record Property(
         @VisibleWhen(setting = "type", is = "string") boolean searchable,
 
         @Help("Marked properties are hidden from agents until someone selects them.") @Nullable
-        Gdpr gdpr)
+        Gdpr gdpr,
+
+        @Help(
+                "Only people whom you trust put values here, so agents may send to them. An agent's write to it must be vouched for.")
+        boolean trusted)
         implements Typed {
 
     /** PostgreSQL's limit for an index entry is a little higher. */
@@ -70,7 +74,7 @@ public record Property(
     static Property builtIn(String name, Type type) {
         return new Property(
                 name, null, null, null, type, false, List.of(), null, null, null, false, null, false, false, false,
-                null);
+                null, false);
     }
 
     @Override

@@ -1,7 +1,10 @@
 package dev.sluice.flow.approval;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.data.Change;
+import dev.sluice.flow.provenance.UnvouchedValue;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +18,7 @@ import tools.jackson.databind.JsonNode;
  * @param pinned what the builder has fixed of the call
  * @param approvers roles. With none, the caller decides
  * @param overwrites its changes are saved even if someone else has changed the same properties meanwhile
+ * @param unvouched the values of its targets that nothing vouches for
  */
 public record ApprovalQuestion(
         String label,
@@ -24,6 +28,11 @@ public record ApprovalQuestion(
         JsonNode pinned,
         List<Change> changes,
         List<String> approvers,
-        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites) {
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UnvouchedValue> unvouched) {
+    public ApprovalQuestion {
+        unvouched = requireNonNullElse(unvouched, List.of());
+    }
+
     public static final Duration DEFAULT_TIMEOUT = Duration.ofDays(7);
 }

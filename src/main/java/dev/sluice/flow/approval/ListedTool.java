@@ -5,6 +5,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.TargetPattern;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.value.PluginFaults;
@@ -42,13 +43,18 @@ public record ListedTool(
         @Help("Asks a person if there is one. A trigger that has nobody to ask must list the tool in allowHighRisk.")
         boolean highRisk,
 
-        @Help("Each looks at a call before it runs.") List<Rule> rules)
+        @Help("Each looks at a call before it runs.") List<Rule> rules,
+
+        @Help(
+                "Targets that need nobody to vouch for them, such as *@corp.example. A lone * turns the check off for this tool.")
+        List<TargetPattern> allowTargets)
         implements Checked {
     private static final int MAX_RULES = 100;
 
     public Optional<ListedTool> readOnly() {
         return type.readOnly()
-                .map(reading -> new ListedTool(reading, approval, approvers, reviewer, reviewPolicy, highRisk, rules));
+                .map(reading -> new ListedTool(
+                        reading, approval, approvers, reviewer, reviewPolicy, highRisk, rules, allowTargets));
     }
 
     public boolean needsApproval() {
@@ -58,6 +64,16 @@ public record ListedTool(
     /** Whether a trigger with nobody to ask must list this tool in allowHighRisk. */
     public boolean needsAllowHighRisk() {
         return highRisk && approvers.isEmpty() && approval != Approval.PERSON;
+    }
+
+    public boolean allowsAnyTarget() {
+        return allowTargets.stream().anyMatch(TargetPattern::isEverything);
+    }
+
+    /** A plug-in's targets show only in a run. */
+    public boolean isWayOut(FlowContext context) {
+        return type.exposure(context).isWayOut()
+                || PluginFaults.pluginOf(type.getClass()).isPresent();
     }
 
     /** What a trigger's allowHighRisk calls it. */
@@ -79,10 +95,12 @@ public record ListedTool(
     }
 
     /** For its card on the canvas. */
-    public List<String> marks() {
+    public List<String> marks(FlowContext context) {
         return Stream.of(
+                        type.mayVouch(context) ? "vouches" : "",
                         approval == Approval.PERSON ? "needs approval" : approval == Approval.REVIEW ? "reviewed" : "",
                         highRisk ? "high risk" : "",
+                        allowsAnyTarget() ? "any target" : "",
                         rules.isEmpty() ? "" : Texts.count(rules.size(), "rule"))
                 .filter(mark -> !mark.isEmpty())
                 .toList();
@@ -92,11 +110,18 @@ public record ListedTool(
     public void check(Check check) {
         if (rules.size() > MAX_RULES)
             check.problem(this, "rules", "A tool can have at most %d rules.".formatted(MAX_RULES));
+        if (allowTargets.size() > MAX_RULES)
+            check.problem(this, "allowTargets", "A tool can allow at most %d patterns.".formatted(MAX_RULES));
+        if (allowsAnyTarget())
+            check.warning(
+                    this,
+                    "The check of targets is off for %s, so text that the agent reads can choose where its calls go."
+                            .formatted(title(check.context())));
         check.catching(this, "approvers", () -> Users.requireWords(approvers));
         boolean asks = highRisk
                 || approval == Approval.PERSON
                 || rules.stream().anyMatch(rule -> rule.effect() == Rule.Effect.ASK);
-        if (!asks && !approvers.isEmpty())
+        if (!asks && !approvers.isEmpty() && (allowsAnyTarget() || !isWayOut(check.context())))
             check.mistake(this, "It has approvers, but nothing asks them. Set approval to person.");
         if (needsApproval() && !type.hasWhatToApprove())
             check.warning(

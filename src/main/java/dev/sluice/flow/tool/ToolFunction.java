@@ -2,8 +2,13 @@ package dev.sluice.flow.tool;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.connect.McpFunction;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Visibility;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.InferredTargets;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Target;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.PluginApi;
@@ -24,6 +29,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param proposing set where a call's input doesn't tell what it would do
  * @param visibility set if its results show objects, or are made from them
  * @param judged set where rules can't tell from a call's input what it would write: gives the input as they should see it
+ * @param exposure left out, it is that of its tool
  */
 @PluginApi(partly = true)
 public record ToolFunction(
@@ -36,7 +42,8 @@ public record ToolFunction(
         JsonNode pinned,
         @Nullable BiFunction<Frame, JsonNode, ToolProposal> proposing,
         @Nullable Visibility visibility,
-        @Nullable BiFunction<Frame, JsonNode, JsonNode> judged) {
+        @Nullable BiFunction<Frame, JsonNode, JsonNode> judged,
+        @Nullable Exposure exposure) {
     public ToolFunction(
             String name,
             String description,
@@ -53,7 +60,7 @@ public record ToolFunction(
             boolean inOrder,
             BiFunction<Frame, JsonNode, JsonNode> use,
             @Nullable String label) {
-        this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null);
+        this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null, null);
     }
 
     /**
@@ -66,27 +73,58 @@ public record ToolFunction(
     @PluginApi
     public static ToolFunction of(
             String name, String description, List<ToolArgument> arguments, BiFunction<Frame, JsonNode, ?> use) {
+        ObjectNode schema = Json.object();
+        for (ToolArgument argument : arguments) {
+            schema.withObjectProperty("properties").set(argument.name(), argument.schema());
+            if (argument.required()) schema.withArrayProperty("required").add(argument.name());
+        }
+        var inferred = new InferredTargets(
+                name, schema, McpFunction.Hints.of(Json.object().set("inputSchema", schema)));
         return settled(
-                name,
-                description,
-                List.copyOf(arguments),
-                false,
-                // One level down, where no step of the rules or approvals has taken a name.
-                (frame, input) -> Json.of(use.apply(frame.at("use").givenTo(use), input)),
-                Texts.label(name));
+                        name,
+                        description,
+                        List.copyOf(arguments),
+                        false,
+                        // One level down, where no step of the rules or approvals has taken a name.
+                        (frame, input) -> Json.of(use.apply(frame.at("use").givenTo(use), input)),
+                        Texts.label(name))
+                .exposing(inferred.exposure(Label.PRIVATE, inferred.targets()));
+    }
+
+    /**
+     * The same function, with these arguments as its targets in place of those that their names suggest. A target says where something goes or
+     * what is destroyed.
+     */
+    @PluginApi
+    public ToolFunction withTargets(List<String> names) {
+        for (String target : names)
+            if (arguments.stream().noneMatch(argument -> argument.name().equals(target)))
+                throw new IllegalArgumentException("%s has no argument %s".formatted(name, target));
+        return exposing(Exposure.giving(Label.PRIVATE)
+                .with(
+                        names.isEmpty() ? Exposure.Access.WRITES : Exposure.Access.SENDS,
+                        names.stream()
+                                .map(target -> Target.of(target, Target.Kind.OTHER))
+                                .toList()));
+    }
+
+    public ToolFunction exposing(Exposure to) {
+        return new ToolFunction(
+                name, description, arguments, inOrder, use, label, pinned, proposing, visibility, judged, to);
     }
 
     /** The same function, for one that only uses the run's own variables. Its calls run in order, and it counts as staying inside Sluice. */
     @PluginApi
     public ToolFunction local() {
-        return new ToolFunction(name, description, arguments, true, use, label, pinned, proposing, visibility, judged);
+        return new ToolFunction(
+                name, description, arguments, true, use, label, pinned, proposing, visibility, judged, exposure);
     }
 
     /** The same function, with the words that a person in a chat sees for a call, such as "Posted a note". */
     @PluginApi
     public ToolFunction labelled(String words) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, words, pinned, proposing, visibility, judged);
+                name, description, arguments, inOrder, use, words, pinned, proposing, visibility, judged, exposure);
     }
 
     /** One whose {@code use} is given each argument as it has been settled. */
@@ -114,19 +152,22 @@ public record ToolFunction(
 
     public ToolFunction pinning(JsonNode fixed) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged);
+                name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged, exposure);
     }
 
     public ToolFunction proposing(BiFunction<Frame, JsonNode, ToolProposal> how) {
-        return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, how, visibility, judged);
+        return new ToolFunction(
+                name, description, arguments, inOrder, use, label, pinned, how, visibility, judged, exposure);
     }
 
     public ToolFunction showing(Visibility shown) {
-        return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged);
+        return new ToolFunction(
+                name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged, exposure);
     }
 
     public ToolFunction judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
-        return new ToolFunction(name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how);
+        return new ToolFunction(
+                name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how, exposure);
     }
 
     /** For one that runs in order, and yet sends something out of Sluice. */

@@ -3,6 +3,8 @@ package dev.sluice.flow.tool;
 import dev.sluice.data.DataReader;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.variable.ChangeAuthor;
 import dev.sluice.model.Message;
@@ -27,12 +29,15 @@ public interface ToolSession {
     /** From a call that runs in order: gives the model a further function of that tool. Returns the name that it gets. */
     String load(Tool tool, ToolFunction function);
 
-    /** While the tools are set up: adds to the system prompt. */
+    /** While the tools are set up: adds to the system prompt. It counts as outside text. */
     @PluginApi
     void brief(String text);
 
+    /** All that the agent has read. */
+    Provenance provenance();
+
     /** Like {@link #brief}, for what the context meter counts as skills. */
-    void briefOnSkills(String text);
+    void briefOnSkills(String text, Label label);
 
     /** The agent as a copy of it would run. */
     NodeType copy();

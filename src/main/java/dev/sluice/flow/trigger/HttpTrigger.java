@@ -61,6 +61,10 @@ public record HttpTrigger(
         DELETE
     }
 
+    public boolean knowsItsCallers() {
+        return auth instanceof Auth.ApiKey || auth instanceof Auth.Token;
+    }
+
     public List<String> segments() {
         return List.of(path.split("/", -1));
     }

@@ -104,6 +104,11 @@ public sealed interface Trigger
         return List.of();
     }
 
+    /** Whether its runs have no person behind them who could approve a call. */
+    default boolean hasNobodyToAsk() {
+        return !(this instanceof ChatTrigger) && account() != null;
+    }
+
     /** Refuses high-risk tools that it doesn't list. It is for a trigger whose runs have nobody to ask. */
     default void requireHighRiskAllowed(Check check) {
         List<String> unasked = HighRisk.reachedFrom(check.context()).stream()

@@ -2,8 +2,10 @@ package dev.sluice.flow.variable;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -12,13 +14,29 @@ import dev.sluice.value.ValueType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What goes into an action or comes out of it: values, and data sources' objects with their pending changes. */
+/**
+ * What goes into an action or comes out of it: values, and data sources' objects with their pending changes.
+ *
+ * @param provenance where they come from. A run that has none was started by a caller who vouches for them
+ */
 @PluginApi(partly = true)
-public record Arguments(Map<String, JsonNode> values, Map<String, List<TrackedObject>> objects) {
+public record Arguments(
+        Map<String, JsonNode> values,
+        Map<String, List<TrackedObject>> objects,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable CallerProvenance provenance) {
     public static final Arguments NOTHING = new Arguments(Map.of(), Map.of());
+
+    public Arguments(Map<String, JsonNode> values, Map<String, List<TrackedObject>> objects) {
+        this(values, objects, null);
+    }
+
+    public Arguments from(@Nullable CallerProvenance caller) {
+        return new Arguments(values, objects, caller);
+    }
 
     /** One name with its value, for {@code Frame.enter}. */
     @PluginApi
@@ -38,7 +56,7 @@ public record Arguments(Map<String, JsonNode> values, Map<String, List<TrackedOb
 
     /** The params of a past call, for another version of its action. Throws if that would refuse them. */
     public Arguments fittedTo(Action action) {
-        var fitted = new Arguments(new LinkedHashMap<>(), new LinkedHashMap<>(objects));
+        var fitted = new Arguments(new LinkedHashMap<>(), new LinkedHashMap<>(objects), provenance);
         fitted.objects.keySet().retainAll(Named.names(action.dataSources()));
         for (Param param : action.params()) {
             JsonNode value = values.getOrDefault(param.name(), Json.NULL);
@@ -51,7 +69,7 @@ public record Arguments(Map<String, JsonNode> values, Map<String, List<TrackedOb
     }
 
     public Arguments without(String name) {
-        var rest = new Arguments(new LinkedHashMap<>(values), new LinkedHashMap<>(objects));
+        var rest = new Arguments(new LinkedHashMap<>(values), new LinkedHashMap<>(objects), provenance);
         rest.values.remove(name);
         rest.objects.remove(name);
         return rest;

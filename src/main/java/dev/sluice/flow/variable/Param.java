@@ -37,7 +37,14 @@ public record Param(
         boolean required,
 
         @Key("default") @EditedAs(Control.DECLARED_VALUE) @Nullable
-        JsonNode defaultValue)
+        JsonNode defaultValue,
+
+        @Help("It carries text that the caller didn't write, such as a forwarded mail. It then vouches for nothing.")
+        boolean untrusted,
+
+        @Help(
+                "It says where something goes or what is destroyed. Once an agent has read outside text, its value must be vouched for.")
+        boolean target)
         implements Typed {
 
     /** Whether a caller has to give it. */

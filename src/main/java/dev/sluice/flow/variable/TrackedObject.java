@@ -10,8 +10,10 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.NewValues;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Scope;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import java.util.Collection;
 import java.util.List;
@@ -30,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param given null once it is in the database; until then, the properties that it was created with
  * @param changed the properties that have been set since it was created, read or saved
  * @param content for a file, its bytes that are not saved yet
- * @param author for a new object that an agent has made
+ * @param author for a new object that an agent has made, or one whose values only the original of this agent can save
  * @param isCopy it was passed to the action that has it
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -99,6 +101,22 @@ public record TrackedObject(
 
     public boolean pending() {
         return unsaved() || !changed.isEmpty();
+    }
+
+    /** Its trusted properties, without any whose value is not the stored one. */
+    public ObjectNode trustedValues(DataClass dataClass) {
+        if (unsaved() || author != null) return Json.object();
+        return values(Named.names(dataClass.definition().properties().stream()
+                        .filter(Property::trusted)
+                        .toList()))
+                .without(changed);
+    }
+
+    /** For a copy of an agent, which sees what is pending but can't save it. */
+    public TrackedObject withNothingToSave() {
+        ChangeAuthor original =
+                pending() || author != null ? new ChangeAuthor("", ChangeAuthor.Status.UNGUARDED) : null;
+        return new TrackedObject(object, null, List.of(), content, PropertyEdits.NONE, original, false);
     }
 
     public ObjectNode values(Collection<String> names) {

@@ -29,8 +29,10 @@ import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
@@ -43,6 +45,7 @@ public abstract class RunContext {
     private final RunLock lock = new RunLock();
     private final RestoredSteps restored = new RestoredSteps();
     private final RunSaves saves = new RunSaves();
+    private final Set<String> approvedValues = new LinkedHashSet<>();
     private final JournalWriter writer;
     private final RunErrors errors;
     private final Branches branches;
@@ -218,6 +221,12 @@ public abstract class RunContext {
 
     public final RestoredSteps restored() {
         return restored;
+    }
+
+    /** Needs the run's lock. */
+    final Set<String> approvedValues() {
+        lock.requireHeld();
+        return approvedValues;
     }
 
     final RunSaves saves() {

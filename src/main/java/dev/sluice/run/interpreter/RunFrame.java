@@ -12,11 +12,13 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Node;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.approval.RunPolicy;
+import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.DataSource;
@@ -229,6 +231,19 @@ sealed class RunFrame implements Frame permits PluginFrame {
     @Override
     public boolean canAskCaller() {
         return run.input().whyCallerCannotBeAsked().isEmpty();
+    }
+
+    @Override
+    public CallerProvenance callerProvenance() {
+        return requireNonNull(position.variables()).callerProvenance(context().action());
+    }
+
+    @Override
+    public void noteApproved(String name, List<String> values) {
+        if (values.isEmpty() || format() == RunFormat.V1) return;
+        // In a step, so that other branches see them from the same point in a replay. A resumed run skips the step.
+        step(name, _ -> run.approvedValues().addAll(values));
+        run.lock().run(() -> run.approvedValues().addAll(values));
     }
 
     @Override

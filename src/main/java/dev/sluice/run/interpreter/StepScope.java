@@ -40,6 +40,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -240,6 +241,11 @@ final class StepScope implements Scope {
                 .filter(TrackedObject::unsaved)
                 .map(TrackedObject::object)
                 .findFirst();
+    }
+
+    @Override
+    public Set<String> approvedValues() {
+        return run.approvedValues();
     }
 
     @Override

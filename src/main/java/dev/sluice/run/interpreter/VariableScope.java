@@ -2,6 +2,9 @@ package dev.sluice.run.interpreter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.flow.Action;
+import dev.sluice.flow.provenance.CallerProvenance;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.DataSource;
 import dev.sluice.flow.variable.DataSourceContents;
@@ -23,6 +26,7 @@ public final class VariableScope {
     private final String path;
     private final Locals locals;
     private final @Nullable VariableScope outer;
+    private final @Nullable CallerProvenance provenance;
     private final Map<String, JsonNode> values = new HashMap<>();
     private final Map<String, DataSourceContents> sources = new HashMap<>();
 
@@ -33,6 +37,7 @@ public final class VariableScope {
         this.path = path;
         this.locals = locals;
         this.outer = outer;
+        provenance = given.provenance();
         locals.params().forEach(param -> values.put(param.name(), param.initialValue()));
         locals.variables().forEach(variable -> values.put(variable.name(), variable.initialValue()));
         values.putAll(given.values());
@@ -46,6 +51,13 @@ public final class VariableScope {
 
     Locals locals() {
         return locals;
+    }
+
+    /** What came with the call that this scope is part of. */
+    CallerProvenance callerProvenance(Action action) {
+        if (outer != null) return outer.callerProvenance(action);
+        if (provenance != null) return provenance;
+        return path.isEmpty() ? CallerProvenance.giving(action, Label.VOUCHED) : CallerProvenance.UNKNOWN;
     }
 
     /** The innermost scope that has this name. */

@@ -51,7 +51,15 @@ final class EventRedaction {
                 new Event.ApprovalRequested(
                         asked.id(),
                         new ApprovalQuestion(
-                                asked.question().label(), "", null, NO_JSON, NO_JSON, List.of(), List.of(), false),
+                                asked.question().label(),
+                                "",
+                                null,
+                                NO_JSON,
+                                NO_JSON,
+                                List.of(),
+                                List.of(),
+                                false,
+                                List.of()),
                         asked.until(),
                         0);
             case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, long _) ->

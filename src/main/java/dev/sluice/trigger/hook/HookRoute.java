@@ -67,7 +67,7 @@ record HookRoute(
     }
 
     boolean knowsItsCallers() {
-        return trigger.auth() instanceof Auth.ApiKey || trigger.auth() instanceof Auth.Token;
+        return trigger.knowsItsCallers();
     }
 
     boolean matches(List<String> path) {

@@ -12,6 +12,8 @@ import dev.sluice.data.DataGate;
 import dev.sluice.data.DataWriter;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.provenance.CallerProvenance;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Arguments;
@@ -125,7 +127,9 @@ public class Hooks {
         DataWriter database = data.insideFlow(caller, context.catalog().schema());
         ArgumentReader arguments =
                 ArgumentReader.fromOutside(context.action(), context.catalog().schema(), caller, database);
-        Arguments params = arguments.read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "");
+        Arguments params = arguments
+                .read(route.params(request, body), ValueType.Spelling.TEXT_TOO, "")
+                .from(route.knowsItsCallers() ? null : CallerProvenance.giving(context.action(), Label.OUTSIDE));
         IdempotencyKey key = key(route, request, body, caller, params);
 
         RunOrigin origin = route.active()

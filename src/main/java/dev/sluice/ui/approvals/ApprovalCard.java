@@ -15,6 +15,7 @@ import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.ui.kit.UnvouchedValues;
 import dev.sluice.ui.runs.RunsView;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ final class ApprovalCard extends Div {
             head.add(RunsView.link("Open the run", asked.run()));
         add(head);
         if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
+        add(new UnvouchedValues(asked.unvouched()));
         if (!asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
         asked.input()
                 .forEachEntry((name, value) -> value.stringValueOpt()

@@ -51,10 +51,7 @@ final class Designer extends Div {
         palette = new Palette(editor);
         inspector = new Inspector(editor, this::showSelection);
         trial = new DraftRun(services.currentUser(), services.runs(), services.runDialog(), editor, canvas);
-        state = new DraftStatusBar(services.currentUser(), services.catalog(), editor, place -> {
-            editor.select(place);
-            inspector.focusOn(place);
-        });
+        state = new DraftStatusBar(services.currentUser(), services.catalog(), editor, this::jumpTo);
         workspace = div("workspace", palette, div("middle", canvas, trial), inspector);
         noActions = Components.empty(
                 "square-play",
@@ -105,9 +102,14 @@ final class Designer extends Div {
                     primary(
                             "Publish",
                             "upload",
-                            () -> state.ifValid(() -> services.publishDialog().open(editor))));
+                            () -> state.ifValid(() -> services.publishDialog().open(editor, this::jumpTo))));
         }
         return bar;
+    }
+
+    private void jumpTo(String place) {
+        editor.select(place);
+        inspector.focusOn(place);
     }
 
     private void act(Canvas.Gesture gesture) {

@@ -102,7 +102,9 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
                                         null,
                                         null,
                                         false,
-                                        null)))
+                                        null,
+                                        false,
+                                        false)))
                 .toList();
         ObjectNode shown = Json.object();
         given.forEachEntry((name, value) -> shown.set(

@@ -13,6 +13,7 @@ import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.flow.edit.Difference;
+import dev.sluice.flow.provenance.UnvouchableTarget;
 import dev.sluice.rehearsal.FlowTests;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -20,6 +21,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Shows what would change, publishes it, and then shows how to call it. */
 @SpringComponent
@@ -32,7 +34,8 @@ record PublishDialog(
         Endpoints endpoints,
         VersionHistory.Factory versionHistory,
         TestsDialog.Factory testsDialog) {
-    void open(DraftEditor editor) {
+    /** @param jump takes someone to the field at a place */
+    void open(DraftEditor editor, Consumer<String> jump) {
         // If the draft changes while the dialog is open, this is stale and is refused.
         StoredFlow listed = editor.stored();
         String flow = listed.name();
@@ -60,10 +63,15 @@ record PublishDialog(
                                 ? "This is its first version."
                                 : "This is what differs from version %d. Runs that are under way finish on that one."
                                         .formatted(live)));
-        editor.warnings().stream()
-                .limit(5)
-                .forEach(warning -> modal.body()
-                        .add(Components.notice("warning", "triangle-exclamation-point", warning.message())));
+        var mends = new TargetMends(editor, catalog, publisher, jump);
+        List<UnvouchableTarget> unvouchable = mends.find();
+        for (Problem warning : editor.warnings()) {
+            modal.body().add(Components.notice("warning", "triangle-exclamation-point", warning.message()));
+            unvouchable.stream()
+                    .filter(found -> found.message().equals(warning.message())
+                            && editor.checked().placeOf(found.tool()).equals(warning.path()))
+                    .forEach(found -> modal.body().add(mends.buttons(found, modal)));
+        }
         modal.body().add(DifferenceList.of(differences, null));
         modal.getFooter()
                 .add(button("Show on the canvas", "git-compare", () -> versionHistory.open(editor)), div("grow"));

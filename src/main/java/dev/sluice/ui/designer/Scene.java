@@ -3,6 +3,7 @@ package dev.sluice.ui.designer;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
@@ -12,6 +13,9 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.edit.NodeSlots;
+import dev.sluice.flow.provenance.AgentExposure;
+import dev.sluice.flow.provenance.CallsModel;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
@@ -37,13 +41,32 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
             List<String> chips,
             @Nullable String problem,
             @Nullable String warning,
-            @Nullable String mark) {}
+            @Nullable String mark,
+            List<Role> roles) {
+        Card with(List<Role> others) {
+            return new Card(place, icon, title, caption, chips, problem, warning, mark, others);
+        }
+    }
+
+    /** What a tool is to its agent. */
+    enum Role {
+        @JsonProperty("private")
+        PRIVATE_DATA,
+        @JsonProperty("outside")
+        OUTSIDE_TEXT,
+        @JsonProperty("way-out")
+        WAY_OUT
+    }
+
+    /** One line of an agent's card. */
+    record RoleLine(Role role, String names) {}
 
     record Step(
             String id,
             Card card,
             boolean disabled,
             List<NodeType.Fact> facts,
+            List<RoleLine> roles,
             @Nullable List<Card> tools,
             List<Lane> lanes,
             boolean loops,
@@ -75,7 +98,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                 List.of(),
                 null,
                 null,
-                marks.get(place));
+                marks.get(place),
+                List.of());
         String returned = action.returns().isEmpty() ? "nothing" : String.join(", ", Named.names(action.returns()));
         return new Scene(
                 place,
@@ -123,21 +147,40 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     card(place, node.kind().icon(), node.title(), caption, List.of(), inner),
                     node.disabled(),
                     facts,
+                    node.type() instanceof CallsModel ? roles(AgentExposure.of(node.type(), context)) : List.of(),
                     tools,
                     lanes,
                     NodeSlots.isLoop(node, context),
                     NodeSlots.needsLoop(node, context));
         }
 
+        static List<RoleLine> roles(AgentExposure agent) {
+            Function<List<String>, String> joined = names -> Texts.shorten(String.join(", ", names), MAX_TEXT);
+            return List.of(
+                    new RoleLine(Role.PRIVATE_DATA, joined.apply(agent.privateData())),
+                    new RoleLine(Role.OUTSIDE_TEXT, joined.apply(agent.outsideText())),
+                    new RoleLine(Role.WAY_OUT, joined.apply(agent.waysOut())));
+        }
+
         Card tool(ListedTool tool, FlowContext context) {
             Tool.Card card = tool.card(context);
+            Label result = tool.type().exposure(context).result();
+            List<Role> roles = Stream.of(Role.values())
+                    .filter(role -> switch (role) {
+                        case PRIVATE_DATA -> result.isPrivate();
+                        case OUTSIDE_TEXT -> result.isOutside();
+                        case WAY_OUT -> tool.isWayOut(context);
+                    })
+                    .toList();
             return card(
-                    checked.placeOf(tool),
-                    Kinds.kind(tool.type().getClass()).icon(),
-                    card.title(),
-                    card.caption(),
-                    Stream.concat(card.chips().stream(), tool.marks().stream()).toList(),
-                    List.of());
+                            checked.placeOf(tool),
+                            Kinds.kind(tool.type().getClass()).icon(),
+                            card.title(),
+                            card.caption(),
+                            Stream.concat(card.chips().stream(), tool.marks(context).stream())
+                                    .toList(),
+                            List.of())
+                    .with(roles);
         }
 
         /** @param inner places under it that have cards of their own */
@@ -156,7 +199,8 @@ record Scene(String key, boolean editable, List<Card> starts, Lane body, Card en
                     chips,
                     first.apply(checked.problems()),
                     first.apply(checked.warnings()),
-                    marks.get(place));
+                    marks.get(place),
+                    List.of());
         }
     }
 }

@@ -4,6 +4,7 @@ import com.vaadin.flow.component.Component;
 import dev.sluice.access.SecretRef;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
+import dev.sluice.flow.provenance.TargetPattern;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.HttpFields;
@@ -84,6 +85,11 @@ final class Editors {
                     McpName.class,
                     context -> ListEditors.toggles(context, context.resources().mcpServers(), _ -> false)),
             listOf(McpToolName.class, McpEditors::tools),
+            new Editor(
+                    (shape, setting) -> setting.isEditedAs(Control.MCP_TARGETS) && shape instanceof Shape.MapOf,
+                    TargetEditors::ofMcpTools,
+                    false),
+            listOf(TargetPattern.class, TargetEditors::allowed),
             listOf(SkillName.class, SkillEditor::of),
             listOf(Block.class, ListEditors::lanes));
 
@@ -168,6 +174,8 @@ final class Editors {
                 || setting.shape().equals(new Shape.Group(Block.class))
                 || setting.isEditedAs(Control.NONE)) return false;
         if (setting.isEditedAs(Control.ONLY_IF_WRONG)) return context.edited().hasProblemAt(context.place());
+        if (setting.shape().equals(new Shape.ListOf(new Shape.Group(TargetPattern.class))))
+            return !context.given().isMissingNode() || TargetEditors.hasTargets(context);
         // Few flows have a high-risk tool to allow.
         return !setting.shape().equals(new Shape.ListOf(new Shape.Group(HighRisk.class)))
                 || !context.given().isMissingNode()

@@ -52,7 +52,7 @@ final class McpEditors {
     }
 
     /** Only a press asks the server, or merely opening a flow would send requests with its author's secrets. */
-    private static Div asking(FieldContext context, Component meanwhile, Function<List<McpFunction>, Component> draw) {
+    static Div asking(FieldContext context, Component meanwhile, Function<List<McpFunction>, Component> draw) {
         Div place = div("field");
         place.add(meanwhile, div("", Components.linkButton("Show the server's tools", "list-checks", () -> {
             BackgroundTask.Loader<List<McpFunction>> finding =

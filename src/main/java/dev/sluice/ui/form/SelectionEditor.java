@@ -16,6 +16,7 @@ import dev.sluice.value.Texts;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,11 +54,12 @@ final class SelectionEditor {
                 explain.run();
             });
             explain.run();
-            ticks.add(Named.find(subject.properties(), name)
-                    .map(Property::gdpr)
-                    .<Component>map(
-                            mark -> div("row", tick, chip("warning", "shield", Texts.label(mark.toString())), effect))
-                    .orElse(tick));
+            Optional<Property> property = Named.find(subject.properties(), name);
+            Div row = div("row", tick);
+            if (property.filter(Property::trusted).isPresent()) row.add(chip("success", "shield-check", "Trusted"));
+            property.map(Property::gdpr)
+                    .ifPresent(mark -> row.add(chip("warning", "shield", Texts.label(mark.toString())), effect));
+            ticks.add(row.getComponentCount() > 1 ? row : tick);
         }
         return ticks;
     }

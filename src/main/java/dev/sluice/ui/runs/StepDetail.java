@@ -21,6 +21,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.ui.kit.UnvouchedValues;
 import dev.sluice.ui.kit.ValueView;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -130,6 +131,7 @@ final class StepDetail extends Div {
                     "Asked of",
                     question.approvers().isEmpty() ? "The caller" : String.join(" or ", question.approvers()));
             fact(facts, "Question", question.message());
+            body.add(new UnvouchedValues(question.unvouched()));
             if (!question.input().isEmpty()) part(body, "Input", "", question.input());
             if (!question.pinned().isEmpty()) part(body, "Fixed by the flow", "", question.pinned());
         });
@@ -141,6 +143,7 @@ final class StepDetail extends Div {
 
     private void showTool(TimelineStep step, Div body) {
         RuleOutcome ruling = step.ruling();
+        body.add(new UnvouchedValues(ruling.unvouched()));
         if (ruling.trouble() != null)
             body.add(Components.notice("warning", "gavel", "A rule could not be evaluated. " + ruling.trouble()));
         if (!ruling.tags().isEmpty())

@@ -18,6 +18,8 @@ public @interface EditedAs {
         FILTER,
         /** For JSON that is a value of the type that its record declares, such as a param's default. */
         DECLARED_VALUE,
+        /** For a map from an MCP server's tools to some of their arguments. */
+        MCP_TARGETS,
         /** No control unless the setting has a problem. For what should seldom change, such as a trigger's id. */
         ONLY_IF_WRONG,
         /** No control. */

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent;
 
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.nodes.agent.context.AgentConversation;
@@ -34,16 +35,17 @@ enum AgentMode {
     List<ToolFunction> ownTools(AgentConversation conversation) {
         ToolArgument question = ToolArgument.text("question", "The whole question, as they will read it.", true);
         var ask = new ToolFunction(
-                "ask_user",
-                "Asks the person a question and ends your turn. Their answer is their next message.",
-                List.of(question),
-                true,
-                (_, input) -> {
-                    String text = input.path("question").stringValue("");
-                    if (text.isBlank()) throw Failure.validation("question must be text.");
-                    conversation.ask(text);
-                    return Json.of("The question has been put to them.");
-                });
+                        "ask_user",
+                        "Asks the person a question and ends your turn. Their answer is their next message.",
+                        List.of(question),
+                        true,
+                        (_, input) -> {
+                            String text = input.path("question").stringValue("");
+                            if (text.isBlank()) throw Failure.validation("question must be text.");
+                            conversation.ask(text);
+                            return Json.of("The question has been put to them.");
+                        })
+                .exposing(Exposure.NONE);
         return this == ASSISTANT ? List.of(ask) : List.of();
     }
 

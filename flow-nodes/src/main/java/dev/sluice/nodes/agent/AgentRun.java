@@ -16,7 +16,6 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Usage;
 import dev.sluice.nodes.agent.call.ToolCaller;
 import dev.sluice.nodes.agent.context.AgentConversation;
-import dev.sluice.nodes.agent.history.HistoryWriter;
 import dev.sluice.nodes.agent.team.TeamNotes;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -58,13 +57,14 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                         agent.fallbackModels().stream())
                 .map(named -> named.in(frame.context()).orElseThrow())
                 .toList();
-        var conversation = new AgentConversation(new HistoryWriter(agent.conversation(), frame));
+        var conversation = new AgentConversation(agent.conversation(), frame);
         Frame timed = frame;
         ResolvedSettings settings;
         GoalLoop goalLoop;
         TerminationReason reason;
         try {
             settings = frame.step("settings", ResolvedSettings.class, this::resolveSettings);
+            settings.addInstructionsTo(conversation.provenance());
             Model first = modelsInOrder.getFirst();
             frame.log(
                     "started",
@@ -94,7 +94,10 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                     agent.maxTurns(),
                     settings.goal() == null ? null : Goal.of(settings.goal()));
             reason = goalLoop.run(
-                    timed, settings.task(), assignment.map(Assignment::files).orElse(List.of()));
+                    timed,
+                    settings.task(),
+                    settings.taskReading(),
+                    assignment.map(Assignment::files).orElse(List.of()));
             session.changes().resolve();
             if (conversation.speaks()) frame.log("context", session.contextUse());
             if (conversation.speaks()
@@ -139,11 +142,11 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                 .filter(part -> !part.isBlank())
                 .collect(joining("\n\n"));
         // An action that takes the task in a param has its own use for it.
-        String wanted = assignment
+        Optional<String> assigned = assignment
                 .filter(given -> isCopy(frame)
                         || Assignment.taskParam(frame.context().action()).isEmpty())
-                .map(Assignment::task)
-                .orElseGet(() -> scope.resolve(agent.task().text()));
+                .map(Assignment::task);
+        String wanted = assigned.orElseGet(() -> scope.resolve(agent.task().text()));
         if (wanted.isBlank()) throw Failure.configuration("task resolved to no text, so the agent has nothing to do.");
         Assignment.Work work = frame.origin().work();
         BigDecimal temperature = scope.resolve(agent.temperature());
@@ -159,7 +162,8 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                                         ? temperature.max(MIN_ATTEMPT_TEMPERATURE)
                                         : temperature,
                                 scope.resolve(agent.maxTokens())),
-                agent.limits().resolve(scope, work));
+                agent.limits().resolve(scope, work),
+                PromptReadings.of(agent, assigned.isPresent(), frame, scope));
     }
 
     /** An output that doesn't fit its variable must not hide why the agent stopped. */

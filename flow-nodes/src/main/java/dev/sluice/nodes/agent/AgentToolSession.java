@@ -7,6 +7,11 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.ListedTool;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Provenance;
+import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -21,6 +26,7 @@ import dev.sluice.nodes.agent.call.ToolCaller;
 import dev.sluice.nodes.agent.call.ToolGuard;
 import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +52,7 @@ final class AgentToolSession implements ToolSession {
     AgentToolSession(
             Agent agent, Frame frame, ResolvedSettings settings, ModelClient models, AgentConversation conversation) {
         guards = agent.tools().stream()
-                .map(tool -> new ToolGuard(tool, new ModelReviewer(models::model, settings)))
+                .map(tool -> new ToolGuard(tool, new ModelReviewer(models::model, settings), conversation.provenance()))
                 .toList();
         changes = new PendingChanges(frame, guards);
         this.agent = agent;
@@ -56,6 +62,13 @@ final class AgentToolSession implements ToolSession {
     }
 
     ToolCaller open(List<ToolFunction> own, Frame frame) {
+        for (ListedTool tool : agent.tools())
+            for (Object setting : Shapes.parts(tool.type())) {
+                if (setting instanceof Params pinned)
+                    provenance().addPinned(pinned.json().template());
+                if (setting instanceof PropertyValues forced)
+                    provenance().addPinned(forced.json().template());
+            }
         tools = new ToolCaller(own, guards, this, frame, agent.parallelTools(), maxOutput());
         return tools;
     }
@@ -106,12 +119,22 @@ final class AgentToolSession implements ToolSession {
 
     @Override
     public void brief(String text) {
+        brief("what a tool added to the system prompt", text, Label.PRIVATE);
+    }
+
+    private void brief(String source, String text, Label label) {
         briefing.append("\n\n").append(text);
+        provenance().add(source, label, text);
     }
 
     @Override
-    public void briefOnSkills(String text) {
-        brief(text);
+    public Provenance provenance() {
+        return conversation.provenance();
+    }
+
+    @Override
+    public void briefOnSkills(String text, Label label) {
+        brief("the list of skills", text, label);
         skillCharacters += text.length();
     }
 

@@ -7,6 +7,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.TerminationReason;
+import dev.sluice.flow.provenance.Reading;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Model;
 import dev.sluice.nodes.agent.context.ContextMessages;
@@ -44,9 +45,9 @@ final class GoalLoop {
         this.own = own;
     }
 
-    TerminationReason run(Frame frame, String task, List<TaskFile> files) {
+    TerminationReason run(Frame frame, String task, Reading reading, List<TaskFile> files) {
         try {
-            loop.conversation().begin(task, files, loop.tools().traceFilter());
+            loop.conversation().begin(task, reading, files, loop.tools().traceFilter());
             return runTurns(frame);
         } catch (Stop stop) {
             if (stop.by().equals(frame.path())) return TerminationReason.TIMEOUT;

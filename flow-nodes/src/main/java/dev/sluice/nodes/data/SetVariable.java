@@ -4,6 +4,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
@@ -17,7 +19,7 @@ record SetVariable(
 
         @Help("Worked out and assigned in one step, so parallel branches can count with it.")
         Binding<JsonNode> value)
-        implements NodeType, Checked {
+        implements NodeType, Checked, MovesValues {
     @Override
     public String run(Frame frame) {
         frame.step("set", scope -> scope.set(variable.name(), scope.resolve(value), ValueType.Spelling.EXACT));
@@ -32,5 +34,10 @@ record SetVariable(
     @Override
     public String summary() {
         return variable.name();
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.copies(value, variable);
     }
 }

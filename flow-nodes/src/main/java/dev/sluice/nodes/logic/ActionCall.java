@@ -10,6 +10,7 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.provenance.BindingLabels;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.VariableRef;
@@ -27,16 +28,17 @@ import tools.jackson.databind.JsonNode;
 
 /** The part that the nodes which call an action share: passing params in, and taking outputs back. */
 record ActionCall(Params params, Map<String, LocalRef> outputs) {
-    Arguments arguments(Frame frame, Action called, Scope scope, DataReader database) {
-        return ArgumentReader.from(frame.context(), called, scope, database)
-                .read(params.resolve(scope), ValueType.Spelling.EXACT, "/params");
+    Arguments arguments(Frame frame, FlowContext called, Scope scope, DataReader database) {
+        return ArgumentReader.from(frame.context(), called.action(), scope, database)
+                .read(params.resolve(scope), ValueType.Spelling.EXACT, "/params")
+                .from(new BindingLabels(frame).forCall(called, params.json().template(), scope));
     }
 
     String call(Frame frame, CatalogSnapshot.FlowVersion version, Action called) {
         FlowContext inside = frame.context().calling(version, called);
         Arguments arguments = frame.read("arguments", Arguments.class, (scope, database) -> {
             frame.context().requireMayCall(version, called, scope.caller());
-            return arguments(frame, called, scope, database);
+            return arguments(frame, inside, scope, database);
         });
         Arguments returned = ArgumentReader.call(frame, inside, arguments);
         if (outputs.isEmpty()) return called.name();

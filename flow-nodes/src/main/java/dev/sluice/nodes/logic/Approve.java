@@ -1,13 +1,19 @@
 package dev.sluice.nodes.logic;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.access.Users;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.Scalars;
 import dev.sluice.flow.setting.Prompt;
+import dev.sluice.script.Expression;
+import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -19,6 +25,9 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 @Kind(
         name = "approval",
@@ -39,14 +48,16 @@ record Approve(
         implements NodeType, Checked {
     private static final int MAX_LENGTH = 20_000;
 
-    private record Resolved(String message, BigDecimal seconds) {}
+    /** @param shown the values of the message's bindings. Null in a run of 0.1.0 */
+    private record Resolved(
+            String message, BigDecimal seconds, @Nullable List<String> shown) {}
 
     @Override
     public String run(Frame frame) {
         Resolved resolved = frame.step(
                 "settings",
                 Resolved.class,
-                scope -> new Resolved(scope.resolve(message.text()), scope.resolve(timeoutSeconds)));
+                scope -> new Resolved(scope.resolve(message.text()), scope.resolve(timeoutSeconds), shown(scope)));
         if (resolved.message().length() > MAX_LENGTH)
             throw Failure.limit(
                     "An approval's message can be at most %s.".formatted(Texts.count(MAX_LENGTH, "character")));
@@ -58,10 +69,23 @@ record Approve(
                 Json.object(),
                 List.of(),
                 approvers,
-                false);
+                false,
+                List.of());
         ApprovalDecision decision = frame.ask("approval", question, Timeouts.seconds(resolved.seconds()));
         decision.require("");
+        frame.noteApproved("approved", requireNonNullElse(resolved.shown(), List.of()));
         return "approved by " + decision.by();
+    }
+
+    /** Each counts only as a whole, as a yes to a mail's text is no yes to the addresses in it. */
+    private List<String> shown(Scope scope) {
+        return Template.expressionsIn(message.text().template())
+                .flatMap(expression -> expression instanceof Expression.Path path
+                        ? Json.items(path.in(scope)).stream()
+                        : Stream.empty())
+                .filter(JsonNode::isValueNode)
+                .flatMap(Scalars::in)
+                .toList();
     }
 
     @Override

@@ -11,6 +11,8 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.DataSource;
@@ -70,7 +72,12 @@ record ForEach(
 
             @Help("Gets the list of those values, in item order.")
             VariableRef into)
-            implements Checked {
+            implements Checked, MovesValues {
+        @Override
+        public void describe(DataFlow flow) {
+            flow.copies(value, into);
+        }
+
         @Override
         public void check(Check check) {
             into.in(check.context())

@@ -6,6 +6,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.LocalRef;
@@ -31,7 +33,7 @@ record RunAction(
 
         @Help("For each name that the action returns, the variable or data source that gets it.")
         Map<String, LocalRef> outputs)
-        implements NodeType, CallsAction, MayCallActions, Checked {
+        implements NodeType, CallsAction, MayCallActions, Checked, MovesValues {
     @Override
     public String run(Frame frame) {
         return new ActionCall(params, outputs)
@@ -56,5 +58,10 @@ record RunAction(
     @Override
     public Stream<FlowContext> reached(FlowContext from) {
         return called(from).stream().map(called -> FlowContext.of(from.catalog(), from.version(), called));
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.calls(this, params, outputs);
     }
 }

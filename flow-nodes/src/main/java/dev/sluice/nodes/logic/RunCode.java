@@ -5,6 +5,7 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.OnlyComputes;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.script.Code;
@@ -32,7 +33,7 @@ record RunCode(
 
         @Help("Gets what the code returns.") @Nullable VariableRef into,
         @Range(aboveMin = true, max = 300) @Default("10") Binding<BigDecimal> timeoutSeconds)
-        implements NodeType, Checked {
+        implements NodeType, Checked, OnlyComputes {
     @Override
     public String run(Frame frame) {
         Duration limit =

@@ -7,6 +7,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
@@ -43,7 +45,7 @@ record RunFlow(
 
         @Help("Starts it as a run of its own, with this one as its parent, and goes on at once.")
         boolean async)
-        implements NodeType, UsesFlow, CallsAction, MayCallActions, Checked {
+        implements NodeType, UsesFlow, CallsAction, MayCallActions, Checked, MovesValues {
     @Override
     public String run(Frame frame) {
         FlowContext context = frame.context();
@@ -56,13 +58,14 @@ record RunFlow(
         return "started the run "
                 + frame.write("start", UUID.class, (scope, database) -> {
                     context.requireMayCall(version, called, scope.caller());
-                    Arguments arguments = call.arguments(frame, called, scope, database);
+                    FlowContext started = FlowContext.of(context.catalog(), version, called);
+                    Arguments arguments = call.arguments(frame, started, scope, database);
                     if (arguments.objects().values().stream()
                             .flatMap(List::stream)
                             .anyMatch(tracked -> !tracked.newValues().added().isEmpty()))
                         throw Failure.validation(
                                 "An object that is passed on has an add that is not saved yet, and both runs would make it. Persist it first.");
-                    return scope.team().start(FlowContext.of(context.catalog(), version, called), arguments, null);
+                    return scope.team().start(started, arguments, null);
                 });
     }
 
@@ -87,5 +90,10 @@ record RunFlow(
     public Stream<FlowContext> reached(FlowContext from) {
         return called(from).stream()
                 .map(called -> FlowContext.of(from.catalog(), flow.in(from).orElseThrow(), called));
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.calls(this, params, outputs);
     }
 }

@@ -2,12 +2,18 @@ package dev.sluice.nodes.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.effect.McpCallEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.InferredTargets;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.Params;
@@ -20,6 +26,7 @@ import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.model.Budget;
 import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
@@ -34,6 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Kind(
         name = "callMcp",
@@ -62,7 +70,7 @@ record CallMcp(
 
         @Help("Calling it twice does no harm, so it is called again after a crash.")
         boolean repeatable)
-        implements NodeType, UsesMcpServer, SecretFinder.Sender {
+        implements NodeType, UsesMcpServer, SecretFinder.Sender, MovesValues {
 
     private record Resolved(
             JsonNode input, BigDecimal seconds, @Nullable Map<String, HttpValue.Secret> secrets) {}
@@ -113,5 +121,19 @@ record CallMcp(
     @Override
     public String summary() {
         return name.name() + " · " + tool.name();
+    }
+
+    /** The tool's schema is not known before a run, so its targets are told from the names in params. */
+    @Override
+    public void describe(DataFlow flow) {
+        ObjectNode schema = Json.object();
+        params.json().template().propertyNames().forEach(argument -> {
+            schema.withObjectProperty("properties").putObject(argument);
+            schema.withArrayProperty("required").add(argument);
+        });
+        var inferred = new InferredTargets(tool.name(), schema, McpFunction.Hints.of(Json.object()));
+        Exposure exposure = inferred.exposure(Label.PRIVATE, inferred.targets());
+        exposure.targets().forEach(target -> flow.reaches(params.json().template(), target));
+        if (exposure.access() == Exposure.Access.SENDS) flow.sends();
     }
 }

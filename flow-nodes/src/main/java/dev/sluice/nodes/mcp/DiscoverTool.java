@@ -12,6 +12,9 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.InferredTargets;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.UsesMcp;
 import dev.sluice.flow.setting.UsesMcp.McpAccount;
@@ -68,25 +71,38 @@ record DiscoverTool(
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         return List.of(new ToolFunction(
-                "find_tools",
-                "Searches the tools of %s. The best matches become yours to call from your next reply on."
-                        .formatted(String.join(", ", connected())),
-                List.of(ToolArgument.text("query", "Keywords for what you want to do, such as: create invoice.", true)),
-                true,
-                (call, input) -> {
-                    Found found =
-                            call.call("find", Found.class, context -> find(context, Json.spliced(input.path("query"))));
-                    ObjectNode result = Json.object();
-                    ArrayNode loaded = result.putArray("tools");
-                    for (Match match : found.matches())
-                        loaded.addObject()
-                                .put(
-                                        "name",
-                                        session.load(this, McpToolFunctions.of(target(match.server()), match.tool())))
-                                .put("description", Texts.shorten(match.tool().description(), 200));
-                    return found.notes().isEmpty() ? result : result.set("notes", Json.of(found.notes()));
-                },
-                "Looked for a tool"));
+                        "find_tools",
+                        "Searches the tools of %s. The best matches become yours to call from your next reply on."
+                                .formatted(String.join(", ", connected())),
+                        List.of(ToolArgument.text(
+                                "query", "Keywords for what you want to do, such as: create invoice.", true)),
+                        true,
+                        (call, input) -> {
+                            Found found = call.call(
+                                    "find", Found.class, context -> find(context, Json.spliced(input.path("query"))));
+                            ObjectNode result = Json.object();
+                            ArrayNode loaded = result.putArray("tools");
+                            for (Match match : found.matches())
+                                loaded.addObject()
+                                        .put("name", session.load(this, function(match)))
+                                        .put(
+                                                "description",
+                                                Texts.shorten(match.tool().description(), 200));
+                            return found.notes().isEmpty() ? result : result.set("notes", Json.of(found.notes()));
+                        },
+                        "Looked for a tool")
+                .exposing(Exposure.giving(Label.OUTSIDE).with(Exposure.Access.READS, List.of())));
+    }
+
+    private ToolFunction function(Match match) {
+        var inferred = InferredTargets.of(match.tool());
+        return McpToolFunctions.of(
+                target(match.server()), match.tool(), inferred.exposure(Label.PRIVATE, inferred.targets()));
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.giving(Label.PRIVATE).with(Exposure.Access.SENDS, List.of());
     }
 
     @Override

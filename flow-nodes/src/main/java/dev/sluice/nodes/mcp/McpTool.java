@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.connect.McpClient;
+import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.effect.McpListEffect;
 import dev.sluice.flow.Event;
@@ -13,6 +14,10 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.Approval;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.InferredTargets;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Target;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpToolName;
@@ -26,10 +31,13 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +56,16 @@ record McpTool(
         List<McpToolName> only,
 
         @Help("The tools that approval and highRisk guard. With none, they guard all.")
-        List<McpToolName> approvalFor)
+        List<McpToolName> approvalFor,
+
+        @Help(
+                "The tools whose results hold nothing that an outsider can write, so the agent may send to the addresses in them.")
+        List<McpToolName> trusted,
+
+        @Help(
+                "For each tool, the arguments that say where something goes or what is destroyed. For one that is left out, they are told from its schema.")
+        @EditedAs(Control.MCP_TARGETS)
+        Map<String, List<String>> targets)
         implements Tool, UsesMcpServer, ListsMcpTools {
 
     @Override
@@ -60,13 +77,14 @@ record McpTool(
         if (connect != null) {
             frame.log("unconnected", new Event.Warning(connect));
             return List.of(new ToolFunction(
-                    McpToolFunctions.nameOf(name.name(), "connect"),
-                    "The tools of %s can't be used until the person connects their account. This gives the link to pass on to them."
-                            .formatted(name.name()),
-                    List.of(),
-                    true,
-                    (_, _) -> Json.of(connect),
-                    "Got a link to connect " + name.name()));
+                            McpToolFunctions.nameOf(name.name(), "connect"),
+                            "The tools of %s can't be used until the person connects their account. This gives the link to pass on to them."
+                                    .formatted(name.name()),
+                            List.of(),
+                            true,
+                            (_, _) -> Json.of(connect),
+                            "Got a link to connect " + name.name())
+                    .exposing(Exposure.NONE));
         }
         List<String> missing = Named.names(requireNonNullElse(only, approvalFor)).stream()
                 .filter(tool -> Named.find(listing.tools(), tool).isEmpty())
@@ -80,9 +98,57 @@ record McpTool(
                     "missing",
                     new Event.Warning(
                             "The MCP server %s has no tool %s.".formatted(name.name(), String.join(", ", missing))));
-        return listing.tools().stream()
-                .map(tool -> McpToolFunctions.of(server, tool))
+        List<String> unknown = Stream.concat(Named.names(trusted).stream(), targets.keySet().stream())
+                .filter(tool ->
+                        only == null && Named.find(listing.tools(), tool).isEmpty())
                 .toList();
+        if (!unknown.isEmpty())
+            frame.log(
+                    "unknown",
+                    new Event.Warning("trusted or targets names %s, which the MCP server %s doesn't have."
+                            .formatted(String.join(", ", unknown), name.name())));
+        Label results = exposure(frame.context()).result();
+        return listing.tools().stream()
+                .map(tool -> McpToolFunctions.of(server, tool, exposure(tool, results.isPrivate())))
+                .toList();
+    }
+
+    private Exposure exposure(McpFunction tool, boolean isPrivate) {
+        var inferred = InferredTargets.of(tool);
+        List<String> marked = targets.get(tool.name());
+        List<Target> found = marked == null
+                ? inferred.targets()
+                : marked.stream()
+                        .map(argument -> Target.at(argument, Target.Kind.OTHER))
+                        .toList();
+        for (Target target : found)
+            // Under another name, the argument would be there unchecked.
+            if (!tool.input().path("properties").has(target.argument()))
+                throw Failure.configuration(
+                        "targets names the argument %s, which the tool %s of the MCP server %s doesn't have. %s"
+                                .formatted(
+                                        target.argument(),
+                                        tool.name(),
+                                        name.name(),
+                                        Texts.choices(
+                                                tool.input().path("properties").propertyNames())));
+        return inferred.exposure(new Label(Label.Trust.OUTSIDE, isPrivate), found)
+                .trustedIf(Named.find(trusted, tool.name()).isPresent());
+    }
+
+    /** Only the marked targets are known before a run. */
+    @Override
+    public Exposure exposure(FlowContext context) {
+        boolean areAllMarked = only != null && targets.keySet().containsAll(Named.names(only));
+        List<Target> marked = targets.values().stream()
+                .flatMap(List::stream)
+                .distinct()
+                .map(argument -> Target.at(argument, Target.Kind.OTHER))
+                .toList();
+        return Tool.super
+                .exposure(context)
+                .with(areAllMarked && marked.isEmpty() ? Exposure.Access.WRITES : Exposure.Access.SENDS, marked)
+                .trustedIf(only != null && trusted.containsAll(only));
     }
 
     @Override
@@ -133,5 +199,15 @@ record McpTool(
                 name.name(),
                 "MCP server · " + (only == null ? "tools as first listed" : Texts.count(only.size(), "tool")),
                 List.of());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public boolean mayVouch(FlowContext context) {
+        return !trusted.isEmpty();
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.nodes.mcp;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpTarget;
 import dev.sluice.effect.McpCallEffect;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
@@ -25,7 +26,7 @@ final class McpToolFunctions {
         return server + "_" + tool;
     }
 
-    static ToolFunction of(McpTarget server, McpFunction tool) {
+    static ToolFunction of(McpTarget server, McpFunction tool, Exposure exposure) {
         Set<String> required =
                 tool.input().path("required").valueStream().map(Json::spliced).collect(Collectors.toSet());
         List<ToolArgument> arguments = tool.input()
@@ -38,19 +39,25 @@ final class McpToolFunctions {
                         value -> typed(one.getKey(), value, one.getValue())))
                 .toList();
         return new ToolFunction(
-                nameOf(server.name(), tool.name()),
-                tool.description(),
-                arguments,
-                false,
-                (frame, given) -> {
-                    ObjectNode input = Json.object();
-                    given.forEachEntry((name, value) -> input.set(
-                            name,
-                            typed(name, value, tool.input().path("properties").path(name))));
-                    return frame.call(
-                            "mcp", JsonNode.class, new McpCallEffect(server, tool.name(), input, Map.of(), false));
-                },
-                tool.title());
+                        nameOf(server.name(), tool.name()),
+                        tool.description(),
+                        arguments,
+                        false,
+                        (frame, given) -> {
+                            ObjectNode input = Json.object();
+                            given.forEachEntry((name, value) -> input.set(
+                                    name,
+                                    typed(
+                                            name,
+                                            value,
+                                            tool.input().path("properties").path(name))));
+                            return frame.call(
+                                    "mcp",
+                                    JsonNode.class,
+                                    new McpCallEffect(server, tool.name(), input, Map.of(), false));
+                        },
+                        tool.title())
+                .exposing(exposure);
     }
 
     /** A model may send a number or a boolean as text, and a rule must see what the server will. */

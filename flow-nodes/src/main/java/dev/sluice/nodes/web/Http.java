@@ -10,6 +10,8 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.effect.Effect;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretFinder;
@@ -76,7 +78,7 @@ record Http(
         Binding<Boolean> repeatable,
 
         @Heading("Retry") @Default("{}") Retry retry)
-        implements NodeType, Checked, SecretFinder.Sender {
+        implements NodeType, Checked, SecretFinder.Sender, MovesValues {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
 
@@ -253,5 +255,11 @@ record Http(
     @Override
     public String summary() {
         return method + " " + url.toString().replaceFirst("^https?://", "");
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.requests(url);
+        if (!method.toString().matches("GET|HEAD")) flow.sends();
     }
 }

@@ -8,6 +8,8 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.Prompt;
@@ -38,7 +40,7 @@ record SendEmail(
 
         @Help("A data source of a file class. Every file in it is attached.") @Nullable
         DataSourceRef attachments)
-        implements NodeType, Checked {
+        implements NodeType, Checked, MovesValues {
     private record Resolved(List<String> to, String subject, String body, List<TrackedObject> files) {}
 
     @Override
@@ -89,5 +91,10 @@ record SendEmail(
     @Override
     public String summary() {
         return "to " + to;
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.sendsTo(to);
     }
 }

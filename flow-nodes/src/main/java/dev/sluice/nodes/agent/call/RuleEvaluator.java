@@ -81,7 +81,8 @@ final class RuleEvaluator {
                 blocked,
                 trouble,
                 blocked == null ? asks : List.of(),
-                tags.stream().distinct().toList());
+                tags.stream().distinct().toList(),
+                List.of());
     }
 
     /**

@@ -9,6 +9,8 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.RuleOutcome;
+import dev.sluice.flow.provenance.CallReading;
+import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.model.Message;
@@ -36,11 +38,17 @@ import tools.jackson.databind.JsonNode;
 
 /** Runs an agent's tool calls. Every call gets exactly one result, and a failure becomes a result that the model can act on. */
 public final class ToolCaller {
-    /** One call: what the model is told, and what the log keeps. */
+    /**
+     * One call: what the model is told, and what the log keeps.
+     *
+     * @param content its whole result, or its error
+     */
     public record FinishedCall(
             Message.Result result,
             Event.ToolFinished logged,
             String label,
+            CallReading reading,
+            JsonNode content,
             @Nullable Stop stop) {}
 
     /** A call that the rules have seen. {@code work} throws why it fails. */
@@ -49,6 +57,7 @@ public final class ToolCaller {
             Frame frame,
             Event.ToolStarted event,
             Supplier<JsonNode> work,
+            Supplier<CallExposure> exposure,
             ToolGuard.@Nullable Attempt attempt) {
         String label() {
             return event.label() + (attempt == null ? "" : attempt.remark());
@@ -65,6 +74,7 @@ public final class ToolCaller {
     /** The functions that were loaded during the run, the oldest first: each one's own name, and the name that the model calls it by. */
     private final SequencedMap<String, String> loaded = new LinkedHashMap<>();
 
+    private final Provenance provenance;
     private final boolean parallel;
     private final int maxOutput;
 
@@ -76,6 +86,7 @@ public final class ToolCaller {
             Frame frame,
             boolean parallel,
             int maxOutput) {
+        provenance = session.provenance();
         this.parallel = parallel;
         this.maxOutput = maxOutput;
         own.forEach(function -> add(new ModelFunction(function, null)));
@@ -143,6 +154,14 @@ public final class ToolCaller {
                 if (stop == null) stop = used.get(i).stop();
             }
         }
+        // Only now, as the model wrote all of these calls before it saw any of their results.
+        for (int i = 0; i < calls.size(); i++)
+            provenance.add(
+                    calls.get(i).name(),
+                    calls.get(i).input(),
+                    used.get(i).content(),
+                    used.get(i).reading(),
+                    false);
         if (stop != null) throw stop;
     }
 
@@ -187,6 +206,7 @@ public final class ToolCaller {
                     () -> {
                         throw wrong;
                     },
+                    () -> CallExposure.refused(frame),
                     null);
         }
         ToolGuard.Attempt attempt = checked.attempt();
@@ -196,6 +216,7 @@ public final class ToolCaller {
                     frame,
                     begin.apply(_ -> RuleOutcome.NONE),
                     () -> find(call).function().use().apply(frame.catching(), checked.given()),
+                    () -> new CallExposure(requireNonNull(find(call).function().exposure()), frame, true, List.of()),
                     null);
         attempt.prepare(frame);
         Event.ToolStarted event = begin.apply(scope -> attempt.judge(
@@ -206,7 +227,8 @@ public final class ToolCaller {
                 byName.values().stream().map(ModelFunction::function).toList()));
         RuleOutcome outcome = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
         attempt.admit(outcome);
-        return new StartedCall(call, frame, event, () -> attempt.use(frame.catching(), outcome), attempt);
+        return new StartedCall(
+                call, frame, event, () -> attempt.use(frame.catching(), outcome), () -> attempt.ended(frame), attempt);
     }
 
     private FinishedCall finish(StartedCall started) {
@@ -226,6 +248,9 @@ public final class ToolCaller {
         String text = whole.length() <= maxOutput ? whole : cut(whole);
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
+        CallReading reading = started.exposure()
+                .get()
+                .reading(output, reason != null, provenance.read().isOutside());
         var logged = started.frame()
                 .step(
                         "tool.finished",
@@ -240,7 +265,13 @@ public final class ToolCaller {
                                         scope.activeTime().toMillis()
                                                 - started.event().activeMs()),
                                 error));
-        return new FinishedCall(new Message.Result(call, text, error != null), logged, started.label(), stopped);
+        return new FinishedCall(
+                new Message.Result(call, text, error != null),
+                logged,
+                started.label(),
+                reading,
+                reason == null ? output : Json.of(reason),
+                stopped);
     }
 
     private ModelFunction find(ToolCall call) {

@@ -2,6 +2,7 @@ package dev.sluice.nodes.agent.call;
 
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.Approval;
 import dev.sluice.flow.approval.ApprovalDecision;
@@ -9,6 +10,10 @@ import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.approval.RuleOutcome;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Provenance;
+import dev.sluice.flow.provenance.TargetCheck;
+import dev.sluice.flow.provenance.UnvouchedValue;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolProposal;
 import dev.sluice.value.Failure;
@@ -19,10 +24,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Guards one of an agent's tools. It applies the rules to each call, and then asks those who must approve it. */
+/** Guards one of an agent's tools. It applies the rules and the check of targets to each call, and then asks those who must approve it. */
 public final class ToolGuard {
     /** One call, from the evaluation of its rules to its result. */
     final class Attempt {
@@ -31,6 +37,8 @@ public final class ToolGuard {
         private final JsonNode input;
         private final ObjectNode call;
         private String remark = "";
+        private boolean hasRun;
+        private List<String> approved = List.of();
 
         private Attempt(ToolFunction function, JsonNode given, JsonNode input) {
             this.function = function;
@@ -47,8 +55,30 @@ public final class ToolGuard {
          * @param all the agent's functions
          */
         RuleOutcome judge(Scope scope, FlowContext context, String calledAs, boolean isCopy, List<ToolFunction> all) {
-            return new RuleEvaluator(scope, context, call, isCopy ? null : previous)
+            RuleOutcome outcome = new RuleEvaluator(scope, context, call, isCopy ? null : previous)
                     .of(tool, function, functions, all, scope.rulesOn(List.of(function.name(), calledAs)));
+            boolean isChecked = outcome.blocked() == null
+                    && scope.format() != RunFormat.V1
+                    && provenance.read().isOutside();
+            return isChecked && exposure(context).isWayOut()
+                    ? outcome.with(targets(context).unvouched(provenance, scope, tool.allowTargets()))
+                    : outcome;
+        }
+
+        private Exposure exposure(FlowContext context) {
+            return function.exposure() == null ? toolExposure(context) : function.exposure();
+        }
+
+        /** A default is the builder's choice, so only what the model has given is looked at. */
+        private TargetCheck targets(FlowContext context) {
+            return new TargetCheck(
+                    exposure(context),
+                    Json.copy(input).retain(Json.copy(given).removeNulls().propertyNames()));
+        }
+
+        /** Once the call has ended. */
+        CallExposure ended(Frame frame) {
+            return new CallExposure(exposure(frame.context()), frame, hasRun, approved);
         }
 
         /** Before {@link #judge}. */
@@ -81,7 +111,15 @@ public final class ToolGuard {
             outcome.asks()
                     .forEach(ask -> asks.merge(
                             ask.approvers(), ask.message(), (first, second) -> (first + " " + second).strip()));
-            if (asks.isEmpty() && !isReviewed) return function.use().apply(frame, given);
+            if (!outcome.unvouched().isEmpty())
+                asks.merge(
+                        tool.approvers(),
+                        new TargetQuestion(outcome.unvouched()).forPerson(),
+                        (first, second) -> (first + " " + second).strip());
+            if (asks.isEmpty() && !isReviewed) {
+                hasRun = true;
+                return function.use().apply(frame, given);
+            }
             ToolProposal proposal;
             try {
                 proposal = function.propose(frame, given);
@@ -90,12 +128,13 @@ public final class ToolGuard {
                 throw refused;
             }
             try {
-                if (!proposal.isEmpty()) seekApproval(frame, proposal, isReviewed, asks);
+                if (!proposal.isEmpty()) seekApproval(frame, proposal, isReviewed, asks, outcome.unvouched());
             } catch (Failure refused) {
                 previous.remove(call);
                 proposal.denied().accept(frame);
                 throw refused;
             }
+            hasRun = true;
             try {
                 return proposal.carryOut().apply(frame);
             } catch (Failure failure) {
@@ -120,7 +159,11 @@ public final class ToolGuard {
 
         /** Each set of approvers has to agree, so that a builder's own can't answer for those of an admin's rule. */
         private void seekApproval(
-                Frame frame, ToolProposal proposal, boolean isReviewed, SequencedMap<List<String>, String> asks) {
+                Frame frame,
+                ToolProposal proposal,
+                boolean isReviewed,
+                SequencedMap<List<String>, String> asks,
+                List<UnvouchedValue> unvouched) {
             if (isReviewed)
                 reviewer.of(frame, tool, function, input, proposal.seenByAgent())
                         .require("");
@@ -136,11 +179,20 @@ public final class ToolGuard {
                         ofCaller ? Json.object() : function.pinned(),
                         ofCaller ? proposal.seenByAgent() : proposal.changes(),
                         ask.getKey(),
-                        proposal.overwrites());
+                        proposal.overwrites(),
+                        unvouched);
                 ApprovalDecision decision = frame.ask("approval" + ++asked, question, ApprovalQuestion.DEFAULT_TIMEOUT);
                 remark = decision.approved() ? " (approved)" : " (not approved)";
+                if (!decision.approved()
+                        && decision.by() == null
+                        && !unvouched.isEmpty()
+                        && ask.getKey().equals(tool.approvers()))
+                    throw new TargetQuestion(unvouched).unanswered(decision, provenance, tool.allowTargets());
                 decision.require(ask.getValue());
             }
+            if (asks.isEmpty()) return;
+            approved = targets(frame.context()).values();
+            frame.noteApproved("approved", approved);
         }
     }
 
@@ -149,7 +201,11 @@ public final class ToolGuard {
     private final List<ToolFunction> functions = new ArrayList<>();
     private final List<JsonNode> previous = Collections.synchronizedList(new ArrayList<>());
 
-    public ToolGuard(ListedTool tool, ModelReviewer reviewer) {
+    private final Provenance provenance;
+    private @Nullable Exposure toolExposure;
+
+    public ToolGuard(ListedTool tool, ModelReviewer reviewer, Provenance provenance) {
+        this.provenance = provenance;
         this.tool = tool;
         this.reviewer = reviewer;
     }
@@ -158,6 +214,11 @@ public final class ToolGuard {
     ModelFunction guarding(ToolFunction function) {
         functions.add(function);
         return new ModelFunction(function, this);
+    }
+
+    private synchronized Exposure toolExposure(FlowContext context) {
+        if (toolExposure == null) toolExposure = tool.type().exposure(context);
+        return toolExposure;
     }
 
     ListedTool tool() {

@@ -5,12 +5,16 @@ import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Provenance;
+import dev.sluice.flow.provenance.Reading;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
 import dev.sluice.model.Usage;
 import dev.sluice.nodes.agent.call.ToolCaller;
+import dev.sluice.nodes.agent.history.History;
 import dev.sluice.nodes.agent.history.HistoryReader;
 import dev.sluice.nodes.agent.history.HistoryWriter;
 import dev.sluice.nodes.agent.history.TraceFilter;
@@ -31,6 +35,7 @@ public final class AgentConversation {
     private static final int LOGGED_HISTORY = 40;
 
     private final HistoryWriter historyWriter;
+    private final Provenance provenance;
     private final List<Event.Said> unlogged = new ArrayList<>();
     private final ContextMessages messages = new ContextMessages();
 
@@ -52,12 +57,18 @@ public final class AgentConversation {
     private Usage lastUsage = Usage.NONE;
     private Message task = new Message.FromUser("");
 
-    public AgentConversation(HistoryWriter historyWriter) {
-        this.historyWriter = historyWriter;
+    /** @param history null for an agent that has one turn */
+    public AgentConversation(@Nullable History history, Frame frame) {
+        provenance = new Provenance(frame);
+        historyWriter = new HistoryWriter(history, frame, provenance);
+    }
+
+    public Provenance provenance() {
+        return provenance;
     }
 
     /** @param handed the files that come with the task */
-    public void begin(String text, List<TaskFile> handed, TraceFilter filter) {
+    public void begin(String text, Reading reading, List<TaskFile> handed, TraceFilter filter) {
         historyWriter.readInto(messages, this::attach, filter);
         earlierMessages = messages.list().size();
         for (Message earlier :
@@ -70,24 +81,29 @@ public final class AgentConversation {
         historyWriter.opening().ifPresent(chat -> prepare(chat.attachments(), chat.aside()));
         task = new Message.FromUser(text);
         messages.add(task);
-        historyWriter.appendTask(text).ifPresent(messages::markStored);
+        provenance.add("the task", reading, Json.of(text));
+        historyWriter.appendTask(text, reading).ifPresent(messages::markStored);
     }
 
     /** Adds the messages that the person has sent since the last model request. */
     public void addQueuedMessages(Frame turn) {
         for (ChatContext.QueuedMessage sent : historyWriter.appendQueued(turn)) {
             prepare(sent.attachments(), sent.aside());
+            provenance.add("a message", Label.VOUCHED, sent.text());
             tell(sent.text());
         }
     }
 
     private void prepare(List<ChatContext.Attachment> files, ChatContext.@Nullable HiddenNote aside) {
         files.stream().map(TaskFile::of).forEach(this::attach);
-        if (aside != null) tell(aside.text());
+        if (aside == null) return;
+        provenance.add("what a worker found", aside.isAboutAGoal() ? Label.VOUCHED : Label.PRIVATE, aside.text());
+        tell(aside.text());
     }
 
     private void attach(TaskFile file) {
         attachments.add(file);
+        provenance.note(Label.PRIVATE);
         messages.addFile(
                 file.name(),
                 (database, model) -> Attachments.load(

@@ -7,6 +7,7 @@ import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
@@ -37,8 +38,7 @@ public record HistoryReader(
     /** In a trace: a summary of all that came before the message with the id {@code before}. */
     static final String SUMMARY = "summary";
 
-    private record Stored(
-            String id, String role, String content, JsonNode trace, List<ChatContext.Attachment> attachments) {}
+    record Stored(String id, String role, String content, JsonNode trace, List<ChatContext.Attachment> attachments) {}
 
     public static Message summary(String text) {
         return new Message.FromUser(
@@ -47,7 +47,7 @@ public record HistoryReader(
     }
 
     /** Adds the earlier messages, and passes each attachment to {@code attach} at its place among them. */
-    void readInto(ContextMessages into, Consumer<TaskFile> attach) {
+    void readInto(ContextMessages into, Consumer<TaskFile> attach, Provenance provenance) {
         List<Message> messages = into.list();
         Stored[] stored = frame.read("history", Stored[].class, (scope, database) -> {
             DataSourceAccess source = scope.source(history.messages().name());
@@ -86,6 +86,7 @@ public record HistoryReader(
                             .formatted(Texts.count(dropped.size(), "message"), roles)));
         }
         List<Stored> known = filtered(requireNonNull(byKnown.get(true)));
+        new HistoryProvenance(history, traceProperty, frame).readInto(provenance, known);
         for (Stored message : sinceSummary(known, messages)) {
             // A history that was read with a limit may begin with calls, and Gemini wants a user's message before
             // those.

@@ -9,6 +9,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Provenance;
+import dev.sluice.flow.provenance.Reading;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
@@ -31,6 +34,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class HistoryWriter {
     private final @Nullable History history;
     private final Frame frame;
+    private final Provenance provenance;
     private final @Nullable String traceProperty;
 
     /** Set if this agent talks to the person in a chat. */
@@ -46,7 +50,8 @@ public final class HistoryWriter {
     private String lastId = "";
 
     /** @param history null for an agent that has one turn */
-    public HistoryWriter(@Nullable History history, Frame frame) {
+    public HistoryWriter(@Nullable History history, Frame frame, Provenance provenance) {
+        this.provenance = provenance;
         this.history = history;
         this.frame = frame;
         traceProperty = history == null ? null : history.trace(frame.context()).orElse(null);
@@ -70,7 +75,8 @@ public final class HistoryWriter {
 
     public void readInto(ContextMessages messages, Consumer<TaskFile> attach, TraceFilter present) {
         if (frame.format() != RunFormat.V1) filter = present;
-        if (history != null) new HistoryReader(history, traceProperty, frame, filter).readInto(messages, attach);
+        if (history != null)
+            new HistoryReader(history, traceProperty, frame, filter).readInto(messages, attach, provenance);
     }
 
     public Schema schema() {
@@ -105,13 +111,14 @@ public final class HistoryWriter {
                     .put("result", result.text())
                     .put("failed", result.failed());
             if (speaks()) call.put("label", used.label());
+            if (filter != null) call.set(HistoryProvenance.KEY, Json.of(used.reading()));
         }
         if (!round.isEmpty()) rounds.add(round);
     }
 
     /** Gives its id, if it is kept. */
-    public Optional<String> appendTask(String text) {
-        append(chat == null ? values("user", text) : values(text, chat.attachments(), chat.aside()));
+    public Optional<String> appendTask(String text, Reading reading) {
+        append(marked(chat == null ? values("user", text) : values(text, chat.attachments(), chat.aside()), reading));
         return Optional.of(lastId).filter(id -> !id.isEmpty());
     }
 
@@ -119,7 +126,14 @@ public final class HistoryWriter {
         ObjectNode values = values("assistant", text);
         if (traceProperty != null && isQuestion && speaks())
             values.withObjectProperty(traceProperty).put("question", true);
-        append(values);
+        append(marked(values, Reading.NOTHING));
+    }
+
+    private ObjectNode marked(ObjectNode values, Reading content) {
+        if (traceProperty != null && filter != null)
+            values.withObjectProperty(traceProperty)
+                    .set(HistoryProvenance.KEY, Json.of(new HistoryProvenance.Mark(content, provenance.read())));
+        return values;
     }
 
     private void append(JsonNode values) {
@@ -137,7 +151,11 @@ public final class HistoryWriter {
             String last = lastId;
             for (int i = 0; i < queued.size(); i++) {
                 ChatContext.QueuedMessage sent = queued.get(i);
-                ObjectNode values = values(sent.text(), sent.attachments(), sent.aside());
+                // The agent takes in the message only after this, and may stop before it adds another.
+                boolean bringsMore = !sent.attachments().isEmpty() || (sent.isNotice() && !sent.isAboutAGoal());
+                if (bringsMore) provenance.note(Label.PRIVATE);
+                ObjectNode values =
+                        marked(values(sent.text(), sent.attachments(), sent.aside()), Reading.of(Label.VOUCHED));
                 if (i > 0 && values.get(traceProperty) instanceof ObjectNode trace) trace.remove("before");
                 last = add(scope, values);
             }

@@ -10,6 +10,7 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -138,7 +139,8 @@ record MemoryTool(
                             true,
                             (call, input) -> remember(entries, call, input),
                             "Remembered something")
-                    .leaving());
+                    .leaving()
+                    .exposing(Exposure.NONE));
         return functions;
     }
 

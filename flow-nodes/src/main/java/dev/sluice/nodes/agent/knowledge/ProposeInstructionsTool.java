@@ -4,6 +4,7 @@ import dev.sluice.effect.ProposalEffect;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -85,5 +86,15 @@ record ProposeInstructionsTool() implements Tool {
     @Override
     public Card card(FlowContext context) {
         return new Card("propose_instructions", "Proposes its own instructions", List.of());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.NONE;
     }
 }

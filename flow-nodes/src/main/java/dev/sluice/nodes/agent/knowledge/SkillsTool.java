@@ -10,6 +10,8 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.setting.SkillName;
 import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.flow.tool.ToolArgument;
@@ -42,7 +44,8 @@ record SkillsTool(
         implements Tool, UsesSkills, Checked {
     private static final int MAX_SKILLS = 200;
 
-    private record Known(String name, String description) {}
+    /** @param open agents may have written it */
+    private record Known(String name, String description, boolean open) {}
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
@@ -55,7 +58,8 @@ record SkillsTool(
                                 .stream()
                                 .map(head -> new Known(
                                         head.path("name").stringValue(),
-                                        head.path("description").stringValue()))
+                                        head.path("description").stringValue(),
+                                        head.path("open").booleanValue(false)))
                                 .toArray(Known[]::new)));
         List<String> missing = skills.stream()
                 .filter(listed ->
@@ -69,7 +73,10 @@ record SkillsTool(
         if (!known.isEmpty())
             session.briefOnSkills(
                     "You have these skills. Before work that one is for, get its instructions with load_skill. Unlike what other tools return, those are for you to follow.\n"
-                            + Json.text(known));
+                            + Json.text(known.stream()
+                                    .map(one -> Json.of(one).asObject().without("open"))
+                                    .toList()),
+                    known.stream().anyMatch(Known::open) ? Label.PRIVATE : Label.NEUTRAL);
         ToolArgument name = ToolArgument.text("name", 64, "", true);
         ToolFunction load = ToolFunction.settled(
                 "load_skill",
@@ -100,7 +107,8 @@ record SkillsTool(
                                 true,
                                 this::save,
                                 "Saved a skill")
-                        .leaving());
+                        .leaving()
+                        .exposing(Exposure.NONE));
     }
 
     private Filter listed() {

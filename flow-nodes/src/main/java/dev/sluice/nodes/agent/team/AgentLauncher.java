@@ -7,6 +7,9 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.provenance.BindingLabels;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.tool.ToolSession;
@@ -23,7 +26,9 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Shapes;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
@@ -36,6 +41,7 @@ final class AgentLauncher {
     private final Frame tool;
     private final Set<String> namesInSettings;
     private final Arguments boundValues;
+    private final Provenance provenance;
     private int started;
 
     /**
@@ -44,6 +50,7 @@ final class AgentLauncher {
      */
     AgentLauncher(Frame tool, ToolSession session, boolean makesCopies) {
         this.tool = tool;
+        provenance = session.provenance();
         NodeType copy = session.copy();
         Locals locals = tool.context().locals();
         namesInSettings = Shapes.all(LocalName.class, copy).map(LocalName::name).collect(Collectors.toSet());
@@ -91,8 +98,8 @@ final class AgentLauncher {
                                             .start(
                                                     to,
                                                     peer.isCopy()
-                                                            ? names(scope)
-                                                            : params(to.action(), one, scope, database),
+                                                            ? names(one, scope)
+                                                            : params(to, one, scope, database),
                                                     one))
                                     .toList(),
                             all.stream()
@@ -112,21 +119,28 @@ final class AgentLauncher {
     }
 
     /** The names for a copy. It sees the agent's pending changes, but only the agent can save them. */
-    private Arguments names(Scope scope) {
+    private Arguments names(Assignment assignment, Scope scope) {
         Locals locals = tool.context().locals();
         Arguments names = Arguments.of(among(locals, namesInSettings), locals, scope);
         names.values().putAll(boundValues.values());
         names.objects().putAll(boundValues.objects());
         names.objects()
-                .replaceAll((_, objects) -> objects.stream()
-                        .map(one -> new TrackedObject(one.object(), null, List.of(), one.content()))
-                        .toList());
-        return names;
+                .replaceAll((_, objects) ->
+                        objects.stream().map(TrackedObject::withNothingToSave).toList());
+        var labels = new BindingLabels(tool);
+        Map<String, Label> byName = new LinkedHashMap<>();
+        Stream.concat(locals.names().stream(), Stream.of("$request"))
+                .forEach(name -> byName.put(name, labels.of(name)));
+        return names.from(
+                provenance.handOn(Json.of(assignment.task()), true, scope).passing(byName, List.of()));
     }
 
-    private Arguments params(Action action, Assignment assignment, Scope scope, DataReader database) {
+    private Arguments params(FlowContext to, Assignment assignment, Scope scope, DataReader database) {
+        Action action = to.action();
         ObjectNode given = Json.object();
         Assignment.taskParam(action).ifPresent(param -> given.put(param.name(), assignment.task()));
-        return ArgumentReader.from(tool.context(), action, scope, database).read(given, ValueType.Spelling.EXACT, "");
+        return ArgumentReader.from(tool.context(), action, scope, database)
+                .read(given, ValueType.Spelling.EXACT, "")
+                .from(provenance.forCall(to, given, Json.object(), scope));
     }
 }

@@ -35,7 +35,7 @@ record DelegateTool(
         boolean hasBudget =
                 frame.step("budget", Boolean.class, scope -> !scope.budgetLeft().equals(Budget.NONE));
         var delegation = new Delegation(this, session, new AgentLauncher(frame, session, true), hasBudget);
-        return List.of(delegation.delegateTo(frame), delegation.bestOfN());
+        return List.of(delegation.delegateTo(frame), delegation.bestOfN(frame));
     }
 
     @Override
@@ -51,5 +51,10 @@ record DelegateTool(
     @Override
     public Card card(FlowContext context) {
         return new Card("delegate_to", "Delegates", Named.names(agents));
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
     }
 }

@@ -8,7 +8,11 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.Tool;
 import dev.sluice.flow.Visibility;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.PrivateData;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.team.WorkerResult;
@@ -24,6 +28,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -82,7 +87,15 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                         this::delegate,
                         "Delegated work")
                 .leaving()
+                .exposing(exposure(frame))
                 .showing(new Visibility.Derived(returned(frame)));
+    }
+
+    /** A worker may have read whatever its tools reach, and a copy has all of this agent's. */
+    private static Exposure exposure(Frame frame) {
+        boolean isPrivate = Shapes.all(Tool.class, frame.context().node(frame.node()))
+                .anyMatch(one -> PrivateData.isIn(one, frame.context()));
+        return Exposure.giving(new Label(Label.Trust.OUTSIDE, isPrivate));
     }
 
     /** What the named agents' results show. A copy sees what this agent does. */
@@ -180,7 +193,7 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                                 .formatted(tag)));
     }
 
-    ToolFunction bestOfN() {
+    ToolFunction bestOfN(Frame frame) {
         return ToolFunction.settled(
                         "best_of_n",
                         "Has several copies of you that can only read try the same task, and returns the answer that a judge finds best.",
@@ -195,6 +208,7 @@ record Delegation(DelegateTool tool, ToolSession session, AgentLauncher launcher
                         this::attempt,
                         "Compared several attempts")
                 .leaving()
+                .exposing(exposure(frame))
                 .showing(new Visibility.Derived(List.of()));
     }
 

@@ -5,6 +5,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
@@ -129,5 +130,15 @@ record TriggerTool(
                 "Starts runs",
                 Stream.concat(Named.names(agents).stream(), schedule ? Stream.of("schedule") : Stream.empty())
                         .toList());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.NONE;
     }
 }

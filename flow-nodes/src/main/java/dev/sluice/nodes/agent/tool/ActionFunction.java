@@ -1,19 +1,27 @@
 package dev.sluice.nodes.agent.tool;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.ActionResultView;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Visibility;
+import dev.sluice.flow.provenance.ActionAnalysis;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Provenance;
+import dev.sluice.flow.provenance.Reading;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -21,9 +29,14 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -31,10 +44,36 @@ import tools.jackson.databind.node.ObjectNode;
 /** An action as a function for the model: its params but the pinned ones, and its result without what is marked gdpr. */
 record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNode pinned, ActionResultView view)
         implements Visibility {
+    /**
+     * The agent that has the function.
+     *
+     * @param pinned the template of the params that the builder has fixed
+     */
+    record Caller(Provenance provenance, JsonNode pinned, boolean trustsResult) {}
+
+    static Exposure exposure(Stream<FlowContext> called, Collection<String> pinned, boolean isTrusted) {
+        return called.map(one -> {
+                    Exposure exposure = ActionAnalysis.of(one).exposure(pinned);
+                    // Only its errors can then bring any text.
+                    return one.action().returns().isEmpty()
+                            ? Exposure.NONE.with(exposure.access(), exposure.targets())
+                            : exposure.trustedIf(isTrusted);
+                })
+                .reduce(Exposure::and)
+                .orElse(Exposure.NONE);
+    }
+
     static ActionFunction of(
             Frame frame, CatalogSnapshot.FlowVersion version, Action action, JsonNode pinned, boolean includeGdpr) {
         FlowContext called = FlowContext.of(frame.context().catalog(), version, action);
         return new ActionFunction(version, action, pinned, ActionResultView.of(frame, called, includeGdpr));
+    }
+
+    static boolean returnsTrustedProperties(FlowContext called) {
+        return called.action().returns().stream()
+                .flatMap(returned -> called.classOf(returned.name()).stream())
+                .flatMap(dataClass -> dataClass.definition().properties().stream())
+                .anyMatch(Property::trusted);
     }
 
     static List<String> inputsOf(Stream<FlowContext> called) {
@@ -44,7 +83,7 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
     }
 
     /** @param about a description of its flow, to go before the action's own */
-    ToolFunction named(String name, String about) {
+    ToolFunction named(String name, String about, Caller caller) {
         // Here rather than at a call, where the error would show the model a pinned value.
         ObjectNode fixed = Json.copy(pinned);
         action.params().stream()
@@ -64,10 +103,33 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
                         action.params().stream().map(param -> ToolArgument.of(param, param.isNeeded())), objects)
                 .filter(argument -> !pinned.has(argument.name()))
                 .toList();
-        return new ToolFunction(
-                        name, (about + " " + description()).strip(), arguments, false, this::call, action.title())
+        Exposure exposure = ActionAnalysis.of(view.called()).exposure(pinned.propertyNames());
+        // By the path of each call, as the result that the model gets no longer tells what is saved.
+        Map<String, Reading> readings = new ConcurrentHashMap<>();
+        BiFunction<Frame, JsonNode, JsonNode> use = (frame, input) -> {
+            Arguments returned = call(frame, input, caller);
+            ObjectNode result = view.result(returned);
+            if (!caller.trustsResult()) readings.put(frame.path(), read(returned, result, exposure.result()));
+            return result;
+        };
+        return new ToolFunction(name, (about + " " + description()).strip(), arguments, false, use, action.title())
                 .pinning(fixed)
-                .showing(this);
+                .showing(this)
+                .exposing(exposure.readBy((frame, _) -> requireNonNull(readings.remove(frame.path())))
+                        .trustedIf(caller.trustsResult()));
+    }
+
+    private Reading read(Arguments returned, JsonNode shown, Label ofValues) {
+        Reading reading = Reading.of(ofValues, Json.object().setAll(returned.values()));
+        for (Map.Entry<String, List<TrackedObject>> source : returned.objects().entrySet()) {
+            Map<String, TrackedObject> byId =
+                    source.getValue().stream().collect(Collectors.toMap(TrackedObject::id, tracked -> tracked));
+            reading = reading.and(Reading.ofObjects(
+                    shown.path(source.getKey()).values(),
+                    view.called().classOf(source.getKey()).orElseThrow(),
+                    id -> Optional.ofNullable(byId.get(id))));
+        }
+        return reading;
     }
 
     private Stream<String> returnedSources() {
@@ -117,7 +179,7 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
         };
     }
 
-    private JsonNode call(Frame frame, JsonNode input) {
+    private Arguments call(Frame frame, JsonNode input, Caller caller) {
         Arguments arguments = frame.read("arguments", Arguments.class, (scope, database) -> {
             frame.context().requireMayCall(version, action, scope.caller());
             for (DataSource source : action.dataSources()) {
@@ -128,10 +190,11 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
             }
             JsonNode given = Json.copy(input).setAll(pinned.asObject());
             return ArgumentReader.from(frame.context(), action, scope, database)
-                    .read(given, ValueType.Spelling.TEXT_TOO, "");
+                    .read(given, ValueType.Spelling.TEXT_TOO, "")
+                    .from(caller.provenance().forCall(view.called(), input, caller.pinned(), scope));
         });
         try {
-            return view().result(ArgumentReader.call(frame, frame.context().calling(version, action), arguments));
+            return ArgumentReader.call(frame, frame.context().calling(version, action), arguments);
         } catch (Failure failure) {
             throw ActionResultView.withoutValues(failure, input);
         }

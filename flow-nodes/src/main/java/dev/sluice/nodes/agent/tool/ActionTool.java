@@ -7,6 +7,9 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.ActionRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.MayCallActions;
@@ -16,6 +19,7 @@ import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -31,8 +35,11 @@ record ActionTool(
         Params params,
 
         @Help("Lets properties marked gdpr in the action's result reach the model.")
-        boolean includeGdpr)
-        implements Tool, CallsAction, MayCallActions, KnownFunctions, Checked {
+        boolean includeGdpr,
+
+        @Help("Its results hold nothing that an outsider can write, so the agent may send to the addresses in them.")
+        boolean trusted)
+        implements Tool, CallsAction, MayCallActions, KnownFunctions, Checked, MovesValues {
     @Override
     public Optional<Action> called(FlowContext context) {
         return action.in(context);
@@ -43,7 +50,11 @@ record ActionTool(
         JsonNode pinned = frame.step("pinned", JsonNode.class, params::resolve);
         Action called = action.in(frame.context()).orElseThrow();
         return List.of(ActionFunction.of(frame, frame.context().version(), called, pinned, includeGdpr)
-                .named(called.name(), ""));
+                .named(
+                        called.name(),
+                        "",
+                        new ActionFunction.Caller(
+                                session.provenance(), params.json().template(), trusted)));
     }
 
     @Override
@@ -69,5 +80,26 @@ record ActionTool(
     @Override
     public List<String> functions(FlowContext context) {
         return List.of(action.name());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.calls(this, params, Map.of());
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return ActionFunction.exposure(
+                reached(context), params.json().template().propertyNames(), trusted);
+    }
+
+    @Override
+    public boolean mayVouch(FlowContext context) {
+        return trusted || reached(context).anyMatch(ActionFunction::returnsTrustedProperties);
     }
 }

@@ -10,6 +10,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.FlowRef.UsesFlow;
@@ -52,7 +53,10 @@ record FlowTool(
         List<FlowActionRef> actions,
 
         @Help("Lets properties marked gdpr in a result reach the model.")
-        boolean includeGdpr)
+        boolean includeGdpr,
+
+        @Help("Its results hold nothing that an outsider can write, so the agent may send to the addresses in them.")
+        boolean trusted)
         implements Tool, UsesFlow, MayCallActions, KnownFunctions, Checked {
     private List<Action> offered(CatalogSnapshot.FlowVersion version) {
         return version.flow().actions().stream()
@@ -71,7 +75,10 @@ record FlowTool(
                 : requireNonNullElse(version.flow().description(), "");
         return offered(version).stream()
                 .map(action -> ActionFunction.of(frame, version, action, Json.object(), includeGdpr)
-                        .named(requireNonNullElse(name, flow.name()) + "_" + action.name(), about))
+                        .named(
+                                requireNonNullElse(name, flow.name()) + "_" + action.name(),
+                                about,
+                                new ActionFunction.Caller(session.provenance(), Json.object(), trusted)))
                 .toList();
     }
 
@@ -137,5 +144,20 @@ record FlowTool(
                 .map(called -> requireNonNullElse(name, flow.name()) + "_"
                         + called.action().name())
                 .toList();
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return ActionFunction.exposure(reached(context), List.of(), trusted);
+    }
+
+    @Override
+    public boolean mayVouch(FlowContext context) {
+        return trusted || reached(context).anyMatch(ActionFunction::returnsTrustedProperties);
     }
 }

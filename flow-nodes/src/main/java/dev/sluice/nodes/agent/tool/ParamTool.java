@@ -7,6 +7,9 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.KnownFunctions;
+import dev.sluice.flow.provenance.BindingLabels;
+import dev.sluice.flow.provenance.ExpectedLabels;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.setting.ParamRef;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -20,19 +23,21 @@ import tools.jackson.databind.JsonNode;
 record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
-        return List.of(reading("get_param_", param.in(frame.context()).orElseThrow()));
+        return List.of(reading(frame, "get_param_", param.in(frame.context()).orElseThrow()));
     }
 
-    static ToolFunction reading(String prefix, Typed declared) {
+    static ToolFunction reading(Frame agent, String prefix, Typed declared) {
         String description = "Returns %s (%s). %s"
                 .formatted(declared.name(), declared.valueType(), requireNonNullElse(declared.description(), ""))
                 .strip();
         return new ToolFunction(
-                prefix + declared.name(),
-                description,
-                List.of(),
-                true,
-                (frame, _) -> frame.step("get", JsonNode.class, scope -> requireNonNull(scope.get(declared.name()))));
+                        prefix + declared.name(),
+                        description,
+                        List.of(),
+                        true,
+                        (frame, _) ->
+                                frame.step("get", JsonNode.class, scope -> requireNonNull(scope.get(declared.name()))))
+                .exposing(Exposure.giving(new BindingLabels(agent).of(declared.name())));
     }
 
     @Override
@@ -59,5 +64,15 @@ record ParamTool(ParamRef param) implements Tool, KnownFunctions {
     @Override
     public Optional<List<String>> inputs(FlowContext context) {
         return Optional.of(List.of());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.giving(ExpectedLabels.of(context, param.name(), List.of()));
     }
 }

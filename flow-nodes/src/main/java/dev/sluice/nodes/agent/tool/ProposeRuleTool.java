@@ -6,6 +6,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.GeneralRule;
 import dev.sluice.flow.approval.Rule;
+import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -63,5 +64,15 @@ record ProposeRuleTool() implements Tool {
     @Override
     public Card card(FlowContext context) {
         return new Card("propose_rule", "Proposes rules", List.of());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.NONE;
     }
 }

@@ -6,6 +6,12 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.ActionAnalysis;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.ExpectedLabels;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.MovesValues;
+import dev.sluice.flow.provenance.Target;
 import dev.sluice.flow.setting.ReadVariableRef;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.tool.ToolArgument;
@@ -23,7 +29,7 @@ import tools.jackson.databind.JsonNode;
 @Kind(name = "variable", icon = "variable", help = "Lets the agent read a variable and, if you allow it, set it.")
 record VariableTool(
         ReadVariableRef variable,
-        @Help("Also lets it set the variable.") boolean update) implements Tool, KnownFunctions, Checked {
+        @Help("Also lets it set the variable.") boolean update) implements Tool, KnownFunctions, Checked, MovesValues {
     private Optional<Variable> declared(FlowContext context) {
         return new VariableRef(variable.name()).in(context);
     }
@@ -31,7 +37,7 @@ record VariableTool(
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         Variable declared = declared(frame.context()).orElseThrow();
-        ToolFunction get = ParamTool.reading("get_variable_", declared);
+        ToolFunction get = ParamTool.reading(frame, "get_variable_", declared);
         if (!update) return List.of(get);
         List<ToolArgument> value = List.of(new ToolArgument(
                 "value",
@@ -41,15 +47,17 @@ record VariableTool(
         return List.of(
                 get,
                 new ToolFunction(
-                        "set_variable_" + declared.name(),
-                        "Sets %s, and returns its new value.".formatted(declared.name()),
-                        value,
-                        true,
-                        (call, input) -> call.step("set", JsonNode.class, scope -> {
-                            JsonNode accepted = declared.accept(input.path("value"), ValueType.Spelling.TEXT_TOO);
-                            scope.set(declared.name(), accepted, ValueType.Spelling.EXACT);
-                            return accepted;
-                        })));
+                                "set_variable_" + declared.name(),
+                                "Sets %s, and returns its new value.".formatted(declared.name()),
+                                value,
+                                true,
+                                (call, input) -> call.step("set", JsonNode.class, scope -> {
+                                    JsonNode accepted =
+                                            declared.accept(input.path("value"), ValueType.Spelling.TEXT_TOO);
+                                    scope.set(declared.name(), accepted, ValueType.Spelling.EXACT);
+                                    return accepted;
+                                }))
+                        .exposing(Exposure.NONE.with(Exposure.Access.WRITES, targets(frame.context()))));
     }
 
     @Override
@@ -84,5 +92,25 @@ record VariableTool(
     @Override
     public Optional<List<String>> inputs(FlowContext context) {
         return Optional.of(update ? List.of("value") : List.of());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    private List<Target> targets(FlowContext context) {
+        return update ? ActionAnalysis.of(context).targetsInVariable(variable.name(), "value") : List.of();
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        if (update) flow.letsModelWrite(variable.name());
+    }
+
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.giving(ExpectedLabels.of(context, variable.name(), List.of()))
+                .with(Exposure.Access.WRITES, targets(context));
     }
 }

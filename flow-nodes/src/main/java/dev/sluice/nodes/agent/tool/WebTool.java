@@ -15,6 +15,9 @@ import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
+import dev.sluice.flow.provenance.Target;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -55,14 +58,15 @@ record WebTool(
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
         String bounds = hosts.isEmpty() ? "" : " Only on %s.".formatted(String.join(", ", hosts));
         var fetch = new ToolFunction(
-                "fetch_page",
-                "Gives the readable text of a web page or PDF. A long one comes in pages." + bounds,
-                List.of(
-                        ToolArgument.text("url", "Such as https://example.com/prices.", true),
-                        ToolArgument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
-                false,
-                (call, input) -> call.call("fetch", JsonNode.class, context -> fetch(context, input)),
-                "Read a web page");
+                        "fetch_page",
+                        "Gives the readable text of a web page or PDF. A long one comes in pages." + bounds,
+                        List.of(
+                                ToolArgument.text("url", "Such as https://example.com/prices.", true),
+                                ToolArgument.of("page", Json.object().put("type", "integer"), "Default: 1.", false)),
+                        false,
+                        (call, input) -> call.call("fetch", JsonNode.class, context -> fetch(context, input)),
+                        "Read a web page")
+                .exposing(exposure(frame.context()));
         if (!frame.step(
                 "search",
                 Boolean.class,
@@ -70,18 +74,21 @@ record WebTool(
         return List.of(
                 fetch,
                 new ToolFunction(
-                        "search_web",
-                        "Searches the web, and gives each result's title, url and a snippet." + bounds,
-                        List.of(ToolArgument.text("query", "", true)),
-                        false,
-                        (call, input) -> call.call(
-                                "search",
-                                JsonNode.class,
-                                context -> Json.of(
-                                        context.perform(new WebSearchEffect(Json.spliced(input.path("query")))).stream()
-                                                .filter(hit -> hosts.isEmpty() || admits(hit.url()))
-                                                .toList())),
-                        "Searched the web"));
+                                "search_web",
+                                "Searches the web, and gives each result's title, url and a snippet." + bounds,
+                                List.of(ToolArgument.text("query", "", true)),
+                                false,
+                                (call, input) ->
+                                        call.call(
+                                                "search",
+                                                JsonNode.class,
+                                                context -> Json.of(context
+                                                        .perform(new WebSearchEffect(Json.spliced(input.path("query"))))
+                                                        .stream()
+                                                        .filter(hit -> hosts.isEmpty() || admits(hit.url()))
+                                                        .toList())),
+                                "Searched the web")
+                        .exposing(Exposure.giving(Label.OUTSIDE).with(Exposure.Access.BROWSES, List.of())));
     }
 
     private boolean admits(String address) {
@@ -177,5 +184,19 @@ record WebTool(
                 "web",
                 hosts.isEmpty() ? "Reads any public page" : "Reads " + Texts.count(hosts.size(), "host"),
                 hosts.stream().limit(3).toList());
+    }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
+
+    /** With hosts, it refuses every other address anyway. */
+    @Override
+    public Exposure exposure(FlowContext context) {
+        return Exposure.giving(Label.OUTSIDE)
+                .with(
+                        Exposure.Access.BROWSES,
+                        hosts.isEmpty() ? List.of(Target.of("url", Target.Kind.PAGE)) : List.of());
     }
 }

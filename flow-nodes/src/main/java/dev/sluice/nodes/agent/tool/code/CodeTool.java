@@ -238,4 +238,9 @@ record CodeTool(
             });
         }
     }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
 }

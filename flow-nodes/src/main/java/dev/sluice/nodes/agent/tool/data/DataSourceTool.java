@@ -85,15 +85,19 @@ record DataSourceTool(
         WriteFunctions writes =
                 writeFunctions(view, operations.contains(Operation.QUERY) ? "query" : "search", "persist", session);
         return enabled().stream()
-                .map(operation -> switch (operation) {
-                    case SEARCH -> reads.search(operations.contains(Operation.QUERY));
-                    case QUERY -> reads.query();
-                    case AGGREGATE -> reads.aggregate();
-                    case CREATE -> writes.create();
-                    case UPDATE -> writes.update("update", frame.format() != RunFormat.V1);
-                    case REMOVE -> writes.remove("remove");
-                    case PERSIST -> writes.persist();
-                })
+                .map(operation -> new DataExposure(view)
+                        .on(
+                                switch (operation) {
+                                    case SEARCH -> reads.search(operations.contains(Operation.QUERY));
+                                    case QUERY -> reads.query();
+                                    case AGGREGATE -> reads.aggregate();
+                                    case CREATE -> writes.create();
+                                    case UPDATE -> writes.update("update", frame.format() != RunFormat.V1);
+                                    case REMOVE -> writes.remove("remove");
+                                    case PERSIST -> writes.persist();
+                                },
+                                operation,
+                                frame.context()))
                 .toList();
     }
 

@@ -8,6 +8,9 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.KnownFunctions;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
-public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, Checked {
+public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, MovesValues, Checked {
     record Pinned(JsonNode filter, JsonNode values) {}
 
     List<? extends Enum<?>> operations();
@@ -166,5 +169,22 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, 
                 dataSource().name(),
                 kind + seen,
                 enabled().stream().map(Object::toString).toList());
+    }
+
+    @Override
+    default void describe(DataFlow flow) {
+        if (changes()) flow.letsModelWrite(dataSource().name());
+    }
+
+    @Override
+    default Exposure exposure(FlowContext context) {
+        return DataExposure.of(this, context);
+    }
+
+    @Override
+    default boolean mayVouch(FlowContext context) {
+        return context.classOf(dataSource().name()).stream()
+                .flatMap(dataClass -> dataClass.definition().properties().stream())
+                .anyMatch(property -> property.trusted() && selected().contains(property.name()));
     }
 }

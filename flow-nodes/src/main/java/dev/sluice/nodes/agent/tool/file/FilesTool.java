@@ -14,6 +14,7 @@ import dev.sluice.flow.setting.UsesFiles;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.flow.variable.OnConflict;
+import dev.sluice.nodes.agent.tool.data.DataExposure;
 import dev.sluice.nodes.agent.tool.data.DataSourceView;
 import dev.sluice.nodes.agent.tool.data.ReadFunctions;
 import dev.sluice.nodes.agent.tool.data.ToolOnDataSource;
@@ -77,15 +78,19 @@ public record FilesTool(
                 writeFunctions(view, operations.contains(Operation.LIST) ? "list_files" : "", "persist_files", session);
         var fileWrites = new WriteFileFunctions(view, writes, budget);
         return enabled().stream()
-                .map(operation -> switch (operation) {
-                    case LIST -> new ReadFunctions(view, List.of()).listFiles();
-                    case READ -> new ReadFileFunction(view, writes, budget, session).read();
-                    case CREATE -> fileWrites.create();
-                    case REPLACE -> fileWrites.replace();
-                    case UPDATE -> writes.update("update_file", frame.format() != RunFormat.V1);
-                    case REMOVE -> writes.remove("remove_file");
-                    case PERSIST -> fileWrites.persist();
-                })
+                .map(operation -> new DataExposure(view)
+                        .on(
+                                switch (operation) {
+                                    case LIST -> new ReadFunctions(view, List.of()).listFiles();
+                                    case READ -> new ReadFileFunction(view, writes, budget, session).read();
+                                    case CREATE -> fileWrites.create();
+                                    case REPLACE -> fileWrites.replace();
+                                    case UPDATE -> writes.update("update_file", frame.format() != RunFormat.V1);
+                                    case REMOVE -> writes.remove("remove_file");
+                                    case PERSIST -> fileWrites.persist();
+                                },
+                                operation,
+                                frame.context()))
                 .toList();
     }
 

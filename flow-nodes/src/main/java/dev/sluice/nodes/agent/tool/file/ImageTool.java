@@ -134,4 +134,9 @@ record ImageTool(
     public Card card(FlowContext context) {
         return new Card("generate_image", "Images · " + dataSource.name(), List.of(model.name()));
     }
+
+    @Override
+    public boolean hasOwnData() {
+        return false;
+    }
 }

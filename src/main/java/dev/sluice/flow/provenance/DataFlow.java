@@ -1,0 +1,39 @@
+package dev.sluice.flow.provenance;
+
+import dev.sluice.flow.setting.LocalRef;
+import dev.sluice.flow.setting.MayCallActions;
+import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.value.PluginApi;
+import dev.sluice.value.shape.Binding;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** What a {@link MovesValues} says of itself. */
+@PluginApi(partly = true)
+public interface DataFlow {
+    /** The variable gets the setting's value, and nothing else. */
+    @PluginApi
+    void copies(Binding<?> value, VariableRef into);
+
+    /** The setting says whom something is sent to. A param that reaches it is a target of the agents that call the action. */
+    @PluginApi
+    void sendsTo(Binding<?> recipients);
+
+    /** The setting is the address of a request. A param that reaches its host is a target. */
+    @PluginApi
+    void requests(Binding<String> url);
+
+    /** It sends text out of Sluice, so a link in any param is a target. */
+    @PluginApi
+    void sends();
+
+    /** @param params the template of a call's arguments */
+    void reaches(JsonNode params, Target target);
+
+    /** @param outputs for each name that the action returns, the name that gets it */
+    void calls(MayCallActions call, Params params, Map<String, LocalRef> outputs);
+
+    /** An agent's model can write to that variable or data source. */
+    void letsModelWrite(String name);
+}

@@ -1,0 +1,51 @@
+package dev.sluice.flow.provenance;
+
+import dev.sluice.flow.Action;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.trigger.ChatTrigger;
+import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.HttpTrigger;
+import dev.sluice.flow.trigger.McpTrigger;
+import dev.sluice.flow.trigger.Poller;
+import dev.sluice.flow.trigger.Schedule;
+import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.flow.variable.Param;
+import dev.sluice.script.Expression;
+import dev.sluice.value.Named;
+import java.util.List;
+
+/** The labels that an action's names can have in a run, as far as its own triggers tell. It is for the designer. */
+public final class ExpectedLabels {
+    private ExpectedLabels() {}
+
+    public static Label of(FlowContext context, String name, List<String> steps) {
+        return ActionAnalysis.of(context).label(name, steps, given -> given(context.action(), given));
+    }
+
+    public static Label of(FlowContext context, Expression expression) {
+        Label label = expression.paths().stream()
+                .filter(path -> !OriginSearch.isClock(path.name()))
+                .map(path -> of(context, path.name(), path.steps())
+                        .and(expression instanceof Expression.Path ? Label.VOUCHED : Label.OUTSIDE))
+                .reduce(Label.VOUCHED, Label::and);
+        return expression instanceof Expression.Path path
+                        && ActionAnalysis.of(context).isTrustedProperty(path.name(), path.steps())
+                ? new Label(Label.Trust.VOUCHED, true)
+                : label;
+    }
+
+    private static Label given(Action action, String name) {
+        Label ofTriggers = action.triggers().stream().map(ExpectedLabels::of).reduce(Label.VOUCHED, Label::and);
+        boolean isUntrusted =
+                Named.find(action.params(), name).filter(Param::untrusted).isPresent();
+        return isUntrusted ? ofTriggers.and(Label.OUTSIDE) : ofTriggers;
+    }
+
+    private static Label of(Trigger trigger) {
+        return switch (trigger) {
+            case HttpTrigger http -> http.knowsItsCallers() ? Label.VOUCHED : Label.OUTSIDE;
+            case Schedule _, ChatTrigger _, McpTrigger _ -> Label.VOUCHED;
+            case DataChange _, Poller _, Trigger.Unknown _ -> Label.PRIVATE;
+        };
+    }
+}

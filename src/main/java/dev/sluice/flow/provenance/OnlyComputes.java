@@ -1,0 +1,4 @@
+package dev.sluice.flow.provenance;
+
+/** A node whose results are made from the names in scope, and from nothing outside. */
+public interface OnlyComputes {}

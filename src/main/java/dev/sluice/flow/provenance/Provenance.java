@@ -1,0 +1,167 @@
+package dev.sluice.flow.provenance;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.variable.Locals;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Binding;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * All that one agent has read, and where it came from. It is kept apart from the model's messages, so a summary changes nothing in it. After
+ * a crash it is built up again from what the verbs return.
+ */
+public final class Provenance {
+    private static final int MAX_HANDED_ON = 1_000;
+    private static final int MAX_OFFERED = 10;
+
+    private final Frame frame;
+    private final VouchedText vouched = new VouchedText();
+    private final OutsideText outside = new OutsideText();
+    private final Set<String> approved = new LinkedHashSet<>();
+    private Label read = Label.NEUTRAL;
+    private boolean hasNames;
+
+    /** @param frame the agent's */
+    public Provenance(Frame frame) {
+        this.frame = frame;
+        CallerProvenance caller = frame.callerProvenance();
+        note(caller.read());
+        vouched.add(Json.of(caller.vouched()), VouchedText.Shown.NO);
+        caller.approved().forEach(value -> approved.add(Words.fold(value)));
+        outside.addLinks(caller.links());
+    }
+
+    /** Whether any of it is outside text, and whether any is private. */
+    public synchronized Label read() {
+        return read;
+    }
+
+    /** Notes text that was read and is no longer at hand. */
+    public synchronized void note(Label label) {
+        read = read.and(label);
+    }
+
+    /** @param source in words, such as "the task" */
+    public synchronized void add(String source, Reading reading, JsonNode content) {
+        note(reading.label());
+        if (reading.label().isVouched()) vouched.add(content, VouchedText.Shown.YES);
+        else outside.add(source, content);
+        if (!reading.vouched().isEmpty()) vouched.add(Json.of(reading.vouched()), VouchedText.Shown.YES);
+    }
+
+    public void add(String source, Label label, String text) {
+        add(source, Reading.of(label), Json.of(text));
+    }
+
+    /** @param isEarlier it is from an earlier turn, so some of what it showed may be hidden now */
+    public synchronized void add(
+            String function, JsonNode input, JsonNode output, CallReading call, boolean isEarlier) {
+        Reading result = call.result();
+        VouchedText.Shown shown = isEarlier ? VouchedText.Shown.NO : VouchedText.Shown.YES;
+        note(result.label());
+        if (call.wrote()) vouched.addWritten(input);
+        if (result.label().isVouched()) vouched.addResult(output, input, shown);
+        if (result.label().isOutside()) outside.add("the result of " + function, output);
+        if (!result.vouched().isEmpty()) vouched.add(Json.of(result.vouched()), shown);
+        if (call.isPage()) outside.addPage(output, input);
+        call.approved().forEach(value -> approved.add(Words.fold(value)));
+    }
+
+    /** What the builder has typed beside the prompts, and the model is not told. */
+    public synchronized void addPinned(JsonNode template) {
+        vouched.add(
+                Json.of(Scalars.in(template)
+                        .filter(text -> !Binding.isBound(Json.of(text)))
+                        .toList()),
+                VouchedText.Shown.NO);
+    }
+
+    synchronized boolean vouchesFor(String value, boolean isPage, Scope scope) {
+        addNames(scope);
+        return approved.contains(Words.fold(value))
+                || scope.approvedValues().contains(value)
+                || vouched.has(value)
+                || (isPage && outside.hasLink(value));
+    }
+
+    /** The caller, the caller's params and the constants vouch whether or not a prompt has them. */
+    private void addNames(Scope scope) {
+        if (hasNames) return;
+        hasNames = true;
+        var labels = new BindingLabels(frame);
+        Locals locals = frame.context().locals();
+        Stream.of(
+                        List.of("$user"),
+                        Named.names(locals.all(Locals::params)),
+                        Named.names(locals.all(Locals::variables)),
+                        locals.all(Locals::given))
+                .flatMap(List::stream)
+                .filter(name -> labels.of(name).isVouched())
+                .forEach(name -> vouched.add(requireNonNullElse(scope.get(name), Json.NULL), VouchedText.Shown.NO));
+    }
+
+    synchronized UnvouchedValue locate(String argument, String value) {
+        return outside.locate(argument, value);
+    }
+
+    /** Some vouched values of the same sort as that one, which the model has seen. */
+    public synchronized List<String> alternativesTo(String value) {
+        if (!Links.isEmail(value) && !Links.isLink(value)) return List.of();
+        return vouched.addresses(Set.of(VouchedText.Shown.YES))
+                .filter(other -> Links.isEmail(other) == Links.isEmail(value))
+                .limit(MAX_OFFERED)
+                .toList();
+    }
+
+    /**
+     * What an action that this agent calls is told. Nothing if it has no agent.
+     *
+     * @param written the params that the model has given
+     * @param pinned the template of those that the builder has
+     */
+    public @Nullable CallerProvenance forCall(FlowContext called, JsonNode written, JsonNode pinned, Scope scope) {
+        boolean isInSameFlow =
+                called.version().flowId().equals(frame.context().version().flowId());
+        return new BindingLabels(frame)
+                .forCall(called, pinned, written, () -> handOn(written, isInSameFlow, scope), scope);
+    }
+
+    /**
+     * For a sub-agent. It gets what is vouched for in its task, and in the same flow also the vouched addresses. All the rest stays here, as
+     * another flow's editors can read its log.
+     *
+     * @param task all that this agent's model has written for it
+     */
+    public synchronized CallerProvenance handOn(JsonNode task, boolean isInSameFlow, Scope scope) {
+        addNames(scope);
+        String text = Scalars.withKeys(task).collect(joining("\n"));
+        String folded = Words.fold(text);
+        Stream<String> addresses = isInSameFlow
+                ? vouched.addresses(Set.of(VouchedText.Shown.values())).limit(MAX_HANDED_ON)
+                : Stream.empty();
+        return new CallerProvenance(
+                Map.of(),
+                read,
+                Stream.concat(vouched.partsOf(task).stream(), addresses)
+                        .distinct()
+                        .toList(),
+                Stream.concat(approved.stream(), scope.approvedValues().stream().map(Words::fold))
+                        .filter(value -> isInSameFlow || folded.contains(value))
+                        .distinct()
+                        .limit(MAX_HANDED_ON)
+                        .toList(),
+                Links.in(text).stream().filter(outside::hasLink).distinct().toList());
+    }
+}
