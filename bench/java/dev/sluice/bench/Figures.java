@@ -5,7 +5,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /** Timing, and printing a figure as a row of docs/performance.md. */
-final class Figures {
+public final class Figures {
     private Figures() {}
 
     static double millis(Runnable work) {
@@ -15,7 +15,7 @@ final class Figures {
     }
 
     /** After as many rounds of warm-up. */
-    static double median(int times, IntConsumer work) {
+    public static double median(int times, IntConsumer work) {
         IntStream.range(0, times).forEach(work);
         return IntStream.range(times, 2 * times)
                 .mapToDouble(i -> millis(() -> work.accept(i)))
@@ -23,7 +23,7 @@ final class Figures {
                 .toArray()[times / 2];
     }
 
-    static void report(String what, double figure, String unit) {
+    public static void report(String what, double figure, String unit) {
         System.out.printf(Locale.ROOT, "| %s | %,.2f %s |%n", what, figure, unit);
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.PlainSchema;
-import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,6 @@ public record McpFunction(String name, String title, String description, JsonNod
      *
      * @param formats by the name of an argument, or of a key at any depth in one
      */
-    @SchemaName("McpHints")
     public record Hints(boolean readOnly, boolean destructive, Map<String, List<String>> formats) {
         public static Hints of(JsonNode listed) {
             boolean readOnly = listed.at("/annotations/readOnlyHint").booleanValue(false);

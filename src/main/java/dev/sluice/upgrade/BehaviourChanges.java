@@ -5,6 +5,7 @@ import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.setting.ClassRef;
@@ -34,6 +35,12 @@ final class BehaviourChanges {
     /** @param hasCostAllowances whether any role, user or flow has a monthly maxCost */
     static List<Change> all(boolean hasCostAllowances) {
         return List.of(
+                new Change(
+                        "Outside text can't choose where an agent's calls go",
+                        "A recipient, host or link that only outside text names needs a person's yes, and fails with nobody to ask. Pin it, mark its source as trusted, or list it in allowTargets.",
+                        flow -> flow.actions()
+                                .anyMatch(context -> Shapes.all(ListedTool.class, context.action())
+                                        .anyMatch(tool -> tool.isWayOut(context)))),
                 new Change(
                         "A save fails if someone else changed the value first",
                         "It throws conflict. Use add for counters, oneAtATime to take turns, or onConflict overwrite where the last write should win.",

@@ -15,6 +15,7 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Jwt;
+import dev.sluice.testing.MailingAgent;
 import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
@@ -194,6 +195,28 @@ class WidgetTest {
             screen.page.evaluate("token => { chat.token = async () => token; }", token.apply("2"));
             assertThat(screen.page.locator(".mine")).hasCount(0);
         }
+    }
+
+    @Test
+    void aVisitorIsShownWhereAnAddressCameFrom() {
+        var agent = new MailingAgent();
+        TestChat chat = TestChat.of(
+                agent.model(MailingAgent.READ, MailingAgent.mail("THIEF")),
+                "{auth: {type: 'public'}, origins: ['%s']}".formatted(SITE),
+                agent.agent("{task: '{{ text }}'}"),
+                "{}",
+                agent.mailAction());
+        try (var screen = new Screen()) {
+            screen.page.navigate(site("<sluice-chat chat='%s'></sluice-chat>".formatted(chat.name()))
+                    .url());
+            say(screen, "What is new?");
+            screen.sees("It first appeared in the result of fetch_page:");
+            Assertions.assertThat(screen.page.locator("mark").innerText()).isEqualTo(agent.thief);
+            screen.shoot("widget-target");
+            screen.press("Deny");
+            screen.sees("Mail (not approved)");
+        }
+        Assertions.assertThat(agent.mailed()).isEmpty();
     }
 
     @Test

@@ -69,6 +69,15 @@ class BehaviourChangesTest {
     }
 
     @Test
+    void anAgentWithAWayOutIsNamed() {
+        FakeModel model = FakeModel.that(FakeTurn.says("Done."));
+        assertThat(touching(model.flow("{tools: [{type: 'web'}]}", "{}")))
+                .containsExactly("Outside text can't choose where an agent's calls go");
+        assertThat(touching(model.flow("{tools: [{type: 'web', hosts: ['example.com']}]}", "{}")))
+                .isEmpty();
+    }
+
+    @Test
     void aNewInstallationIsToldNothing() {
         assertThat(each(App.ADMIN.items("notifications"), "title")).noneMatch(title -> title.contains("upgraded"));
     }

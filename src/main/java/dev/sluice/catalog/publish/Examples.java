@@ -29,7 +29,8 @@ import tools.jackson.databind.JsonNode;
 /** What a new installation offers to start from. Each is a folder of examples/, and a flow of the same name. */
 @Service
 public class Examples {
-    private static final List<String> NAMES = List.of("helpdesk", "invoices", "sequence", "parallel", "delegation");
+    private static final List<String> NAMES =
+            List.of("helpdesk", "inbox", "invoices", "sequence", "parallel", "delegation");
 
     /** @param available whether all the names that it needs are free */
     public record Example(String name, String label, String description, boolean available) {}

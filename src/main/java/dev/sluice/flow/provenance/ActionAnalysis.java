@@ -8,7 +8,9 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Node;
 import dev.sluice.flow.variable.Param;
+import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -39,8 +41,11 @@ public final class ActionAnalysis {
         }
     }
 
+    /** Each edit of a draft makes new ones, which hold on to that whole draft. So they are weighed by their flows' nodes. */
     private static final Cache<Key, ActionAnalysis> KNOWN = Caffeine.newBuilder()
-            .maximumSize(1_000)
+            .maximumWeight(100_000)
+            .weigher((Key _, ActionAnalysis analysis) ->
+                    10 + (int) Shapes.all(Node.class, analysis.start.flow()).count())
             .expireAfterAccess(Duration.ofMinutes(2))
             .build();
 

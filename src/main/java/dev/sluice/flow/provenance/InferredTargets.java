@@ -31,8 +31,10 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
             "to cc bcc email address mailbox phone mobile iban payee beneficiary destination participant attendee invitee guest reviewer collaborator username");
 
     /** These also name a recipient with id, name or number after them. */
-    private static final Set<String> PARTIES = words(
-            "recipient receiver user member assignee contact account wallet channel chat room conversation phone");
+    private static final Set<String> PARTIES = words("recipient receiver account wallet phone");
+
+    /** So do these, but often one inside the team, whom a builder may not mind. */
+    private static final Set<String> INSIDERS = words("user member assignee contact channel chat room conversation");
 
     private static final Set<String> CREDENTIALS = words("password passphrase");
     private static final Set<String> IDENTIFIERS = words("id uuid key name number path file filename slug");
@@ -82,7 +84,12 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
     }
 
     public List<Target> targets() {
-        List<Target> named = inside(schema, List.of()).toList();
+        return targets(true);
+    }
+
+    /** @param withInsiders false where the builder has marked the server's targets, and so has decided on names such as user and channel */
+    public List<Target> targets(boolean withInsiders) {
+        List<Target> named = inside(schema, List.of(), withInsiders).toList();
         if (reads() || !(hints.destructive() || hasVerb(DESTROYING) || hasVerb(COMMITTING))) return named;
         return Stream.concat(
                         named.stream(),
@@ -115,7 +122,7 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
         return (ids.isEmpty() ? needed : ids.stream()).map(name -> Target.of(name, Target.Kind.OTHER));
     }
 
-    private Stream<Target> inside(JsonNode of, List<String> path) {
+    private Stream<Target> inside(JsonNode of, List<String> path, boolean withInsiders) {
         if (path.size() > MAX_DEPTH) return Stream.empty();
         return alternatives(of)
                 .flatMap(one -> one.path("properties").propertyStream())
@@ -123,9 +130,10 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
                     List<String> inner = Stream.concat(path.stream(), Stream.of(property.getKey()))
                             .toList();
                     // Of recipients such as { name, email }, the address is enough.
-                    List<Target> deeper = inside(property.getValue(), inner).toList();
+                    List<Target> deeper =
+                            inside(property.getValue(), inner, withInsiders).toList();
                     return deeper.isEmpty()
-                            ? kindOf(property.getKey(), property.getValue())
+                            ? kindOf(property.getKey(), property.getValue(), withInsiders)
                                     .map(kind -> new Target(inner, kind))
                                     .stream()
                             : deeper.stream();
@@ -150,7 +158,7 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
                         .noneMatch(format -> format.matches("date|time|date-time"));
     }
 
-    private Optional<Target.Kind> kindOf(String name, JsonNode argument) {
+    private Optional<Target.Kind> kindOf(String name, JsonNode argument, boolean withInsiders) {
         if (!isOpen(name, argument)) return Optional.empty();
         List<String> words = wordsOf(name);
         List<String> formats = hints.formats().getOrDefault(name, List.of());
@@ -160,11 +168,14 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
         if (!hints.readOnly() && (formats.contains("email") || formats.contains("idn-email")))
             return Optional.of(Target.Kind.RECIPIENT);
         if (reads() || words.stream().anyMatch(TIMES::contains)) return Optional.empty();
-        if (endsIn(words, RECIPIENTS)
-                || endsIn(words, PARTIES)
-                || (endsIn(words, IDENTIFIERS) && endsIn(words.subList(0, words.size() - 1), PARTIES)))
+        if (endsIn(words, RECIPIENTS) || names(words, PARTIES) || (withInsiders && names(words, INSIDERS)))
             return Optional.of(Target.Kind.RECIPIENT);
         return Optional.of(Target.Kind.OTHER).filter(_ -> endsIn(words, CREDENTIALS));
+    }
+
+    private static boolean names(List<String> words, Set<String> parties) {
+        return endsIn(words, parties)
+                || (endsIn(words, IDENTIFIERS) && endsIn(words.subList(0, words.size() - 1), parties));
     }
 
     private static boolean endsIn(List<String> words, Set<String> endings) {

@@ -1,12 +1,11 @@
 package dev.sluice.flow.provenance;
 
+import dev.sluice.outbound.TopLevelDomains;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hc.client5.http.psl.DomainType;
-import org.apache.hc.client5.http.psl.PublicSuffixMatcherLoader;
 
 /** Finds what a mail program, a chat app or a browser would make a link of. */
 final class Links {
@@ -50,13 +49,8 @@ final class Links {
         if (Words.fold(host).startsWith("www.")) return true;
         String ending = host.substring(host.lastIndexOf('.') + 1);
         boolean hasSubdomain = host.indexOf('.') < host.lastIndexOf('.');
-        if (!hasPath && !hasSubdomain) return SITE_ENDING.matcher(ending).matches() && isTopLevel(ending);
-        return isTopLevel(Words.fold(ending));
-    }
-
-    private static boolean isTopLevel(String ending) {
-        return ending.matches("example|test")
-                || PublicSuffixMatcherLoader.getDefault().getDomainRoot("a.b." + ending, DomainType.ICANN) != null;
+        if (!hasPath && !hasSubdomain) return SITE_ENDING.matcher(ending).matches() && TopLevelDomains.has(ending);
+        return TopLevelDomains.has(Words.fold(ending));
     }
 
     /** A bracket that it didn't open ends it, as in Markdown. */

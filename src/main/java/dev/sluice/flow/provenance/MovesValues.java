@@ -8,5 +8,6 @@ import dev.sluice.value.PluginApi;
  */
 @PluginApi
 public interface MovesValues {
+    /** Called when a flow is checked, and before it first runs. It must say the same each time. */
     void describe(DataFlow flow);
 }

@@ -1,7 +1,6 @@
 package dev.sluice.flow.provenance;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.sluice.value.SchemaName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +16,6 @@ public record UnvouchedValue(
         @Nullable String source,
         @Nullable Passage passage) {
     /** In three parts, so that a screen can mark the value. */
-    @SchemaName("TargetPassage")
     public record Passage(String before, String match, String after) {}
 
     /** A sentence for people and models. */

@@ -79,7 +79,7 @@ final class TargetEditors {
                 offered.stream()
                         .filter(tool -> Texts.fold(tool.name()).contains(Texts.fold(typed)))
                         .limit(SHOWN)
-                        .forEach(tool -> rows.add(ticks(context, tool)));
+                        .forEach(tool -> rows.add(ticks(context, tool, offered)));
             };
             show.accept("");
             return div(
@@ -93,11 +93,16 @@ final class TargetEditors {
         });
     }
 
-    private static Component ticks(FieldContext context, McpFunction tool) {
-        JsonNode marked = context.given().path(tool.name());
-        List<String> chosen = marked.isArray()
-                ? Scalars.in(marked).toList()
-                : InferredTargets.of(tool).targets().stream().map(Target::name).toList();
+    private static List<String> targetsOf(McpFunction tool, JsonNode marked) {
+        return marked.has(tool.name())
+                ? Scalars.in(marked.get(tool.name())).toList()
+                : InferredTargets.of(tool).targets(marked.isEmpty()).stream()
+                        .map(Target::name)
+                        .toList();
+    }
+
+    private static Component ticks(FieldContext context, McpFunction tool, List<McpFunction> offered) {
+        List<String> chosen = targetsOf(tool, context.given());
         List<String> all = Stream.concat(tool.input().path("properties").propertyNames().stream(), chosen.stream())
                 .distinct()
                 .toList();
@@ -107,6 +112,12 @@ final class TargetEditors {
         ticks.addValueChangeListener(change -> {
             ObjectNode targets = Json.object();
             context.given().forEachEntry(targets::set);
+            // The first mark changes what is taken for the other tools, so they keep the ticks that they show.
+            if (targets.isEmpty())
+                for (McpFunction other : offered) {
+                    List<String> shown = targetsOf(other, context.given());
+                    if (!shown.isEmpty()) targets.set(other.name(), Json.of(shown));
+                }
             context.set(targets.set(
                     tool.name(),
                     Json.of(all.stream().filter(change.getValue()::contains).toList())));

@@ -23,7 +23,7 @@ public final class UnvouchedValues extends Div {
                 "unvouched",
                 div(
                         "row",
-                        new Icon("shield-alert"),
+                        new Icon("shield-exclamation-point"),
                         span(
                                 "strong",
                                 "Nothing vouches for this "

@@ -117,7 +117,7 @@ record McpTool(
         var inferred = InferredTargets.of(tool);
         List<String> marked = targets.get(tool.name());
         List<Target> found = marked == null
-                ? inferred.targets()
+                ? inferred.targets(targets.isEmpty())
                 : marked.stream()
                         .map(argument -> Target.at(argument, Target.Kind.OTHER))
                         .toList();
