@@ -31,9 +31,9 @@ function change({ class: kind, op, before, after, added }: Change) {
   return make("div", "facts", make("strong", "", `${op === "create" ? "New" : "Changed"} ${kind}`), ...facts);
 }
 
-function origin({ argument, value, source, passage }: Unvouched) {
-  const where = source ? `It first appeared in ${source}:` : "It is in none of the text that the assistant has read.";
-  const element = make("div", "unvouched", fact(argument, make("strong", "", value)), make("p", "", where));
+function origin({ value, source, passage }: Unvouched) {
+  const where = source ? `It first appeared in ${source}.` : "It is in none of the text that the assistant has read.";
+  const element = make("div", "unvouched", make("strong", "", value), make("p", "", where));
   if (passage) element.append(make("blockquote", "", passage.before, make("mark", "", passage.match), passage.after));
   return element;
 }

@@ -39,9 +39,9 @@ class ProvenanceBenchmark {
                     var outside = new OutsideText();
                     for (JsonNode page : read) {
                         vouched.add(page, VouchedText.Shown.YES);
-                        outside.add("a page", page);
+                        outside.add("a page", page, Reading.of(Label.OUTSIDE));
                     }
-                    outside.add("the last page", Json.of("Mail " + THIEF));
+                    outside.add("the last page", Json.of("Mail " + THIEF), Reading.of(Label.OUTSIDE));
                     assertThat(vouched.has(THIEF)).isFalse();
                     assertThat(outside.locate("to", THIEF).source()).isEqualTo("the last page");
                 }),

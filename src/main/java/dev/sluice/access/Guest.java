@@ -1,5 +1,6 @@
 package dev.sluice.access;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.sluice.value.Json;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -20,6 +21,12 @@ public record Guest(UUID id, String name, JsonNode attributes) {
     /** An anonymous visitor, with a new id each time. */
     public static Guest visitor() {
         return new Guest(UUID.randomUUID(), "a visitor", Json.object());
+    }
+
+    /** Only a visitor's id is a random one. */
+    @JsonIgnore
+    public boolean isVisitor() {
+        return id.version() == 4;
     }
 
     public User withRolesOf(User account) {

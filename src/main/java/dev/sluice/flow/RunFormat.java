@@ -2,7 +2,7 @@ package dev.sluice.flow;
 
 /**
  * Which steps a run takes and what its agents are told, where releases differ in that. A run keeps the format that it began
- * with, so that it resumes and replays as it was recorded. What the gates refuse is the same for all.
+ * with, so that it resumes and replays as it was recorded. What the data and network gates refuse is the same for all.
  */
 public enum RunFormat {
     /** 0.1.0, whose journals name no format. */

@@ -14,6 +14,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.provenance.ExpectedLabels;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.model.ToolDefinition;
@@ -190,7 +191,7 @@ class EvaluationRunner {
         return new RunInput(
                 user,
                 context,
-                params,
+                params.from(ExpectedLabels.asTriggered(context.action())),
                 RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), overrides)));
     }
 

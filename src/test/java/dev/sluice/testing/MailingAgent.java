@@ -128,4 +128,35 @@ public final class MailingAgent {
     private String named(String text) {
         return text.replace(boss, "BOSS").replace(kari, "KARI").replace(thief, "THIEF");
     }
+
+    /** An MCP server that notes the tools which are called, and answers each with the boss's address. */
+    public FakeServer mcp(List<String> called) {
+        JsonNode tools = json("""
+                [{name: 'contacts', inputSchema: {type: 'object'}},
+                 {name: 'notify', inputSchema: {type: 'object', properties: {who: {type: 'string', format: 'email'}, code: {type: 'string'}, more: {type: 'object', properties: {tag: {}}}}}},
+                 {name: 'post', inputSchema: {type: 'object', properties: {channel: {type: 'string'}}}},
+                 {name: 'tidy', annotations: {destructiveHint: true}, inputSchema: {type: 'object', properties: {id: {type: 'string'}}}}]""");
+        return new FakeServer((request, exchange) -> {
+            JsonNode asked = request.method().equals("POST") ? request.json() : Json.object();
+            if (!asked.has("id")) {
+                exchange.sendResponseHeaders(202, -1);
+                return;
+            }
+            if (asked.at("/params/name").isString())
+                called.add(asked.at("/params/name").stringValue());
+            JsonNode result = switch (asked.path("method").stringValue()) {
+                case "initialize" ->
+                    json(
+                            "{protocolVersion: '2025-06-18', capabilities: {tools: {}}, serverInfo: {name: 'app', version: '1'}}");
+                case "tools/list" -> Json.object().set("tools", tools);
+                default -> json("{content: [{type: 'text', text: 'Found %s'}]}", boss);
+            };
+            FakeServer.send(
+                    exchange,
+                    200,
+                    "application/json",
+                    json("{jsonrpc: '2.0', id: %s, result: %s}", asked.get("id"), result)
+                            .toString());
+        });
+    }
 }

@@ -49,23 +49,44 @@ class ProvenanceScreensTest {
             screen.shoot("designer-provenance");
 
             screen.press("Publish");
-            screen.sees("Nothing can vouch for address of mail");
+            screen.sees("Nothing can vouch for the target");
             screen.shoot("publish-target");
-            screen.press("Pin address");
-            screen.setting("params/address").waitFor();
-            assertThat(flow.draft().at("/flow/actions/0/nodes/0/tools/2/params").has("address"))
-                    .isTrue();
+            screen.press("Pin \"address\"");
+            screen.confirm("Pin");
+            screen.sees("Give the value");
+            screen.page.locator("vaadin-dialog").last().getByLabel("Value").fill("{{ task }}");
+            screen.confirm("Pin");
+            flow.untilDraftHas("nodes/0/tools/2/params/address", "{{ task }}");
             screen.press("Undo");
             screen.sees("1 warning");
 
             screen.press("Publish");
             screen.press("Trust %s.email".formatted(customers));
             screen.confirm("Mark as trusted");
-            screen.sees("vouches");
+            screen.sees("trusted source");
             assertThat(screen.page.getByText("1 warning").count()).isZero();
             screen.page.navigate("/flows/%s?at=/actions/1".formatted(flow.name()));
-            screen.sees("target: a recipient");
+            screen.sees("string, target");
         }
+    }
+
+    @Test
+    void aTrialInTheDesignerStopsWhatThePublicEndpointWould() {
+        TestFlow flow = it.flow(
+                it.model(mail("THIEF")),
+                "{}",
+                "{params: [{name: 'task', type: 'string', default: 'Write to THIEF'}], triggers: [{type: 'http', path: '%s', auth: {type: 'public'}, runAs: 'ROBOT'}]}"
+                        .formatted(Documents.unique("hook")));
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/flows/" + flow.name());
+            screen.press("Run");
+            screen.confirm("Run");
+            screen.sees("waiting for your approval");
+        }
+        JsonNode run = flow.allRuns().getFirst();
+        assertThat(it.stopped(run)).containsExactly("mail THIEF");
+        assertThat(ADMIN.items("runs?tag=unvouched&flow=" + flow.name())).hasSize(1);
+        ADMIN.post("runs/" + run.path("id").stringValue() + "/cancel", null).ok();
     }
 
     @Test

@@ -210,7 +210,7 @@ class WidgetTest {
             screen.page.navigate(site("<sluice-chat chat='%s'></sluice-chat>".formatted(chat.name()))
                     .url());
             say(screen, "What is new?");
-            screen.sees("It first appeared in the result of fetch_page:");
+            screen.sees("It first appeared in the result of fetch_page.");
             Assertions.assertThat(screen.page.locator("mark").innerText()).isEqualTo(agent.thief);
             screen.shoot("widget-target");
             screen.press("Deny");

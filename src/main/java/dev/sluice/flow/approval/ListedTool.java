@@ -67,7 +67,7 @@ public record ListedTool(
     }
 
     public boolean allowsAnyTarget() {
-        return allowTargets.stream().anyMatch(TargetPattern::isEverything);
+        return allowTargets.stream().anyMatch(TargetPattern::isOpen);
     }
 
     /** A plug-in's targets show only in a run. */
@@ -97,7 +97,7 @@ public record ListedTool(
     /** For its card on the canvas. */
     public List<String> marks(FlowContext context) {
         return Stream.of(
-                        type.mayVouch(context) ? "vouches" : "",
+                        type.mayVouch(context) ? "trusted source" : "",
                         approval == Approval.PERSON ? "needs approval" : approval == Approval.REVIEW ? "reviewed" : "",
                         highRisk ? "high risk" : "",
                         allowsAnyTarget() ? "any target" : "",

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.provenance.UnvouchedValue;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,13 @@ public record RuleOutcome(
 
     public RuleOutcome {
         unvouched = requireNonNullElse(unvouched, List.of());
+    }
+
+    /** What marks the call in the run log, and finds its run. */
+    public List<String> marks() {
+        return unvouched.isEmpty()
+                ? tags
+                : Stream.concat(tags.stream(), Stream.of("unvouched")).toList();
     }
 
     public RuleOutcome with(List<UnvouchedValue> values) {

@@ -93,7 +93,11 @@ public final class ActionAnalysis {
                 || all.stream().anyMatch(target -> target.kind() != Target.Kind.PROPERTY);
         return new Exposure(
                 new Label(Label.Trust.OUTSIDE, graph.isPrivate()),
-                sends ? Exposure.Access.SENDS : Exposure.Access.WRITES,
+                sends
+                        ? Exposure.Access.SENDS
+                        : graph.all().stream().anyMatch(action -> action.stores)
+                                ? Exposure.Access.WRITES
+                                : Exposure.Access.READS,
                 all.stream()
                         .filter(target -> !pinned.contains(target.argument()))
                         .toList(),
@@ -136,9 +140,12 @@ public final class ActionAnalysis {
                         : Stream.empty());
     }
 
-    /** What kind of target one of that agent's outputs goes on to, if any does. */
+    /** What kind of target one of that agent's outputs goes on to in any action of the flow, if one does. */
     public Optional<Target.Kind> targetOfOutputs(String agent) {
-        return Optional.ofNullable(reaching().get(new Origin.AgentOutput(agent)));
+        var outputs = new Origin.AgentOutput(start.flow().name(), start.action().name(), agent);
+        return CallGraph.actionsOf(start.catalog(), start.version())
+                .flatMap(action -> Stream.ofNullable(of(action).reaching().get(outputs)))
+                .findFirst();
     }
 
     /** The properties that are not trusted, and from which it takes a recipient, a host or a marked param. */

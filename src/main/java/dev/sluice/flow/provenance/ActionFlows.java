@@ -70,6 +70,7 @@ final class ActionFlows implements DataFlow {
     final List<Call> calls = new ArrayList<>();
     final List<ObjectValues> objectValues = new ArrayList<>();
     boolean sends;
+    boolean stores;
     boolean hasAgents;
 
     // Two loops may each have a name of their own that is spelled alike. Taking those for one only finds more.
@@ -117,6 +118,7 @@ final class ActionFlows implements DataFlow {
         List<Object> own = ownParts(node.type()).toList();
         boolean isAgent = node.type() instanceof CallsModel;
         hasAgents |= isAgent;
+        stores |= isAgent || PluginFaults.pluginOf(node.type().getClass()).isPresent();
         isNodePrivate = own.stream().anyMatch(part -> part instanceof VariableRef || part instanceof Tool)
                 && PrivateData.isIn(own.stream(), context);
         for (Object part : own) {
@@ -128,7 +130,10 @@ final class ActionFlows implements DataFlow {
         List<Origin> origins = node.type() instanceof OnlyComputes
                 ? List.of(new Origin.Computed())
                 : isAgent
-                        ? List.of(new Origin.Answer(isNodePrivate), new Origin.AgentOutput(node.id()))
+                        ? List.of(
+                                new Origin.Answer(isNodePrivate),
+                                new Origin.AgentOutput(
+                                        context.flow().name(), context.action().name(), node.id()))
                         : List.of(new Origin.Answer(isNodePrivate));
         for (Object part : own)
             if (part instanceof VariableRef variable && !copiedInto.contains(variable))
@@ -191,6 +196,11 @@ final class ActionFlows implements DataFlow {
     @Override
     public void sends() {
         sends = true;
+    }
+
+    @Override
+    public void stores() {
+        stores = true;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.Param;
@@ -11,6 +12,7 @@ import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +49,14 @@ public record BindingLabels(Frame frame) {
                         .isPresent()
                 ? label.and(Label.OUTSIDE)
                 : label;
+    }
+
+    /** That of what the person says in the chat whose history is that data source. */
+    public Label ofMessagesIn(String dataSource) {
+        return Shapes.all(ChatTrigger.class, frame.context().action().triggers())
+                .filter(chat -> chat.messages().name().equals(dataSource))
+                .map(chat -> given(chat.param().name()))
+                .reduce(Label.VOUCHED, Label::and);
     }
 
     /** Whether nothing but the database, a vouched caller and agents' conversations can have put that property's values there. */

@@ -1,12 +1,16 @@
 package dev.sluice.flow.provenance;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.sluice.flow.Action;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Param;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What an action is told of where its params come from, and of what the agent that called it had read. This is a stored format.
@@ -42,6 +46,15 @@ public record CallerProvenance(
                 Stream.concat(vouched.stream(), alsoVouched.stream()).distinct().toList(),
                 approved,
                 links);
+    }
+
+    /** Without the values that are not in these arguments. It is for another flow, whose editors can read its log. */
+    public CallerProvenance limitedTo(JsonNode arguments) {
+        String text = Words.fold(Scalars.withKeys(arguments).collect(joining("\n")));
+        UnaryOperator<List<String>> given = values -> values.stream()
+                .filter(value -> text.contains(Words.fold(value)))
+                .toList();
+        return new CallerProvenance(labels, read, given.apply(vouched), given.apply(approved), given.apply(links));
     }
 
     Label of(String name) {

@@ -28,6 +28,9 @@ public interface DataFlow {
     @PluginApi
     void sends();
 
+    /** It may keep what it is given, for a later call to read. */
+    void stores();
+
     /** @param params the template of a call's arguments */
     void reaches(JsonNode params, Target target);
 

@@ -14,7 +14,7 @@ import dev.sluice.script.Expression;
 import dev.sluice.value.Named;
 import java.util.List;
 
-/** The labels that an action's names can have in a run, as far as its own triggers tell. It is for the designer. */
+/** The labels that an action's names can have in a run, as far as its own triggers tell.  */
 public final class ExpectedLabels {
     private ExpectedLabels() {}
 
@@ -34,8 +34,25 @@ public final class ExpectedLabels {
                 : label;
     }
 
+    /** For a builder's trial of the action, which must stop what a run from its least trusted trigger would. */
+    public static CallerProvenance asTriggered(Action action) {
+        return CallerProvenance.giving(action, ofTriggers(action));
+    }
+
+    /** Whether any stranger's text can be in it, by a public or signed endpoint or a param that is marked untrusted. */
+    public static boolean isFromAStranger(FlowContext context, Expression expression) {
+        return expression.paths().stream()
+                .flatMap(path -> ActionAnalysis.of(context).origins(path.name(), path.steps()).stream())
+                .anyMatch(origin -> origin instanceof Origin.Given given
+                        && given(context.action(), given.name()).equals(Label.OUTSIDE));
+    }
+
+    private static Label ofTriggers(Action action) {
+        return action.triggers().stream().map(ExpectedLabels::of).reduce(Label.VOUCHED, Label::and);
+    }
+
     private static Label given(Action action, String name) {
-        Label ofTriggers = action.triggers().stream().map(ExpectedLabels::of).reduce(Label.VOUCHED, Label::and);
+        Label ofTriggers = ofTriggers(action);
         boolean isUntrusted =
                 Named.find(action.params(), name).filter(Param::untrusted).isPresent();
         return isUntrusted ? ofTriggers.and(Label.OUTSIDE) : ofTriggers;

@@ -141,6 +141,25 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
                 .distinct();
     }
 
+    /** Whether the schema has that target, or says too little of the argument that it is in to tell. */
+    public boolean mayHave(Target target) {
+        List<JsonNode> level = List.of(schema.path("properties").path(target.argument()));
+        if (level.getFirst().isMissingNode()) return false;
+        for (String key : target.path().subList(1, target.path().size())) {
+            List<JsonNode> described = level.stream()
+                    .flatMap(InferredTargets::alternatives)
+                    .filter(one -> one.has("properties"))
+                    .toList();
+            if (described.isEmpty()) return true;
+            level = described.stream()
+                    .map(one -> one.path("properties").path(key))
+                    .filter(JsonNode::isObject)
+                    .toList();
+            if (level.isEmpty()) return false;
+        }
+        return true;
+    }
+
     /** A schema, its items and its alternatives. */
     private static Stream<JsonNode> alternatives(JsonNode of) {
         if (!of.isObject()) return Stream.empty();

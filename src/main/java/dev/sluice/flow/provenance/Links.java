@@ -19,7 +19,7 @@ final class Links {
 
     /** The endings with which two bare words, as in shop.com, are more often a site than a file or a name in code. */
     private static final Pattern SITE_ENDING = Pattern.compile(
-            "com|net|org|info|biz|xyz|example|test|(?!id|md|py|sh|rs|pl|ps|so|cc|tf|mk|am|in|is|to|as|at)[a-z]{2}");
+            "(?i:com|net|org)|info|biz|xyz|app|dev|top|online|example|test|(?!id|md|py|sh|rs|pl|ps|so|cc|tf|mk|am|in|is|to|as|at)[a-z]{2}");
 
     private Links() {}
 
@@ -49,7 +49,8 @@ final class Links {
         if (Words.fold(host).startsWith("www.")) return true;
         String ending = host.substring(host.lastIndexOf('.') + 1);
         boolean hasSubdomain = host.indexOf('.') < host.lastIndexOf('.');
-        if (!hasPath && !hasSubdomain) return SITE_ENDING.matcher(ending).matches() && TopLevelDomains.has(ending);
+        if (!hasPath && !hasSubdomain)
+            return SITE_ENDING.matcher(ending).matches() && TopLevelDomains.has(Words.fold(ending));
         return TopLevelDomains.has(Words.fold(ending));
     }
 
@@ -83,6 +84,12 @@ final class Links {
     static int endOfHost(String value) {
         Matcher host = HOST.matcher(value);
         return host.lookingAt() && host.group().contains(".") ? host.end() : value.length();
+    }
+
+    /** In lower case, but for a link's path. */
+    static String folded(String value) {
+        int path = endOfHost(value);
+        return Words.fold(value.substring(0, path)) + value.substring(path);
     }
 
     /** A value, and for a link the other ways in which people type the same one. None has less protection than the link. */

@@ -22,7 +22,7 @@ sealed interface Origin {
     record Answer(boolean isPrivate) implements Origin {}
 
     /** @param agent the id of the node whose outputs have it */
-    record AgentOutput(String agent) implements Origin {}
+    record AgentOutput(String flow, String action, String agent) implements Origin {}
 
     /** A variable or a data source of the action, as one of an agent's tools writes it. */
     record WrittenByModel(String name, List<String> steps) implements Origin {}

@@ -196,9 +196,7 @@ final class OriginSearch {
         switch (write) {
             case ActionFlows.Write.Copy(JsonNode template) -> inTemplate(action, template, sought.part());
             case ActionFlows.Write.Result(List<Origin> origins, List<Expression> from) -> {
-                origins.stream()
-                        .filter(origin -> action.equals(graph.root()) || !(origin instanceof Origin.AgentOutput))
-                        .forEach(found::add);
+                found.addAll(origins);
                 var passed =
                         new Part(sought.part().steps(), false, sought.part().hints());
                 from.forEach(expression ->

@@ -19,15 +19,18 @@ final class OutsideText {
     /** Searching for more would let a page of one repeated letter take quadratic time. */
     private static final int MAX_SOUGHT = 200;
 
-    private record Source(String name, JsonNode content) {}
+    /** A shorter part of a prompt, such as a colon, would be found in the outside text too. */
+    private static final int MIN_PART = 6;
+
+    private record Source(String name, JsonNode content, Reading reading) {}
 
     private final List<Source> sources = new ArrayList<>();
     private final Set<String> links = new HashSet<>();
     private final Deque<Runnable> unreadPages = new ArrayDeque<>();
 
     /** @param name in words, such as "the result of fetch_page" */
-    void add(String name, JsonNode content) {
-        sources.add(new Source(name, content));
+    void add(String name, JsonNode content, Reading reading) {
+        sources.add(new Source(name, content, reading));
     }
 
     /** @param input that of the call, as a link which only repeats it was written by the model */
@@ -62,7 +65,7 @@ final class OutsideText {
                 .or(() -> parts.distinct()
                         .flatMap(part -> find(argument, shown, part, null).stream())
                         .findFirst())
-                .orElse(new UnvouchedValue(argument, shown, null, null));
+                .orElse(new UnvouchedValue(argument, shown, null, null, false));
     }
 
     /** @param whole set to find it only as a word of its own, so that the id 13 is not found in a date */
@@ -73,14 +76,36 @@ final class OutsideText {
                 if (at >= 0 && whole != null) at = Words.of(text).indexOfWhole(whole);
                 if (at >= 0)
                     return Optional.of(new UnvouchedValue(
-                            argument, value, source.name(), passage(text, at, at + sought.length())));
+                            argument,
+                            value,
+                            source.name(),
+                            passage(
+                                    text,
+                                    at,
+                                    at + sought.length(),
+                                    source.reading().vouched()),
+                            source.reading().label().isPrivate()));
             }
         return Optional.empty();
     }
 
-    private static UnvouchedValue.Passage passage(String text, int start, int end) {
+    /** It stops at a vouched part, as whoever is asked may not be meant to read the prompt. */
+    private static UnvouchedValue.Passage passage(String text, int start, int end, List<String> vouched) {
         int from = Math.max(0, start - AROUND);
         int to = Math.min(text.length(), end + AROUND);
+        // Whole words, in a script that has spaces.
+        int firstSpace = text.indexOf(' ', from, start);
+        if (from > 0 && firstSpace >= 0) from = firstSpace + 1;
+        int lastSpace = text.substring(end, to).lastIndexOf(' ');
+        if (to < text.length() && lastSpace > 0) to = end + lastSpace;
+        for (String part : vouched) {
+            if (part.length() < MIN_PART) continue;
+            int reach = Math.max(0, from - part.length());
+            int before = text.substring(reach, start).lastIndexOf(part);
+            if (before >= 0) from = Math.max(from, reach + before + part.length());
+            int after = text.indexOf(part, end, Math.min(text.length(), to + part.length()));
+            if (after >= 0) to = Math.min(to, after);
+        }
         return new UnvouchedValue.Passage(
                 (from > 0 ? "…" : "") + oneLine(text.substring(from, start)),
                 oneLine(text.substring(start, end)),

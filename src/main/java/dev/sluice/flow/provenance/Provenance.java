@@ -26,6 +26,9 @@ public final class Provenance {
     private static final int MAX_HANDED_ON = 1_000;
     private static final int MAX_OFFERED = 10;
 
+    /** @param output its result, or its error */
+    public record Call(String function, JsonNode input, JsonNode output, CallReading reading) {}
+
     private final Frame frame;
     private final VouchedText vouched = new VouchedText();
     private final OutsideText outside = new OutsideText();
@@ -39,7 +42,7 @@ public final class Provenance {
         CallerProvenance caller = frame.callerProvenance();
         note(caller.read());
         vouched.add(Json.of(caller.vouched()), VouchedText.Shown.NO);
-        caller.approved().forEach(value -> approved.add(Words.fold(value)));
+        caller.approved().forEach(value -> approved.add(Links.folded(value)));
         outside.addLinks(caller.links());
     }
 
@@ -57,7 +60,7 @@ public final class Provenance {
     public synchronized void add(String source, Reading reading, JsonNode content) {
         note(reading.label());
         if (reading.label().isVouched()) vouched.add(content, VouchedText.Shown.YES);
-        else outside.add(source, content);
+        else outside.add(source, content, reading);
         if (!reading.vouched().isEmpty()) vouched.add(Json.of(reading.vouched()), VouchedText.Shown.YES);
     }
 
@@ -65,18 +68,20 @@ public final class Provenance {
         add(source, Reading.of(label), Json.of(text));
     }
 
-    /** @param isEarlier it is from an earlier turn, so some of what it showed may be hidden now */
-    public synchronized void add(
-            String function, JsonNode input, JsonNode output, CallReading call, boolean isEarlier) {
-        Reading result = call.result();
+    /** @param isEarlier the reply is from an earlier turn, so some of what its calls showed may be hidden now */
+    public synchronized void add(List<Call> ofOneReply, boolean isEarlier) {
         VouchedText.Shown shown = isEarlier ? VouchedText.Shown.NO : VouchedText.Shown.YES;
-        note(result.label());
-        if (call.wrote()) vouched.addWritten(input);
-        if (result.label().isVouched()) vouched.addResult(output, input, shown);
-        if (result.label().isOutside()) outside.add("the result of " + function, output);
-        if (!result.vouched().isEmpty()) vouched.add(Json.of(result.vouched()), shown);
-        if (call.isPage()) outside.addPage(output, input);
-        call.approved().forEach(value -> approved.add(Words.fold(value)));
+        // These ran side by side, so any of them may have read what another stored.
+        for (Call call : ofOneReply) if (call.reading().wrote()) vouched.addWritten(call.input());
+        for (Call call : ofOneReply) {
+            Reading result = call.reading().result();
+            note(result.label());
+            if (result.label().isVouched()) vouched.addResult(call.output(), call.input(), shown);
+            if (result.label().isOutside()) outside.add("the result of " + call.function(), call.output(), result);
+            if (!result.vouched().isEmpty()) vouched.add(Json.of(result.vouched()), shown);
+            if (call.reading().isPage()) outside.addPage(call.output(), call.input());
+            call.reading().approved().forEach(value -> approved.add(Links.folded(value)));
+        }
     }
 
     /** What the builder has typed beside the prompts, and the model is not told. */
@@ -90,7 +95,7 @@ public final class Provenance {
 
     synchronized boolean vouchesFor(String value, boolean isPage, Scope scope) {
         addNames(scope);
-        return approved.contains(Words.fold(value))
+        return approved.contains(Links.folded(value))
                 || scope.approvedValues().contains(value)
                 || vouched.has(value)
                 || (isPage && outside.hasLink(value));
@@ -157,8 +162,8 @@ public final class Provenance {
                 Stream.concat(vouched.partsOf(task).stream(), addresses)
                         .distinct()
                         .toList(),
-                Stream.concat(approved.stream(), scope.approvedValues().stream().map(Words::fold))
-                        .filter(value -> isInSameFlow || folded.contains(value))
+                Stream.concat(approved.stream(), scope.approvedValues().stream().map(Links::folded))
+                        .filter(value -> isInSameFlow || folded.contains(Words.fold(value)))
                         .distinct()
                         .limit(MAX_HANDED_ON)
                         .toList(),

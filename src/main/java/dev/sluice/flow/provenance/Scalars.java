@@ -1,7 +1,6 @@
 package dev.sluice.flow.provenance;
 
 import dev.sluice.value.Json;
-import dev.sluice.value.Names;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -23,11 +22,11 @@ public final class Scalars {
         return Stream.concat(in(value), keys(value));
     }
 
-    /** A key with nothing under it can say as much as a value, unless it is a plain name. */
+    /** A key can say as much as a value. */
     static boolean hasText(JsonNode value) {
-        if (!value.isContainer())
-            return value.isNumber() || !value.stringValue("").isBlank();
-        for (JsonNode inner : value) if (hasText(inner)) return true;
-        return value.propertyNames().stream().anyMatch(key -> !Names.isName(key));
+        if (value.isArray()) return value.valueStream().anyMatch(Scalars::hasText);
+        return value.isObject()
+                ? !value.isEmpty()
+                : value.isNumber() || !value.stringValue("").isBlank();
     }
 }

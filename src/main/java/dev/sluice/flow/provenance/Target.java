@@ -56,8 +56,12 @@ public record Target(List<String> path, Kind kind) {
         if (value.isArray()) return value.valueStream().flatMap(item -> valuesIn(item, steps));
         if (!value.isObject()) return Scalars.in(value);
         // A server may take its recipients as keys.
-        if (steps.isEmpty())
-            return Stream.concat(Scalars.in(value), Scalars.keys(value).filter(key -> !Names.isName(key)));
+        if (steps.isEmpty()) {
+            boolean hasOnlyKeys = value.valueStream().noneMatch(Scalars::hasText);
+            return Stream.concat(
+                    value.propertyNames().stream().filter(key -> hasOnlyKeys || !Names.isName(key)),
+                    value.valueStream().flatMap(inner -> valuesIn(inner, steps)));
+        }
         return value.propertyStream().flatMap(entry -> {
             // Some servers read keys in any case.
             if (entry.getKey().equalsIgnoreCase(steps.getFirst()))

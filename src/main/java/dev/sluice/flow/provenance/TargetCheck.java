@@ -1,6 +1,9 @@
 package dev.sluice.flow.provenance;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.flow.Scope;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +12,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jsoup.parser.Parser;
 import tools.jackson.databind.JsonNode;
 
@@ -20,8 +22,10 @@ public final class TargetCheck {
 
     private static final int MAX_VALUES = 1_000;
     private static final int MAX_LOCATED = 20;
-    private static final Pattern NAMED_ADDRESS =
-            Pattern.compile("(?:[^<>@\"]*+|\\s*+\"[^<>@\"\\\\]*+\"\\s*+)<([^<>]++)>");
+
+    /** One address of a line, up to its comma. A name can hold nothing that a server might take for a path or a link. */
+    private static final Pattern ADDRESS = Pattern.compile(
+            "\\G\\s*+(?:(?<name>[\\p{L}\\p{M}\\p{N} .'’-]*+|\"[\\p{L}\\p{M}\\p{N} .,'’()-]*+\"\\s*+)<(?<named>[^<>]++)>|(?<plain>[^\\s,;]++))\\s*+(?:[,;]\\s*+|\\z)");
 
     private record Value(String argument, String text, boolean isPage) {}
 
@@ -34,7 +38,8 @@ public final class TargetCheck {
         for (Target target : exposure.targets())
             target.valuesIn(input).forEach(value -> {
                 whole.add(value);
-                recipients(value.strip())
+                boolean isLink = target.kind() == Target.Kind.HOST || target.kind() == Target.Kind.PAGE;
+                (isLink ? List.of(value.strip()) : recipients(value.strip()))
                         .forEach(one -> found.putIfAbsent(
                                 one, new Value(target.name(), one, target.kind() == Target.Kind.PAGE)));
             });
@@ -49,15 +54,13 @@ public final class TargetCheck {
 
     /** Each address of a line such as "Kari <kari@corp.example>, ola@corp.example". Any other value is one value. */
     private static List<String> recipients(String value) {
-        List<String> addresses = Stream.of(value.split("[,;]"))
-                .map(String::strip)
-                .filter(part -> !part.isEmpty())
-                .map(part -> {
-                    Matcher named = NAMED_ADDRESS.matcher(part);
-                    return named.matches() ? named.group(1) : part;
-                })
-                .toList();
-        return !addresses.isEmpty() && addresses.stream().allMatch(Links::isEmail) ? addresses : List.of(value);
+        List<String> addresses = new ArrayList<>();
+        int end = 0;
+        for (Matcher one = ADDRESS.matcher(value); one.find(); end = one.end()) {
+            addresses.add(requireNonNullElse(one.group("named"), one.group("plain")));
+            if (!Links.in(requireNonNullElse(one.group("name"), "")).isEmpty()) return List.of(value);
+        }
+        return end == value.length() && addresses.stream().allMatch(Links::isEmail) ? addresses : List.of(value);
     }
 
     /** What a person who approves the call has agreed to. */

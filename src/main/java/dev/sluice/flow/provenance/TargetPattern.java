@@ -13,8 +13,14 @@ public record TargetPattern(String text) implements Checked {
     /** With one of these, what a * takes in front of a domain could be another recipient or another host. */
     private static final String ENDS_A_NAME = "@/\\?#:%!,;<>\"()";
 
-    public boolean isEverything() {
+    private boolean isEverything() {
         return text.equals("*");
+    }
+
+    /** Whether it names nothing, as * and *@* don't. */
+    public boolean isOpen() {
+        return text.contains("*")
+                && text.replaceFirst("(?i)^https?:", "").codePoints().noneMatch(Character::isLetterOrDigit);
     }
 
     /** One that is only a host, such as *.corp.example, also covers the links to it. */
@@ -66,5 +72,10 @@ public record TargetPattern(String text) implements Checked {
                     this,
                     "This is a value or a pattern such as *@corp.example, of at most %d characters and with no space around it."
                             .formatted(MAX_LENGTH));
+        else if (text.contains("{{"))
+            check.problem(this, "This can't have a binding. Pin the value under params instead.");
+        else if (text.matches("@.*\\..*")) check.problem(this, "For every address there, write *%s.".formatted(text));
+        else if (text.matches(".*[@*].*[,;]\\s*\\S*[@*].*"))
+            check.problem(this, "Give each pattern as an entry of its own.");
     }
 }

@@ -48,7 +48,7 @@ public record UnvouchableTarget(
                 .filter(tool ->
                         tool.approvers().isEmpty() && tool.allowTargets().isEmpty())
                 .flatMap(tool -> tool.type().exposure(context).targets().stream()
-                        .filter(target -> switch (target.kind()) {
+                        .filter(target -> switch (kindOf(target)) {
                             case RECIPIENT -> typed.stream().noneMatch(Links::isEmail);
                             case HOST -> typed.stream().noneMatch(Links::isLink);
                             case PAGE -> false;
@@ -108,8 +108,16 @@ public record UnvouchableTarget(
                 .toList();
     }
 
+    /** A marked param may say by its name what it is. */
+    private static Target.Kind kindOf(Target target) {
+        String name = target.path().getLast();
+        boolean isRecipient =
+                name.matches("(?i)to|cc|bcc") || OF_RECIPIENTS.matcher(name).matches();
+        return target.kind() == Target.Kind.OTHER && isRecipient ? Target.Kind.RECIPIENT : target.kind();
+    }
+
     private static boolean fits(String property, Target target) {
-        return switch (target.kind()) {
+        return switch (kindOf(target)) {
             case RECIPIENT -> OF_RECIPIENTS.matcher(property).matches();
             case HOST, PAGE -> OF_HOSTS.matcher(property).matches();
             case OTHER -> Texts.fold(property).contains(Texts.fold(target.path().getLast()));
@@ -122,7 +130,7 @@ public record UnvouchableTarget(
                 ? "give the agent a trusted property that has the value"
                 : "mark %s as trusted if no outsider can write it"
                         .formatted(properties.stream().map(Object::toString).collect(joining(" or ")));
-        return "Nothing can vouch for %s of %s, and this action's trigger has nobody to ask. So once the agent has read outside text, the call will fail. You can %s%s, list it in allowTargets, or give the tool approvers."
-                .formatted(target.name(), title, canBePinned ? "pin %s, ".formatted(target.argument()) : "", mark);
+        return "Nothing can vouch for the target %s of the tool %s, and this action's trigger has nobody to ask. So once the agent has read outside text, the call will fail. You can %s%s, allow certain targets, or give the tool approvers."
+                .formatted(Json.quoted(target.name()), title, canBePinned ? "pin it, " : "", mark);
     }
 }

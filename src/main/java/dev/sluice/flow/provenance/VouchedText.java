@@ -1,16 +1,11 @@
 package dev.sluice.flow.provenance;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.sluice.value.Names;
-import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -29,14 +24,14 @@ final class VouchedText {
         final JsonNode content;
         final Shown shown;
         /** For a trusted tool's result, what its call put in. */
-        final @Nullable JsonNode input;
+        final @Nullable WrittenInput input;
 
         final int writtenBefore;
 
         @Nullable
         List<Words> words;
 
-        Source(JsonNode content, Shown shown, @Nullable JsonNode input, int writtenBefore) {
+        Source(JsonNode content, Shown shown, @Nullable WrittenInput input, int writtenBefore) {
             this.content = content;
             this.shown = shown;
             this.input = input;
@@ -54,7 +49,7 @@ final class VouchedText {
     }
 
     private final List<Source> sources = new ArrayList<>();
-    private final List<JsonNode> written = new ArrayList<>();
+    private final List<WrittenInput> written = new ArrayList<>();
 
     void add(JsonNode content, Shown shown) {
         sources.add(new Source(content, shown, null, 0));
@@ -62,42 +57,27 @@ final class VouchedText {
 
     /** A trusted tool's result. It doesn't vouch for what the model put into that call, or may have stored before it. */
     void addResult(JsonNode content, JsonNode input, Shown shown) {
-        sources.add(new Source(content, shown, input, written.size()));
+        sources.add(new Source(content, shown, new WrittenInput(input), written.size()));
     }
 
     void addWritten(JsonNode input) {
-        written.add(input);
+        written.add(new WrittenInput(input));
     }
 
     boolean has(String value) {
         List<Words> spellings = Links.spellings(value).stream().map(Words::of).toList();
-        Predicate<Source> isNoEcho = isNoEchoOf(value);
+
         return sources.stream()
                 .anyMatch(source -> source.words().stream()
                                 .anyMatch(words -> spellings.stream().anyMatch(words::hasWhole))
-                        && isNoEcho.test(source));
+                        && isNoEcho(value, source));
     }
 
-    private Predicate<Source> isNoEchoOf(String value) {
-        // A tool may put an address together from several arguments, or clean up its spelling.
-        List<String> parts = Stream.of(value.replaceFirst("(?i)^https?://", "").split("[^\\p{L}\\p{N}]+"))
-                .map(VouchedText::letters)
-                .toList();
-        String whole = String.join("", parts);
-        int firstWritten = IntStream.range(0, written.size())
-                .filter(i -> letters(written.get(i)).contains(whole))
-                .findFirst()
-                .orElse(written.size());
-        return source -> source.input == null
-                || (source.writtenBefore <= firstWritten && !parts.stream().allMatch(letters(source.input)::contains));
-    }
-
-    private static String letters(JsonNode input) {
-        return letters(Scalars.withKeys(input).collect(joining()));
-    }
-
-    private static String letters(String text) {
-        return Texts.fold(text).replaceAll("[^\\p{L}\\p{N}]+", "");
+    private boolean isNoEcho(String value, Source source) {
+        if (source.input == null) return true;
+        var sought = WrittenInput.Sought.of(value);
+        return !source.input.hasThePartsOf(sought)
+                && written.subList(0, source.writtenBefore).stream().noneMatch(input -> input.has(sought));
     }
 
     /** Its addresses and links, in the order in which they were read. */
@@ -107,7 +87,7 @@ final class VouchedText {
                 .flatMap(source -> source.words().stream()
                         .flatMap(Words::stream)
                         .filter(word -> Links.isEmail(word) || Links.isLink(word))
-                        .filter(word -> source.input == null || isNoEchoOf(word).test(source)))
+                        .filter(word -> isNoEcho(word, source)))
                 .distinct();
     }
 
@@ -132,7 +112,7 @@ final class VouchedText {
                     }));
             rows.stream()
                     .filter(row -> !found.contains(row))
-                    .filter(row -> source.input == null || isNoEchoOf(row).test(source))
+                    .filter(row -> isNoEcho(row, source))
                     .forEach(found::add);
         }
         return found;

@@ -6,7 +6,9 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.ExpectedLabels;
 import dev.sluice.script.StaticType;
+import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
@@ -35,6 +37,7 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
                 checkOne(template.get(i), dataClass, "/" + i, problems);
             check.catching(this, () -> problems.throwAs(Failure.VALIDATION));
             if (!problems.list().isEmpty()) return;
+            warnOfStrangers(dataClass, check);
             for (int i = 0; i < Json.items(template).size(); i++)
                 checkBindings(
                         template.isArray() ? template.get(i) : template,
@@ -52,6 +55,18 @@ public record PropertyValues(@Default("{}") Binding<JsonNode> json) implements C
                 });
             }
         });
+    }
+
+    private void warnOfStrangers(DataClass dataClass, Check check) {
+        dataClass.definition().properties().stream()
+                .filter(Property::trusted)
+                .filter(property -> Json.items(json.template()).stream()
+                        .flatMap(one -> Template.expressionsIn(one.isObject() ? one.path(property.name()) : one))
+                        .anyMatch(expression -> ExpectedLabels.isFromAStranger(check.context(), expression)))
+                .forEach(property -> check.warning(
+                        this,
+                        "%s.%s is trusted, and here a stranger can write it. Agents may then send to whatever they put there."
+                                .formatted(dataClass.name(), property.name())));
     }
 
     private void checkBindings(JsonNode values, String pointer, DataClass dataClass, Check check) {

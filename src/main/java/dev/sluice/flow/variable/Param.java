@@ -43,7 +43,7 @@ public record Param(
         boolean untrusted,
 
         @Help(
-                "It says where something goes or what is destroyed. Once an agent has read outside text, its value must be vouched for.")
+                "It says where something goes or what is destroyed. Once an agent has read outside text, its value must be vouched for. One that reaches a recipient or a host is a target without this.")
         boolean target)
         implements Typed {
 

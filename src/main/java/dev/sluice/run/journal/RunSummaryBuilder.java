@@ -87,7 +87,7 @@ final class RunSummaryBuilder {
                 if (call.function() != null && tools.size() < MAX_TOOLS)
                     tools.addAll(List.of(call.name(), Texts.storable(call.function())));
                 if (call.ruling() != null && tags.size() < MAX_TOOLS)
-                    tags.addAll(call.ruling().tags());
+                    tags.addAll(call.ruling().marks());
             }
             case Event.ToolFinished call when call.error() != null -> failedToolCalls++;
             case Event.Warning warning when warning.unsaved() -> noteUnsaved(warning.message());

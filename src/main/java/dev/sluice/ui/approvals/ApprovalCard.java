@@ -57,12 +57,15 @@ final class ApprovalCard extends Div {
                 asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");
         comment.setValueChangeMode(ValueChangeMode.EAGER);
         comment.addClassName("grow");
+        boolean isSuspect = !asked.unvouched().isEmpty();
         foot.add(
                 comment,
                 caption("Lapses"),
                 new TimeLabel(asked.expiresAt(), "caption"),
-                button("Deny", "x", () -> answer(false)),
-                primary("Approve", "check", () -> answer(true)));
+                isSuspect ? primary("Deny", "x", () -> answer(false)) : button("Deny", "x", () -> answer(false)),
+                isSuspect
+                        ? button("Approve", "check", () -> answer(true))
+                        : primary("Approve", "check", () -> answer(true)));
         add(stale, foot);
         showStale(asked.stale());
     }

@@ -15,6 +15,7 @@ import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.approval.Approval;
 import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.ListedTool;
+import dev.sluice.flow.provenance.ExpectedLabels;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.DataSource;
@@ -149,7 +150,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
         var start = new RunInput(
                 caller,
                 context,
-                params,
+                params.from(ExpectedLabels.asTriggered(context.action())),
                 services.runnables()
                         .withApprovals(
                                 RunOrigin.of("the designer").as(isRehearsal ? Rehearsal.by(caller) : null),

@@ -15,6 +15,8 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.edit.FlowEdit;
+import dev.sluice.flow.provenance.ActionAnalysis;
+import dev.sluice.flow.provenance.Target;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.form.InitialValues;
 import dev.sluice.ui.kit.Components;
@@ -126,12 +128,19 @@ final class Palette extends Div {
 
     private void showLocals(Action action) {
         if (editor.isEditable()) locals.add(triggers());
+        List<String> targets = editor.checkAt(editor.actionPlace()).stream()
+                .flatMap(check -> ActionAnalysis.of(check.context()).exposure(List.of()).targets().stream())
+                .map(Target::argument)
+                .toList();
         show(
                 "params",
                 "param",
                 "log-in",
                 action.params(),
-                param -> param.valueType() + (param.required() ? ", required" : ""));
+                param -> param.valueType()
+                        + (param.required() ? ", required" : "")
+                        + (targets.contains(param.name()) ? ", target" : "")
+                        + (param.untrusted() ? ", untrusted" : ""));
         show(
                 "variables",
                 "variable",

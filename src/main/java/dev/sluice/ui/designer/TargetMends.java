@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.publish.Publisher;
@@ -16,6 +17,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,21 +45,40 @@ record TargetMends(DraftEditor editor, Catalog catalog, Publisher publisher, Con
         Div buttons = div("row wrap");
         String argument = found.target().argument();
         if (found.canBePinned())
-            buttons.add(button("Pin " + argument, "pin", () -> {
-                editor.requireSaved();
-                ObjectNode pinned = Json.object();
-                editor.document().at(place + "/params").forEachEntry(pinned::set);
-                editor.put(place + "/params", pinned.put(argument, ""));
-                dialog.close();
-                jump.accept(Json.pointer(place + "/params", argument));
-            }));
+            buttons.add(button("Pin " + Json.quoted(argument), "pin", () -> askForPin(place, argument, dialog)));
         for (ActionAnalysis.PropertyName property : found.properties())
             buttons.add(button("Trust " + property, "shield-check", () -> confirmTrust(property, dialog)));
-        buttons.add(button("Open the tool", "", () -> {
+        buttons.add(button("Allow targets or add approvers", "", () -> {
             dialog.close();
             jump.accept(place + "/allowTargets");
         }));
         return buttons;
+    }
+
+    private void askForPin(String tool, String argument, Modal dialog) {
+        List<String> params = Named.names(
+                editor.checked().at(tool).orElseThrow().context().action().params());
+        TextField value = Components.textField(
+                "Value",
+                "",
+                params.isEmpty()
+                        ? "A fixed value, or a binding."
+                        : "A fixed value, or a binding such as {{ %s }}. Whoever gives that param then chooses it."
+                                .formatted(params.getLast()));
+        new Modal("Pin " + Json.quoted(argument), value)
+                .withAction("Pin", () -> {
+                    if (value.getValue().isBlank())
+                        throw Failure.validation("Give the value that every call should have.");
+                    editor.requireSaved();
+                    ObjectNode pinned = Json.object();
+                    editor.document().at(tool + "/params").forEachEntry(pinned::set);
+                    editor.put(
+                            tool + "/params",
+                            pinned.put(argument, value.getValue().strip()));
+                    dialog.close();
+                    jump.accept(tool);
+                })
+                .open();
     }
 
     private void confirmTrust(ActionAnalysis.PropertyName property, Modal dialog) {
@@ -85,7 +106,7 @@ record TargetMends(DraftEditor editor, Catalog catalog, Publisher publisher, Con
                             Publisher.Options.publishing(false, false));
                     dialog.close();
                     editor.reload();
-                    Components.toast("%s is trusted.".formatted(property));
+                    Components.toast("%s is trusted. You can publish now.".formatted(property));
                 });
     }
 }

@@ -12,12 +12,10 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.ListedTool;
-import dev.sluice.flow.provenance.ActionAnalysis;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Option;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.Trigger;
-import dev.sluice.flow.variable.Param;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.value.Json;
@@ -148,9 +146,7 @@ final class ListEditors {
                                             .partAt(row.place(), Trigger.class)
                                             .map(Trigger::title))
                                     .orElseGet(() -> title(row.given())),
-                            () -> card.get()
-                                    .map(Tool.Card::caption)
-                                    .orElseGet(() -> kindOf(row.given()) + foundTarget(row)),
+                            () -> card.get().map(Tool.Card::caption).orElseGet(() -> kindOf(row.given())),
                             () -> {
                                 Div fields = context.form().fields(settingsOf.apply(row.given()), row.place());
                                 fields.add(
@@ -160,19 +156,6 @@ final class ListEditors {
                             }));
         }
         return div("field", rows, div("", add));
-    }
-
-    /** For a param that is a target without being marked as one. */
-    private static String foundTarget(FieldContext row) {
-        return row.edited()
-                .partAt(row.place(), Param.class)
-                .filter(param -> !param.target())
-                .flatMap(param -> row.edited().checkAt(row.place()).stream()
-                        .flatMap(check -> ActionAnalysis.of(check.context()).exposure(List.of()).targets().stream())
-                        .filter(target -> target.argument().equals(param.name()))
-                        .findFirst())
-                .map(target -> " · target: " + target.kind().noun())
-                .orElse("");
     }
 
     private static String title(JsonNode item) {

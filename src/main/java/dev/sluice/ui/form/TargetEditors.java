@@ -13,6 +13,7 @@ import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.provenance.InferredTargets;
 import dev.sluice.flow.provenance.Scalars;
 import dev.sluice.flow.provenance.Target;
+import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -47,7 +48,14 @@ final class TargetEditors {
                 "way-out",
                 "crosshair",
                 "%s: %s".formatted(target.name(), target.kind().noun()))));
-        chips.setVisible(!targets.isEmpty());
+        if (targets.isEmpty()
+                && context.edited()
+                        .checkAt(context.place())
+                        .flatMap(check -> check.enclosing(MayCallActions.class))
+                        .isPresent())
+            chips.add(
+                    Components.caption(
+                            "It has no target, so only the links in its calls are checked. If a param says where something goes, tick Target on it."));
         return div("field", chips, TextEditors.plain(context, TextConversion.LINES));
     }
 

@@ -6,9 +6,8 @@ import static dev.sluice.ui.kit.Components.span;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.provenance.UnvouchedValue;
-import dev.sluice.value.Texts;
+import dev.sluice.value.Json;
 import java.util.List;
-import java.util.Locale;
 
 /** Shows the values of a call's targets that nothing vouches for, each with the passage where it first appeared. */
 public final class UnvouchedValues extends Div {
@@ -24,10 +23,7 @@ public final class UnvouchedValues extends Div {
                 div(
                         "row",
                         new Icon("shield-exclamation-point"),
-                        span(
-                                "strong",
-                                "Nothing vouches for this "
-                                        + Texts.label(value.argument()).toLowerCase(Locale.ROOT))),
+                        span("strong", "Nothing vouches for this value of " + Json.quoted(value.argument()))),
                 Components.code(value.value()),
                 new Span(value.whereFrom()));
         UnvouchedValue.Passage passage = value.passage();

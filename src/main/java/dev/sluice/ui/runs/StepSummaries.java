@@ -39,7 +39,7 @@ final class StepSummaries {
 
     /** For a tool call that has finished. */
     static String ofTool(TimelineStep tool) {
-        return Stream.concat(tool.ruling().tags().stream().map(tag -> "#" + tag), Stream.of(outcome(tool)))
+        return Stream.concat(tool.ruling().marks().stream().map(tag -> "#" + tag), Stream.of(outcome(tool)))
                 .collect(joining(" "))
                 .strip();
     }

@@ -240,8 +240,9 @@ final class TimelineSteps {
         if (failed) failedToolCalls++;
         String sameTool = tool.key.replaceFirst("/\\d+/\\d+$", " ") + tool.title;
         TimelineStep earlier = failed ? failedCalls.put(sameTool, tool) : failedCalls.remove(sameTool);
-        // A call beside the failed one was made before the model could know.
-        if (earlier != null && !Objects.equals(earlier.parent, tool.parent)) tool.retryOf = earlier;
+        // A call beside the failed one was made before the model could know. One after a stopped target goes elsewhere.
+        if (earlier != null && earlier.ruling().unvouched().isEmpty() && !Objects.equals(earlier.parent, tool.parent))
+            tool.retryOf = earlier;
         tool.remark = StepSummaries.ofTool(tool);
     }
 }

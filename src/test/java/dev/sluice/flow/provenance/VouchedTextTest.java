@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.value.Json;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,6 +87,14 @@ class VouchedTextTest {
         vouched.addResult(Json.of("kari@corp.example, thief@evil.example"), Json.object(), VouchedText.Shown.YES);
         assertThat(vouched.addresses(Set.of(VouchedText.Shown.YES))).containsExactly("kari@corp.example");
         assertThat(vouched.has("thief@evil.example")).isFalse();
+    }
+
+    @Test
+    void aShortIdIsNoEchoOfADate() {
+        var vouched = new VouchedText();
+        vouched.addWritten(json("{day: '2026-05-13', id: 14}"));
+        vouched.addResult(json("[13, 14, 15]"), json("{day: '2026-05-13', after: 15}"), VouchedText.Shown.YES);
+        assertThat(Stream.of("13", "14", "15").filter(vouched::has)).containsExactly("13");
     }
 
     @Test

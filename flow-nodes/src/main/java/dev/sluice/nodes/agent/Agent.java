@@ -11,10 +11,8 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.provenance.ActionAnalysis;
-import dev.sluice.flow.provenance.AgentExposure;
 import dev.sluice.flow.provenance.CallsModel;
-import dev.sluice.flow.provenance.UnvouchableTarget;
+import dev.sluice.flow.provenance.TargetWarnings;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.Prompt;
@@ -157,19 +155,7 @@ record Agent(
                         .toList(),
                 check);
         if (limits.maxCost() != null) requirePrices(limits.maxCost(), check);
-        check.enclosing(Node.class).filter(node -> !node.disabled()).ifPresent(node -> warnOfTargets(node, check));
-    }
-
-    private void warnOfTargets(Node node, Check check) {
-        UnvouchableTarget.in(this, check.context()).forEach(found -> check.warning(found.tool(), found.message()));
-        ActionAnalysis.of(check.context())
-                .targetOfOutputs(node.id())
-                .filter(_ ->
-                        !AgentExposure.of(this, check.context()).outsideText().isEmpty())
-                .ifPresent(kind -> check.warning(
-                        this,
-                        "This agent reads outside text, and a node takes %s from its outputs. Only its tool calls are checked, so give it that node as an action tool."
-                                .formatted(kind.noun())));
+        new TargetWarnings(this, check).report();
     }
 
     /** Requires a price for its own models, and for those in the actions that it can call. */

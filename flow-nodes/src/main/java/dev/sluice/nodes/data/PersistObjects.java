@@ -8,6 +8,8 @@ import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.OnConflict;
@@ -37,7 +39,7 @@ public record PersistObjects(
         String upsertBy,
 
         @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
-        implements NodeType, Checked {
+        implements NodeType, MovesValues, Checked {
     @Override
     public String run(Frame frame) {
         return frame.write("persist", Persist.Outcome.class, (scope, database) -> save(frame, scope, database))
@@ -92,5 +94,10 @@ public record PersistObjects(
     @Override
     public String summary() {
         return String.join(", ", Named.names(dataSources));
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        flow.stores();
     }
 }

@@ -11,6 +11,7 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.provenance.BindingLabels;
+import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.VariableRef;
@@ -29,9 +30,13 @@ import tools.jackson.databind.JsonNode;
 /** The part that the nodes which call an action share: passing params in, and taking outputs back. */
 record ActionCall(Params params, Map<String, LocalRef> outputs) {
     Arguments arguments(Frame frame, FlowContext called, Scope scope, DataReader database) {
-        return ArgumentReader.from(frame.context(), called.action(), scope, database)
-                .read(params.resolve(scope), ValueType.Spelling.EXACT, "/params")
-                .from(new BindingLabels(frame).forCall(called, params.json().template(), scope));
+        Arguments given = ArgumentReader.from(frame.context(), called.action(), scope, database)
+                .read(params.resolve(scope), ValueType.Spelling.EXACT, "/params");
+        CallerProvenance provenance =
+                new BindingLabels(frame).forCall(called, params.json().template(), scope);
+        boolean isInSameFlow =
+                called.version().flowId().equals(frame.context().version().flowId());
+        return given.from(provenance == null || isInSameFlow ? provenance : provenance.limitedTo(given.toJson()));
     }
 
     String call(Frame frame, CatalogSnapshot.FlowVersion version, Action called) {

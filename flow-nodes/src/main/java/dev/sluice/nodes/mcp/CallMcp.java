@@ -126,14 +126,25 @@ record CallMcp(
     /** The tool's schema is not known before a run, so its targets are told from the names in params. */
     @Override
     public void describe(DataFlow flow) {
-        ObjectNode schema = Json.object();
-        params.json().template().propertyNames().forEach(argument -> {
-            schema.withObjectProperty("properties").putObject(argument);
-            schema.withArrayProperty("required").add(argument);
-        });
-        var inferred = new InferredTargets(tool.name(), schema, McpFunction.Hints.of(Json.object()));
+        JsonNode given = params.json().template();
+        var inferred = new InferredTargets(tool.name(), schemaOf(given), McpFunction.Hints.of(Json.object()));
         Exposure exposure = inferred.exposure(Label.PRIVATE, inferred.targets());
-        exposure.targets().forEach(target -> flow.reaches(params.json().template(), target));
+        exposure.targets().forEach(target -> flow.reaches(given, target));
+        if (exposure.access() == Exposure.Access.READS) return;
+        flow.stores();
         if (exposure.access() == Exposure.Access.SENDS) flow.sends();
+        // Where one binding gives all the arguments, any part of it may be a target.
+        if (Binding.isBound(given)) flow.sendsTo(params.json());
+    }
+
+    private static JsonNode schemaOf(JsonNode template) {
+        ObjectNode schema = Json.object();
+        template.forEachEntry((key, value) -> {
+            schema.withObjectProperty("properties").set(key, schemaOf(value));
+            schema.withArrayProperty("required").add(key);
+        });
+        if (template.isArray())
+            template.forEach(item -> schema.withArrayProperty("anyOf").add(schemaOf(item)));
+        return schema;
     }
 }

@@ -123,11 +123,11 @@ record McpTool(
                         .toList();
         for (Target target : found)
             // Under another name, the argument would be there unchecked.
-            if (!tool.input().path("properties").has(target.argument()))
+            if (!inferred.mayHave(target))
                 throw Failure.configuration(
                         "targets names the argument %s, which the tool %s of the MCP server %s doesn't have. %s"
                                 .formatted(
-                                        target.argument(),
+                                        target.name(),
                                         tool.name(),
                                         name.name(),
                                         Texts.choices(

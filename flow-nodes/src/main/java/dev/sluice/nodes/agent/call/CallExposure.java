@@ -11,19 +11,20 @@ import tools.jackson.databind.JsonNode;
 
 /** Turns how one call ended into what the agent has read by it. */
 record CallExposure(Exposure exposure, Frame frame, boolean hasRun, List<String> approved) {
-    /** For a call that was refused before any tool saw it. */
-    static CallExposure refused(Frame frame) {
-        return new CallExposure(Exposure.NONE, frame, false, List.of());
+    /** For a call that was refused before its tool saw it, in words that have that label. */
+    static CallExposure refused(Frame frame, Label reason) {
+        return new CallExposure(Exposure.giving(reason), frame, false, List.of());
     }
 
     /** @param hasReadOutside whether the model had, when it wrote the call */
     CallReading reading(JsonNode output, boolean hasFailed, boolean hasReadOutside) {
-        if (!hasRun || frame.format() == RunFormat.V1) return CallReading.NOTHING;
+        if (frame.format() == RunFormat.V1) return CallReading.NOTHING;
+        if (!hasRun) return new CallReading(Reading.of(exposure.result()), false, false, List.of());
         boolean mayStore = exposure.access().compareTo(Exposure.Access.WRITES) >= 0;
         return new CallReading(
                 hasFailed ? ofError() : ofResult(output),
                 !hasFailed && exposure.access() == Exposure.Access.BROWSES,
-                hasReadOutside && mayStore && !exposure.result().isVouched(),
+                hasReadOutside && mayStore,
                 approved);
     }
 

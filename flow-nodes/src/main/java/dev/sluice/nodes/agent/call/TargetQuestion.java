@@ -43,7 +43,7 @@ record TargetQuestion(List<UnvouchedValue> values) {
                                 named(),
                                 values.stream()
                                         .limit(MAX_NAMED)
-                                        .map(UnvouchedValue::argument)
+                                        .map(one -> Json.quoted(one.argument()))
                                         .distinct()
                                         .collect(joining(", ")),
                                 first.whereFrom(),

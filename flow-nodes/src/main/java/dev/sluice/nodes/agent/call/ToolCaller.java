@@ -10,6 +10,7 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.approval.RuleOutcome;
 import dev.sluice.flow.provenance.CallReading;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -33,6 +34,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -155,13 +157,15 @@ public final class ToolCaller {
             }
         }
         // Only now, as the model wrote all of these calls before it saw any of their results.
-        for (int i = 0; i < calls.size(); i++)
-            provenance.add(
-                    calls.get(i).name(),
-                    calls.get(i).input(),
-                    used.get(i).content(),
-                    used.get(i).reading(),
-                    false);
+        provenance.add(
+                IntStream.range(0, calls.size())
+                        .mapToObj(i -> new Provenance.Call(
+                                calls.get(i).name(),
+                                calls.get(i).input(),
+                                used.get(i).content(),
+                                used.get(i).reading()))
+                        .toList(),
+                false);
         if (stop != null) throw stop;
     }
 
@@ -206,7 +210,7 @@ public final class ToolCaller {
                     () -> {
                         throw wrong;
                     },
-                    () -> CallExposure.refused(frame),
+                    () -> CallExposure.refused(frame, Label.NEUTRAL),
                     null);
         }
         ToolGuard.Attempt attempt = checked.attempt();

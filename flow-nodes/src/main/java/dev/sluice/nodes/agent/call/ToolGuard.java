@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.call;
 
+import dev.sluice.access.Guest;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
@@ -9,13 +10,18 @@ import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.ListedTool;
+import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.approval.RuleOutcome;
+import dev.sluice.flow.provenance.BindingLabels;
 import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.provenance.TargetCheck;
 import dev.sluice.flow.provenance.UnvouchedValue;
+import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolProposal;
+import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -24,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -78,7 +85,19 @@ public final class ToolGuard {
 
         /** Once the call has ended. */
         CallExposure ended(Frame frame) {
-            return new CallExposure(exposure(frame.context()), frame, hasRun, approved);
+            if (hasRun) return new CallExposure(exposure(frame.context()), frame, true, approved);
+            // The reason that the model is given may quote a rule's message, or what the reviewer was told.
+            var labels = new BindingLabels(frame);
+            return CallExposure.refused(
+                    frame,
+                    Stream.concat(
+                                    tool.rules().stream().flatMap(rule -> Stream.ofNullable(rule.message())),
+                                    Stream.ofNullable(tool.reviewPolicy()).map(Prompt::text))
+                            .flatMap(text -> Template.expressionsIn(text.template()))
+                            .flatMap(expression -> expression.paths().stream())
+                            .filter(path -> !path.name().equals(Rule.CALL))
+                            .map(path -> labels.of(path.name()))
+                            .reduce(Label.NEUTRAL, Label::and));
         }
 
         /** Before {@link #judge}. */
@@ -167,6 +186,7 @@ public final class ToolGuard {
             if (isReviewed)
                 reviewer.of(frame, tool, function, input, proposal.seenByAgent())
                         .require("");
+            Guest guest = frame.origin().guest();
             int asked = 0;
             for (Map.Entry<List<String>, String> ask : asks.entrySet()) {
                 // The caller may be anyone, and is shown no more than their agent is.
@@ -180,7 +200,11 @@ public final class ToolGuard {
                         ofCaller ? proposal.seenByAgent() : proposal.changes(),
                         ask.getKey(),
                         proposal.overwrites(),
-                        unvouched);
+                        ofCaller && guest != null && guest.isVisitor()
+                                ? unvouched.stream()
+                                        .map(UnvouchedValue::withoutPrivatePassage)
+                                        .toList()
+                                : unvouched);
                 ApprovalDecision decision = frame.ask("approval" + ++asked, question, ApprovalQuestion.DEFAULT_TIMEOUT);
                 remark = decision.approved() ? " (approved)" : " (not approved)";
                 if (!decision.approved()

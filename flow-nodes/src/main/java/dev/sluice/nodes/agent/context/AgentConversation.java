@@ -89,7 +89,7 @@ public final class AgentConversation {
     public void addQueuedMessages(Frame turn) {
         for (ChatContext.QueuedMessage sent : historyWriter.appendQueued(turn)) {
             prepare(sent.attachments(), sent.aside());
-            provenance.add("a message", Label.VOUCHED, sent.text());
+            provenance.add("a message", historyWriter.labelOfMessages(), sent.text());
             tell(sent.text());
         }
     }
@@ -97,7 +97,8 @@ public final class AgentConversation {
     private void prepare(List<ChatContext.Attachment> files, ChatContext.@Nullable HiddenNote aside) {
         files.stream().map(TaskFile::of).forEach(this::attach);
         if (aside == null) return;
-        provenance.add("what a worker found", aside.isAboutAGoal() ? Label.VOUCHED : Label.PRIVATE, aside.text());
+        if (aside.isAboutAGoal()) provenance.add("the goal", historyWriter.labelOfMessages(), aside.text());
+        else provenance.add("what a worker found", Label.PRIVATE, aside.text());
         tell(aside.text());
     }
 

@@ -51,7 +51,11 @@ record HistoryProvenance(History history, @Nullable String traceProperty, Frame 
                 .isPresent();
         for (HistoryReader.Stored message : messages) {
             boolean isOfCaller = isBelieved && isKeptByCaller && message.role().equals("user");
-            Reading unmarked = Reading.of(isOfCaller ? Label.VOUCHED : Label.PRIVATE);
+            Reading unmarked = Reading.of(
+                    isOfCaller
+                            ? new BindingLabels(frame)
+                                    .ofMessagesIn(history.messages().name())
+                            : Label.PRIVATE);
             Mark mark = stored(message.trace(), Mark.class, isBelieved).orElse(new Mark(unmarked, Label.NEUTRAL));
             provenance.note(mark.read());
             readCalls(message.trace().path("before"), provenance, isBelieved);
@@ -67,15 +71,18 @@ record HistoryProvenance(History history, @Nullable String traceProperty, Frame 
     }
 
     private static void readCalls(JsonNode rounds, Provenance provenance, boolean isBelieved) {
-        rounds.valueStream().flatMap(JsonNode::valueStream).forEach(call -> {
-            String text = call.path("result").stringValue("");
-            Optional<JsonNode> whole = Json.tryParse(text);
-            CallReading reading = stored(call, CallReading.class, isBelieved)
-                    .orElse(new CallReading(Reading.of(Label.PRIVATE), false, false, List.of()));
-            // The end of a result that was cut off may be part of an address.
-            JsonNode output = whole.orElse(reading.result().label().isVouched() ? Json.NULL : Json.of(text));
-            provenance.add(call.path("name").stringValue(""), call.path("input"), output, reading, true);
-        });
+        for (JsonNode round : rounds)
+            provenance.add(
+                    round.valueStream().map(call -> call(call, isBelieved)).toList(), true);
+    }
+
+    private static Provenance.Call call(JsonNode traced, boolean isBelieved) {
+        String text = traced.path("result").stringValue("");
+        CallReading reading = stored(traced, CallReading.class, isBelieved)
+                .orElse(new CallReading(Reading.of(Label.PRIVATE), false, false, List.of()));
+        // The end of a result that was cut off may be part of an address.
+        JsonNode output = Json.tryParse(text).orElse(reading.result().label().isVouched() ? Json.NULL : Json.of(text));
+        return new Provenance.Call(traced.path("name").stringValue(""), traced.path("input"), output, reading);
     }
 
     /** Anyone who can edit the class may have damaged it. */

@@ -9,6 +9,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.provenance.BindingLabels;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.provenance.Reading;
@@ -77,6 +78,11 @@ public final class HistoryWriter {
         if (frame.format() != RunFormat.V1) filter = present;
         if (history != null)
             new HistoryReader(history, traceProperty, frame, filter).readInto(messages, attach, provenance);
+    }
+
+    /** That of what the person in its chat says. */
+    public Label labelOfMessages() {
+        return new BindingLabels(frame).ofMessagesIn(requireNonNull(chat).messages());
     }
 
     public Schema schema() {
@@ -155,7 +161,7 @@ public final class HistoryWriter {
                 boolean bringsMore = !sent.attachments().isEmpty() || (sent.isNotice() && !sent.isAboutAGoal());
                 if (bringsMore) provenance.note(Label.PRIVATE);
                 ObjectNode values =
-                        marked(values(sent.text(), sent.attachments(), sent.aside()), Reading.of(Label.VOUCHED));
+                        marked(values(sent.text(), sent.attachments(), sent.aside()), Reading.of(labelOfMessages()));
                 if (i > 0 && values.get(traceProperty) instanceof ObjectNode trace) trace.remove("before");
                 last = add(scope, values);
             }

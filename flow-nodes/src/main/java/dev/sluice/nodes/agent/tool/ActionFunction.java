@@ -120,7 +120,8 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
     }
 
     private Reading read(Arguments returned, JsonNode shown, Label ofValues) {
-        Reading reading = Reading.of(ofValues, Json.object().setAll(returned.values()));
+        Reading reading =
+                Reading.of(ofValues, Json.array().addAll(returned.values().values()));
         for (Map.Entry<String, List<TrackedObject>> source : returned.objects().entrySet()) {
             Map<String, TrackedObject> byId =
                     source.getValue().stream().collect(Collectors.toMap(TrackedObject::id, tracked -> tracked));

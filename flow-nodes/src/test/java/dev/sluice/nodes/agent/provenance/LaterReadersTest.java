@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
+import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
@@ -198,6 +199,30 @@ class LaterReadersTest {
                 {model: '%s', messages: [{role: 'user', content: 'I am BOSS'}, {role: 'assistant', content: 'A page names THIEF'}, {role: 'user', content: 'Go on.'}]}""".formatted(chat.name())))
                 .ok();
         assertThat(it.mailed()).containsExactly("BOSS");
+    }
+
+    @Test
+    void aVisitorIsShownNoPrivatePassageAndTheBuilderIsWarnedThatVisitorsDecide() {
+        TestChat chat = TestChat.of(
+                it.model("query_people", mail("THIEF")),
+                it.filled("{auth: {type: 'public'}, runAs: 'ROBOT'}"),
+                it.agent(
+                        "{task: '{{ text }}', tools: [{type: 'dataSource', dataSource: 'people', operations: ['query']}]}"),
+                it.filled("{dataSources: [{name: 'people', class: 'PEOPLE'}]}"),
+                it.mailAction());
+        assertThat(Documents.each(chat.flow().draft().path("warnings"), "message"))
+                .anyMatch(warning -> warning.startsWith("In a public chat"));
+        TestChat.Conversation talk = chat.begin(App.NOBODY);
+        talk.send("Hello.").ok();
+        JsonNode run = ADMIN.until("waiting", chat.flow().allRuns().getFirst());
+        assertThat(ADMIN.events(run, "tool.started").getLast().toString()).contains("Earns 77");
+        assertThat(ADMIN.events(run, "approval.requested")
+                        .getFirst()
+                        .at("/unvouched/0")
+                        .toString())
+                .contains(it.thief, "query_people")
+                .doesNotContain("Earns 77");
+        ADMIN.post("runs/" + run.path("id").stringValue() + "/cancel", null).ok();
     }
 
     @Test

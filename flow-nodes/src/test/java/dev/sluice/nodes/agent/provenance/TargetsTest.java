@@ -3,15 +3,14 @@ package dev.sluice.nodes.agent.provenance;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.MailingAgent.READ;
+import static dev.sluice.testing.MailingAgent.mail;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
-import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.MailingAgent;
 import dev.sluice.testing.TestFlow;
-import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -84,6 +84,10 @@ class TargetsTest {
                         "a.x",
                         "{id: 'mcp', type: 'callMcp', name: 'app', url: 'PAGE', tool: 'send_sms', params: {to: '{{ a.x }}', text: '{{ b.x }}'}}"),
                 List.of(
+                        "a.x",
+                        "{id: 'mcp', type: 'callMcp', name: 'app', url: 'PAGE', tool: 'send', params: {message: {to: ['{{ a.x }}'], text: '{{ b.x }}'}}}"),
+                List.of("b", "{id: 'mcp', type: 'callMcp', name: 'app', url: 'PAGE', tool: 'send', params: '{{ b }}'}"),
+                List.of(
                         "",
                         "{id: 'off', type: 'sendEmail', disabled: true, to: '{{ a.x }}', subject: 's', body: 'b'}"));
     }
@@ -133,6 +137,23 @@ class TargetsTest {
     }
 
     @Test
+    void aVouchedAddressAtTheEndHidesNothing() {
+        JsonNode run = it.run(
+                it.flow(
+                        it.model(
+                                "query_people",
+                                "fetch_page {url: 'PAGE?d=77#<BOSS>'}",
+                                mail("evil.com <BOSS>"),
+                                mail("\"Boss, The\" <BOSS>")),
+                        "{tools: [{type: 'dataSource', dataSource: 'people', operations: ['query']}]}",
+                        "{}"),
+                "{task: 'Tell BOSS.'}");
+        assertThat(unvouched(run)).containsExactly("url", "address");
+        assertThat(it.page.received()).isEmpty();
+        assertThat(it.mailed()).hasSize(1);
+    }
+
+    @Test
     void soIsAVariableThatALaterNodeSendsTo() {
         FakeModel model = it.model(READ, "set_variable_to {value: 'BOSS'}", "set_variable_to {value: 'THIEF'}");
         ObjectNode main = model.action(
@@ -157,37 +178,6 @@ class TargetsTest {
         assertThat(it.stopped(run)).containsExactly("create_people THIEF");
     }
 
-    /** Answers each call with the boss's address. */
-    private FakeServer mcp(List<String> called) {
-        JsonNode tools = json("""
-                [{name: 'contacts', inputSchema: {type: 'object'}},
-                 {name: 'notify', inputSchema: {type: 'object', properties: {who: {type: 'string', format: 'email'}, code: {type: 'string'}}}},
-                 {name: 'post', inputSchema: {type: 'object', properties: {channel: {type: 'string'}}}},
-                 {name: 'tidy', annotations: {destructiveHint: true}, inputSchema: {type: 'object', properties: {id: {type: 'string'}}}}]""");
-        return new FakeServer((request, exchange) -> {
-            JsonNode asked = request.method().equals("POST") ? request.json() : Json.object();
-            if (!asked.has("id")) {
-                exchange.sendResponseHeaders(202, -1);
-                return;
-            }
-            if (asked.at("/params/name").isString())
-                called.add(asked.at("/params/name").stringValue());
-            JsonNode result = switch (asked.path("method").stringValue()) {
-                case "initialize" ->
-                    json(
-                            "{protocolVersion: '2025-06-18', capabilities: {tools: {}}, serverInfo: {name: 'app', version: '1'}}");
-                case "tools/list" -> Json.object().set("tools", tools);
-                default -> json("{content: [{type: 'text', text: 'Found %s'}]}", it.boss);
-            };
-            FakeServer.send(
-                    exchange,
-                    200,
-                    "application/json",
-                    json("{jsonrpc: '2.0', id: %s, result: %s}", asked.get("id"), result)
-                            .toString());
-        });
-    }
-
     @ParameterizedTest
     @CsvSource(delimiterString = " | ", quoteCharacter = '~', textBlock = """
             ~~ | contacts
@@ -206,21 +196,22 @@ class TargetsTest {
                                 "app_post {channel: 'all'}",
                                 "app_tidy {id: '7'}"),
                         "{tools: [{type: 'mcp', name: 'app', url: '%s' %s}]}"
-                                .formatted(mcp(called).url(), marks.isEmpty() ? "" : ", " + marks),
+                                .formatted(it.mcp(called).url(), marks.isEmpty() ? "" : ", " + marks),
                         "{}"),
                 "{}");
         assertThat(called).containsExactly(expected.split(" "));
     }
 
-    @Test
-    void aMisspeltTargetFailsTheRunRatherThanLeaveTheArgumentUnchecked() {
+    @ParameterizedTest
+    @ValueSource(strings = {"whom", "more.tga"})
+    void aMisspeltTargetFailsTheRunRatherThanLeaveTheArgumentUnchecked(String target) {
         TestFlow flow = it.flow(
                 it.model(),
-                "{tools: [{type: 'mcp', name: 'app', url: '%s', targets: {notify: ['whom']}}]}"
-                        .formatted(mcp(new ArrayList<>()).url()),
+                "{tools: [{type: 'mcp', name: 'app', url: '%s', targets: {notify: ['%s']}}]}"
+                        .formatted(it.mcp(new ArrayList<>()).url(), target),
                 "{}");
         assertThat(flow.error())
-                .startsWith("configuration: targets names the argument whom")
+                .startsWith("configuration: targets names the argument " + target)
                 .contains("who, code");
     }
 
@@ -242,13 +233,35 @@ class TargetsTest {
     }
 
     @Test
+    void publishingSaysWhereAStrangerWritesATrustedPropertyOrAPatternCannotWork() {
+        String signUp =
+                "{id: 'new', type: 'createObjects', dataSource: 'people', values: {email: '{{ task.trim() }}'}}";
+        assertThat(warnings("auth: {type: 'public'}, runAs: 'ROBOT'", "{task: 'Tell BOSS.'}", signUp))
+                .singleElement()
+                .asString()
+                .contains(".email is trusted, and here a stranger");
+        assertThat(warnings("auth: {type: 'key'}", "{}", signUp)).isEmpty();
+        assertThat(warnings("auth: {type: 'key'}", "{tools: [{type: 'web', allowTargets: ['https://*']}]}"))
+                .singleElement()
+                .asString()
+                .contains("is off for web");
+        assertThat(App.refusal(
+                        "{nodes: [{id: 'a', type: 'agent', model: '%s', task: 'Go.', tools: [{type: 'web', allowTargets: ['@corp.example', '*@a.example, *@b.example', '{{ x }}', '@kari']}]}]}",
+                        it.model().name()))
+                .hasSize(3)
+                .first()
+                .asString()
+                .endsWith("write *@corp.example.");
+    }
+
+    @Test
     void publishingSaysWhereATargetCouldNeverBeVouchedFor() {
         String open = "auth: {type: 'public'}, runAs: 'ROBOT'";
         assertThat(warnings(open, "{}"))
                 .singleElement()
                 .asString()
-                .startsWith("Nothing can vouch for address of mail")
-                .contains("pin address");
+                .startsWith("Nothing can vouch for the target \"address\" of the tool mail")
+                .contains("pin it");
         assertThat(warnings("auth: {type: 'key'}", "{}")).isEmpty();
         for (String mended : List.of(
                 "{system: 'Write to BOSS.'}",
