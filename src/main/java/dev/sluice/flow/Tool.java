@@ -58,7 +58,8 @@ public interface Tool {
 
     /** What its functions expose an agent to, taken together. It also holds for each function that doesn't say so itself. */
     default Exposure exposure(FlowContext context) {
-        return Exposure.giving(new Label(Label.Trust.OUTSIDE, PrivateData.isIn(this, context)));
+        Exposure exposure = Exposure.giving(new Label(Label.Trust.OUTSIDE, PrivateData.isIn(this, context)));
+        return readOnly().equals(Optional.of(this)) ? exposure.with(Exposure.Access.READS, List.of()) : exposure;
     }
 
     /** Whether any of its results can vouch for a target. */

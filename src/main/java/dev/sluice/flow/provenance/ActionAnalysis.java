@@ -47,6 +47,7 @@ public final class ActionAnalysis {
             .weigher((Key _, ActionAnalysis analysis) ->
                     10 + (int) Shapes.all(Node.class, analysis.start.flow()).count())
             .expireAfterAccess(Duration.ofMinutes(2))
+            .executor(Runnable::run)
             .build();
 
     /** A class's property. */
@@ -59,14 +60,17 @@ public final class ActionAnalysis {
 
     private final FlowContext start;
     private final ActionGraph graph;
+    private final boolean hasAgents;
     private final Map<List<String>, Set<Origin>> origins = new ConcurrentHashMap<>();
     private volatile @Nullable Set<PropertyName> addressed;
     private volatile @Nullable Set<PropertyName> addressedInFlow;
+    private volatile @Nullable Exposure exposure;
     private volatile @Nullable Map<Origin, Target.Kind> reaching;
 
     private ActionAnalysis(FlowContext start) {
         this.start = start;
         graph = new ActionGraph(start);
+        hasAgents = graph.all().stream().anyMatch(action -> action.hasAgents);
     }
 
     /** Of the action that the context is in. */
@@ -77,11 +81,21 @@ public final class ActionAnalysis {
     }
 
     boolean hasAgents() {
-        return graph.all().stream().anyMatch(action -> action.hasAgents);
+        return hasAgents;
     }
 
     /** As one of an agent's tools, with those of its params left out that the builder has pinned. */
     public Exposure exposure(Collection<String> pinned) {
+        Exposure whole = exposure;
+        if (whole == null) exposure = whole = findExposure();
+        return whole.with(
+                whole.access(),
+                whole.targets().stream()
+                        .filter(target -> !pinned.contains(target.argument()))
+                        .toList());
+    }
+
+    private Exposure findExposure() {
         List<Target> all = reaching().entrySet().stream()
                 .flatMap(found -> found.getKey() instanceof Origin.Given given
                                 && !given.name().startsWith("$")
@@ -98,9 +112,7 @@ public final class ActionAnalysis {
                         : graph.all().stream().anyMatch(action -> action.stores)
                                 ? Exposure.Access.WRITES
                                 : Exposure.Access.READS,
-                all.stream()
-                        .filter(target -> !pinned.contains(target.argument()))
-                        .toList(),
+                all,
                 null);
     }
 

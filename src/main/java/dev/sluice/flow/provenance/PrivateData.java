@@ -14,10 +14,14 @@ import dev.sluice.flow.setting.UsesMcpServer;
 import dev.sluice.flow.variable.DataSource;
 import dev.sluice.value.Json;
 import dev.sluice.value.PluginFaults;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Tells whether part of a flow has private data: from a class, a file, memory or something with credentials. */
 public final class PrivateData {
+    /** The name of a header or a query parameter that has one, even if it is not kept as a secret. */
+    private static final Pattern CREDENTIAL = Pattern.compile("(?i)authorization|cookie|token|api.?key");
+
     private PrivateData() {}
 
     /** In a tool, or in any action that it reaches. */
@@ -39,7 +43,9 @@ public final class PrivateData {
     private static boolean isPrivate(Object part) {
         return switch (part) {
             case DataSource _, DataSourceRef _, SecretRef _ -> true;
-            case HttpFields fields -> fields.hasSecrets();
+            case HttpFields fields ->
+                fields.hasSecrets()
+                        || fields.json().template().propertyNames().stream().anyMatch(CREDENTIAL.asPredicate());
             case UsesMcpServer server
             when server.url() == null || !server.headers().json().template().equals(Json.object()) -> true;
             case SecretFinder.Sender sender ->

@@ -41,7 +41,7 @@ public final class Provenance {
         this.frame = frame;
         CallerProvenance caller = frame.callerProvenance();
         note(caller.read());
-        vouched.add(Json.of(caller.vouched()), VouchedText.Shown.NO);
+        vouched.add(caller.vouched(), VouchedText.Shown.NO);
         caller.approved().forEach(value -> approved.add(Links.folded(value)));
         outside.addLinks(caller.links());
     }
@@ -61,7 +61,7 @@ public final class Provenance {
         note(reading.label());
         if (reading.label().isVouched()) vouched.add(content, VouchedText.Shown.YES);
         else outside.add(source, content, reading);
-        if (!reading.vouched().isEmpty()) vouched.add(Json.of(reading.vouched()), VouchedText.Shown.YES);
+        vouched.add(reading.vouched(), VouchedText.Shown.YES);
     }
 
     public void add(String source, Label label, String text) {
@@ -78,7 +78,7 @@ public final class Provenance {
             note(result.label());
             if (result.label().isVouched()) vouched.addResult(call.output(), call.input(), shown);
             if (result.label().isOutside()) outside.add("the result of " + call.function(), call.output(), result);
-            if (!result.vouched().isEmpty()) vouched.add(Json.of(result.vouched()), shown);
+            vouched.add(result.vouched(), shown);
             if (call.reading().isPage()) outside.addPage(call.output(), call.input());
             call.reading().approved().forEach(value -> approved.add(Links.folded(value)));
         }
@@ -87,9 +87,9 @@ public final class Provenance {
     /** What the builder has typed beside the prompts, and the model is not told. */
     public synchronized void addPinned(JsonNode template) {
         vouched.add(
-                Json.of(Scalars.in(template)
+                Scalars.in(template)
                         .filter(text -> !Binding.isBound(Json.of(text)))
-                        .toList()),
+                        .toList(),
                 VouchedText.Shown.NO);
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.flow.provenance;
 
+import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -53,6 +54,10 @@ final class VouchedText {
 
     void add(JsonNode content, Shown shown) {
         sources.add(new Source(content, shown, null, 0));
+    }
+
+    void add(List<String> texts, Shown shown) {
+        if (!texts.isEmpty()) add(Json.of(texts), shown);
     }
 
     /** A trusted tool's result. It doesn't vouch for what the model put into that call, or may have stored before it. */

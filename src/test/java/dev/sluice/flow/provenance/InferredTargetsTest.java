@@ -2,11 +2,15 @@ package dev.sluice.flow.provenance;
 
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.connect.McpFunction;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.node.ObjectNode;
@@ -40,5 +44,19 @@ class InferredTargetsTest {
             """)
     void aToolsTargetsAreToldFromItsSchema(String tool, String properties, String annotations, String expected) {
         assertThat(targets(tool, properties, annotations)).containsExactlyElementsOf(Texts.words(expected));
+    }
+
+    @Test
+    void soAreThoseOfAPlugInsFunctionUnlessItNamesThem() {
+        ToolFunction text = ToolFunction.of(
+                "send_text",
+                "",
+                List.of(ToolArgument.text("to", 20, "", true), ToolArgument.text("line", 20, "", true)),
+                (_, _) -> "");
+        assertThat(text.exposure().targets()).extracting(Target::name).containsExactly("to");
+        assertThat(text.withTargets(List.of("line")).exposure().targets())
+                .extracting(Target::name)
+                .containsExactly("line");
+        assertThatThrownBy(() -> text.withTargets(List.of("lnie"))).hasMessage("send_text has no argument lnie");
     }
 }

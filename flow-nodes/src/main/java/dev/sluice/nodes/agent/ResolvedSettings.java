@@ -1,5 +1,8 @@
 package dev.sluice.nodes.agent;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.provenance.Reading;
 import dev.sluice.model.GenerationOptions;
@@ -10,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * An Agent node's settings as they resolved when it started.
  *
  * @param instructionsLength how much of {@code system} is the builder's
- * @param readings null in a run of 0.1.0
+ * @param readings left out of the journal in the usual case, where all the prompts are vouched for
  */
 public record ResolvedSettings(
         String system,
@@ -19,16 +22,20 @@ public record ResolvedSettings(
         @Nullable String goal,
         GenerationOptions tuning,
         Limits.Resolved limits,
-        @Nullable PromptReadings readings) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable PromptReadings readings) {
+    public ResolvedSettings {
+        if (PromptReadings.VOUCHED.equals(readings)) readings = null;
+    }
+
     Reading taskReading() {
-        return readings == null ? Reading.NOTHING : readings.task();
+        return requireNonNullElse(readings, PromptReadings.VOUCHED).task();
     }
 
     /** The task is added later, at its place in the conversation. */
     void addInstructionsTo(Provenance provenance) {
-        if (readings == null) return;
-        provenance.add("the system prompt", readings.system(), Json.of(instructions()));
-        provenance.add("the goal", readings.goal(), Json.of(goal));
+        PromptReadings read = requireNonNullElse(readings, PromptReadings.VOUCHED);
+        provenance.add("the system prompt", read.system(), Json.of(instructions()));
+        if (goal != null) provenance.add("the goal", read.goal(), Json.of(goal));
     }
 
     public String instructions() {

@@ -284,6 +284,22 @@ class VouchingTest {
                 .isEqualTo(next.url() + "/next");
     }
 
+    @ParameterizedTest
+    @CsvSource({"Authorization, 1", "Accept, 0"})
+    void whatARequestWithCredentialsGivesIsPrivate(String header, int stopped) {
+        String get =
+                "{name: 'get', variables: [{name: 'got', type: 'json'}], nodes: [{id: 'get', type: 'http', url: 'PAGE', headers: {%s: 'x'}, into: 'got'}]}"
+                        .formatted(header);
+        JsonNode run = it.run(
+                it.flow(
+                        it.model("get", "fetch_page {url: 'PAGE?d=77'}"),
+                        "{tools: [{type: 'action', action: 'get'}]}",
+                        "{}",
+                        get),
+                "{}");
+        assertThat(it.stopped(run)).hasSize(stopped);
+    }
+
     @Test
     void anAddressOnItsHostsNeedsNobodyToVouch() {
         it.run(
