@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -141,14 +140,14 @@ public record BindingLabels(Frame frame) {
 
     /** What an action that a node calls with that template of params is told. Nothing if it has no agent. */
     public @Nullable CallerProvenance forCall(FlowContext called, JsonNode params, Scope scope) {
-        return forCall(called, params, Json.object(), frame::callerProvenance, scope);
+        return ActionAnalysis.of(called).hasAgents()
+                ? forCall(called, params, Json.object(), frame.callerProvenance(), scope)
+                : null;
     }
 
     /** @param written the params that a model has given */
-    @Nullable
     CallerProvenance forCall(
-            FlowContext called, JsonNode params, JsonNode written, Supplier<CallerProvenance> caller, Scope scope) {
-        if (!ActionAnalysis.of(called).hasAgents()) return null;
+            FlowContext called, JsonNode params, JsonNode written, CallerProvenance caller, Scope scope) {
         Map<String, Label> labels = new LinkedHashMap<>();
         List<String> vouched = new ArrayList<>();
         for (String name : ArgumentReader.names(called.action())) {
@@ -157,6 +156,6 @@ public record BindingLabels(Frame frame) {
             labels.put(name, reading.label());
             vouched.addAll(reading.vouched());
         }
-        return caller.get().passing(labels, vouched);
+        return caller.passing(labels, vouched);
     }
 }

@@ -6,10 +6,14 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.approval.ListedTool;
+import dev.sluice.flow.setting.Params;
+import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.variable.Locals;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Shapes;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +38,7 @@ public final class Provenance {
     private final OutsideText outside = new OutsideText();
     private final Set<String> approved = new LinkedHashSet<>();
     private Label read = Label.NEUTRAL;
+    private List<ListedTool> tools = List.of();
     private boolean hasNames;
 
     /** @param frame the agent's */
@@ -84,13 +89,9 @@ public final class Provenance {
         }
     }
 
-    /** What the builder has typed beside the prompts, and the model is not told. */
-    public synchronized void addPinned(JsonNode template) {
-        vouched.add(
-                Scalars.in(template)
-                        .filter(text -> !Binding.isBound(Json.of(text)))
-                        .toList(),
-                VouchedText.Shown.NO);
+    /** What the builder has pinned in these tools vouches too, though the model is not told it. */
+    public synchronized void addPinned(List<ListedTool> all) {
+        tools = all;
     }
 
     synchronized boolean vouchesFor(String value, boolean isPage, Scope scope) {
@@ -101,10 +102,17 @@ public final class Provenance {
                 || (isPage && outside.hasLink(value));
     }
 
-    /** The caller, the caller's params and the constants vouch whether or not a prompt has them. */
+    /** The caller, the caller's params, constants and pinned values vouch whether or not a prompt has them. They are read on first need. */
     private void addNames(Scope scope) {
         if (hasNames) return;
         hasNames = true;
+        Stream.concat(
+                        Shapes.all(Params.class, tools).map(Params::json),
+                        Shapes.all(PropertyValues.class, tools).map(PropertyValues::json))
+                .map(pinned -> Scalars.in(pinned.template())
+                        .filter(text -> !Binding.isBound(Json.of(text)))
+                        .toList())
+                .forEach(typed -> vouched.add(typed, VouchedText.Shown.NO));
         var labels = new BindingLabels(frame);
         Locals locals = frame.context().locals();
         Stream.of(
@@ -137,10 +145,10 @@ public final class Provenance {
      * @param pinned the template of those that the builder has
      */
     public @Nullable CallerProvenance forCall(FlowContext called, JsonNode written, JsonNode pinned, Scope scope) {
+        if (!ActionAnalysis.of(called).hasAgents()) return null;
         boolean isInSameFlow =
                 called.version().flowId().equals(frame.context().version().flowId());
-        return new BindingLabels(frame)
-                .forCall(called, pinned, written, () -> handOn(written, isInSameFlow, scope), scope);
+        return new BindingLabels(frame).forCall(called, pinned, written, handOn(written, isInSameFlow, scope), scope);
     }
 
     /**

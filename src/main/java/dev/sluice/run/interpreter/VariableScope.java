@@ -26,7 +26,7 @@ public final class VariableScope {
     private final String path;
     private final Locals locals;
     private final @Nullable VariableScope outer;
-    private final @Nullable CallerProvenance provenance;
+    private volatile @Nullable CallerProvenance provenance;
     private final Map<String, JsonNode> values = new HashMap<>();
     private final Map<String, DataSourceContents> sources = new HashMap<>();
 
@@ -56,8 +56,11 @@ public final class VariableScope {
     /** What came with the call that this scope is part of. */
     CallerProvenance callerProvenance(Action action) {
         if (outer != null) return outer.callerProvenance(action);
-        if (provenance != null) return provenance;
-        return path.isEmpty() ? CallerProvenance.giving(action, Label.VOUCHED) : CallerProvenance.UNKNOWN;
+        CallerProvenance known = provenance;
+        if (known == null)
+            provenance =
+                    known = path.isEmpty() ? CallerProvenance.giving(action, Label.VOUCHED) : CallerProvenance.UNKNOWN;
+        return known;
     }
 
     /** The innermost scope that has this name. */

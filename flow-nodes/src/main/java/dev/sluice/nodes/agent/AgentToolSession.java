@@ -7,11 +7,8 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
-import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
-import dev.sluice.flow.setting.Params;
-import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -26,7 +23,6 @@ import dev.sluice.nodes.agent.call.ToolCaller;
 import dev.sluice.nodes.agent.call.ToolGuard;
 import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.value.Json;
-import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -62,13 +58,7 @@ final class AgentToolSession implements ToolSession {
     }
 
     ToolCaller open(List<ToolFunction> own, Frame frame) {
-        for (ListedTool tool : agent.tools())
-            for (Object setting : Shapes.parts(tool.type())) {
-                if (setting instanceof Params pinned)
-                    provenance().addPinned(pinned.json().template());
-                if (setting instanceof PropertyValues forced)
-                    provenance().addPinned(forced.json().template());
-            }
+        provenance().addPinned(agent.tools());
         tools = new ToolCaller(own, guards, this, frame, agent.parallelTools(), maxOutput());
         return tools;
     }

@@ -22,6 +22,14 @@ public record PromptReadings(Reading system, Reading task, Reading goal) {
                 read(agent.goal(), labels, scope));
     }
 
+    boolean areAllVouched() {
+        return isPlain(system) && isPlain(task) && isPlain(goal);
+    }
+
+    private static boolean isPlain(Reading reading) {
+        return reading.label().isVouched() && !reading.label().isPrivate();
+    }
+
     private static Reading read(@Nullable Prompt prompt, BindingLabels labels, Scope scope) {
         return prompt == null
                 ? Reading.of(Label.VOUCHED)

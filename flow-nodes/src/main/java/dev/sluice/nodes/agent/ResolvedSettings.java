@@ -24,7 +24,7 @@ public record ResolvedSettings(
         Limits.Resolved limits,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable PromptReadings readings) {
     public ResolvedSettings {
-        if (PromptReadings.VOUCHED.equals(readings)) readings = null;
+        if (readings != null && readings.areAllVouched()) readings = null;
     }
 
     Reading taskReading() {
