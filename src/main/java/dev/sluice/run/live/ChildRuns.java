@@ -11,6 +11,7 @@ import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.RunPolicy;
+import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.flow.variable.Arguments;
@@ -76,8 +77,10 @@ final class ChildRuns implements LiveStep.Workers {
             origin = origin.inside(parent.keys().heldAround(position));
         if (parent.mode() instanceof Rehearsal rehearsal)
             origin = origin.as(rehearsal.handedOn(parent.staged().copyForChild()));
+        // Its action has no agent now, but a queued run may begin on a later version.
+        Arguments given = params.provenance() == null ? params.from(CallerProvenance.UNKNOWN) : params;
         LiveRun child =
-                LiveRuns.begin(new RunInput(parent.input().account(), context, params, origin), parent.services());
+                LiveRuns.begin(new RunInput(parent.input().account(), context, given, origin), parent.services());
         begun.add(child);
         return child.id();
     }
