@@ -51,6 +51,9 @@ class ProvenanceScreensTest {
             screen.press("Publish");
             screen.sees("Nothing can vouch for the target");
             screen.shoot("publish-target");
+            screen.page.setViewportSize(390, 800);
+            screen.keep("publish-target-phone");
+            screen.page.setViewportSize(1440, 900);
             screen.press("Pin \"address\"");
             screen.confirm("Pin");
             screen.sees("Give the value");
@@ -120,6 +123,8 @@ class ProvenanceScreensTest {
             screen.sees("It first appeared in the result of fetch_page.");
             assertThat(screen.page.locator(".passage .match").innerText()).isEqualTo(it.thief);
             screen.shoot("approval-target");
+            screen.page.setViewportSize(390, 800);
+            screen.keep("approval-target-phone");
             screen.press("Deny");
             screen.sees("You denied this");
         }

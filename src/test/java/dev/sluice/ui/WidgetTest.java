@@ -213,6 +213,8 @@ class WidgetTest {
             screen.sees("It first appeared in the result of fetch_page.");
             Assertions.assertThat(screen.page.locator("mark").innerText()).isEqualTo(agent.thief);
             screen.shoot("widget-target");
+            screen.page.setViewportSize(390, 800);
+            screen.keep("widget-target-phone");
             screen.press("Deny");
             screen.sees("Mail (not approved)");
         }

@@ -25,7 +25,7 @@ final class ApprovalCard extends Div {
     private final ApprovalsView.Services services;
     private final Approvals.Waiting asked;
     private final TextField comment = new TextField();
-    private final Div foot = div("row");
+    private final Div foot = div("row wrap");
     private final RedrawOnChange stale = new RedrawOnChange("");
     private boolean isSettled;
 
@@ -57,6 +57,7 @@ final class ApprovalCard extends Div {
                 asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");
         comment.setValueChangeMode(ValueChangeMode.EAGER);
         comment.addClassName("grow");
+        comment.setMinWidth("200px");
         boolean isSuspect = !asked.unvouched().isEmpty();
         foot.add(
                 comment,
