@@ -3,6 +3,7 @@ package dev.sluice;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Passwords;
+import dev.sluice.api.UnreadRequestValve;
 import dev.sluice.cli.SluiceCommand;
 import dev.sluice.plugin.Plugins;
 import dev.sluice.server.Database;
@@ -29,6 +30,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 @SpringBootApplication(proxyBeanMethods = false)
 public class Sluice {
+    private static final int BYTES_PER_CONNECTION = 192 << 10;
+
     public static void main(String[] arguments) {
         if (arguments.length > 0)
             System.exit(SluiceCommand.run(List.of(arguments), System.getenv(), System.in, System.out, System.err));
@@ -62,6 +65,13 @@ public class Sluice {
                 settings.host(),
                 "server.port",
                 settings.port(),
+                // Each waiting caller holds one. One that has yet to send its headers takes memory that no request
+                // counts.
+                "server.tomcat.max-connections",
+                Math.min(20_000, Runtime.getRuntime().maxMemory() / BYTES_PER_CONNECTION),
+                // A filter travels in the query.
+                "server.max-http-request-header-size",
+                UnreadRequestValve.MAX_HEADER_KB + "KB",
                 // Anyone can send these headers, so they count only from the addresses that the operator names.
                 "server.forward-headers-strategy",
                 settings.proxies().isEmpty() ? "none" : "native",

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -30,6 +32,7 @@ public final class EventStream {
         // Without this, nginx holds the stream back until its buffer is full.
         response.setHeader("X-Accel-Buffering", "no");
         response.flushBuffer();
+        Memory.account().waitFromNowOn();
     }
 
     public static boolean isWanted(HttpServletRequest request) {
@@ -39,14 +42,15 @@ public final class EventStream {
     /** Sends each event as JSON, with its {@code seq} as the event id. Call it every few seconds, even with no events, for the keep-alive. */
     public void send(List<?> events) throws IOException {
         if (!mayRead.getAsBoolean()) throw new IOException("The sign-in or the key of its reader has ended.");
-        var text = new StringBuilder();
+        OutputStream out = response.getOutputStream();
         for (Object event : events) {
-            if (event instanceof JsonNode json && json.has("seq"))
-                text.append("id: ").append(json.get("seq")).append('\n');
-            text.append("data: ").append(Json.text(event)).append("\n\n");
+            String id = event instanceof JsonNode json && json.has("seq") ? "id: " + json.get("seq") + "\n" : "";
+            out.write((id + "data: ").getBytes(UTF_8));
+            Json.write(event, out);
+            out.write("\n\n".getBytes(UTF_8));
         }
-        if (!text.isEmpty() || System.nanoTime() - lastWrite > KEEP_ALIVE.toNanos())
-            write(text.isEmpty() ? ":\n\n" : text.toString());
+        if (!events.isEmpty() || System.nanoTime() - lastWrite > KEEP_ALIVE.toNanos())
+            write(events.isEmpty() ? ":\n\n" : "");
     }
 
     /** @param line data that is not JSON */

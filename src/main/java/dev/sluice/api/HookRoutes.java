@@ -13,6 +13,9 @@ import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.trigger.hook.Hooks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.Sizes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -37,16 +41,16 @@ record HookRoutes(Hooks hooks) {
     void call(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
         RunHandle handle = hooks.start(
                 head(request),
-                takesFiles -> JsonBodies.bytes(request, takesFiles ? JsonBodies.MAX_MB_WITH_FILES : JsonBodies.MAX_MB));
+                takesFiles -> JsonBodies.body(request, takesFiles ? JsonBodies.MAX_MB_WITH_FILES : JsonBodies.MAX_MB));
         response.setHeader(JsonBodies.RUN_ID, handle.id().toString());
         RunHandle.Answer answer = handle.answer();
         Event.Responded early = answer.response();
         if (early != null) {
             early.headers().forEach(response::setHeader);
             // These two statuses have no body, whatever the flow gave.
-            byte[] body = early.status() == 204 || early.status() == 304
-                    ? new byte[0]
-                    : early.body().getBytes(UTF_8);
+            String text = early.status() == 204 || early.status() == 304 ? "" : early.body();
+            Memory.take(3 * Sizes.characters(text));
+            byte[] body = text.getBytes(UTF_8);
             JsonBodies.send(
                     early.status(),
                     requireNonNullElse(response.getContentType(), MediaType.TEXT_PLAIN_VALUE),
@@ -78,9 +82,16 @@ record HookRoutes(Hooks hooks) {
                                 .put("status", run.status().toString()),
                         response);
             // The cause is only for those who can read the run, and this caller may be anyone.
-            default ->
-                ProblemResponses.send(500, run.status().toString(), "The run did not succeed.", List.of(), response);
+            default -> ProblemResponses.send(500, run.status().toString(), forAnyone(thrown), List.of(), response);
         }
+    }
+
+    /** A limit's message may quote the flow or its data, so only its kind is told. */
+    private static String forAnyone(Failure.@Nullable Info error) {
+        if (error == null || !error.code().equals(Failure.LIMIT)) return "The run did not succeed.";
+        return error.message().contains(MemoryAccount.IN_REFUSALS)
+                ? "The run needed more memory than this server could give it."
+                : "The run stopped at a limit. Its log says which.";
     }
 
     private static HookRequest head(HttpServletRequest request) {

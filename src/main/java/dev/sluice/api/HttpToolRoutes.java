@@ -104,6 +104,6 @@ record HttpToolRoutes(Drafts drafts, HttpToolTester tester) {
 
     private static OpenApi document(User caller, HttpServletRequest request) throws IOException {
         if (!caller.builds()) throw Failure.permission("Only a builder may import an API.");
-        return new OpenApi(JsonBodies.bytes(request, OpenApi.MAX_MB));
+        return new OpenApi(JsonBodies.body(request, OpenApi.MAX_MB));
     }
 }

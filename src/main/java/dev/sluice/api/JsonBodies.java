@@ -8,14 +8,14 @@ import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.time.Duration;
+import java.io.InputStream;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.springframework.http.ContentDisposition;
@@ -33,23 +33,16 @@ public final class JsonBodies {
 
     private JsonBodies() {}
 
-    static byte[] bytes(HttpServletRequest request) throws IOException {
-        return bytes(request, MAX_MB);
-    }
-
-    public static byte[] bytes(HttpServletRequest request, int mostMb) throws IOException {
+    /** A large one waits in a temporary file, so a slow sender holds no memory. */
+    public static Bytes body(HttpServletRequest request, int mostMb) throws IOException {
         Supplier<Failure> tooLarge =
                 () -> new Failure(Failure.TOO_LARGE, "A request's body can be at most %d MB.".formatted(mostMb));
         if (request.getContentLengthLong() > (long) mostMb << 20) throw tooLarge.get();
-        byte[] piece = request.getInputStream().readNBytes(MemoryLimit.PIECE);
-        if (piece.length < MemoryLimit.PIECE) return piece;
-        var body = new ByteArrayOutputStream();
-        for (; piece.length > 0; piece = request.getInputStream().readNBytes(MemoryLimit.PIECE)) {
-            if (body.size() + piece.length > mostMb << 20) throw tooLarge.get();
-            MemoryLimit.takePiece(request);
-            body.writeBytes(piece);
-        }
-        return body.toByteArray();
+        return Spool.of(request.getInputStream(), (long) mostMb << 20, tooLarge);
+    }
+
+    public static byte[] bytes(HttpServletRequest request, int mostMb) throws IOException {
+        return body(request, mostMb).load();
     }
 
     public static JsonNode json(HttpServletRequest request) throws IOException {
@@ -57,14 +50,14 @@ public final class JsonBodies {
     }
 
     static JsonNode json(HttpServletRequest request, int mostMb) throws IOException {
-        return parse(bytes(request, mostMb), request);
+        return parse(body(request, mostMb), request);
     }
 
-    private static JsonNode parse(byte[] body, HttpServletRequest request) {
+    private static JsonNode parse(Bytes body, HttpServletRequest request) {
         return encoding(request)
                 .map(Texts::charset)
                 .filter(charset -> !charset.equals(UTF_8))
-                .map(charset -> Json.parse(new String(body, charset)))
+                .map(charset -> Json.parse(body.text(charset)))
                 .orElseGet(() -> Json.parse(body));
     }
 
@@ -101,12 +94,15 @@ public final class JsonBodies {
 
     /** Reads the body as that type. A missing body counts as an empty object. */
     public static <T> T as(Class<T> type, HttpServletRequest request) throws IOException {
-        byte[] body = bytes(request);
-        return Shapes.read(type, body.length == 0 ? Json.object() : parse(body, request));
+        Bytes body = body(request, MAX_MB);
+        return Shapes.read(type, body.size() == 0 ? Json.object() : parse(body, request));
     }
 
     public static void send(int status, Object value, HttpServletResponse response) throws IOException {
-        send(status, MediaType.APPLICATION_JSON_VALUE, Json.bytes(value), response);
+        response.setStatus(status);
+        response.setContentType(MediaType.APPLICATION_JSON_VALUE);
+        // Written as it is made, so that it takes no memory. Tomcat gives one that fits its buffer a Content-Length.
+        Json.write(value, response.getOutputStream());
     }
 
     /** Indented, for a document that people keep in a file. */
@@ -116,7 +112,7 @@ public final class JsonBodies {
 
     public static void sendFile(FileContent file, HttpServletResponse response) throws IOException {
         asDownload(file.name(), response);
-        send(200, file.mimeType(), file.bytes(), response);
+        send(200, file.mimeType(), file.content(), response);
     }
 
     static void asDownload(String name, HttpServletResponse response) {
@@ -126,38 +122,16 @@ public final class JsonBodies {
     }
 
     public static void send(int status, String type, byte[] body, HttpServletResponse response) throws IOException {
-        response.setStatus(status);
-        response.setContentType(type);
-        response.setContentLength(body.length);
-        response.getOutputStream().write(body);
+        send(status, type, Bytes.of(body), response);
     }
 
-    /** Limits the memory that large request bodies hold in total. Bytes are counted as they arrive, so a false Content-Length reserves none. */
-    static final class MemoryLimit {
-        static final int PIECE = 256 << 10;
-
-        /** A body is copied and parsed, so it takes several times its size. The largest that is allowed always fits. */
-        private static final Semaphore PIECES = new Semaphore(
-                (int) (Math.max(Runtime.getRuntime().maxMemory() / 8, (long) MAX_MB_WITH_FILES << 20) / PIECE));
-
-        private static final String TAKEN = MemoryLimit.class.getName();
-
-        private MemoryLimit() {}
-
-        static void takePiece(HttpServletRequest request) {
-            if (!PIECES.tryAcquire())
-                throw Failure.busy(
-                        "This server is taking in too many large requests at once. Try again shortly.",
-                        Duration.ofSeconds(5));
-            request.setAttribute(TAKEN, taken(request) + 1);
-        }
-
-        static void release(HttpServletRequest request) {
-            PIECES.release(taken(request));
-        }
-
-        private static int taken(HttpServletRequest request) {
-            return request.getAttribute(TAKEN) instanceof Integer pieces ? pieces : 0;
+    static void send(int status, String type, Bytes body, HttpServletResponse response) throws IOException {
+        // Opened first, as that may be refused.
+        try (InputStream content = body.open()) {
+            response.setStatus(status);
+            response.setContentType(type);
+            response.setContentLengthLong(body.size());
+            content.transferTo(response.getOutputStream());
         }
     }
 }

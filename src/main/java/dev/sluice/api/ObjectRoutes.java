@@ -20,12 +20,15 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -99,7 +102,9 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
                         objects.dataClass().writable(key).fromText(Json.of(texts.length == 1 ? texts[0] : texts))));
         return objects.upload(
                 FileContent.uploaded(
-                        requireNonNullElse(file.getOriginalFilename(), ""), file.getContentType(), file.getBytes()),
+                        requireNonNullElse(file.getOriginalFilename(), ""),
+                        file.getContentType(),
+                        Bytes.of(file.getSize(), file::getInputStream)),
                 values);
     }
 
@@ -199,12 +204,9 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
     @GetMapping("/export")
     void export(User caller, @PathVariable String name, HttpServletResponse response) throws IOException {
         DirectObjects objects = objects(caller, name);
-        try (var csv = new BufferedDownload(out -> CsvExport.to(out, objects))) {
-            response.setContentType("text/csv;charset=UTF-8");
-            response.setContentLengthLong(csv.length());
-            JsonBodies.asDownload(name + ".csv", response);
-            csv.sendTo(response.getOutputStream());
-        }
+        Bytes csv = BufferedDownload.of(out -> CsvExport.to(out, objects));
+        JsonBodies.asDownload(name + ".csv", response);
+        JsonBodies.send(200, "text/csv;charset=UTF-8", csv, response);
     }
 
     /** Sets the ETag (RFC 9110, section 8.8.3). A caller who may not read the object gets only its id, and no tag. */
@@ -215,7 +217,10 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
     }
 
     private static ETag tagOf(JsonNode object) {
-        return new ETag(DigestUtils.sha256Hex(Json.bytes(object)).substring(0, 32), false);
+        var digest =
+                new java.security.DigestOutputStream(OutputStream.nullOutputStream(), DigestUtils.getSha256Digest());
+        org.apache.commons.io.function.Uncheck.run(() -> Json.write(object, digest));
+        return new ETag(HexFormat.of().formatHex(digest.getMessageDigest().digest(), 0, 16), false);
     }
 
     /** @param write is given the values that the object must still have once it is locked, if the request has If-Match */

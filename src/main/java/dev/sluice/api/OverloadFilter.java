@@ -4,6 +4,9 @@ import dev.sluice.monitor.Metrics;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.ConnectionPool;
 import dev.sluice.server.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryBudget;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -15,7 +18,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Refuses API requests at once while the database is unreachable or overloaded, so that they don't wait and time out. */
+/** Gives each request its account of memory. It refuses API requests at once while there is none, or the database is unreachable or overloaded. */
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
 class OverloadFilter extends OncePerRequestFilter {
@@ -36,13 +39,24 @@ class OverloadFilter extends OncePerRequestFilter {
             throws IOException, ServletException {
         // The servlet path is decoded, as the routes will read it.
         boolean isApi = API.stream().anyMatch(request.getServletPath()::startsWith);
+        MemoryAccount memory;
         try {
-            if (isApi && !cluster.isJoined()) ProblemResponses.send(Database.outOfReach(), response);
-            else if (isApi && database.pool().isBehind()) ProblemResponses.send(ConnectionPool.behind(), response);
-            else chain.doFilter(request, response);
-        } finally {
-            JsonBodies.MemoryLimit.release(request);
+            memory = isApi ? admit() : MemoryBudget.HEAP.forScreen();
+        } catch (Failure refused) {
+            ProblemResponses.send(refused, response);
+            metrics.answered(response.getStatus());
+            return;
+        }
+        try (memory;
+                var _ = memory.enter()) {
+            chain.doFilter(request, response);
         }
         if (isApi) metrics.answered(response.getStatus());
+    }
+
+    private MemoryAccount admit() {
+        if (!cluster.isJoined()) throw database.unavailable();
+        if (database.pool().isBehind()) throw ConnectionPool.behind();
+        return MemoryBudget.HEAP.forRequest();
     }
 }

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.FileContent;
 import dev.sluice.server.ConnectionPool;
 import dev.sluice.server.Database;
+import dev.sluice.server.DatabaseDisk;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.Spool;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
@@ -31,6 +34,7 @@ public class ProblemResponses {
     @ExceptionHandler(Exception.class)
     static void send(Exception thrown, HttpServletResponse response) throws IOException {
         if (FailedResponseValve.breakOffIfBegun(thrown, response)) return;
+        response.resetBuffer();
         Failure failure = failure(thrown);
         send(prepare(failure, response), failure.code(), failure.getMessage(), failure.problems(), response);
     }
@@ -77,12 +81,16 @@ public class ProblemResponses {
             case org.apache.tomcat.util.http.InvalidParameterException _ ->
                 new Failure(Failure.MALFORMED, "The query is not valid percent-encoded UTF-8.");
             case IOException _ -> new Failure(Failure.MALFORMED, "The request ended before its body did.");
+            // Tomcat writes a form's parts to the temporary folder.
+            case org.springframework.web.multipart.MultipartException _ when Spool.isDiskFull() -> Spool.diskFull();
             case org.springframework.web.multipart.MultipartException _ ->
                 new Failure(Failure.MALFORMED, "This is not a whole multipart form.");
             default -> {
                 Optional<Failure> tooMuch = Database.resultTooLarge(thrown);
                 if (tooMuch.isPresent()) yield tooMuch.get();
+                if (DatabaseDisk.isWhy(thrown)) yield DatabaseDisk.full();
                 if (Database.wasBusy(thrown)) yield ConnectionPool.behind();
+
                 if (Database.isOutOfReach(thrown)) yield Database.outOfReach();
                 LOG.error("A request failed", thrown);
                 yield new Failure(Failure.INTERNAL, "Sluice met a fault of its own. The server's log has the cause.");
@@ -91,6 +99,7 @@ public class ProblemResponses {
     }
 
     private static int status(Failure failure) {
+        if (MemoryAccount.isTooLarge(failure)) return 413;
         return switch (failure.code()) {
             case Failure.MALFORMED -> 400;
             case Failure.UNAUTHENTICATED -> 401;

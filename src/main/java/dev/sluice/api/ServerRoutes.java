@@ -19,7 +19,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Health, metrics, and the 404 for unknown routes. */
 @RestController
-record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
+record ServerRoutes(Database database, Cluster cluster, Runner runner, Metrics metrics) {
     @Doc(value = "Metrics for Prometheus", answer = "text/plain")
     @GetMapping("/actuator/prometheus")
     void metrics(User caller, HttpServletResponse response) throws IOException {
@@ -34,7 +34,7 @@ record ServerRoutes(Cluster cluster, Runner runner, Metrics metrics) {
     @Doc(value = "200 while the server is ready", key = Doc.Key.NONE)
     @GetMapping("/actuator/health")
     Map<String, String> health() {
-        if (!cluster.isJoined()) throw Database.outOfReach();
+        if (!cluster.isJoined() || database.disk().isFull()) throw database.unavailable();
         if (runner.isStopping()) throw new Failure(Failure.UNAVAILABLE, "This server is stopping.");
         return Map.of("status", "UP");
     }

@@ -3,6 +3,7 @@ package dev.sluice.api;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.monitor.Storage;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** The settings of the whole installation. */
 @RestController
 @RequestMapping("/api/v1/settings")
-record SettingsRoutes(TimeZones zones) {
+record SettingsRoutes(TimeZones zones, Storage storage) {
     record Installation(
             @Help("Such as Europe/Oslo. Without one it is UTC, and an empty one removes it.") @Nullable
             String timeZone) {}
@@ -25,6 +26,12 @@ record SettingsRoutes(TimeZones zones) {
     @GetMapping
     Installation get() {
         return new Installation(zones.chosenForInstallation().map(ZoneId::getId).orElse(null));
+    }
+
+    @Doc("What takes the database's space, and how much is left")
+    @GetMapping("/storage")
+    Storage.Report storage(User caller) {
+        return storage.report(caller);
     }
 
     @Doc(value = "Changes what is given of the installation's settings", takes = Installation.class)

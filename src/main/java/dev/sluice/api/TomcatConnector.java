@@ -26,7 +26,7 @@ class TomcatConnector implements WebServerFactoryCustomizer<TomcatServletWebServ
     @Override
     public void customize(TomcatServletWebServerFactory factory) {
         factory.setProtocol(SmallBuffers.class.getName());
-        factory.addEngineValves(new FailedResponseValve());
+        factory.addEngineValves(new FailedResponseValve(), new UnreadRequestValve());
         // An encoded slash stays inside its segment of a hook's path.
         factory.addConnectorCustomizers(connector -> connector.setEncodedSolidusHandling("passthrough"));
     }

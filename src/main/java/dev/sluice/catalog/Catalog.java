@@ -20,6 +20,9 @@ import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.memory.LastingMemory;
+import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,21 +50,28 @@ public class Catalog {
     private record Contents(List<JsonNode> models, List<StoredClass> classes, List<VersionId> flows) {}
 
     private final Database database;
-    // Versions never change, so a reload parses only those that are new.
+    // Versions never change, so a reload parses only those that are new. One stays for as long as a snapshot or a run
+    // has it.
     private final Cache<VersionId, CatalogSnapshot.@Nullable FlowVersion> versions =
-            Caffeine.newBuilder().maximumSize(5_000).build();
+            Caffeine.newBuilder().weakValues().build();
     // Queued runs keep the revision that they began with, and there may be thousands of them.
     private final Cache<Long, CatalogSnapshot> earlier = Caffeine.newBuilder()
             .maximumSize(20)
             .expireAfterWrite(Duration.ofMinutes(1))
             .build();
     // Every change loads all models and classes, of which it has changed few.
-    private final LoadingCache<JSON, JsonNode> parsed =
-            Caffeine.newBuilder().maximumSize(20_000).build(stored -> Database.json(stored));
+    private final LoadingCache<JSON, JsonNode> parsed = Caffeine.newBuilder()
+            .maximumWeight(MemoryBudget.HEAP.capacity() / 100)
+            .weigher((JSON stored, JsonNode _) -> stored.data().length())
+            .build(stored -> Database.json(stored));
     private final Cache<JsonNode, StoredDefinition<Model>> readModels =
             Caffeine.newBuilder().weakKeys().build();
     private final Cache<JsonNode, StoredDefinition<ObjectClass>> readClasses =
             Caffeine.newBuilder().weakKeys().build();
+
+    private final LoadingCache<CatalogSnapshot.FlowVersion, Long> sizes =
+            Caffeine.newBuilder().weakKeys().build(version -> Sizes.of(version.flow()));
+    private final LastingMemory memory = MemoryBudget.HEAP.lasting();
 
     private volatile CatalogSnapshot snapshot;
 
@@ -80,10 +90,12 @@ public class Catalog {
     }
 
     private CatalogSnapshot loadConsistently() {
-        return database.transaction(sql -> {
+        CatalogSnapshot loaded = database.transaction(sql -> {
             sql.execute("set transaction isolation level repeatable read");
             return load(sql);
         });
+        memory.resize(loaded.flows().values().stream().mapToLong(sizes::get).sum());
+        return loaded;
     }
 
     /** What was published at some time. A flow that has been deleted since is missing from it. */

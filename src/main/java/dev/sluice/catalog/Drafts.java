@@ -11,10 +11,12 @@ import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
+import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +61,8 @@ public class Drafts {
 
     /** The flows that the caller may open. */
     public List<StoredFlow> list(User caller) {
-        return database.sql().selectFrom(FLOWS).orderBy(DSL.lower(FLOWS.NAME)).fetch(StoredFlow::of).stream()
+        return SizedReads.fetch(database.sql(), DSL.selectFrom(FLOWS).orderBy(DSL.lower(FLOWS.NAME)), StoredFlow::of)
+                .stream()
                 .filter(flow -> flow.isOpenTo(caller))
                 .toList();
     }
@@ -105,7 +108,9 @@ public class Drafts {
         database.transaction(sql -> {
             Database.lockCatalog(sql);
             FlowRows.requireFree(name, sql.fetchValues(DSL.select(FLOWS.NAME).from(FLOWS)).stream());
-            return FlowRows.insert(sql, author, checked.document());
+            int added = FlowRows.insert(sql, author, checked.document());
+            FlowRows.requireRoom(sql);
+            return added;
         });
         return open(author, name);
     }
@@ -121,8 +126,15 @@ public class Drafts {
         }
         CheckedFlow checked = read(stored, TriggerIds.fill(document, stored.versions(catalog.snapshot())));
         requireAllowed(author, checked);
+        // Not for each key that is typed.
+        boolean hasGrown = Sizes.of(checked.document()) >> 16 > Sizes.of(stored.draft()) >> 16;
         return new Draft(
-                database.transaction(sql -> FlowRows.update(sql, author, stored, checked.document())), checked);
+                database.transaction(sql -> {
+                    StoredFlow saved = FlowRows.update(sql, author, stored, checked.document());
+                    if (hasGrown) FlowRows.requireRoom(sql);
+                    return saved;
+                }),
+                checked);
     }
 
     /** @param place that of a name in the draft, such as /actions/0/params/1/name */

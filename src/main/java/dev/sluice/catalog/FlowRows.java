@@ -10,6 +10,7 @@ import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.MemoryBudget;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
@@ -39,6 +40,18 @@ public final class FlowRows {
     public static void requireFree(String name, Stream<String> others) {
         if (others.map(Texts::fold).anyMatch(Texts.fold(name)::equals))
             throw Failure.conflict("There is already a flow called %s.".formatted(name));
+    }
+
+    /** Publishing has all drafts in memory, and a server all published flows. So both are limited by its heap. */
+    public static void requireRoom(DSLContext transaction) {
+        long most = MemoryBudget.HEAP.capacity() / 40;
+        long bytes = transaction.fetchSingle("""
+                select coalesce(sum(greatest(octet_length(draft::text), octet_length(definition::text))), 0)
+                from flows f left join flow_versions v on (v.flow_id, v.version) = (f.id, f.version)""").get(0, Long.class);
+        if (bytes > most)
+            throw Failure.limit(
+                    "With this server's memory, all flows together can be at most %s of JSON. Delete some, or give it more heap."
+                            .formatted(Texts.bytes(most)));
     }
 
     public static Failure stale() {

@@ -10,12 +10,14 @@ import dev.sluice.access.Users;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
@@ -115,11 +117,13 @@ public class FlowVersions {
 
     /** The newest first, each under the flow's present name, so that it can become the draft again. */
     public List<ReplacedDraft> replacedDrafts(User caller, String name) {
-        return database.sql()
-                .selectFrom(REPLACED_DRAFTS)
-                .where(REPLACED_DRAFTS.FLOW_ID.eq(drafts.get(caller, name).id()))
-                .orderBy(REPLACED_DRAFTS.REVISION.desc())
-                .fetch(row -> new ReplacedDraft(
+        return SizedReads.fetch(
+                database.sql(),
+                DSL.selectFrom(REPLACED_DRAFTS)
+                        .where(REPLACED_DRAFTS.FLOW_ID.eq(
+                                drafts.get(caller, name).id()))
+                        .orderBy(REPLACED_DRAFTS.REVISION.desc()),
+                row -> new ReplacedDraft(
                         StoredDefinition.named(Database.json(row.getDraft()), name),
                         row.getReplacedBy(),
                         row.getReplacedAt().toInstant()));

@@ -8,6 +8,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problems;
 import java.util.List;
 import java.util.Locale;
@@ -100,8 +101,8 @@ public record Sharing(
     public JsonNode into(JsonNode document) {
         ObjectNode shared = document.deepCopy().asObject();
         Map.of("editors", Optional.ofNullable(editors), "viewers", Optional.ofNullable(viewers))
-                .forEach((key, roles) ->
-                        roles.ifPresent(given -> Json.put(shared, "/" + key, given.isEmpty() ? null : Json.of(given))));
+                .forEach((key, roles) -> roles.ifPresent(
+                        given -> JsonEdits.put(shared, "/" + key, given.isEmpty() ? null : Json.of(given))));
         return shared;
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.chat;
 
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
+import dev.sluice.value.memory.Bytes;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -35,7 +36,7 @@ interface ConversationStore {
 
     void putFile(DSLContext transaction, Conversation conversation, UUID id, byte[] content);
 
-    Optional<byte[]> file(Conversation conversation, UUID id);
+    Optional<Bytes> file(Conversation conversation, UUID id);
 
     /** The conversations that have queued messages and no run. */
     List<UUID> awaitingARun();

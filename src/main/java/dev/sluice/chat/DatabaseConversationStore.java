@@ -8,6 +8,7 @@ import static dev.sluice.server.jooq.Tables.RUNS;
 import dev.sluice.access.Audit;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.data.postgres.StoredBytes;
 import dev.sluice.data.postgres.Tables;
 import dev.sluice.knowledge.Memories;
 import dev.sluice.model.Usage;
@@ -17,9 +18,11 @@ import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.Settings;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.ConversationsRecord;
 import dev.sluice.server.jooq.tables.records.MessagesRecord;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -107,17 +110,18 @@ final class DatabaseConversationStore implements ConversationStore {
                                         MESSAGES.CONVERSATION.eq(CONVERSATIONS.ID.cast(String.class)),
                                         MESSAGES.CREATEDBY.eq(owner.toString()),
                                         has.apply(MESSAGES.CONTENT)));
-        return database.sql()
-                .selectFrom(CONVERSATIONS)
-                .where(
-                        CONVERSATIONS.OWNER.eq(owner),
-                        CONVERSATIONS.TITLE.ne(""),
-                        realm == null ? DSL.noCondition() : CONVERSATIONS.REALM.eq(realm),
-                        matching)
-                .orderBy(CONVERSATIONS.UPDATED_AT.desc(), CONVERSATIONS.ID)
-                .offset(offset)
-                .limit(limit)
-                .fetch(DatabaseConversationStore::read);
+        return SizedReads.fetch(
+                database.sql(),
+                DSL.selectFrom(CONVERSATIONS)
+                        .where(
+                                CONVERSATIONS.OWNER.eq(owner),
+                                CONVERSATIONS.TITLE.ne(""),
+                                realm == null ? DSL.noCondition() : CONVERSATIONS.REALM.eq(realm),
+                                matching)
+                        .orderBy(CONVERSATIONS.UPDATED_AT.desc(), CONVERSATIONS.ID)
+                        .offset(offset)
+                        .limit(limit),
+                DatabaseConversationStore::read);
     }
 
     @Override
@@ -153,27 +157,32 @@ final class DatabaseConversationStore implements ConversationStore {
 
     @Override
     public List<StoredMessage> messages(Conversation conversation) {
-        Function<@Nullable String, JsonNode> json = text -> text == null ? Json.NULL : Json.MAPPER.readTree(text);
-        return database.sql()
-                .selectFrom(MESSAGES)
-                .where(in(conversation))
-                .orderBy(MESSAGES.CREATEDAT.desc())
-                .limit(MAX_MESSAGES)
-                .fetch(row -> new StoredMessage(
-                        Json.object()
-                                .put("id", row.getId().toString())
-                                .put("role", row.getRole())
-                                .put("content", row.getContent())
-                                .set(MessageClass.TRACE, json.apply(row.getTrace()))
-                                .set(MessageClass.ATTACHMENTS, json.apply(row.getAttachments()))
-                                .put("conversation", row.getConversation())
-                                .put("createdAt", row.getCreatedat().toInstant().toString())
-                                .put("updatedAt", row.getUpdatedat().toInstant().toString())
-                                .put("createdBy", row.getCreatedby())
-                                .put("updatedBy", row.getUpdatedby()),
-                        row.getUsage() == null
-                                ? null
-                                : Json.MAPPER.readValue(row.getUsage().data(), Usage.class)))
+        Function<@Nullable String, JsonNode> json = text -> text == null ? Json.NULL : Json.read(text);
+        return SizedReads.fetch(
+                        database.sql(),
+                        DSL.selectFrom(MESSAGES)
+                                .where(in(conversation))
+                                .orderBy(MESSAGES.CREATEDAT.desc())
+                                .limit(MAX_MESSAGES),
+                        row -> new StoredMessage(
+                                Json.object()
+                                        .put("id", row.getId().toString())
+                                        .put("role", row.getRole())
+                                        .put("content", row.getContent())
+                                        .set(MessageClass.TRACE, json.apply(row.getTrace()))
+                                        .set(MessageClass.ATTACHMENTS, json.apply(row.getAttachments()))
+                                        .put("conversation", row.getConversation())
+                                        .put(
+                                                "createdAt",
+                                                row.getCreatedat().toInstant().toString())
+                                        .put(
+                                                "updatedAt",
+                                                row.getUpdatedat().toInstant().toString())
+                                        .put("createdBy", row.getCreatedby())
+                                        .put("updatedBy", row.getUpdatedby()),
+                                row.getUsage() == null
+                                        ? null
+                                        : Json.MAPPER.readValue(row.getUsage().data(), Usage.class)))
                 .reversed();
     }
 
@@ -231,12 +240,8 @@ final class DatabaseConversationStore implements ConversationStore {
     }
 
     @Override
-    public Optional<byte[]> file(Conversation conversation, UUID id) {
-        return database.sql()
-                .select(FILES.CONTENT)
-                .from(FILES)
-                .where(FILES.ID.eq(id), FILES.CONVERSATION_ID.eq(conversation.id()))
-                .fetchOptional(FILES.CONTENT);
+    public Optional<Bytes> file(Conversation conversation, UUID id) {
+        return StoredBytes.find(database.sql(), FILES.ID.eq(id).and(FILES.CONVERSATION_ID.eq(conversation.id())));
     }
 
     @Override

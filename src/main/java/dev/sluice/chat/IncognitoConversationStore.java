@@ -8,8 +8,12 @@ import com.github.benmanes.caffeine.cache.Scheduler;
 import dev.sluice.run.journal.InMemoryJournals;
 import dev.sluice.run.journal.Run;
 import dev.sluice.server.Cluster;
+import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.LastingMemory;
+import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -31,7 +35,7 @@ import tools.jackson.databind.JsonNode;
 @Component
 final class IncognitoConversationStore implements ConversationStore {
     private static final int MAX_CONVERSATIONS = 10_000;
-    private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
+    private static final long MAX_BYTES = MemoryBudget.HEAP.capacity() / 4;
 
     /** One conversation with its content. It is read and changed under its own monitor. */
     private static final class Entry {
@@ -55,7 +59,7 @@ final class IncognitoConversationStore implements ConversationStore {
     private final InMemoryJournals inMemoryJournals;
     private final Cluster cluster;
 
-    IncognitoConversationStore(InMemoryJournals inMemoryJournals, Cluster cluster) {
+    IncognitoConversationStore(InMemoryJournals inMemoryJournals, Cluster cluster, PeriodicTasks periodicTasks) {
         this.inMemoryJournals = inMemoryJournals;
         this.cluster = cluster;
         conversations = Caffeine.newBuilder()
@@ -63,17 +67,21 @@ final class IncognitoConversationStore implements ConversationStore {
                 .scheduler(Scheduler.systemScheduler())
                 .<UUID, Entry>evictionListener((_, gone, _) -> inMemoryJournals.forget(requireNonNull(gone).runs))
                 .build();
+        LastingMemory memory = MemoryBudget.HEAP.lasting();
+        periodicTasks.every(Duration.ofSeconds(1), "count incognito conversations", () -> memory.resize(bytes()));
+    }
+
+    private long bytes() {
+        return inMemoryJournals.bytes()
+                + conversations.asMap().values().stream()
+                        .mapToLong(Entry::bytes)
+                        .sum();
     }
 
     /** Refuses new content when memory is full, as no conversation is ever evicted to make room. Anonymous visitors can fill only half. */
     void requireRoom(Conversation conversation) {
         int share = conversation.keyHash() == null ? 1 : 2;
-        if (inMemoryJournals.bytes()
-                                + conversations.asMap().values().stream()
-                                        .mapToLong(Entry::bytes)
-                                        .sum()
-                        > MAX_BYTES / share
-                || conversations.estimatedSize() > MAX_CONVERSATIONS / share)
+        if (bytes() > MAX_BYTES / share || conversations.estimatedSize() > MAX_CONVERSATIONS / share)
             throw Failure.busy("This server has no more room for incognito conversations.", Duration.ofMinutes(10));
     }
 
@@ -123,7 +131,7 @@ final class IncognitoConversationStore implements ConversationStore {
     public void put(DSLContext transaction, Conversation conversation, JsonNode message) {
         var _ = locked(conversation.id(), entry -> {
             entry.messages.put(message.path("id").stringValue(), new StoredMessage(message, null));
-            entry.textBytes.addAndGet(Json.bytes(message).length);
+            entry.textBytes.addAndGet(Sizes.of(message));
             return entry;
         });
     }
@@ -150,8 +158,8 @@ final class IncognitoConversationStore implements ConversationStore {
     }
 
     @Override
-    public Optional<byte[]> file(Conversation conversation, UUID id) {
-        return Optional.ofNullable(files(conversation.id()).get(id));
+    public Optional<Bytes> file(Conversation conversation, UUID id) {
+        return Optional.ofNullable(files(conversation.id()).get(id)).map(Bytes::of);
     }
 
     @Override

@@ -3,10 +3,12 @@ package dev.sluice.chat;
 import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.server.jooq.Tables.SHARES;
 import static dev.sluice.server.jooq.Tables.USERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.chat.ChatAccess.OpenedConversation;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -91,8 +93,9 @@ public class SharedConversations {
     }
 
     public Snapshot get(String token) {
-        return sql.fetchOptional(SHARES, having(token))
-                .map(row -> Json.MAPPER.readValue(row.getSnapshot().data(), Snapshot.class))
+        return SizedReads.fetch(sql, DSL.selectFrom(SHARES).where(having(token)), row -> row).stream()
+                .findFirst()
+                .map(row -> Json.read(row.getSnapshot().data().getBytes(UTF_8), Snapshot.class))
                 .orElseThrow(() -> new Failure(Failure.NOT_FOUND, "This link has been revoked, or never was one."));
     }
 

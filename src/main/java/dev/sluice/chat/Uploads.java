@@ -7,7 +7,10 @@ import dev.sluice.flow.ChatContext;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.policy.Allowances;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;
@@ -47,31 +50,34 @@ public class Uploads {
     public ChatContext.Attachment attach(
             OpenedConversation opened, String name, @Nullable String claimedType, BodyReader body) throws IOException {
         if (!access.admit(opened).trigger().attachments()) throw Failure.permission("This chat takes no attachments.");
-        String type = FileContent.uploaded(name, null, new byte[0]).mimeType();
+        if (opened.conversation.incognito()) Memory.account().keepOffDisk();
+        String type = FileContent.uploaded(name, null, Bytes.of(new byte[0])).mimeType();
         // Go by the file extension first, as Windows reports a CSV file as an Excel sheet.
         FileContent file = FileContent.uploaded(
-                name, READABLE.matcher(type).matches() ? type : claimedType, body.read(MAX_FILE_MB));
+                name, READABLE.matcher(type).matches() ? type : claimedType, Bytes.of(body.read(MAX_FILE_MB)));
         if (!READABLE.matcher(file.mimeType()).matches())
             throw Failure.validation("%s is %s. An attachment can be text, a PDF, or a JPEG, PNG, GIF or WebP image."
                     .formatted(file.name(), file.mimeType()));
         if (file.bytes().length == 0) throw Failure.validation("%s is empty.".formatted(file.name()));
         var attachment =
                 new ChatContext.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), file.bytes().length);
-        stores.database()
-                .transaction(sql -> stores.change(sql, opened.conversation, conversation -> {
-                    Conversation after = conversation.withFile(attachment);
-                    if (after.files().size() > MAX_FILES
-                            || after.files().stream()
-                                            .mapToLong(ChatContext.Attachment::size)
-                                            .sum()
-                                    > MAX_MB_IN_ALL << 20)
-                        throw new Failure(
-                                Failure.TOO_LARGE,
-                                "A conversation can have at most %d attachments, of %d MB in all."
-                                        .formatted(MAX_FILES, MAX_MB_IN_ALL));
-                    stores.of(conversation).putFile(sql, conversation, attachment.id(), file.bytes());
-                    return after;
-                }));
+        try (var _ = LongWork.awaitTurnToStore(attachment.size())) {
+            stores.database()
+                    .transaction(sql -> stores.change(sql, opened.conversation, conversation -> {
+                        Conversation after = conversation.withFile(attachment);
+                        if (after.files().size() > MAX_FILES
+                                || after.files().stream()
+                                                .mapToLong(ChatContext.Attachment::size)
+                                                .sum()
+                                        > MAX_MB_IN_ALL << 20)
+                            throw new Failure(
+                                    Failure.TOO_LARGE,
+                                    "A conversation can have at most %d attachments, of %d MB in all."
+                                            .formatted(MAX_FILES, MAX_MB_IN_ALL));
+                        stores.of(conversation).putFile(sql, conversation, attachment.id(), file.bytes());
+                        return after;
+                    }));
+        }
         return attachment;
     }
 
@@ -93,6 +99,7 @@ public class Uploads {
                 .flatMap(named -> named.in(chat.active().context()))
                 .orElseThrow(() -> Failure.permission("This chat has no transcriptionModel, so it takes no speech."));
         allowances.requireModel(chatUser.account(), chat.active().context().flows(), model);
+        Memory.account().keepOffDisk();
         try {
             return models.transcribe(model, mediaType, body.read(MAX_AUDIO_MB));
         } catch (Failure failure) {

@@ -6,11 +6,14 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.server.ObjectLocks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,6 +50,7 @@ final class BatchWriter {
     }
 
     List<Change> save(List<Write> writes) {
+        count(writes);
         // Before anything else, or a duplicate value would tell someone with no grant which values exist.
         byClass(Write.Create.class, writes, (dataClass, _) -> grants.requireMayCreate(dataClass));
         byClass(Write.Update.class, writes, (dataClass, updates) -> lock(dataClass, updates, Grant.Operation.UPDATE));
@@ -72,6 +76,7 @@ final class BatchWriter {
         List<Write> toLock = writes.stream()
                 .filter(write -> !(write instanceof Write.Create))
                 .toList();
+        count(writes);
         // Locked in the same order as in a save, or a real run could lose a deadlock to a rehearsal.
         byClass(Write.class, toLock, (dataClass, stored) -> {
             for (DataStore.Row row : store.select(dataClass, withIds(stored), List.of(), DataStore.Lock.FOR_UPDATE))
@@ -84,6 +89,18 @@ final class BatchWriter {
         byClass(Write.Update.class, writes, this::update);
         byClass(Write.Create.class, writes, this::insert);
         attach(writes);
+    }
+
+    /** Waits for its turn at the stored objects, and takes what the copies of each write need. The store counts what it reads. */
+    private static void count(List<Write> writes) {
+        ObjectLocks.enter(ids(writes.stream()
+                .filter(write -> !(write instanceof Write.Create))
+                .toList()));
+        Memory.take(writes.stream()
+                .mapToLong(write -> 4L * Sizes.OBJECT
+                        + (long) Sizes.PROPERTY
+                                * write.dataClass().allProperties().size())
+                .sum());
     }
 
     private Write withItsStamps(Change change) {

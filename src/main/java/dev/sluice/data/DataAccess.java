@@ -5,6 +5,7 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Bytes;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -42,10 +43,16 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
 
     @Override
     public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
+        FileContent stored = unloaded(dataClass, file, staged);
+        return new FileContent(stored.name(), stored.mimeType(), stored.bytes());
+    }
+
+    /** Its bytes are read as they are asked for, so this is for outside a transaction. */
+    FileContent unloaded(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
         String id = ObjectClass.idOf(file);
         if (staged == null && find(Query.byIds(dataClass, List.of(id))).isEmpty()) throw FileStore.gone();
         FileStore files = FileStore.of(store);
-        byte[] bytes = staged == null
+        Bytes bytes = staged == null
                 ? files.read(id)
                 : dataClass.isBuiltIn()
                         ? files.readAttachment(staged, grants.user().id())
@@ -56,7 +63,7 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
 
     @Override
     public UUID stage(FileContent file) {
-        return FileStore.of(store).stage(file.bytes(), run);
+        return FileStore.of(store).stage(file.content(), run);
     }
 
     @Override

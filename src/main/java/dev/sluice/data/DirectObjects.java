@@ -6,6 +6,8 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.server.LongWork;
+import dev.sluice.server.ObjectLocks;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -14,10 +16,12 @@ import dev.sluice.value.Page;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.memory.Memory;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -100,10 +104,29 @@ public final class DirectObjects {
                 Stream.concat(Stream.of(dataClass), behindGrant).toList();
         gate.store(pool, schema).inSnapshot(classes, snapshot -> {
             DataReader reads = gate.access(snapshot, pool, current, null);
-            for (List<JsonNode> page = reads.find(query(Criteria.ALL, 0, Page.MAX_SIZE, null));
-                    !page.isEmpty();
-                    page = reads.find(query(Criteria.ALL, 0, Page.MAX_SIZE, page.getLast()))) page.forEach(reader);
+            JsonNode after = null;
+            for (int size = Page.MAX_SIZE; ; ) {
+                try (var _ = Memory.scope()) {
+                    List<JsonNode> page = pageIfItFits(reads, size, after);
+                    if (page == null) size /= 10;
+                    else if (page.isEmpty()) return;
+                    else {
+                        page.forEach(reader);
+                        after = Json.copy(page.getLast()).retain("id", "createdAt");
+                    }
+                }
+            }
         });
+    }
+
+    /** Null if a smaller one may. */
+    private @Nullable List<JsonNode> pageIfItFits(DataReader reads, int size, @Nullable JsonNode after) {
+        try {
+            return reads.find(query(Criteria.ALL, 0, size, after));
+        } catch (Failure failure) {
+            if (size == 1 || !Set.of(Failure.LIMIT, Failure.BUSY).contains(failure.code())) throw failure;
+            return null;
+        }
     }
 
     public long count(Criteria criteria) {
@@ -126,7 +149,7 @@ public final class DirectObjects {
         if (!dataClass.isFile())
             throw new Failure(
                     Failure.NOT_FOUND, dataClass.name() + " is no file class, so its objects have no content.");
-        return access(pool).content(dataClass, get(id), null);
+        return access(pool).unloaded(dataClass, get(id), null);
     }
 
     /** Throws what a read with this filter would, where the caller has no grant for a class that it needs. */
@@ -158,8 +181,10 @@ public final class DirectObjects {
         Instant now = Ids.now();
         User user = grants.get().user();
         JsonNode object = dataClass.newFile(file.facts(), values, ValueType.Spelling.TEXT_TOO, Ids.at(now), now, user);
-        return save(writes -> new Write.Create(dataClass, object, writes.stage(file)))
-                .after();
+        try (var _ = LongWork.awaitTurnToStore(file.content().size())) {
+            return save(writes -> new Write.Create(dataClass, object, writes.stage(file)))
+                    .after();
+        }
     }
 
     /** @param read values as the caller last saw them, none of which may have changed since */
@@ -184,10 +209,10 @@ public final class DirectObjects {
     }
 
     private Change save(Function<DataWriter, Write> write) {
-        return pool.inTransaction(session -> {
+        return Memory.kept(ObjectLocks.inTurn(() -> pool.inTransaction(session -> {
             DataWriter writes = access(session);
             return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();
-        });
+        })));
     }
 
     private Optional<JsonNode> find(String id) {

@@ -6,6 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
+import dev.sluice.value.memory.Spool;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +22,7 @@ import org.springframework.http.MediaTypeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A file with its bytes. */
-public record FileContent(String name, String mimeType, byte[] bytes) {
+public record FileContent(String name, String mimeType, Bytes content) {
     public static final int MAX_MB = 50;
     private static final Pattern MEDIA_TYPE = Pattern.compile("[\\w!#$&^.+-]{1,100}/[\\w!#$&^.+-]{1,100}");
     private static final Map<String, String> EXTRA_TYPES =
@@ -24,7 +30,21 @@ public record FileContent(String name, String mimeType, byte[] bytes) {
 
     public FileContent {
         ObjectClass.requireFileName(name);
-        if (bytes.length > MAX_MB << 20) throw tooLarge();
+        if (content.size() > MAX_MB << 20) throw tooLarge();
+    }
+
+    public FileContent(String name, String mimeType, byte[] bytes) {
+        this(name, mimeType, Bytes.of(bytes));
+    }
+
+    /** For a file that is coming in. */
+    public static Bytes spooled(InputStream content) throws IOException {
+        return Spool.of(content, MAX_MB << 20, FileContent::tooLarge);
+    }
+
+    /** Loads them, unless they are in memory. */
+    public byte[] bytes() {
+        return content.load();
     }
 
     public static Failure tooLarge() {
@@ -32,11 +52,12 @@ public record FileContent(String name, String mimeType, byte[] bytes) {
     }
 
     public static FileContent ofText(String name, String text) {
+        Memory.take(2 * Sizes.characters(text));
         return new FileContent(name, typeByEnding(name).orElse("text/plain"), text.getBytes(UTF_8));
     }
 
     /** Clients often give only application/octet-stream as the type, and some send the whole path as the name. */
-    public static FileContent uploaded(String path, @Nullable String claimedType, byte[] bytes) {
+    public static FileContent uploaded(String path, @Nullable String claimedType, Bytes bytes) {
         String name = path.replaceFirst(".*[/\\\\]", "");
         String claimed =
                 requireNonNullElse(claimedType, "").split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
@@ -56,6 +77,6 @@ public record FileContent(String name, String mimeType, byte[] bytes) {
 
     /** The built-in properties of its object. */
     public ObjectNode facts() {
-        return Json.object().put("name", name).put("mimeType", mimeType).put("size", (long) bytes.length);
+        return Json.object().put("name", name).put("mimeType", mimeType).put("size", content.size());
     }
 }

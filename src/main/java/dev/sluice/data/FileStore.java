@@ -3,6 +3,7 @@ package dev.sluice.data;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Bytes;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -21,7 +22,7 @@ public interface FileStore {
         return Failure.conflict("The file has been deleted or replaced.");
     }
 
-    UUID stage(byte[] bytes, @Nullable UUID run);
+    UUID stage(Bytes bytes, @Nullable UUID run);
 
     /** Keeps staged bytes for as long as the run, as committing a rehearsal needs them. */
     void keep(List<UUID> staged, UUID run);
@@ -34,12 +35,12 @@ public interface FileStore {
     /** The id of each object's bytes, by the object's id. */
     Map<String, UUID> contentIds(List<String> objectIds);
 
-    byte[] read(String objectId);
+    Bytes read(String objectId);
 
-    byte[] readStaged(UUID id);
+    Bytes readStaged(UUID id);
 
     /** A flow can write any id into a message, so the attachment must belong to one of the owner's conversations. */
-    byte[] readAttachment(UUID id, UUID owner);
+    Bytes readAttachment(UUID id, UUID owner);
 
     Passages passages(DataClass dataClass, Filter filter, DataStore.ReadFilters readable);
 }

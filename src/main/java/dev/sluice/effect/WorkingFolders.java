@@ -9,6 +9,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.script.Tar;
 import dev.sluice.server.Database;
+import dev.sluice.server.PeriodicTasks;
+import dev.sluice.server.SizedReads;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.LastingMemory;
+import dev.sluice.value.memory.MemoryBudget;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -24,13 +29,20 @@ import org.springframework.stereotype.Component;
 public class WorkingFolders {
     private final Database database;
     private final Cache<UUID, byte[]> incognito = Caffeine.newBuilder()
-            .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
+            .maximumWeight(MemoryBudget.HEAP.capacity() / 8)
             .weigher((UUID _, byte[] archive) -> archive.length)
             .expireAfterAccess(Duration.ofHours(1))
             .build();
 
-    WorkingFolders(Database database) {
+    private final LastingMemory memory = MemoryBudget.HEAP.lasting();
+
+    WorkingFolders(Database database, PeriodicTasks periodicTasks) {
         this.database = database;
+        periodicTasks.every(Duration.ofSeconds(1), "count incognito chats' working folders", () -> {
+            incognito.cleanUp();
+            memory.resize(
+                    incognito.policy().eviction().orElseThrow().weightedSize().orElse(0));
+        });
     }
 
     /** One agent's. A rehearsal starts from its conversation's, and changes only its own copy. */
@@ -50,15 +62,18 @@ public class WorkingFolders {
         }
 
         Map<String, byte[]> read() {
+            // In one statement, as another run of the conversation may replace it between two pieces.
             Function<UUID, Optional<byte[]>> find = id -> !origin.mode().isStored()
                     ? Optional.ofNullable(incognito.getIfPresent(id))
-                    : database.sql()
-                            .select(FILES.CONTENT)
-                            .from(FILES)
-                            .where(FILES.ID.eq(id))
-                            .fetchOptional(FILES.CONTENT);
+                    : SizedReads.fetch(
+                                    database.sql(),
+                                    DSL.select(FILES.CONTENT).from(FILES).where(FILES.ID.eq(id)),
+                                    row -> row.value1())
+                            .stream()
+                            .findFirst();
             return find.apply(id(origin.liveConversation()))
                     .or(() -> find.apply(id(origin.conversation())))
+                    .map(Bytes::of)
                     .map(Tar::unpack)
                     .orElse(Map.of());
         }

@@ -13,6 +13,9 @@ public final class Stop extends RuntimeException {
 
     public static final String JOURNAL_FULL = ":full";
 
+    /** What a resumed run had doesn't fit into this server's memory. */
+    public static final String MEMORY = ":memory";
+
     /** An automation's run that does nothing for this long, and is not waiting, is failed. */
     public static final Duration STALL_TIME = Duration.ofMinutes(10);
 

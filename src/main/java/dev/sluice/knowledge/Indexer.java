@@ -9,6 +9,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.postgres.SearchTerms;
+import dev.sluice.data.postgres.StoredBytes;
 import dev.sluice.data.postgres.Tables;
 import dev.sluice.data.text.PassageSplitter;
 import dev.sluice.flow.CatalogSnapshot;
@@ -19,6 +20,8 @@ import dev.sluice.model.Model;
 import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.time.OffsetDateTime;
@@ -124,7 +127,7 @@ final class Indexer implements AutoCloseable {
                         .where(FILES.CLASS_ID.eq(dataClass.id()), FILES.OBJECT_ID.isNotNull(), NOT_INDEXED)
                         .limit(FILES_AT_A_TIME)
                         .fetch(FILES.ID);
-                some.forEach(file -> index(dataClass, file));
+                for (UUID file : some) Memory.asTask(() -> index(dataClass, file));
             } finally {
                 busy.remove(dataClass.id());
             }
@@ -135,20 +138,27 @@ final class Indexer implements AutoCloseable {
     private void index(DataClass dataClass, UUID file) {
         database.sql()
                 .fetchOptional(
-                        "select t.name, t.\"mimeType\", f.content from files f join {0} t on t.id = f.object_id where f.id = {1} and not f.indexed",
+                        "select t.name, t.\"mimeType\", octet_length(f.content) from files f join {0} t on t.id = f.object_id where f.id = {1} and not f.indexed",
                         Tables.name(dataClass), DSL.val(file))
-                .map(row ->
-                        new FileContent(row.get(0, String.class), row.get(1, String.class), row.get(2, byte[].class)))
+                .map(row -> new FileContent(
+                        row.get(0, String.class),
+                        row.get(1, String.class),
+                        new StoredBytes(database.sql(), file, row.get(2, Long.class))))
                 .ifPresent(content -> {
                     List<PassageSplitter.Chunk> chunks = List.of();
                     String why = null;
                     try {
                         chunks = PassageSplitter.of(content);
-                    } catch (RuntimeException | OutOfMemoryError unreadable) {
+                    } catch (RuntimeException unreadable) {
+                        // These pass, so the file is tried again.
+                        if (Database.isOutOfReach(unreadable)
+                                || (unreadable instanceof Failure failure
+                                        && MemoryAccount.isRefusal(failure)
+                                        && !MemoryAccount.isTooLarge(failure))) throw unreadable;
                         // However a parser fails, the file is marked, so that it is not tried again.
                         why = unreadable instanceof Failure
                                 ? unreadable.getMessage()
-                                : "It is damaged or too large, so it can't be opened.";
+                                : "It is damaged, so it can't be opened.";
                     }
                     store(dataClass, file, content.name().replaceFirst("\\.\\w+$", ""), chunks, why);
                 });
@@ -183,7 +193,9 @@ final class Indexer implements AutoCloseable {
         try {
             for (boolean more = true; more; ) {
                 more = false;
-                for (DataClass dataClass : toIndex()) more |= embedSome(dataClass, model);
+                try (var _ = Memory.scope()) {
+                    for (DataClass dataClass : toIndex()) more |= embedSome(dataClass, model);
+                }
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();

@@ -10,6 +10,8 @@ import dev.sluice.data.text.PlainText;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.Spool;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -25,6 +27,7 @@ import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -54,7 +57,8 @@ public final class SkillFiles {
                 texts.put(
                         path.replaceFirst("(?i)(^|/)skill\\.md$", "$1" + Skill.MAIN),
                         PlainText.of(new FileContent("file", "", bytes)));
-            } catch (Failure _) {
+            } catch (Failure noText) {
+                if (MemoryAccount.isRefusal(noText)) throw noText;
                 leftOut.add(path);
             }
         });
@@ -75,7 +79,11 @@ public final class SkillFiles {
             int room = MAX_MB << 20;
             int entries = 0;
             for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
-                byte[] bytes = zip.readNBytes(room + 1);
+                byte[] bytes = Spool.of(BoundedInputStream.builder()
+                                .setInputStream(zip)
+                                .setMaxCount(room + 1L)
+                                .get())
+                        .load();
                 room -= bytes.length;
                 if (room < 0 || ++entries > MAX_ENTRIES)
                     throw Failure.limit("A zip file of skills can hold at most %d MB, in %,d files."

@@ -6,6 +6,7 @@ import dev.sluice.model.protocol.ProviderError;
 import dev.sluice.outbound.FormBodies;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.Network;
+import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -77,7 +78,7 @@ public class Images {
         if (!first.path("url").isString()) throw ProviderError.wrongProtocol(made);
         var download = new HttpRequest(
                 "GET", HttpRequest.url(first.get("url").stringValue()), List.of(), Map.of(), Optional.empty(), TIMEOUT);
-        Network.Reading<byte[]> bytes = answer -> answer.body().readAllBytes();
+        Network.Reading<byte[]> bytes = answer -> Spool.of(answer.body()).load();
         // Only the model's own address is trusted, as an admin set it.
         return download.url().getRawAuthority().equals(model.url("").getRawAuthority())
                 ? network.sendTrusted(download, bytes)

@@ -18,6 +18,8 @@ import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -99,7 +101,7 @@ public class Models {
         if (!request.model().supports().temperature()) known.add(Quirk.NO_TEMPERATURE);
         Set<Quirk> tried = new HashSet<>(known);
         for (int failures = 0; ; ) {
-            try {
+            try (var _ = Memory.scope()) {
                 Reply reply = ask(protocol, request, tried, listener, tries);
                 // Remember the quirks only after a success, as an error may have mentioned an option for another
                 // reason.
@@ -130,6 +132,10 @@ public class Models {
         Model model = request.model();
         Map<String, HttpValue> headers = new HashMap<>(protocol.headers(tries.key()));
         headers.put("Content-Type", new HttpValue.Plain("application/json"));
+        // A file goes into it as base64, which is then copied into a text.
+        Memory.take(request.messages().stream()
+                .mapToLong(message -> message instanceof Message.ShownFile file ? 3L * file.content().length : 0)
+                .sum());
         var body = Optional.of(Json.bytes(protocol.body(request, known)));
         try {
             return network.sendTrusted(
@@ -138,6 +144,7 @@ public class Models {
         } catch (IOException e) {
             throw ProviderError.of(e);
         } catch (Failure cannotSend) {
+            if (MemoryAccount.isRefusal(cannotSend)) throw cannotSend;
             throw new Failure(
                     Failure.MODEL, "The model %s can't be used: %s".formatted(model.name(), cannotSend.getMessage()));
         }

@@ -6,8 +6,10 @@ import dev.sluice.run.log.Runs;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
+import dev.sluice.server.DatabaseDisk;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryBudget;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -34,6 +36,18 @@ public class Metrics {
                 "Runs that this server is running",
                 () -> runner.active().size());
         gauge("sluice.runs.limit", "How many it takes at once", settings::maxRuns);
+        gauge("sluice.memory.budget.bytes", "The memory that requests and runs share", MemoryBudget.HEAP::capacity);
+        gauge("sluice.memory.used.bytes", "How much of that is taken", MemoryBudget.HEAP::used);
+        gauge("sluice.memory.waiting", "Requests and runs that wait for some", MemoryBudget.HEAP::waiting);
+        database.disk()
+                .space()
+                .ifPresent(_ -> gauge(
+                        "sluice.database.disk.free.bytes",
+                        "Free space for the embedded database",
+                        () -> database.disk()
+                                .space()
+                                .map(DatabaseDisk.Space::free)
+                                .orElse(0L)));
         gauge("sluice.database.up", "1 while it reaches the database", () -> cluster.isJoined() ? 1 : 0);
         gauge("sluice.database.connections.used", "Connections in use", database.pool()::inUse);
         gauge("sluice.database.connections.awaited", "Threads that wait for one", database.pool()::waiting);

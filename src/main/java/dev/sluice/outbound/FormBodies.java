@@ -3,7 +3,7 @@ package dev.sluice.outbound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.io.ByteArrayOutputStream;
+import dev.sluice.value.memory.CountedBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -31,9 +31,9 @@ public final class FormBodies {
         fields.forEach((name, value) -> form.addTextBody(name, value, ContentType.TEXT_PLAIN.withCharset(UTF_8)));
         try (HttpEntity entity = form.addBinaryBody(fileField, content, ContentType.create(mediaType), fileName)
                 .build()) {
-            var bytes = new ByteArrayOutputStream();
+            var bytes = new CountedBuffer();
             entity.writeTo(bytes);
-            return new Body(entity.getContentType(), bytes.toByteArray());
+            return new Body(entity.getContentType(), bytes.finish());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

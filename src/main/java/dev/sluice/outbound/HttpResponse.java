@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Spool;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,6 +31,12 @@ import tools.jackson.databind.JsonNode;
  */
 public record HttpResponse(
         int status, Map<String, String> headers, InputStream body, SecretScrubber scrubber, boolean redirected) {
+    /** An event is in memory as a line, as its data, parsed, and as part of what its reader gathers. */
+    private static final int EVENT_COPIES = 6;
+
+    /** About how much of an event only says what it is, and is not gathered. */
+    private static final int EVENT_FRAME = 500;
+
     /** What a rehearsal gets for a request that it did not send. */
     public static HttpResponse heldBack() {
         return new HttpResponse(
@@ -48,17 +57,20 @@ public record HttpResponse(
 
     /** The whole body, scrubbed: as a value if it says that it is JSON and is, and otherwise as text. */
     public JsonNode value() throws IOException {
-        byte[] bytes = body.readAllBytes();
-        if (bytes.length == 0) return Json.NULL;
+        Bytes bytes = Spool.of(body);
+        if (bytes.size() == 0) return Json.NULL;
         ContentType type = ContentType.parseLenient(header("content-type"));
-        String text = new String(bytes, type == null ? UTF_8 : type.getCharset(UTF_8));
-        try {
-            if (type != null && type.getMimeType().toLowerCase(Locale.ROOT).endsWith("json"))
-                return scrubber.scrub(Json.parse(text));
-        } catch (Failure _) {
-            // the flow can still see what came
+        java.nio.charset.Charset charset = type == null ? UTF_8 : type.getCharset(UTF_8);
+        if (type != null && type.getMimeType().toLowerCase(Locale.ROOT).endsWith("json")) {
+            // Decoding the text first mends bytes that are not of its encoding, and takes more memory.
+            Optional<JsonNode> json = Optional.of(bytes)
+                    .filter(_ -> charset.equals(UTF_8))
+                    .flatMap(_ -> Failure.attempt(() -> Json.parse(bytes)))
+                    .or(() -> Json.tryParse(bytes.text(charset)));
+            if (json.isPresent()) return scrubber.scrub(json.get());
         }
-        return Json.of(scrubber.scrub(text));
+        // The flow can still see what came.
+        return Json.of(scrubber.scrub(bytes.text(charset)));
     }
 
     /** The Content-Type, or plain text if that can't be parsed. */
@@ -77,7 +89,13 @@ public record HttpResponse(
     /** Passes the data of each server-sent event, unscrubbed, to {@code goesOn} until that returns false. */
     public void readEvents(Predicate<String> goesOn) throws IOException {
         // A small buffer, as thousands of these may be waiting at once.
-        var lines = new BufferedReader(new InputStreamReader(body, UTF_8), 1_024);
+        var counted = new org.apache.commons.io.input.ProxyInputStream(body) {
+            @Override
+            protected void afterRead(int length) {
+                Memory.take((long) EVENT_COPIES * Math.max(0, length));
+            }
+        };
+        var lines = new BufferedReader(new InputStreamReader(counted, UTF_8), 1_024);
         var data = new StringBuilder();
         while (true) {
             String line = lines.readLine();
@@ -86,6 +104,7 @@ public record HttpResponse(
             if (line != null && !line.isEmpty()) continue;
             String event = data.toString().strip();
             data.setLength(0);
+            Memory.give((long) EVENT_COPIES * Math.min(event.length() + "data: \n\n".length(), EVENT_FRAME));
             if ((!event.isEmpty() && !goesOn.test(event)) || line == null) return;
         }
     }

@@ -1,6 +1,7 @@
 package dev.sluice.outbound;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ public final class SecretMarkers {
         if (secrets.isEmpty()) return value;
         JsonNode holder = Json.array().add(value.deepCopy());
         secrets.forEach(
-                (place, secret) -> Json.put(holder, "/0" + place, Json.of(secret.prefix() + word.apply(secret))));
+                (place, secret) -> JsonEdits.put(holder, "/0" + place, Json.of(secret.prefix() + word.apply(secret))));
         return holder.get(0);
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.outbound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.Comparator;
@@ -55,6 +56,8 @@ public final class SecretScrubber {
 
     public JsonNode scrub(JsonNode json) {
         if (spellings.isEmpty()) return json;
+        // It is copied.
+        Memory.kept(json);
         return Json.map(json, this::scrub, value -> {
             String text = Json.spliced(value);
             String clean = scrub(text);

@@ -22,6 +22,7 @@ import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.AllowancesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.math.BigDecimal;
@@ -195,7 +196,7 @@ public class Allowances implements PublishListener {
                 transaction.selectFrom(ALLOWANCES).forUpdate().fetch()) {
             JsonNode definition = Database.json(row.getDefinition());
             if (!definition.has("models")) continue;
-            Json.put(
+            JsonEdits.put(
                     definition,
                     "/models",
                     Json.of(definition

@@ -12,6 +12,7 @@ import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeReader;
@@ -62,10 +63,10 @@ public class InstructionProposals {
                 .findFirst()
                 .orElseThrow(() -> Failure.conflict(
                         "Another change to your instructions is waiting for a person. Trying again won't help."));
-        Json.put(draft, place + "/system", Json.of(proposed));
+        JsonEdits.put(draft, place + "/system", Json.of(proposed));
         // The reason goes in the node's note, so that it is shown wherever the change is listed.
         String note = draft.at(place + "/note").stringValue("").replaceFirst("(?s)\\s*" + PROPOSED + ".*", "");
-        Json.put(
+        JsonEdits.put(
                 draft,
                 place + "/note",
                 Json.of("%s\n\n%s%s: %s"

@@ -33,6 +33,7 @@ import dev.sluice.server.jooq.tables.records.EvaluationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,12 +122,12 @@ class EvaluationRunner {
                         attempt.caseNumber(),
                         attempt.variant(),
                         attempt.run(),
-                        verdict(
+                        Memory.scoped(() -> verdict(
                                 sql,
                                 users.get(row.getUserId()),
                                 requireNonNull(attempt.run()),
                                 evaluation,
-                                evaluation.cases().get(attempt.caseNumber()).expect())));
+                                evaluation.cases().get(attempt.caseNumber()).expect()))));
         for (long room = evaluation.atOnce()
                         - attempts.stream()
                                 .filter(attempt -> attempt.verdict() == null)
@@ -197,9 +198,10 @@ class EvaluationRunner {
 
     private Scores.@Nullable Verdict verdict(
             DSLContext sql, User user, UUID id, Evaluation evaluation, Expectation expected) {
-        Run run = sql.fetchOptional(RUNS, RUNS.ID.eq(id)).map(RunRows::summary).orElse(null);
+        Run run = RunRows.find(sql, RUNS.ID.eq(id)).map(RunRows::summary).orElse(null);
         if (run != null && !run.status().hasEnded()) return null;
-        List<Entry> entries = new JournalReader.Stored(sql, id).stream(1).toList();
+        List<Entry> entries =
+                JournalReader.of(sql, id).entries().map(Memory::kept).toList();
         if (run == null || entries.isEmpty()) return Scores.Verdict.failed("No log was kept of its run.");
         long idleMs = entries.reversed().stream()
                 .filter(entry -> entry.is(Event.RunContinued.class))

@@ -11,9 +11,11 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.run.replay.Recording;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -30,6 +32,7 @@ final class PastRun {
     private final Predicate<@Nullable UUID> mayOpen;
 
     private final Predicate<UUID> edits;
+    private Event.@Nullable RunStarted started;
 
     /** Both predicates take a flow's id. */
     PastRun(Run run, RunsRecord row, JournalReader reader, Predicate<@Nullable UUID> mayOpen, Predicate<UUID> edits) {
@@ -65,7 +68,7 @@ final class PastRun {
     }
 
     Stream<Entry> entries() {
-        return reader.stream(1);
+        return reader.entries();
     }
 
     boolean isShown(Entry entry) {
@@ -82,23 +85,24 @@ final class PastRun {
 
     /** Its entries since it was forked, or all of them. */
     Stream<Entry> ownEntries() {
-        int forked = entries()
+        int forked = reader.events(1)
                 .filter(entry -> entry.is(Event.RunForked.class))
                 .mapToInt(Entry::seq)
                 .max()
                 .orElse(0);
-        return reader.stream(1).filter(entry -> entry.seq() > forked);
+        return entries().filter(entry -> entry.seq() > forked);
     }
 
     /** The run's first event. Throws unless the run has ended and still has its log. */
     Event.RunStarted started() {
         if (!run.status().hasEnded()) throw Failure.conflict("The run has not ended yet.");
-        return entries()
-                .findFirst()
-                .orElseThrow(
-                        () -> Failure.conflict(
-                                "No log was kept of this run: it has been erased, or an action that it reached has its logs turned off."))
-                .outcome(Event.RunStarted.class);
+        if (started == null)
+            started = reader.first()
+                    .orElseThrow(
+                            () -> Failure.conflict(
+                                    "No log was kept of this run: it has been erased, or an action that it reached has its logs turned off."))
+                    .outcome(Event.RunStarted.class);
+        return started;
     }
 
     void requireOwnChanges() {
@@ -110,19 +114,23 @@ final class PastRun {
                     "A worker's changes are part of its parent's. Commit or undo the run %s.".formatted(run.parent()));
     }
 
-    /** The whole journal, for a replay or a fork. Throws if the caller may not see all of it. */
-    List<Entry> whole() {
+    /** For a replay or a fork. Throws if the caller may not see all of the journal. */
+    void requireWhole() {
         started();
-        List<Entry> entries = entries().toList();
-        if (!entries.stream().allMatch(this::isShown))
+        if (!entries().allMatch(this::isShown))
             throw Failure.permission("This run went through a flow that you may not open.");
-        if (run.status() == Run.Status.SKIPPED || entries.stream().allMatch(Entry::isNote))
+        if (run.status() == Run.Status.SKIPPED || reader.stored(1).allMatch(StoredEntry::isNote))
             throw Failure.conflict("This run ended before it did anything.");
-        return entries;
+    }
+
+    List<Entry> whole() {
+        requireWhole();
+        return entries().map(Memory::kept).toList();
     }
 
     Recording recording() {
-        return Recording.of(run, whole());
+        requireWhole();
+        return Recording.of(run, started(), entries());
     }
 
     /** Whether its changes are in the database. */
@@ -136,7 +144,8 @@ final class PastRun {
     }
 
     static List<Change> changesIn(Stream<Entry> entries) {
-        return NetChanges.of(entries.filter(entry -> !entry.isNote()).flatMap(entry -> entry.allChanges().stream()));
+        return NetChanges.of(
+                entries.filter(entry -> !entry.isNote()).flatMap(entry -> Memory.kept(entry.allChanges()).stream()));
     }
 
     /** The changes that the caller may see. */
@@ -151,7 +160,8 @@ final class PastRun {
                 .filter(wanted)
                 .flatMap(entry -> entry.exchanges().stream()
                         .filter(Exchange::changesOutside)
-                        .map(exchange -> new RunChanges.Call(exchange.gate(), entry.node(), exchange.request())))
+                        .map(exchange ->
+                                new RunChanges.Call(exchange.gate(), entry.node(), Memory.kept(exchange.request()))))
                 .toList();
     }
 
@@ -161,6 +171,8 @@ final class PastRun {
     }
 
     Entry lastEntry() {
-        return entries().reduce((_, later) -> later).orElseThrow();
+        List<StoredEntry> end = reader.end();
+        if (end.isEmpty()) throw Failure.conflict("Someone has just erased this run.");
+        return reader.decode(end.getLast(), Entry.class);
     }
 }

@@ -22,8 +22,7 @@ record PastRuns(Database database, Runs runs, Drafts drafts) {
     /** @param to what the caller wants to do, for the message "Only an admin may …" */
     PastRun open(User caller, UUID id, String to) {
         Run seen = runs.get(caller, id);
-        RunsRecord row = database.sql()
-                .fetchOptional(RUNS, RUNS.ID.eq(id))
+        RunsRecord row = RunRows.find(database.sql(), RUNS.ID.eq(id))
                 .orElseThrow(() -> Failure.conflict("An incognito run leaves no log."));
         if (!isAllowed(caller, row))
             throw Failure.permission(
@@ -32,7 +31,7 @@ record PastRuns(Database database, Runs runs, Drafts drafts) {
         return new PastRun(
                 RunRows.summary(row).inFlow(seen.flow()),
                 row,
-                new JournalReader.Stored(database.sql(), id),
+                JournalReader.of(database.sql(), id),
                 flow -> flow == null || mayOpen.test(flow),
                 caller.isAdmin() ? _ -> true : drafts.flowsWhere(flow -> flow.isEditedBy(caller))::contains);
     }

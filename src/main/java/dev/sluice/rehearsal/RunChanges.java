@@ -15,7 +15,7 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.knowledge.MemoryVersions;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.Run;
 import dev.sluice.server.Database;
 import dev.sluice.server.SqlSession;
@@ -214,10 +214,8 @@ public class RunChanges {
             List<AppliedChanges.Conflict> spared = applied.conflicts().stream()
                     .map(one -> new AppliedChanges.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
                     .toList();
-            Journal.add(
-                    sql,
-                    id,
-                    Entry.note(
+            new JournalRows(sql, id)
+                    .add(Entry.note(
                             seq, Instant.now(), Json.of(new AppliedNote(snapshot.revision(), spared)), applied.made()));
             Audit.add(
                     sql,

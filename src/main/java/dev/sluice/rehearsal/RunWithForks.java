@@ -7,6 +7,7 @@ import dev.sluice.flow.RunOrigin;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 
 /**
  * A run together with its forks and repeated rehearsals. They all stand for the same call, so only one of them may have its changes in the
@@ -39,16 +41,19 @@ record RunWithForks(DSLContext transaction) {
 
     /** The run that this one is a fork or a repeat of. A run that another started as part of its work has a depth above 0. */
     private Optional<UUID> redoneBy(UUID run) {
-        return new JournalReader.Stored(transaction, run)
-                .commit(1).stream()
-                        .findFirst()
-                        .map(entry -> entry.outcome(Event.RunStarted.class).origin())
-                        .filter(origin -> origin.rehearsal() != null && origin.depth() == 0)
-                        .map(RunOrigin::parent);
+        return JournalReader.of(transaction, run)
+                .first()
+                .map(entry -> entry.outcome(Event.RunStarted.class).origin())
+                .filter(origin -> origin.rehearsal() != null && origin.depth() == 0)
+                .map(RunOrigin::parent);
     }
 
     private Stream<UUID> from(UUID run) {
-        List<UUID> reruns = transaction.fetch(RUNS, RUNS.PARENT.eq(run), RUNS.AUTOMATION.isNull()).stream()
+        List<UUID> reruns = SizedReads.fetch(
+                        transaction,
+                        DSL.selectFrom(RUNS).where(RUNS.PARENT.eq(run), RUNS.AUTOMATION.isNull()),
+                        row -> row)
+                .stream()
                 .filter(child -> RunRows.summary(child).rehearsal()
                         && redoneBy(child.getId()).isPresent())
                 .map(RunsRecord::getId)
@@ -57,11 +62,11 @@ record RunWithForks(DSLContext transaction) {
     }
 
     private boolean hasSavedChanges(UUID run) {
-        return transaction
-                .fetchOptional(RUNS, RUNS.ID.eq(run))
+        return RunRows.find(transaction, RUNS.ID.eq(run))
                 .map(RunRows::summary)
                 .filter(summary -> summary.changes() == (summary.rehearsal() ? Run.Fate.COMMITTED : null))
-                .filter(_ -> !PastRun.changesIn(new JournalReader.Stored(transaction, run).stream(1))
+                .filter(_ -> !PastRun.changesIn(
+                                JournalReader.of(transaction, run).entries())
                         .isEmpty())
                 .isPresent();
     }

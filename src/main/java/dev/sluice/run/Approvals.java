@@ -3,6 +3,7 @@ package dev.sluice.run;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.server.jooq.Tables.USERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -19,6 +20,7 @@ import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.ApprovalsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -159,13 +161,13 @@ public class Approvals implements Users.DeactivationListener {
     }
 
     private List<Waiting> find(Approver approver, Condition which, int limit) {
-        return database.sql()
-                .selectFrom(APPROVALS)
-                .where(isOpen(), approver.mayAnswer(), which)
-                .orderBy(APPROVALS.ID)
-                .limit(limit)
-                .fetch()
-                .map(row -> waiting(row, stale::reason));
+        return SizedReads.fetch(
+                database.sql(),
+                DSL.selectFrom(APPROVALS)
+                        .where(isOpen(), approver.mayAnswer(), which)
+                        .orderBy(APPROVALS.ID)
+                        .limit(limit),
+                row -> waiting(row, stale::reason));
     }
 
     public int count(Approver approver) {
@@ -179,7 +181,7 @@ public class Approvals implements Users.DeactivationListener {
     private static Waiting waiting(
             ApprovalsRecord row, Function<ApprovalStore.StoredQuestion, Optional<String>> stale) {
         ApprovalStore.StoredQuestion filed =
-                Json.MAPPER.readValue(row.getQuestion().data(), ApprovalStore.StoredQuestion.class);
+                Json.read(row.getQuestion().data().getBytes(UTF_8), ApprovalStore.StoredQuestion.class);
         ApprovalQuestion question = filed.question();
         return new Waiting(
                 row.getId(),

@@ -6,6 +6,10 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryScope;
+import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,6 +29,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Service;
@@ -116,22 +121,22 @@ public class Sandbox {
             Thread.startVirtualThread(() -> feed(process, given));
             // Only sparse files can make the archive larger than this, and the sandbox is then ended.
             int most = (3 * FOLDER_MB) << 20;
-            CompletableFuture<byte[]> archive = reading(process.getInputStream(), most);
-            CompletableFuture<byte[]> complaint = reading(process.getErrorStream(), 1_000);
+            CompletableFuture<Bytes> archive = reading(process.getInputStream(), most);
+            CompletableFuture<Bytes> complaint = reading(process.getErrorStream(), 1_000);
             while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
-                if (archive.isDone() && archive.join().length == most) throw tooLarge();
+                if (archive.isDone() && result(archive).size() == most) throw tooLarge();
                 if (System.nanoTime() - began > TimeUnit.SECONDS.toNanos(seconds + 10L))
                     throw Failure.limit("The code ran for more than %d s.".formatted(seconds));
                 requireWithinLimits(process.descendants().toList());
             }
-            Map<String, byte[]> left = Tar.unpack(archive.join());
+            Map<String, byte[]> left = Tar.unpack(result(archive));
             Map<String, byte[]> folder = new TreeMap<>();
             left.forEach((path, bytes) -> {
                 if (path.startsWith(Bubblewrap.FOLDER)) folder.put(path.substring(Bubblewrap.FOLDER.length()), bytes);
             });
             if (left.isEmpty())
-                throw Failure.validation(
-                        "The sandbox ended without a result. " + new String(complaint.join(), UTF_8).strip());
+                throw Failure.validation("The sandbox ended without a result. "
+                        + result(complaint).text(UTF_8).strip());
             return new Program.Outcome(
                     process.exitValue(),
                     process.exitValue() == 137 && System.nanoTime() - began >= TimeUnit.SECONDS.toNanos(seconds),
@@ -191,16 +196,30 @@ public class Sandbox {
         }
     }
 
-    private static CompletableFuture<byte[]> reading(InputStream stream, int most) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try (stream) {
-                        return stream.readNBytes(most);
-                    } catch (IOException _) {
-                        return new byte[0];
-                    }
-                },
-                Thread::startVirtualThread);
+    private static CompletableFuture<Bytes> reading(InputStream stream, int most) {
+        MemoryScope call = Memory.current();
+        var read = new CompletableFuture<Bytes>();
+        Thread.startVirtualThread(() -> call.runInside(() -> {
+            try (stream) {
+                read.complete(Spool.of(BoundedInputStream.builder()
+                        .setInputStream(stream)
+                        .setMaxCount(most)
+                        .get()));
+            } catch (IOException _) {
+                read.complete(Bytes.of(new byte[0]));
+            } catch (RuntimeException e) {
+                read.completeExceptionally(e);
+            }
+        }));
+        return read;
+    }
+
+    private static Bytes result(CompletableFuture<Bytes> read) {
+        try {
+            return read.join();
+        } catch (java.util.concurrent.CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
     }
 
     /** Keeps the start and the end of long output: errors come last, and the intended output often comes first. */

@@ -3,8 +3,9 @@ package dev.sluice.script;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import tools.jackson.databind.JsonNode;
 
 /** The server's end of one {@link ScriptProcessMain}. They talk over a socket, as reading a pipe would pin a virtual thread. */
 final class ScriptProcess {
@@ -29,6 +29,9 @@ final class ScriptProcess {
     private final Process process;
     private final ScriptProtocol protocol;
     private volatile boolean overdue;
+    /** Still set after a job that was broken off between two messages. */
+    private volatile boolean isInJob;
+
     private volatile long lastUsed = System.nanoTime();
 
     private ScriptProcess(Process process, ScriptProtocol protocol) {
@@ -93,40 +96,37 @@ final class ScriptProcess {
         return command;
     }
 
-    JsonNode run(ScriptJob job, Duration limit) {
+    /** Gives the result as JSON. */
+    Bytes run(ScriptJob job, String arguments, Duration limit) {
         Future<?> deadline = Timeouts.after(limit, () -> {
             overdue = true;
             kill();
         });
+        isInJob = true;
         try {
             protocol.send(
                     job.ownBuiltIns() ? ScriptProtocol.Kind.CODE : ScriptProtocol.Kind.BINDING,
                     String.join(",", job.values().keySet()),
                     job.body(),
-                    job.arguments(),
+                    arguments,
                     job.options());
             ScriptProtocol.Message answer = protocol.receive();
             for (; answer.kind() == ScriptProtocol.Kind.WANT; answer = protocol.receive()) {
                 int[] which =
                         answer.texts().stream().mapToInt(Integer::parseInt).toArray();
-                protocol.send(ScriptProtocol.Kind.ITEMS, job.items(which[0], which[1], which[2]));
+                try (var _ = Memory.scope().neverWaiting()) {
+                    protocol.send(ScriptProtocol.Kind.ITEMS, job.items(which[0], which[1], which[2]));
+                }
             }
+            isInJob = false;
             if (answer.kind() == ScriptProtocol.Kind.ERROR)
                 throw new Failure(Failure.EXPRESSION, answer.texts().getFirst());
-            return value(answer.texts().getFirst());
+            return answer.parts().getFirst();
         } catch (IOException _) {
             throw ended(limit);
         } finally {
             if (!deadline.cancel(false)) overdue = true;
             lastUsed = System.nanoTime();
-        }
-    }
-
-    private static JsonNode value(String json) {
-        try {
-            return Json.parse(json);
-        } catch (Failure tooMuch) {
-            throw Failure.limit("Its result is too large to keep. " + tooMuch.getMessage());
         }
     }
 
@@ -150,7 +150,7 @@ final class ScriptProcess {
     }
 
     boolean isUsable() {
-        return !overdue && process.isAlive();
+        return !overdue && !isInJob && process.isAlive();
     }
 
     Optional<Duration> processorTime() {

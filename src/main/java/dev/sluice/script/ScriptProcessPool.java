@@ -1,7 +1,13 @@
 package dev.sluice.script;
 
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.Sizes;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -41,14 +47,27 @@ final class ScriptProcessPool implements AutoCloseable {
     private final Semaphore forCode = new Semaphore(MAX_PROCESSES - 2, true);
 
     JsonNode run(ScriptJob job, Duration limit) {
-        if (!job.ownBuiltIns()) return runOnAProcess(job, limit);
+        // Both may wait for memory, which they must not do with a process.
+        String arguments = job.arguments();
+        if (arguments.length() > CountedBuffer.FREE) Memory.take(Sizes.characters(arguments));
+        Bytes result = run(job, arguments, limit);
+        try {
+            return Json.parse(result);
+        } catch (Failure tooMuch) {
+            if (MemoryAccount.isRefusal(tooMuch)) throw tooMuch;
+            throw Failure.limit("Its result is too large to keep. " + tooMuch.getMessage());
+        }
+    }
+
+    private Bytes run(ScriptJob job, String arguments, Duration limit) {
+        if (!job.ownBuiltIns()) return runOnAProcess(job, arguments, limit);
         try {
             forCode.acquire();
         } catch (InterruptedException _) {
             throw stopped();
         }
         try {
-            return runOnAProcess(job, limit);
+            return runOnAProcess(job, arguments, limit);
         } finally {
             forCode.release();
         }
@@ -63,10 +82,10 @@ final class ScriptProcessPool implements AutoCloseable {
         return Failure.limit("It was stopped before it started.");
     }
 
-    private JsonNode runOnAProcess(ScriptJob job, Duration limit) {
+    private Bytes runOnAProcess(ScriptJob job, String arguments, Duration limit) {
         ScriptProcess process = take();
         try {
-            return process.run(job, limit);
+            return process.run(job, arguments, limit);
         } finally {
             jobsDone.incrementAndGet();
             if (process.isUsable()) idle.addFirst(process);

@@ -2,15 +2,19 @@ package dev.sluice.script;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** Messages between the server and a script process. Each has a kind and a list of length-prefixed texts. */
 final class ScriptProtocol implements AutoCloseable {
@@ -26,7 +30,11 @@ final class ScriptProtocol implements AutoCloseable {
         ERROR
     }
 
-    record Message(Kind kind, List<String> texts) {}
+    record Message(Kind kind, List<Bytes> parts) {
+        List<String> texts() {
+            return parts.stream().map(part -> part.text(UTF_8)).toList();
+        }
+    }
 
     private final SocketChannel channel;
     private final DataInputStream in;
@@ -51,13 +59,18 @@ final class ScriptProtocol implements AutoCloseable {
 
     Message receive() throws IOException {
         Kind word = Kind.valueOf(in.readUTF());
-        List<String> texts = new ArrayList<>();
+        List<Bytes> parts = new ArrayList<>();
         for (int left = in.readByte(); left > 0; left--) {
-            byte[] bytes = new byte[in.readInt()];
-            in.readFully(bytes);
-            texts.add(new String(bytes, UTF_8));
+            int length = in.readInt();
+            InputStream part = BoundedInputStream.builder()
+                    .setInputStream(in)
+                    .setMaxCount(length)
+                    .get();
+            // So the process is free again before the server waits for the memory that a large result needs.
+            parts.add(word == Kind.VALUE ? Spool.of(part) : Bytes.of(in.readNBytes(length)));
+            if (parts.getLast().size() < length) throw new java.io.EOFException();
         }
-        return new Message(word, texts);
+        return new Message(word, parts);
     }
 
     @Override

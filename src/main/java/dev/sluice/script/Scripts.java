@@ -3,6 +3,9 @@ package dev.sluice.script;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.util.function.BiFunction;
@@ -91,7 +94,10 @@ public class Scripts implements AutoCloseable {
     public String splice(Template template, Values values, BiFunction<CharSequence, JsonNode, String> escape) {
         var text = new StringBuilder(template.texts().getFirst());
         for (int i = 0; i < template.expressions().size(); i++) {
-            text.append(escape.apply(text, evaluate(template.expressions().get(i), values)));
+            String value = escape.apply(text, evaluate(template.expressions().get(i), values));
+            // The builder doubles as it grows, and is copied at the end.
+            if (value.length() > CountedBuffer.FREE) Memory.take(3 * Sizes.characters(value));
+            text.append(value);
             text.append(template.texts().get(i + 1));
             if (text.length() > MAX_TEXT_LENGTH)
                 throw Failure.limit(

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,7 +24,7 @@ public final class Tar {
     private Tar() {}
 
     public static byte[] pack(Map<String, byte[]> files) {
-        var bytes = new ByteArrayOutputStream();
+        var bytes = new CountedBuffer();
         try (var tar = new TarArchiveOutputStream(bytes, UTF_8.name())) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
             for (Map.Entry<String, byte[]> file : files.entrySet()) {
@@ -35,17 +37,20 @@ public final class Tar {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } finally {
+            bytes.throwIfRefused();
         }
-        return bytes.toByteArray();
+        return bytes.finish();
     }
 
     /** Its plain files. Links and empty folders are left out. */
-    public static Map<String, byte[]> unpack(byte[] archive) {
+    public static Map<String, byte[]> unpack(Bytes archive) {
+        Memory.take(archive.size());
         Map<String, byte[]> files = new TreeMap<>();
-        try (var tar = new TarArchiveInputStream(new ByteArrayInputStream(archive), UTF_8.name())) {
+        try (var tar = new TarArchiveInputStream(new java.io.BufferedInputStream(archive.open()), UTF_8.name())) {
             for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
                 if (entry.getLinkFlag() == TarConstants.LF_NORMAL && !entry.isSparse())
-                    files.put(entry.getName(), tar.readAllBytes());
+                    files.put(entry.getName(), read(tar, entry.getSize(), archive.size()));
                 if (files.size() > MAX_FILES)
                     throw Failure.limit(
                             "The working folder can hold at most %s.".formatted(Texts.count(MAX_FILES, "file")));
@@ -54,5 +59,13 @@ public final class Tar {
             throw Failure.validation("The code broke its sandbox, so nothing of it was kept.");
         }
         return files;
+    }
+
+    /** Into one array of its size, where readAllBytes would have it twice. */
+    private static byte[] read(InputStream content, long size, long most) throws IOException {
+        if (size > most) throw new java.io.EOFException();
+        byte[] bytes = new byte[(int) size];
+        org.apache.commons.io.IOUtils.readFully(content, bytes);
+        return bytes;
     }
 }

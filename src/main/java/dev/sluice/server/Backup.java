@@ -6,6 +6,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /**
  * All that is stored at one moment, as a zip of a manifest and each table's rows in PostgreSQL's COPY text. The embedded
@@ -24,6 +26,7 @@ import java.util.zip.ZipOutputStream;
 public final class Backup {
     static final int FORMAT = 1;
     static final String MANIFEST = "manifest.json";
+    private static final String PARTIAL = ".partial";
 
     /** Sluice's own tables and those of the classes, without Flyway's history. */
     private static final String TABLES = """
@@ -66,22 +69,40 @@ public final class Backup {
         if (settings.databaseUrl() == null && !Files.exists(settings.dataDir().resolve("postgres")))
             throw Failure.configuration("There is no database in %s. Set SLUICE_DATA_DIR as it is for the server."
                     .formatted(settings.dataDir()));
+        deleteAbandoned(folder);
         // A temporary file is readable only by its owner, and gets the real name only once it is complete.
-        Path partial = Files.createTempFile(folder, "sluice", ".partial");
+        Path partial = Files.createTempFile(folder, "sluice", PARTIAL);
+        partial.toFile().deleteOnExit();
         try {
             Manifest manifest;
-            try (var database = CommandConnection.open(settings);
-                    var zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(partial)))) {
-                zip.setLevel(java.util.zip.Deflater.BEST_SPEED);
-                manifest = write(database, settings, zip);
-            }
             try (var written = FileChannel.open(partial, StandardOpenOption.WRITE)) {
+                // The system frees it however this process ends, which is how a later backup tells that it has.
+                written.lock();
+                try (var database = CommandConnection.open(settings);
+                        var zip = new ZipOutputStream(new BufferedOutputStream(
+                                CloseShieldOutputStream.wrap(Channels.newOutputStream(written))))) {
+                    zip.setLevel(java.util.zip.Deflater.BEST_SPEED);
+                    manifest = write(database, settings, zip);
+                }
                 written.force(true);
+                Files.move(partial, file);
             }
-            Files.move(partial, file);
             return manifest;
         } finally {
             Files.deleteIfExists(partial);
+        }
+    }
+
+    /** What backups that were killed have left in the folder. */
+    private static void deleteAbandoned(Path folder) throws IOException {
+        try (var found = Files.newDirectoryStream(folder, "sluice[0-9]*" + PARTIAL)) {
+            for (Path partial : found) {
+                try (var channel = FileChannel.open(partial, StandardOpenOption.WRITE)) {
+                    if (channel.tryLock() != null) Files.delete(partial);
+                } catch (IOException | java.nio.channels.OverlappingFileLockException _) {
+                    // it is another user's, or still being written
+                }
+            }
         }
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.server;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.value.memory.MemoryAccount;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.sql.Connection;
@@ -145,7 +146,10 @@ public final class Cluster implements AutoCloseable {
     }
 
     private void runListeners(Topic topic) {
-        listeners.getOrDefault(topic, List.of()).forEach(Runnable::run);
+        // What they load is the server's own, and must not be refused to whoever made the change.
+        try (var _ = MemoryAccount.NONE.enter()) {
+            listeners.getOrDefault(topic, List.of()).forEach(Runnable::run);
+        }
     }
 
     private void runListenersOnSignal(Topic topic, Semaphore signal) {

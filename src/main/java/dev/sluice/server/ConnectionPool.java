@@ -6,6 +6,8 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryBudget;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -16,7 +18,6 @@ import org.jooq.exception.DataAccessException;
 
 /** The database connections. Work that has begun waits for a free one, and new work is refused while that wait is long. */
 public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
-    static final int MAX_RESULT_MB = 400;
 
     /** A wait this long means that the server is overloaded. */
     private static final Duration LATE = Duration.ofSeconds(10);
@@ -27,10 +28,19 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
     private final HikariDataSource source;
     private final AtomicInteger late = new AtomicInteger();
 
-    ConnectionPool(String url) {
+    ConnectionPool(String url, DatabaseDisk disk) {
         HikariConfig config = config(url, 16, "");
-        // One query for many huge objects must fail by itself, and not take the server's memory with it.
-        config.addDataSourceProperty("maxResultBuffer", MAX_RESULT_MB + "M");
+        // For a query that is not one of SizedReads: it must fail by itself, and not take the server's memory with it.
+        config.addDataSourceProperty(
+                "maxResultBuffer",
+                String.valueOf(Math.min(MemoryBudget.HEAP.capacity(), 3L * SizedReads.MAX_MB << 20)));
+        config.setExceptionOverride(new com.zaxxer.hikari.SQLExceptionOverride() {
+            @java.lang.Override
+            public Override adjudicate(SQLException failure) {
+                disk.note(failure);
+                return Override.CONTINUE_EVICT;
+            }
+        });
         try {
             source = new HikariDataSource(config);
         } catch (HikariPool.PoolInitializationException e) {
@@ -91,7 +101,9 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
         for (long tries = 1; ; tries++) {
             if (tries > 1) late.incrementAndGet();
             try {
-                return source.getConnection();
+                Connection connection = source.getConnection();
+                Memory.noteConnection(1);
+                return connection;
             } catch (SQLException e) {
                 if (!(e instanceof SQLTransientConnectionException) || tries == MAX_WAIT.dividedBy(LATE))
                     throw new DataAccessException("Got no connection", e);
@@ -103,6 +115,7 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
 
     @Override
     public void release(Connection connection) {
+        Memory.noteConnection(-1);
         try {
             connection.close();
         } catch (SQLException e) {

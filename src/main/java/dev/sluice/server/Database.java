@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -30,6 +31,7 @@ public final class Database implements AutoCloseable {
     private final @Nullable EmbeddedDatabase embedded;
     private final String url;
     private final ConnectionPool pool;
+    private final DatabaseDisk disk;
     private final DSLContext sql;
 
     public Database(Settings settings) throws IOException {
@@ -37,9 +39,20 @@ public final class Database implements AutoCloseable {
         String given = settings.databaseUrl();
         embedded = given == null ? new EmbeddedDatabase(settings) : null;
         url = given == null ? requireNonNull(embedded).url() : given;
-        pool = new ConnectionPool(url);
+        disk = new DatabaseDisk(given == null ? settings.dataDir() : null);
+        pool = new ConnectionPool(url, disk);
+        try (java.sql.Connection first = pool.source().getConnection()) {
+            DatabaseRequirements.check(first);
+        } catch (SQLException e) {
+            throw ConnectionPool.unreachable(e);
+        }
         Flyway.configure().dataSource(pool.source()).load().migrate();
-        sql = DSL.using(pool, SQLDialect.POSTGRES, new org.jooq.conf.Settings().withExecuteLogging(false));
+        sql = DSL.using(pool, SQLDialect.POSTGRES, new org.jooq.conf.Settings().withExecuteLogging(false))
+                .configuration()
+                // After a commit, 429 would tell a caller that nothing was done.
+                .derive(org.jooq.TransactionListener.onCommitEnd(
+                        _ -> Memory.account().waitFromNowOn()))
+                .dsl();
     }
 
     static void silenceJooq() {
@@ -54,6 +67,10 @@ public final class Database implements AutoCloseable {
 
     public String url() {
         return url;
+    }
+
+    public DatabaseDisk disk() {
+        return disk;
     }
 
     public ConnectionPool pool() {
@@ -110,10 +127,14 @@ public final class Database implements AutoCloseable {
 
     /** The failure to show, if the database's answer was too large to take in. */
     public static Optional<Failure> resultTooLarge(Throwable thrown) {
-        return Optional.of(Failure.limit("One read can be at most %d MB. Ask for fewer at a time."
-                        .formatted(ConnectionPool.MAX_RESULT_MB)))
+        return Optional.of(SizedReads.tooLarge())
                 .filter(_ -> thrown instanceof DataAccessException
                         && String.valueOf(thrown.getCause()).contains("maxResultBuffer"));
+    }
+
+    /** What a caller is told while it can't be used. */
+    public Failure unavailable() {
+        return disk.isFull() ? DatabaseDisk.full() : outOfReach();
     }
 
     public static Failure outOfReach() {
@@ -145,7 +166,7 @@ public final class Database implements AutoCloseable {
     }
 
     public static JsonNode json(JSON stored) {
-        return Json.MAPPER.readTree(stored.data());
+        return Json.read(stored.data());
     }
 
     @Override

@@ -36,7 +36,13 @@ final class EmbeddedDatabase implements AutoCloseable {
             throw Failure.configuration(
                     "Another Sluice is using %s. Stop it, or set SLUICE_DATA_DIR.".formatted(settings.dataDir()));
         }
-        postgres = start(0);
+        try {
+            DatabaseRequirements.checkFolder(data);
+            postgres = start(0);
+        } catch (Failure failure) {
+            lock.close();
+            throw failure;
+        }
     }
 
     /** The address of the PostgreSQL that runs from this data folder, if one does. */
@@ -85,6 +91,9 @@ final class EmbeddedDatabase implements AutoCloseable {
                     .setPGStartupWait(Duration.ofMinutes(2))
                     .start();
         } catch (IOException e) {
+            if (new DatabaseDisk(data.getParent()).isFull())
+                throw Failure.configuration(
+                        "The embedded PostgreSQL did not start, as the disk of %s is full.".formatted(data));
             throw Failure.configuration(
                     "The embedded PostgreSQL did not start; %s says why. %s".formatted(log, e.getMessage()));
         }

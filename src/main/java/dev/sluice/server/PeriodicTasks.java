@@ -1,5 +1,6 @@
 package dev.sluice.server;
 
+import dev.sluice.value.memory.Memory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -33,7 +34,7 @@ public final class PeriodicTasks implements SmartLifecycle {
 
     public static void runLoggingFailure(String what, Runnable work) {
         try {
-            work.run();
+            Memory.asTask(work);
         } catch (RuntimeException e) {
             LOG.warn("Could not {}: {}", what, Database.describe(e));
         }

@@ -26,6 +26,7 @@ public final class Restore {
         try (ZipFile zip = open(file)) {
             Backup.Manifest manifest = manifest(zip, file);
             try (var database = CommandConnection.open(settings)) {
+                DatabaseRequirements.check(database.connection());
                 if (!database.texts("select tablename from pg_tables where schemaname in (current_schema(), 'objects')")
                         .isEmpty()) throw inUse(settings);
                 if (manifest.hasSecretKey()) keepKey(settings, read(zip, Settings.SECRET_KEY_FILE));

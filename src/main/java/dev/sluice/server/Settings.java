@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param proxies the CIDR blocks whose X-Forwarded headers are believed
  * @param mcpPrograms the file that names the local programs which may serve MCP
  * @param python the interpreter whose environment agents' code runs in
+ * @param databaseDiskGb how much the database may take, or 0
  * @param telemetry the standard {@code OTEL_*} variables
  */
 public record Settings(
@@ -52,6 +53,8 @@ public record Settings(
         int maxRuns,
         int queueWorkers,
         int keepRunsDays,
+        int databaseDiskGb,
+
         Map<String, String> telemetry) {
 
     public static final String SECRET_KEY_FILE = "secret.key";
@@ -120,6 +123,7 @@ public record Settings(
                                 1, 1_000_000, Math.clamp(Runtime.getRuntime().maxMemory() / BYTES_PER_RUN, 1, 10_000))),
                 number.apply("QUEUE_WORKERS", new Bounds(1, 5_000, 200)),
                 number.apply("KEEP_RUNS_DAYS", new Bounds(0, 36_500, 90)),
+                number.apply("DATABASE_DISK_GB", new Bounds(0, 1_000_000, 0)),
                 telemetry);
     }
 

@@ -22,7 +22,6 @@ import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
-import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -72,13 +71,18 @@ public class Automations {
                         DSL.count(), RunRows.UNDER_WAY.and(RUNS.STATUS.eq(Run.Status.QUEUED.toString())))
                 .asField();
         Field<Boolean> running = DSL.field(DSL.exists(ofItsRuns(DSL.one(), RunRows.UNDER_WAY)));
-        Field<byte[]> last = ofItsRuns(RUNS.SUMMARY, DSL.noCondition())
+        // Not its summary, which has its result.
+        Field<UUID> last = ofItsRuns(RUNS.ID, DSL.noCondition())
+                .orderBy(RUNS.ID.desc())
+                .limit(1)
+                .asField();
+        Field<String> lastStatus = ofItsRuns(RUNS.STATUS, DSL.noCondition())
                 .orderBy(RUNS.ID.desc())
                 .limit(1)
                 .asField();
         var rows = database
                 .sql()
-                .select(AUTOMATIONS, queued, running, last)
+                .select(AUTOMATIONS, queued, running, last, lastStatus)
                 .from(AUTOMATIONS)
                 .where(AUTOMATIONS.FLOW_ID.eq(
                         DSL.any(flows.stream().map(StoredFlow::id).toArray(UUID[]::new))))
@@ -110,7 +114,10 @@ public class Automations {
                         row.value1(),
                         state.isOn() && row.value3() ? AutomationState.RUNNING : state,
                         row.value2(),
-                        row.value4()));
+                        row.value4() == null
+                                ? null
+                                : new Automation.LastRun(
+                                        row.value4(), Run.Status.of(row.value5()), Ids.timeOf(row.value4()))));
             });
             LocatedTrigger.allIn(stored.readDraft(), live).stream()
                     .filter(located -> published.stream().noneMatch(located::isSameAs))
@@ -131,7 +138,7 @@ public class Automations {
             AutomationsRecord row,
             AutomationState state,
             int queued,
-            byte @Nullable [] lastRun) {
+            Automation.@Nullable LastRun lastRun) {
         Trigger trigger = located.trigger();
         return new Automation(
                 row.getId(),
@@ -157,11 +164,7 @@ public class Automations {
                 Optional.ofNullable(row.getNextAt())
                         .map(OffsetDateTime::toInstant)
                         .orElse(null),
-                Optional.ofNullable(lastRun)
-                        .filter(_ -> flow.isEditedBy(caller))
-                        .map(bytes -> Json.MAPPER.readValue(bytes, Run.class))
-                        .map(run -> new Automation.LastRun(run.id(), run.status(), run.startedAt()))
-                        .orElse(null));
+                flow.isEditedBy(caller) ? lastRun : null);
     }
 
     /** The reason can quote data, so like a run's log it is for the flow's editors. */

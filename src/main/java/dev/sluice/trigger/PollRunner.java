@@ -19,6 +19,8 @@ import dev.sluice.value.Json;
 import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryScope;
 import dev.sluice.value.shape.ShapeWriter;
 import java.io.IOException;
 import java.time.Duration;
@@ -83,7 +85,8 @@ final class PollRunner {
         Duration interval = poller.interval();
         // The trigger's code runs on a second thread, so that interrupting it can't close a connection in mid-commit.
         var task = new FutureTask<>(() -> call(claim, poller, now));
-        Thread worker = Thread.startVirtualThread(task);
+        MemoryScope memory = Memory.current();
+        Thread worker = Thread.startVirtualThread(() -> memory.runInside(task));
         try {
             try {
                 Polled polled = task.get(timeout.toMillis(), TimeUnit.MILLISECONDS);

@@ -3,6 +3,7 @@ package dev.sluice.value;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.value.memory.MemoryAccount;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -140,11 +141,12 @@ public final class Failure extends RuntimeException {
         return new Failure(CONFIGURATION, message);
     }
 
-    /** The result of the work, or empty if it throws a failure. */
+    /** The result of the work, or empty if it throws a failure other than a lack of memory. */
     public static <T> Optional<T> attempt(Supplier<T> work) {
         try {
             return Optional.of(work.get());
-        } catch (Failure _) {
+        } catch (Failure failure) {
+            if (MemoryAccount.isRefusal(failure)) throw failure;
             return Optional.empty();
         }
     }

@@ -33,6 +33,12 @@ public final class Ids {
         return new UUID(time.toEpochMilli() << 16 | 0x7000 | fraction * 4, RANDOM.nextLong() >>> 2 | Long.MIN_VALUE);
     }
 
+    /** The time that {@link #at} was given. */
+    public static Instant timeOf(UUID id) {
+        long bits = id.getMostSignificantBits();
+        return Instant.ofEpochMilli(bits >>> 16).plus((bits & 0xFFF) / 4, ChronoUnit.MICROS);
+    }
+
     /** Sorts after every id from before that millisecond, and before all others. */
     public static UUID firstAt(Instant time) {
         return new UUID(time.toEpochMilli() << 16, 0);

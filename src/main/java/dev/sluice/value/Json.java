@@ -2,18 +2,26 @@ package dev.sluice.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonPointer;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.DefaultIndenter;
@@ -50,6 +58,15 @@ public final class Json {
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
+    /** A smaller document is part of what every request and run is counted as. */
+    private static final int UNCOUNTED = 4 << 10;
+
+    private static final tools.jackson.databind.ObjectWriter STREAMING = MAPPER.writer()
+            .withoutFeatures(
+                    StreamWriteFeature.AUTO_CLOSE_TARGET,
+                    StreamWriteFeature.FLUSH_PASSED_TO_STREAM,
+                    StreamWriteFeature.AUTO_CLOSE_CONTENT);
+
     private static final Comparator<JsonNode> BY_VALUE =
             (a, b) -> a.isNumber() && b.isNumber() ? a.decimalValue().compareTo(b.decimalValue()) : a.equals(b) ? 0 : 1;
 
@@ -73,8 +90,12 @@ public final class Json {
 
     /** Reads what a user, a model or another server sent. */
     public static JsonNode parse(byte[] document) {
+        return parse(Bytes.of(document));
+    }
+
+    public static JsonNode parse(Bytes document) {
         try {
-            JsonNode value = STRICT.readTree(document);
+            JsonNode value = counted(document, STRICT::readTree);
             if (value.isMissingNode()) throw new Failure(Failure.MALFORMED, "This is not JSON: it is empty.");
             return value;
         } catch (JacksonException e) {
@@ -92,10 +113,40 @@ public final class Json {
         }
     }
 
+    /** Reads one of our own documents. */
+    public static <T> T read(Bytes document, Class<T> type) {
+        return counted(document, content -> MAPPER.readValue(content, type));
+    }
+
+    public static <T> T read(byte[] document, Class<T> type) {
+        return read(Bytes.of(document), type);
+    }
+
+    /** For one whose text has been counted, and may be one of very many. */
+    public static JsonNode read(String document) {
+        return document.length() < UNCOUNTED
+                ? Memory.kept(MAPPER.readTree(document))
+                : read(document.getBytes(UTF_8), JsonNode.class);
+    }
+
+    private static <T> T counted(Bytes document, Function<InputStream, T> parse) {
+        if (document.size() < UNCOUNTED) return parse.apply(document.open());
+        long passing = Sizes.takeForTree(MAPPER.createParser(document.open()));
+        T value = parse.apply(document.open());
+        Memory.give(passing);
+        return value;
+    }
+
     /** Throws a {@link Failure} if the text is not JSON. */
     @PluginApi
     public static JsonNode parse(String document) {
-        return parse(document.getBytes(UTF_8));
+        long copy = document.length() < UNCOUNTED ? 0 : Sizes.characters(document);
+        Memory.take(copy);
+        try {
+            return parse(document.getBytes(UTF_8));
+        } finally {
+            Memory.give(copy);
+        }
     }
 
     /** Empty if it is not JSON. */
@@ -145,12 +196,38 @@ public final class Json {
     }
 
     public static byte[] bytes(Object value) {
-        return MAPPER.writeValueAsBytes(value);
+        return bytes(MAPPER.writer(), value);
+    }
+
+    /** Neither flushes nor closes the stream. */
+    public static void write(Object value, OutputStream to) throws IOException {
+        try {
+            STREAMING.writeValue(to, value);
+        } catch (tools.jackson.core.exc.JacksonIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static byte[] bytes(tools.jackson.databind.ObjectWriter writer, Object value) {
+        var buffer = new CountedBuffer();
+        try {
+            writer.writeValue(buffer, value);
+        } finally {
+            buffer.throwIfRefused();
+        }
+        return buffer.finish();
     }
 
     /** Goes through bytes, which writes half a surrogate pair as an escape, so that the text is always valid. */
     public static String text(Object value) {
-        return new String(bytes(value), UTF_8);
+        return text(bytes(value));
+    }
+
+    private static String text(byte[] bytes) {
+        if (bytes.length <= CountedBuffer.FREE) return new String(bytes, UTF_8);
+        String text = Bytes.of(bytes).text(UTF_8);
+        Memory.give(bytes.length);
+        return text;
     }
 
     /** Two spaces and Unix line ends on every system, so that an export reads well in a diff. */
@@ -162,7 +239,7 @@ public final class Json {
                 .withArrayEmptySeparator("");
         var printer =
                 new DefaultPrettyPrinter(separators).withObjectIndenter(indent).withArrayIndenter(indent);
-        return new String(MAPPER.writer().with(printer).writeValueAsBytes(value), UTF_8);
+        return text(bytes(MAPPER.writer().with(printer), value));
     }
 
     public static boolean isAbsent(JsonNode value) {
@@ -212,35 +289,5 @@ public final class Json {
     /** A JSON Pointer and its ancestors, from the innermost outwards, without the root. */
     public static Stream<String> outwards(String pointer) {
         return Stream.iterate(pointer, at -> !at.isEmpty(), Json::parent);
-    }
-
-    /** Changes a document in place. A null value removes what is there. */
-    public static void put(JsonNode document, String pointer, @Nullable JsonNode value) {
-        JsonPointer place = JsonPointer.compile(pointer);
-        JsonPointer last = place.last();
-        if (document.at(place.head()) instanceof ArrayNode list) {
-            if (value == null) list.remove(last.getMatchingIndex());
-            else if (last.getMatchingIndex() < list.size()) list.set(last.getMatchingIndex(), value);
-            else list.add(value);
-        } else if (value != null) {
-            document.withObject(place.head(), JsonNode.OverwriteMode.SCALARS, false)
-                    .set(last.getMatchingProperty(), value);
-        } else if (document.at(place.head()) instanceof ObjectNode object) {
-            object.remove(last.getMatchingProperty());
-        }
-    }
-
-    /** Puts an item into a list, which may have been left out, in front of the one that has that place now. */
-    public static void insert(JsonNode document, String pointer, JsonNode item) {
-        String list = parent(pointer);
-        if (!document.at(list).isArray()) put(document, list, array());
-        document.at(list).asArray().insert(JsonPointer.compile(pointer).last().getMatchingIndex(), item);
-    }
-
-    /** Adds to a list that may have been left out, and gives the new item's place. */
-    public static String append(JsonNode document, String list, JsonNode item) {
-        String place = pointer(list, document.at(list).size());
-        insert(document, place, item);
-        return place;
     }
 }

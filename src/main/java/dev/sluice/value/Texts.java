@@ -42,6 +42,14 @@ public final class Texts {
         return spelled.isEmpty() ? spelled : Character.toUpperCase(spelled.charAt(0)) + spelled.substring(1);
     }
 
+    /** Such as 1.5 GB. */
+    public static String bytes(long size) {
+        List<String> units = List.of("kB", "MB", "GB", "TB");
+        int unit = Math.clamp((63 - Long.numberOfLeadingZeros(size)) / 10 - 1, 0, units.size() - 1);
+        double figure = size / Math.pow(1_024, unit + 1);
+        return String.format(Locale.ROOT, figure < 10 && unit > 0 ? "%.1f %s" : "%,.0f %s", figure, units.get(unit));
+    }
+
     /** A count with its noun, such as "3 rounds". */
     @PluginApi
     public static String count(long count, String noun) {

@@ -10,6 +10,7 @@ import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -115,7 +116,7 @@ class ShippedExamplesTest {
         JsonNode copy = Documents.withOwnNames(
                 "[%s, %s]".formatted(text, Files.exists(objects) ? Files.readString(objects) : "{}"),
                 Json.parse(text).asObject().without("flows"));
-        Json.put(copy, "/0/flows/0/name", Json.of(unique(name)));
+        JsonEdits.put(copy, "/0/flows/0/name", Json.of(unique(name)));
         copy.path(0).findParents("triggers").forEach(action -> action.asObject().remove("triggers"));
         ADMIN.post("apply", copy.path(0)).ok();
         Map<JsonNode, JsonNode> ids = new HashMap<>();

@@ -17,6 +17,7 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.OtherServer;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ class UnreadableTest {
                 things, path);
         TestFlow caller = App.flow("{nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}", flow.name());
         JsonNode damaged = flow.draft().path("flow");
-        Json.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport', to: 'Mars'}]"));
+        JsonEdits.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport', to: 'Mars'}]"));
         DirectWrites.version(flow, damaged);
 
         assertThat(ADMIN.post(flow.runs(), "{}").refused(409)).contains(OUT, "teleport", "put its jar back");
@@ -127,7 +128,7 @@ class UnreadableTest {
                 "{runBy: ['%s'], triggers: [{type: 'dataChange', class: '%s', on: ['create'], runAs: '%1$s'}]}",
                 account, things);
         JsonNode damaged = flow.draft().path("flow");
-        Json.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport'}]"));
+        JsonEdits.put(damaged, "/actions/0/nodes", json("[{id: 'a', type: 'teleport'}]"));
         DirectWrites.version(flow, damaged);
 
         ADMIN.post("classes/" + things + "/objects", "{}").ok();
@@ -152,17 +153,17 @@ class UnreadableTest {
         JsonNode unknown = json(
                 "{id: 'b', type: 'teleport', nodes: %s}",
                 isInsideThePluginsNode ? damaged.at("/actions/0/nodes") : "[]");
-        Json.put(damaged, "/actions/0/nodes/" + (isInsideThePluginsNode ? 0 : 1), unknown);
+        JsonEdits.put(damaged, "/actions/0/nodes/" + (isInsideThePluginsNode ? 0 : 1), unknown);
         DirectWrites.version(flow, damaged);
         JsonNode marked = exported("classes", people);
-        Json.put(marked, "/properties/1/gdpr", Json.of("personal"));
+        JsonEdits.put(marked, "/properties/1/gdpr", Json.of("personal"));
 
         var answer = ADMIN.apply("classes", marked);
 
         if (isInsideThePluginsNode) assertThat(answer.refused(409)).contains(flow.name(), "phone", "teleport");
         else {
             answer.ok();
-            Json.put(damaged, "/actions/0/nodes/0/tools/0/properties", json("['city']"));
+            JsonEdits.put(damaged, "/actions/0/nodes/0/tools/0/properties", json("['city']"));
             assertThat(exported("flows", flow.name())).isEqualTo(damaged);
         }
         ADMIN.send("DELETE", "flows/" + flow.name(), null).is(204);

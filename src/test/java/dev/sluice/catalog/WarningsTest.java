@@ -11,7 +11,7 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestFlow;
-import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -63,7 +63,7 @@ class WarningsTest {
                 .startsWith("Nothing saves");
         assertThat(withOperations("['create', 'persist']", "{}")).isEmpty();
         JsonNode scratch = action("{type: 'dataSource', dataSource: 'orders', operations: ['create']}", "{}");
-        Json.append(scratch, "/nodes", json("{id: 'say', type: 'log', message: '{{ orders.length }}'}"));
+        JsonEdits.append(scratch, "/nodes", json("{id: 'say', type: 'log', message: '{{ orders.length }}'}"));
         assertThat(warnings(scratch)).isEmpty();
         assertThat(withOperations(
                         "['create']", "{nodes: [{id: 'save', type: 'persistObjects', dataSources: ['orders']}]}"))

@@ -13,6 +13,7 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -103,7 +104,7 @@ class CommandsTest {
                         0, "pass  %s: closes <all>\n".formatted(closing.flow().name()), "1 test, 0 failed.\n"));
 
         JsonNode changed = Json.parse(export);
-        Json.put(changed, "/flows/0/actions/0/nodes/0/task", Json.of("Delete them."));
+        JsonEdits.put(changed, "/flows/0/actions/0/nodes/0/task", Json.of("Delete them."));
         Path report = folder.resolve("reports/flows.xml");
         assertThat(sluice(Map.of(), changed.toString(), "test-flows", "-", "--junit", report.toString()))
                 .matches(ended -> ended.code() == 1 && ended.out().contains("Delete them."));

@@ -24,6 +24,7 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.Sort;
+import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.shape.Shapes;
 import java.util.Collection;
 import java.util.HashMap;
@@ -140,7 +141,7 @@ class SameAnswerTest {
         Schema schema = App.bean(Catalog.class).snapshot().schema();
         DataReader database =
                 App.bean(DataGate.class).insideFlow(App.bean(Users.class).admin(), schema);
-        var contents = new DataSourceContents();
+        var contents = new DataSourceContents(MemoryAccount.NONE);
         contents.apply(new Delta.Hold(database.find(Query.of(things, Filter.everything(), 1_000)).reversed().stream()
                 .map(TrackedObject::stored)
                 .toList()));

@@ -18,6 +18,7 @@ import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -267,7 +268,7 @@ class PluginServerTest {
         assertThat(each(admin.post("flows/issues/tests/run", null).ok().path("items"), "passed"))
                 .containsExactly("true");
         JsonNode export = admin.get("flows/issues/export").ok();
-        Json.put(export, "/flows/0/actions/0/nodes/0/title", Json.of("Another title"));
+        JsonEdits.put(export, "/flows/0/actions/0/nodes/0/title", Json.of("Another title"));
         assertThat(testFlows(export)).contains("FAIL  issues: kept", "Another title", "half-copied.jar did not load");
         assertThat(github.posted()).containsOnlyOnce("Real").doesNotContain("Rehearsed", "Another title");
     }
@@ -463,7 +464,7 @@ class PluginServerTest {
                     == 2);
         }
         JsonNode edited = admin.get("flows/issues/draft").ok().path("flow");
-        Json.put(edited, "/actions/0/nodes/1", null);
+        JsonEdits.put(edited, "/actions/0/nodes/1", null);
         assertThat(edited).isEqualTo(draft);
         kill();
 

@@ -96,8 +96,11 @@ class ResumeTest {
         FakeTurn claimsTheRun = (request, exchange) -> {
             // What another server's claim does: it appends where this one's next commit will.
             DSLContext sql = App.bean(Database.class).sql();
-            int next = new JournalReader.Stored(sql, run.join().id())
-                            .stream(1).mapToInt(Entry::seq).max().orElseThrow()
+            int next = JournalReader.of(sql, run.join().id())
+                            .entries()
+                            .mapToInt(Entry::seq)
+                            .max()
+                            .orElseThrow()
                     + 1;
             sql.insertInto(JOURNAL, List.of(JOURNAL.fields()).subList(0, 3))
                     .values(run.join().id(), next, Json.bytes(json("{format: 1, entries: []}")))

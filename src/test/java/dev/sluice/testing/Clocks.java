@@ -5,6 +5,9 @@ import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.JOURNAL;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
+import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.EntryBatch;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.server.Database;
 import dev.sluice.trigger.TriggerTimer;
@@ -13,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Set;
 import java.util.UUID;
 import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
@@ -59,22 +63,30 @@ public final class Clocks {
         });
     }
 
+    private static Entry earlier(JsonNode entry, Duration time) {
+        if (entry.path("step").stringValue().endsWith(".until"))
+            entry.asObject()
+                    .put(
+                            "result",
+                            Instant.parse(entry.path("result").stringValue())
+                                    .minus(time)
+                                    .toString());
+        return Json.MAPPER.treeToValue(entry, Entry.class);
+    }
+
     /** Rewrites a waiting run as if it had reached its waits that much earlier, and has the queue look at it. */
     public static void skip(Duration time, JsonNode run) {
         UUID id = UUID.fromString(run.path("id").stringValue());
         App.bean(Database.class).transaction(sql -> {
-            for (var row : sql.fetch(JOURNAL, JOURNAL.RUN_ID.eq(id))) {
-                JsonNode batch = Json.parse(row.getEntries());
-                batch.path("entries")
-                        .valueStream()
-                        .filter(entry -> entry.path("step").stringValue().endsWith(".until"))
-                        .forEach(entry -> entry.asObject()
-                                .put(
-                                        "result",
-                                        Instant.parse(entry.path("result").stringValue())
-                                                .minus(time)
-                                                .toString()));
-                row.setEntries(Json.bytes(batch));
+            var rows = sql.fetch(JOURNAL, JOURNAL.RUN_ID.eq(id)).sortDesc(JOURNAL.SEQ);
+            Set<Integer> starts = rows.intoSet(JOURNAL.SEQ);
+            // The last first, so that none refers to an entry that has been rewritten.
+            for (var row : rows) {
+                JournalReader journal = JournalReader.of(sql, id);
+                row.setEntries(EntryBatch.bytesOf(journal.stored(row.getSeq())
+                        .takeWhile(entry -> entry.seq() == row.getSeq() || !starts.contains(entry.seq()))
+                        .map(entry -> earlier(journal.decode(entry, JsonNode.class), time))
+                        .toArray(Entry[]::new)));
                 row.store();
             }
             RunTasks.add(sql, RUNS.ID.eq(id), Instant.now(), RunTasks.Lane.NORMAL);

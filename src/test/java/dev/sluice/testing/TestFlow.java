@@ -3,6 +3,7 @@ package dev.sluice.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.time.Duration;
 import java.util.List;
 import org.awaitility.Awaitility;
@@ -34,7 +35,7 @@ public record TestFlow(String name) {
     /** Changes the draft as someone elsewhere would. */
     public void edit(String place, JsonNode value) {
         JsonNode edited = draft().asObject().retain("flow", "revision");
-        Json.put(edited, "/flow/actions/0/" + place, value);
+        JsonEdits.put(edited, "/flow/actions/0/" + place, value);
         App.ADMIN.send("PUT", "flows/" + name + "/draft", edited).ok();
     }
 

@@ -12,6 +12,7 @@ import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ class SlackExampleTest {
         var thinking = new CountDownLatch(1);
         JsonNode bundle = Json.parse(
                 Files.readString(Path.of("examples/slack/bundle.json")).replace("https://slack.com", slack.url()));
-        Json.put(
+        JsonEdits.put(
                 bundle,
                 "/flows/0/actions/0/nodes/2/model",
                 Json.of(FakeModel.that(FakeTurn.after(thinking, says("Ask <!channel> & wait.")))

@@ -11,6 +11,7 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -72,7 +73,7 @@ class MutationTest {
             List<String> places = places(bundle, "").toList();
             String place = places.get(random.nextInt(places.size()));
             JsonNode wrong = WRONG.get(random.nextInt(WRONG.size()));
-            Json.put(bundle, place, wrong.deepCopy());
+            JsonEdits.put(bundle, place, wrong.deepCopy());
             String mutation = "%s = %s in %s".formatted(place, wrong, bundle);
 
             // The unknown key is refused along with all else that the checks find, so nothing is published.
@@ -109,8 +110,8 @@ class MutationTest {
             JsonNode bundle = exported.deepCopy();
             String place = places.get(random.nextInt(places.size()));
             JsonNode wrong = WRONG.get(random.nextInt(WRONG.size()));
-            Json.put(bundle, place, wrong.deepCopy());
-            Json.put(bundle, "/flows/0/label", Json.of("Round " + round));
+            JsonEdits.put(bundle, place, wrong.deepCopy());
+            JsonEdits.put(bundle, "/flows/0/label", Json.of("Round " + round));
             if (ADMIN.post("apply", bundle).status() >= 500) faults.add("%s = %s".formatted(place, wrong));
         }
         ADMIN.send("DELETE", "flows/" + flow.name(), null).ok();

@@ -8,6 +8,7 @@ import dev.sluice.access.SecretRef;
 import dev.sluice.script.Code;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
@@ -208,8 +209,8 @@ public record HttpTool(
                                 .map(other -> other.path("name").stringValue(""))
                                 .toList())
                 .equals(name)) throw Failure.validation("Another action is already called %s.".formatted(name));
-        Json.append(flow, "/actions", action());
-        return Json.append(
+        JsonEdits.append(flow, "/actions", action());
+        return JsonEdits.append(
                 flow, agent + "/tools", Json.object().put("type", "action").put("action", name));
     }
 }

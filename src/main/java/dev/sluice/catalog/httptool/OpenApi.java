@@ -9,6 +9,9 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.PlainSchema;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import java.util.ArrayList;
@@ -66,8 +69,8 @@ public final class OpenApi {
     private final JsonNode root;
     private final List<Operation> operations = new ArrayList<>();
 
-    public OpenApi(byte[] document) {
-        root = parse(new String(document, UTF_8).replaceFirst("^\uFEFF", ""));
+    public OpenApi(Bytes document) {
+        root = parse(document.text(UTF_8).replaceFirst("^\uFEFF", ""));
         if (!Json.spliced(root.path("openapi")).startsWith("3"))
             throw Failure.validation(
                     root.has("swagger")
@@ -96,7 +99,11 @@ public final class OpenApi {
 
     private static JsonNode parse(String text) {
         try {
-            return text.stripLeading().startsWith("{") ? Json.parse(text) : YAML.readTree(text);
+            if (text.stripLeading().startsWith("{")) return Json.parse(text);
+            // The parser holds a long scalar as code points, and tells no lengths of texts.
+            Memory.take(3 * Sizes.characters(text));
+            Sizes.takeForTree(YAML.createParser(text));
+            return YAML.readTree(text);
         } catch (JacksonException e) {
             throw new Failure(
                     Failure.MALFORMED, "This is neither JSON nor YAML: " + Texts.shorten(e.getOriginalMessage(), 300));

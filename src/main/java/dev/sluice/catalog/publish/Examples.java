@@ -14,6 +14,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Bytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
@@ -100,7 +101,7 @@ public class Examples {
                 JsonNode made = objects.dataClass().isFile()
                         ? objects.upload(
                                 FileContent.uploaded(
-                                        key, null, read(example, key).orElseThrow()),
+                                        key, null, Bytes.of(read(example, key).orElseThrow())),
                                 values)
                         : objects.create(values, ValueType.Spelling.EXACT);
                 ids.put(key, made.get("id"));

@@ -2,6 +2,7 @@ package dev.sluice.catalog.publish;
 
 import dev.sluice.access.User;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import java.util.List;
@@ -25,12 +26,12 @@ public record NewAgent(
                   "nodes": [{
                     "id": "agent", "type": "agent", "mode": "assistant", "task": "{{ message }}",
                     "conversation": { "messages": "history", "sort": [{ "property": "createdAt" }], "append": true } }] }] }""");
-        Json.put(flow, "/name", Json.of(name));
-        Json.put(flow, "/actions/0/triggers/0/name", Json.of(name));
-        Json.put(flow, "/actions/0/nodes/0/model", Json.of(model));
+        JsonEdits.put(flow, "/name", Json.of(name));
+        JsonEdits.put(flow, "/actions/0/triggers/0/name", Json.of(name));
+        JsonEdits.put(flow, "/actions/0/nodes/0/model", Json.of(model));
         if (instructions != null && !instructions.isBlank())
-            Json.put(flow, "/actions/0/nodes/0/system", Json.of(instructions));
-        if (!author.isAdmin()) Json.put(flow, "/actions/0/runBy", Json.of(List.of(User.BUILDER)));
+            JsonEdits.put(flow, "/actions/0/nodes/0/system", Json.of(instructions));
+        if (!author.isAdmin()) JsonEdits.put(flow, "/actions/0/runBy", Json.of(List.of(User.BUILDER)));
         return flow;
     }
 }

@@ -16,6 +16,8 @@ import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -71,6 +73,8 @@ public class Publisher {
     public ApplyResult apply(User author, JsonNode bundle, Options options) {
         if (options.publish() && options.keepLive())
             throw Failure.validation("keepLive is for drafts, so it goes with publish=false.");
+        // It is copied, read into records and checked.
+        Memory.take(2 * Sizes.of(bundle));
         KeptTests.Split split = KeptTests.split(bundle, testRunner);
         return change(author, options, plan -> {
             plan.tests.putAll(split.byPlace());
@@ -127,7 +131,7 @@ public class Publisher {
     private ApplyResult change(User author, Options options, BiConsumer<ChangePlan, DSLContext> planner) {
         var tests = new TestGate(testRunner);
         for (int round = 0; ; round++) {
-            try {
+            try (var _ = Memory.scope()) {
                 Attempt done = attempt(author, options, planner, tests);
                 done.written().forEach(flow -> toolLists.recordFirstLists(author, flow));
                 return done.applied();
@@ -160,6 +164,8 @@ public class Publisher {
                 warnings.addAll(objections(plan, sql));
                 warnings.addAll(tests.check(plan, sql));
                 warnings.addAll(new PlanWriter(sql, plan, listeners).run());
+                if (plan.toPublish.stream().anyMatch(flow -> flow.place() != null) || !options.publish())
+                    FlowRows.requireRoom(sql);
                 catalog.keepRevision(sql);
 
                 return new Attempt(

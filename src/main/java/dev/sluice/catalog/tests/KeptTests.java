@@ -4,10 +4,12 @@ import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.FLOW_TESTS;
 
 import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.FlowTestsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,10 +45,12 @@ public final class KeptTests {
     private KeptTests() {}
 
     public static List<KeptTest> live(DSLContext sql, UUID flow) {
-        return sql.selectFrom(FLOW_TESTS)
-                .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.DRAFT.isFalse())
-                .orderBy(FLOW_TESTS.NAME.collate("C"))
-                .fetch(KeptTests::read);
+        return SizedReads.fetch(
+                sql,
+                DSL.selectFrom(FLOW_TESTS)
+                        .where(FLOW_TESTS.FLOW_ID.eq(flow), FLOW_TESTS.DRAFT.isFalse())
+                        .orderBy(FLOW_TESTS.NAME.collate("C")),
+                KeptTests::read);
     }
 
     public static List<KeptTest> ofDraft(DSLContext sql, UUID flow) {
@@ -58,9 +62,12 @@ public final class KeptTests {
     /** For each name, the draft's own recording if it has one, and otherwise the live one. */
     public static List<FlowTestsRecord> rowsOfDraft(DSLContext sql, Condition ofOneFlow) {
         Map<String, FlowTestsRecord> byName = new LinkedHashMap<>();
-        sql.selectFrom(FLOW_TESTS)
-                .where(ofOneFlow)
-                .orderBy(FLOW_TESTS.NAME.collate("C"), FLOW_TESTS.DRAFT)
+        SizedReads.fetch(
+                        sql,
+                        DSL.selectFrom(FLOW_TESTS)
+                                .where(ofOneFlow)
+                                .orderBy(FLOW_TESTS.NAME.collate("C"), FLOW_TESTS.DRAFT),
+                        row -> row)
                 .forEach(row -> byName.put(row.getName(), row));
         return List.copyOf(byName.values());
     }
@@ -120,10 +127,21 @@ public final class KeptTests {
                 .execute();
         // One that came with a bundle has no sources, but its recording says whose it is.
         Set<String> ids = Stream.of(sources).map(UUID::toString).collect(Collectors.toSet());
-        for (FlowTestsRecord row : transaction.fetch(FLOW_TESTS, FLOW_TESTS.SOURCES.eq(new UUID[0]))) {
-            JsonNode recording = Database.json(row.getRecording());
+        for (var key : transaction
+                .select(FLOW_TESTS.FLOW_ID, FLOW_TESTS.NAME, FLOW_TESTS.DRAFT)
+                .from(FLOW_TESTS)
+                .where(FLOW_TESTS.SOURCES.eq(new UUID[0]))
+                .fetch()) {
+            Condition one = DSL.row(FLOW_TESTS.FLOW_ID, FLOW_TESTS.NAME, FLOW_TESTS.DRAFT)
+                    .eq(key);
+            // One at a time, and not refused, as an erasure must go through.
+            JsonNode recording = Memory.uncounted(() -> transaction
+                    .fetchOptional(FLOW_TESTS, one)
+                    .map(row -> Database.json(row.getRecording()))
+                    .orElse(Json.NULL));
             if (Stream.of("/run", "/account/id", "/origin/chat/conversation")
-                    .anyMatch(place -> ids.contains(recording.at(place).stringValue("")))) row.delete();
+                    .anyMatch(place -> ids.contains(recording.at(place).stringValue(""))))
+                transaction.deleteFrom(FLOW_TESTS).where(one).execute();
         }
     }
 

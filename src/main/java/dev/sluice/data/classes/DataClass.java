@@ -11,6 +11,8 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -199,6 +201,10 @@ public final class DataClass implements Named, Shareable {
     /** @param facts the file's name, type and size */
     public ObjectNode newFile(
             ObjectNode facts, JsonNode values, ValueType.Spelling spelling, UUID objectId, Instant now, User by) {
+        // It has every property, however few are given.
+        Memory.take(Sizes.OBJECT
+                + 5 * (Sizes.PROPERTY + 2 * Sizes.TEXT)
+                + (long) Sizes.PROPERTY * definition.properties().size());
         var problems = new Problems();
         ObjectNode given = accept(values, spelling, problems);
         ObjectNode object = Json.object().put("id", objectId.toString()).setAll(facts);

@@ -5,7 +5,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
@@ -13,10 +13,12 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.memory.Sizes;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.JSON;
@@ -28,6 +30,9 @@ import tools.jackson.databind.node.ObjectNode;
 /** One object of a class in a statement: its table under an alias, and filters and sorts on it as SQL. */
 final class ObjectSql {
 
+    /** What an object takes besides its properties: itself, its id and times, and its place in a data source. */
+    private static final int ROW_BYTES = Sizes.OBJECT + 260;
+
     private final DataClass dataClass;
 
     private final Schema schema;
@@ -35,7 +40,7 @@ final class ObjectSql {
     private final String alias;
 
     ObjectSql(DataClass dataClass, Schema schema, DataStore.ReadFilters readable) {
-        this(dataClass, schema, readable, "t");
+        this(dataClass, schema, readable, SizedReads.ROWS);
     }
 
     private ObjectSql(DataClass dataClass, Schema schema, DataStore.ReadFilters readable, String alias) {
@@ -53,21 +58,37 @@ final class ObjectSql {
         return DSL.field(DSL.name(alias, dataClass.propertyId(property)));
     }
 
-    /** Rows that were selected with {@link #columns}, to stand where the table did. They keep their order. */
-    Table<?> as(org.jooq.Select<?> rows) {
-        return rows.asTable(alias);
-    }
-
     List<Field<Object>> columns() {
         return dataClass.allProperties().stream().map(this::column).toList();
     }
 
-    Field<JSON> asJson() {
+    /** For reading rows that were selected with {@link #columns}: each as JSON, and then those fields. */
+    SizedReads.Plan plan(org.jooq.Select<?> rows, List<? extends Field<?>> more) {
+        List<Property> all = dataClass.allProperties();
+        Stream<Field<Object>> texts = all.stream()
+                .filter(property ->
+                        property.valueType().list() || isText(property.valueType()) || property.type() == Type.JSON)
+                .map(property -> DSL.field("{0}::text", column(property)));
+        // Each item of a list is a value of its own.
+        Field<?> bytes = all.stream()
+                .filter(property -> property.valueType().list() && property.type() != Type.JSON)
+                .<Field<?>>map(
+                        list -> DSL.field("coalesce(cardinality({0}), 0) * %d".formatted(Sizes.TEXT / 2), column(list)))
+                .reduce(SizedReads.bytesOf(texts), Field::plus);
+        return new SizedReads.Plan(
+                rows,
+                Stream.concat(Stream.of(asJson()), more.stream()).toList(),
+                bytes,
+                2,
+                ROW_BYTES + (long) all.size() * (Sizes.PROPERTY + Sizes.TEXT));
+    }
+
+    private Field<JSON> asJson() {
         return DSL.field("to_json(row({0}))", JSON.class, DSL.list(columns()));
     }
 
     JsonNode object(JSON row) {
-        Iterator<JsonNode> stored = Database.json(row).iterator();
+        Iterator<JsonNode> stored = Json.MAPPER.readTree(row.data()).iterator();
         ObjectNode object = Json.object();
         for (Property property : dataClass.allProperties())
             object.set(property.name(), Tables.fromStored(property, stored.next()));

@@ -10,6 +10,8 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Bytes;
+import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +23,18 @@ import org.jspecify.annotations.Nullable;
 /** Files' bytes, in the files table. */
 public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore {
     @Override
-    public UUID stage(byte[] bytes, @Nullable UUID run) {
+    public UUID stage(Bytes bytes, @Nullable UUID run) {
         UUID id = UUID.randomUUID();
-        sql.insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID)
-                .values(id, bytes, run)
-                .execute();
+        // Without jOOQ, which binds only what is in memory. The driver passes a stream of known length straight on.
+        sql.connection(connection -> {
+            try (var insert = connection.prepareStatement("insert into files (id, run_id, content) values (?, ?, ?)");
+                    InputStream content = bytes.open()) {
+                insert.setObject(1, id);
+                insert.setObject(2, run);
+                insert.setBinaryStream(3, content, bytes.size());
+                insert.executeUpdate();
+            }
+        });
         return id;
     }
 
@@ -55,12 +64,12 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
     }
 
     @Override
-    public byte[] readStaged(UUID id) {
+    public Bytes readStaged(UUID id) {
         return read(FILES.ID.eq(id));
     }
 
     @Override
-    public byte[] readAttachment(UUID id, UUID owner) {
+    public Bytes readAttachment(UUID id, UUID owner) {
         return read(FILES.ID
                 .eq(id)
                 .and(FILES.CONVERSATION_ID.in(
@@ -68,16 +77,12 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
     }
 
     @Override
-    public byte[] read(String objectId) {
+    public Bytes read(String objectId) {
         return read(FILES.OBJECT_ID.eq(UUID.fromString(objectId)));
     }
 
-    private byte[] read(org.jooq.Condition which) {
-        return sql.select(FILES.CONTENT)
-                .from(FILES)
-                .where(which)
-                .fetchOptional(FILES.CONTENT)
-                .orElseThrow(FileStore::gone);
+    private Bytes read(org.jooq.Condition which) {
+        return StoredBytes.find(sql, which).orElseThrow(FileStore::gone);
     }
 
     @Override

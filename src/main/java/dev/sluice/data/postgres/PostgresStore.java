@@ -11,12 +11,15 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.server.Database;
+import dev.sluice.server.ObjectLocks;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
+import dev.sluice.value.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -81,13 +84,19 @@ public final class PostgresStore implements DataStore {
                         DSL.val(after.path("createdAt").stringValue()),
                         DSL.val(ObjectClass.idOf(after)));
         // The page is picked first. In one select, PostgreSQL would turn every match into JSON before sorting.
-        Table<?> page = row.as(DSL.select(row.columns())
+        var page = DSL.select(row.columns())
                 .from(row.from())
                 .where(row.readableAnd(query.filter()), later)
                 .orderBy(order)
-                .offset(query.offset())
-                .limit(query.limit()));
-        return explained(() -> sql.select(row.asJson()).from(page).fetch(found -> row.object(found.value1())));
+                .offset(query.offset());
+        // More rows than that could never fit, so counting them would only delay the refusal.
+        long most = Memory.account().possible() / row.plan(page, List.of()).perRow() + 1;
+        SizedReads.Plan plan =
+                row.plan(page.limit(Math.clamp(most, Math.min(1, query.limit()), query.limit())), List.of());
+        List<JsonNode> objects =
+                explained(() -> SizedReads.fetch(sql, plan, found -> row.object(found.get(0, JSON.class))));
+        // Unless memory has become free meanwhile.
+        return objects.size() == query.limit() || objects.size() < most ? objects : find(query, readable);
     }
 
     @Override
@@ -145,22 +154,29 @@ public final class PostgresStore implements DataStore {
     @Override
     public List<Row> select(DataClass dataClass, Filter filter, List<Filter> tests, Lock lock) {
         var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
-        var select = sql.select(row.asJson())
-                .select(tests.stream()
-                        .map(test -> DSL.field("({0}) is true", Boolean.class, row.matches(test)))
-                        .toList())
-                .from(row.from())
-                .where(row.matches(filter));
+        List<Field<Boolean>> passes = IntStream.range(0, tests.size())
+                .mapToObj(i -> DSL.field("({0}) is true", Boolean.class, row.matches(tests.get(i)))
+                        .as("passes" + i))
+                .toList();
+        var select = DSL.select(row.columns()).select(passes).from(row.from()).where(row.matches(filter));
         var locking = switch (lock) {
             case NONE -> select;
             case FOR_UPDATE -> select.orderBy(row.column(ObjectClass.ID)).forNoKeyUpdate();
             case FOR_DELETE -> select.orderBy(row.column(ObjectClass.ID)).forUpdate();
         };
-        return explained(() -> locking.fetch(found -> new Row(
-                row.object(found.get(0, JSON.class)),
-                IntStream.rangeClosed(1, tests.size())
-                        .mapToObj(test -> found.get(test, Boolean.class))
-                        .toList())));
+        SizedReads.Plan plan = row.plan(
+                locking,
+                passes.stream()
+                        .map(test -> DSL.field(test.getUnqualifiedName(), Boolean.class))
+                        .toList());
+        return explained(() -> SizedReads.fetch(
+                sql,
+                plan,
+                found -> new Row(
+                        row.object(found.get(0, JSON.class)),
+                        IntStream.rangeClosed(1, tests.size())
+                                .mapToObj(test -> found.get(test, Boolean.class))
+                                .toList())));
     }
 
     @Override
@@ -175,6 +191,7 @@ public final class PostgresStore implements DataStore {
 
     @Override
     public void lockValuesOf(DataClass dataClass, Property property) {
+        ObjectLocks.enter(List.of(dataClass.id() + "/" + dataClass.propertyId(property)));
         execute(
                 "select pg_advisory_xact_lock(?, ?)",
                 dataClass.id().hashCode(),

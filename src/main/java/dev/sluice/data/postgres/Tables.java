@@ -67,7 +67,7 @@ public final class Tables {
     static JsonNode fromStored(Typed property, JsonNode stored) {
         if (stored.isNull()) return stored;
         return switch (property.type()) {
-            case JSON -> Json.MAPPER.readTree(stored.stringValue());
+            case JSON -> Json.read(stored.stringValue());
             case INTEGER, DECIMAL, DATETIME -> property.valueType().accept(stored, ValueType.Spelling.EXACT);
             default -> stored;
         };

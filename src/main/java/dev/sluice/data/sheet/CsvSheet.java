@@ -49,16 +49,20 @@ record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
                 .onMalformedInput(CodingErrorAction.REPLACE)
                 .onUnmappableCharacter(CodingErrorAction.REPLACE)
                 .replaceWith(UNREADABLE);
+        var size = new RowSize(new InputStreamReader(bytes, decoder), separator);
         CSVParser parser = CSVFormat.RFC4180
                 .builder()
                 .setDelimiter(separator)
                 .setIgnoreSurroundingSpaces(true)
                 .get()
-                .parse(new InputStreamReader(bytes, decoder));
+                .parse(size);
         return parser.stream()
-                .map(record -> new Line(
-                        record.getRecordNumber(),
-                        record.stream().map(this::cell).toList()))
+                .map(record -> {
+                    size.nextRow();
+                    return new Line(
+                            record.getRecordNumber(),
+                            record.stream().map(this::cell).toList());
+                })
                 .onClose(() -> org.apache.commons.io.IOUtils.closeQuietly(parser));
     }
 

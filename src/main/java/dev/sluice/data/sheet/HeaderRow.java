@@ -9,6 +9,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.text.Normalizer;
@@ -69,7 +70,10 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     private static Optional<HeaderRow> bestIn(Sheet sheet, DataClass dataClass, ImportHints hints) throws IOException {
         List<Line> top = new ArrayList<>();
         try (Stream<Line> lines = sheet.lines()) {
-            lines.filter(line -> !line.isBlank()).limit(ROWS_LOOKED_AT).forEach(top::add);
+            lines.filter(line -> !line.isBlank())
+                    .limit(ROWS_LOOKED_AT)
+                    .map(Memory::kept)
+                    .forEach(top::add);
         } catch (UncheckedIOException _) {
             // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
         }

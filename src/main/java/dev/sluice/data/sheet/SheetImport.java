@@ -7,11 +7,14 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.data.Write;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Sheet.Line;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -36,7 +39,11 @@ public final class SheetImport {
     }
 
     private static final int BATCH_ROWS = 2_000;
-    private static final int BATCH_CHARACTERS = 2_000_000;
+    private static final int BATCH_CHARACTERS = 1_000_000;
+    private static final int BATCH_VALUES = 40_000;
+    /** What such a batch takes while it is saved. */
+    private static final int BATCH_BYTES = 24 << 20;
+
     private static final int MAX_PROBLEMS = 20;
 
     private record Row(long number, Write write) {}
@@ -74,21 +81,27 @@ public final class SheetImport {
     public static long from(Upload file, DirectObjects objects, ImportHints hints, Progress progress)
             throws IOException {
         requirePossible(objects);
-        return file.read(hints, sheets -> {
-            var importer = new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints));
-            importer.scan(hints);
-            try (Stream<Line> rows = importer.rows()) {
-                return objects.inOneTransaction(save -> importer.saveAll(rows.iterator(), save, progress));
-            }
-        });
+        try (var _ = LongWork.IMPORT.awaitTurn()) {
+            return file.read(hints, sheets -> {
+                var importer = new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints));
+                importer.scan(hints);
+                // Taken now, as a transaction can't wait for memory, and a refusal half-way would waste the work.
+                Memory.take(BATCH_BYTES);
+                try (Stream<Line> rows = importer.rows()) {
+                    return objects.inOneTransaction(save -> importer.saveAll(rows.iterator(), save, progress));
+                }
+            });
+        }
     }
 
     public static ImportPreview preview(Upload file, DirectObjects objects, ImportHints hints) throws IOException {
         requirePossible(objects);
-        return file.read(
-                hints,
-                sheets -> new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints))
-                        .preview(hints));
+        try (var _ = LongWork.IMPORT.awaitTurn()) {
+            return file.read(
+                    hints,
+                    sheets -> new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints))
+                            .preview(hints));
+        }
     }
 
     private ImportPreview preview(ImportHints hints) throws IOException {
@@ -99,11 +112,12 @@ public final class SheetImport {
             try (Stream<Line> rows = rows()) {
                 rows.limit(BATCH_ROWS)
                         .takeWhile(_ -> problems.size() < MAX_PROBLEMS)
-                        .flatMap(line -> read(line).stream())
+                        .flatMap(line -> Memory.scoped(() -> read(line)).stream())
                         .filter(_ -> first.size() < ImportPreview.ROWS)
                         .forEach(write -> first.add(Json.copy(write.object()).retain(properties)));
             }
         } catch (Failure refused) {
+            if (MemoryAccount.isRefusal(refused)) throw refused;
             problems.add(new Problem("", refused.getMessage()));
         }
         return new ImportPreview(header.line().number(), header.described(hints), rowsToImport(), first, problems);
@@ -168,20 +182,28 @@ public final class SheetImport {
     }
 
     private long saveAll(Iterator<Line> lines, Consumer<List<Write>> save, Progress progress) {
+        int mostRows = Math.min(
+                BATCH_ROWS, BATCH_VALUES / objects.dataClass().allProperties().size());
         long count = 0;
-        long characters = 0;
-        List<Row> batch = new ArrayList<>();
-        for (; lines.hasNext() && problems.size() < MAX_PROBLEMS; count++) {
-            Line line = lines.next();
-            read(line).ifPresent(write -> batch.add(new Row(line.number(), write)));
-            characters += line.cells().stream()
-                    .mapToLong(cell -> cell.text().length())
-                    .sum();
-            if (batch.size() < BATCH_ROWS && characters < BATCH_CHARACTERS && lines.hasNext()) continue;
-            if (problems.isEmpty()) saveOrFindRow(batch, save);
-            batch.clear();
-            progress.saved(count + 1, rowsToImport());
-            characters = 0;
+        while (lines.hasNext() && problems.size() < MAX_PROBLEMS) {
+            List<Line> batch = new ArrayList<>();
+            long characters = 0;
+            while (lines.hasNext() && batch.size() < mostRows && characters < BATCH_CHARACTERS) {
+                batch.add(lines.next());
+                characters += batch.getLast().cells().stream()
+                        .mapToLong(cell -> cell.text().length())
+                        .sum();
+            }
+            // Only a very long row makes it larger than what has been taken for it.
+            try (var _ = characters < 2 * BATCH_CHARACTERS ? MemoryAccount.NONE.enter() : Memory.scope()) {
+                List<Row> rows = batch.stream()
+                        .takeWhile(_ -> problems.size() < MAX_PROBLEMS)
+                        .flatMap(line -> read(line).map(write -> new Row(line.number(), write)).stream())
+                        .toList();
+                if (problems.isEmpty()) saveOrFindRow(rows, save);
+            }
+            count += batch.size();
+            progress.saved(count, rowsToImport());
         }
         if (!problems.isEmpty()) throw new Failure(Failure.VALIDATION, problems);
         return count;
@@ -192,6 +214,7 @@ public final class SheetImport {
         try {
             save.accept(rows.stream().map(Row::write).toList());
         } catch (Failure refused) {
+            if (MemoryAccount.isRefusal(refused)) throw refused;
             if (rows.size() == 1)
                 throw new Failure(refused.code(), problemsInRow(rows.getFirst().number(), refused));
             saveOrFindRow(rows.subList(0, rows.size() / 2), save);

@@ -8,8 +8,10 @@ import dev.sluice.data.sheet.Sheet.Line;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
@@ -32,11 +34,15 @@ record XlsxSheet(Path file, String name) implements Sheet {
     private static final int MAX_SHEET_MB = 2_048;
     /** The texts and styles are held in memory, while a sheet is streamed. */
     private static final int MAX_OTHER_PART_MB = 128;
+    // How much memory a byte of XML takes, in the texts and in the row that is being read.
+    private static final int TEXT_FACTOR = 3;
+    private static final int ROW_FACTOR = 12;
+
     /** Excel shows this many digits. The rest of what it stores is the noise of binary fractions. */
     private static final MathContext SHOWN = new MathContext(15);
 
     static List<Sheet> readingsOf(Path file, ImportHints hints) throws IOException {
-        requireSaneSize(file);
+        Memory.take(memoryFor(file));
         try (var workbook = new ReadableWorkbook(file.toFile())) {
             List<String> names = workbook.getSheets()
                     .map(org.dhatim.fastexcel.reader.Sheet::getName)
@@ -52,14 +58,16 @@ record XlsxSheet(Path file, String name) implements Sheet {
         }
     }
 
-    /** By unpacking, as the sizes that a zip file states may be false. */
-    private static void requireSaneSize(Path file) throws IOException {
+    /** What reading it takes. Found by unpacking, as the sizes that a zip file states may be false. */
+    private static long memoryFor(Path file) throws IOException {
         try (var zip = new ZipFile(file.toFile())) {
             long forSheets = (long) MAX_SHEET_MB << 20;
             long forOthers = (long) MAX_OTHER_PART_MB << 20;
+            var longestRow = new LongestRow();
             for (ZipEntry part : Collections.list(zip.entries())) {
                 try (InputStream content = zip.getInputStream(part)) {
-                    if (part.getName().contains("worksheets/")) forSheets -= IOUtils.skip(content, forSheets + 1);
+                    if (part.getName().contains("worksheets/"))
+                        forSheets -= IOUtils.copyLarge(content, longestRow, 0, forSheets + 1);
                     else if (!part.getName().contains("media/")) forOthers -= IOUtils.skip(content, forOthers + 1);
                 }
                 if (forSheets < 0 || forOthers < 0) {
@@ -69,6 +77,25 @@ record XlsxSheet(Path file, String name) implements Sheet {
                                     .formatted(MAX_SHEET_MB, MAX_OTHER_PART_MB));
                 }
             }
+            return TEXT_FACTOR * (((long) MAX_OTHER_PART_MB << 20) - forOthers) + ROW_FACTOR * longestRow.longest;
+        }
+    }
+
+    /** The most bytes of a sheet's XML between two tags that end a row. */
+    private static final class LongestRow extends OutputStream {
+        private static final int END = 'r' << 24 | 'o' << 16 | 'w' << 8 | '>';
+
+        long longest;
+        private long length;
+        private int lastFour;
+        private boolean isInTag;
+
+        @Override
+        public void write(int one) {
+            lastFour = lastFour << 8 | (one & 0xFF);
+            length = isInTag && lastFour == END ? 0 : length + 1;
+            longest = Math.max(longest, length);
+            if (one == '<' || one == '>') isInTag = one == '<';
         }
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.data.text;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Spool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,7 +21,9 @@ final class Docx {
     private Docx() {}
 
     static List<String> pages(byte[] content) throws IOException {
-        Element body = Jsoup.parse(new ByteArrayInputStream(xml(content)), null, "", Parser.xmlParser());
+        byte[] xml = xml(content);
+        PageText.takeForMarkup(xml);
+        Element body = Jsoup.parse(new ByteArrayInputStream(xml), null, "", Parser.xmlParser());
         // Word marks where it broke each page. Other programs leave only the breaks that were typed.
         boolean isLaidOut = body.selectFirst("w|lastRenderedPageBreak") != null;
         body.select("w|pPr w|tabs, mc|Fallback").remove();
@@ -49,9 +52,12 @@ final class Docx {
         try (var zip = new ZipInputStream(new ByteArrayInputStream(content))) {
             for (ZipEntry entry; (entry = zip.getNextEntry()) != null; ) {
                 if (!entry.getName().matches("word/document\\d*\\.xml")) continue;
-                byte[] xml = zip.readNBytes(MAX_XML_MB << 20);
-                if (zip.read() < 0) return xml;
-                throw Failure.limit("A Word document's text can take at most %d MB.".formatted(MAX_XML_MB));
+                return Spool.of(
+                                zip,
+                                MAX_XML_MB << 20,
+                                () -> Failure.limit(
+                                        "A Word document's text can take at most %d MB.".formatted(MAX_XML_MB)))
+                        .load();
             }
         }
         throw Failure.validation("This is no .docx file, or it needs a password.");

@@ -3,10 +3,12 @@ package dev.sluice.data.text;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.Charset;
+import java.util.stream.IntStream;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.jsoup.nodes.TextNode;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class PageText implements NodeVisitor {
     private static final int MAX_MB = 8;
     private static final int MAX_INDENT = 8;
+    private static final int BYTES_PER_TAG = 160;
     private static final String UNREAD =
             "script, style, noscript, template, svg, iframe, nav, [hidden], [aria-hidden=true]";
 
@@ -28,9 +31,18 @@ public final class PageText implements NodeVisitor {
 
     private PageText() {}
 
+    /** What jsoup takes for a document: a node for each tag and for the text after it, and the characters. */
+    static void takeForMarkup(byte[] markup) {
+        long tags = IntStream.range(0, markup.length)
+                .filter(at -> markup[at] == '<')
+                .count();
+        Memory.take(tags * BYTES_PER_TAG + 6L * markup.length);
+    }
+
     /** @param charset null leaves it to the page to say */
     public static String of(byte[] html, @Nullable Charset charset, URI url) throws IOException {
         if (html.length > MAX_MB << 20) throw Failure.limit("A web page can be at most %d MB.".formatted(MAX_MB));
+        takeForMarkup(html);
         Document page =
                 Jsoup.parse(new ByteArrayInputStream(html), charset == null ? null : charset.name(), url.toString());
         page.select(UNREAD).remove();

@@ -3,6 +3,9 @@ package dev.sluice.data.text;
 import dev.sluice.data.FileContent;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.Sizes;
 import java.io.IOException;
 import java.net.URI;
 import java.text.BreakIterator;
@@ -44,6 +47,8 @@ public final class PassageSplitter {
         if (pages.stream().mapToLong(String::length).sum() > MAX_CHARACTERS)
             throw Failure.limit(
                     "It has more than the limit of %s.".formatted(Texts.count(MAX_CHARACTERS, "character")));
+        // Each is copied into its passages, and those into the statements that store them.
+        Memory.take(6 * pages.stream().mapToLong(Sizes::characters).sum());
         var splitter = new PassageSplitter();
         pages.forEach(splitter::addPage);
         List<Chunk> chunks = splitter.chunks;
@@ -67,7 +72,8 @@ public final class PassageSplitter {
         }
         try {
             return List.of(PlainText.of(file));
-        } catch (Failure _) {
+        } catch (Failure noText) {
+            if (MemoryAccount.isRefusal(noText)) throw noText;
             throw Failure.validation(
                     "It is %s. Only PDF, Word (.docx), Markdown, HTML and text are indexed.".formatted(type));
         }

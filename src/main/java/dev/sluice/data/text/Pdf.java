@@ -2,6 +2,7 @@ package dev.sluice.data.text;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -18,6 +19,13 @@ public final class Pdf {
     private static final int PAGE_LIMIT = 100;
     /** Several times what a hundred dense pages hold. */
     private static final int MAX_CHARACTERS = 2_000_000;
+
+    /** A page's characters are held with their positions until it has been read. */
+    private static final int BYTES_PER_CHARACTER = 250;
+
+    static {
+        PdfStreams.count();
+    }
 
     private Pdf() {}
 
@@ -40,6 +48,8 @@ public final class Pdf {
     }
 
     private static <T> T opened(byte[] content, IOFunction<PDDocument, T> work) {
+        // Its objects take about as much again.
+        Memory.take(content.length);
         try (PDDocument document = Loader.loadPDF(content)) {
             return work.apply(document);
         } catch (InvalidPasswordException _) {
@@ -69,6 +79,15 @@ public final class Pdf {
             return pages;
         }
 
+        @Override
+        public void processPage(org.apache.pdfbox.pdmodel.PDPage page) throws IOException {
+            int before = characters;
+            try (var _ = Memory.scope()) {
+                super.processPage(page);
+            }
+            Memory.take(4L * (characters - before));
+        }
+
         /** Not called for a page with nothing on it. */
         @Override
         protected void writePageEnd() throws IOException {
@@ -83,6 +102,7 @@ public final class Pdf {
             if (++characters > most)
                 throw Failure.limit(
                         "This PDF has more than the limit of %s.".formatted(Texts.count(most, "character")));
+            Memory.take(BYTES_PER_CHARACTER);
             super.processTextPosition(character);
         }
     }

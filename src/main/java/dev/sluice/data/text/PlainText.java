@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
@@ -16,6 +17,8 @@ public final class PlainText {
 
     /** Throws if it is no text. */
     public static String of(FileContent file) {
+        // Its bytes twice more, and two bytes for a character.
+        Memory.take(4 * file.content().size());
         try (var bytes = BOMInputStream.builder()
                 .setByteArray(file.bytes())
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)

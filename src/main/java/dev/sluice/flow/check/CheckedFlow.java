@@ -8,6 +8,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.shape.ShapeReader;
@@ -58,7 +59,7 @@ public final class CheckedFlow {
         var checked = new CheckedFlow(document, snapshot, renames, earlier);
         for (int pass = 1; pass < MAX_PASSES && !checked.findings.revisions().isEmpty(); pass++) {
             JsonNode revised = checked.document.deepCopy();
-            checked.findings.revisions().forEach((place, value) -> Json.put(revised, place, value));
+            checked.findings.revisions().forEach((place, value) -> JsonEdits.put(revised, place, value));
             checked = new CheckedFlow(revised, snapshot, renames, earlier);
         }
         return checked;

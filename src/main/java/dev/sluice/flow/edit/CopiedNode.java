@@ -5,6 +5,7 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -59,14 +60,14 @@ public record CopiedNode(JsonNode json) {
      */
     void paste(CheckedFlow flow, JsonNode document, String slot) {
         FlowContext context = flow.at(slot).orElseThrow().context();
-        Json.insert(document, slot, NewNodes.withFreeIds(json.path("node"), context.action()));
+        JsonEdits.insert(document, slot, NewNodes.withFreeIds(json.path("node"), context.action()));
         for (String list : DECLARATIONS) {
             json.path(list)
                     .valueStream()
                     .filter(declared -> declared.isObject()
                             && !context.names().contains(declared.path("name").stringValue("")))
-                    .forEach(declared ->
-                            Json.append(document, flow.placeOf(context.action()) + "/" + list, declared.deepCopy()));
+                    .forEach(declared -> JsonEdits.append(
+                            document, flow.placeOf(context.action()) + "/" + list, declared.deepCopy()));
         }
         for (JsonNode source : json.path("dataSources")) {
             String name = source.path("name").stringValue("");

@@ -8,6 +8,7 @@ import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.SchemaName;
@@ -56,7 +57,7 @@ public sealed interface FlowEdit {
             Action action = slots.context(path).action();
             ObjectNode added = NewNodes.withFreeIds(node, action);
             NewNodes.connectOutput(kind, added, action);
-            Json.insert(document, path, added);
+            JsonEdits.insert(document, path, added);
             return path;
         }
     }
@@ -74,8 +75,8 @@ public sealed interface FlowEdit {
                         "A node can't be moved into itself, into another action, or out of a loop that it needs.");
             JsonNode moved = document.at(path);
             String place = NodeSlots.afterRemoving(path, to);
-            Json.put(document, path, null);
-            Json.insert(document, place, moved);
+            JsonEdits.put(document, path, null);
+            JsonEdits.insert(document, place, moved);
             return place;
         }
     }
@@ -88,7 +89,7 @@ public sealed interface FlowEdit {
                     || !document.at(Json.parent(path)).isArray()
                     || document.at(path).isMissingNode())
                 throw Failure.validation("There is no item of a list at %s.".formatted(Json.quoted(path)));
-            Json.put(document, path, null);
+            JsonEdits.put(document, path, null);
             // What takes its place is selected; else what is before it; else what it was in.
             String list = Json.parent(path);
             int left = document.at(list).size();
@@ -129,7 +130,7 @@ public sealed interface FlowEdit {
                     .findFirst()
                     .orElseThrow(
                             () -> Failure.validation("The node at %s takes no tools.".formatted(Json.quoted(path))));
-            return Json.append(document, Json.pointer(path, tools.key()), tool.deepCopy());
+            return JsonEdits.append(document, Json.pointer(path, tools.key()), tool.deepCopy());
         }
     }
 
@@ -144,7 +145,7 @@ public sealed interface FlowEdit {
             FlowContext context = slots.context(flow.placeOf(slots.nodeAt(path)));
             String name = Names.unused(
                     StringUtils.uncapitalize(objectClass) + (objectClass.endsWith("s") ? "" : "s"), context.names());
-            Json.append(
+            JsonEdits.append(
                     document,
                     flow.placeOf(context.action()) + "/dataSources",
                     Json.object().put("name", name).put("class", objectClass));
@@ -172,7 +173,7 @@ public sealed interface FlowEdit {
                                         .formatted(Json.quoted(path))));
                 if (!path.endsWith("/triggers")) requireFreeName(action.locals().names(), "Something in this action");
             }
-            return Json.append(document, path, item.deepCopy());
+            return JsonEdits.append(document, path, item.deepCopy());
         }
 
         private void requireFreeName(List<String> taken, String holder) {
@@ -206,7 +207,7 @@ public sealed interface FlowEdit {
             String name = Names.unused(path.substring(path.lastIndexOf('/') + 1), context.names());
             ObjectNode variable = Json.object().put("name", name).put("type", variableType.toString());
             SettingChanges.set(flow, document, path, Json.of(name));
-            Json.append(
+            JsonEdits.append(
                     document,
                     flow.placeOf(context.action()) + "/variables",
                     list ? variable.put("list", true) : variable);

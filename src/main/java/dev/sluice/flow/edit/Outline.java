@@ -9,6 +9,7 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kind;
@@ -67,7 +68,7 @@ final class Outline {
             for (NodeType.Lane inner : node.lanes()) {
                 String within = reader.placeOf(inner.block())
                         .substring(reader.placeOf(node).length());
-                Json.put(own, within, Json.array());
+                JsonEdits.put(own, within, Json.array());
                 add(inner.block(), node.id() + within);
             }
         }

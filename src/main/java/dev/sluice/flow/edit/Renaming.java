@@ -21,6 +21,7 @@ import dev.sluice.flow.variable.Param;
 import dev.sluice.flow.variable.Variable;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
@@ -49,7 +50,7 @@ public final class Renaming {
                 .orElseThrow(() -> Failure.validation(
                         "%s is not the name of an action, a param, a variable, a data source or a loop's item."
                                 .formatted(Json.quoted(place))));
-        Json.put(document, place, Json.of(to));
+        JsonEdits.put(document, place, Json.of(to));
     }
 
     /** The name at that place, if it is one that other parts can use. */
@@ -115,14 +116,14 @@ public final class Renaming {
         Shapes.all(Typed.class, scope)
                 .filter(declared -> declared.hasBoundDefault() && levelHaving(flow.placeOf(declared)) == level)
                 .forEach(declared -> NameUses.inBindings(requireNonNull(declared.defaultValue()), from, to)
-                        .ifPresent(json -> Json.put(document, flow.placeOf(declared) + "/default", json)));
+                        .ifPresent(json -> JsonEdits.put(document, flow.placeOf(declared) + "/default", json)));
         action.ifPresent(called -> outsideItsNodes(called, declaration));
     }
 
     private void outsideItsNodes(Action action, Object declaration) {
         if (declaration instanceof Param) {
             Shapes.all(HttpTrigger.class, action.triggers())
-                    .forEach(trigger -> Json.put(
+                    .forEach(trigger -> JsonEdits.put(
                             document,
                             flow.placeOf(trigger) + "/path",
                             Json.of(trigger.path().replace("{" + from + "}", "{" + to + "}"))));
@@ -145,7 +146,7 @@ public final class Renaming {
         if (!document.at(place).has(from)) return;
         ObjectNode renamed = Json.object();
         document.at(place).forEachEntry((key, value) -> renamed.set(key.equals(from) ? to : key, value));
-        Json.put(document, place, renamed);
+        JsonEdits.put(document, place, renamed);
     }
 
     private void requireFree(Stream<String> names, String holder) {
@@ -175,6 +176,6 @@ public final class Renaming {
     }
 
     private void put(Object part, JsonNode value) {
-        Json.put(document, flow.placeOf(part), value);
+        JsonEdits.put(document, flow.placeOf(part), value);
     }
 }

@@ -16,6 +16,7 @@ import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.variable.DataSource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
@@ -33,13 +34,13 @@ final class SettingChanges {
      */
     static void set(CheckedFlow flow, JsonNode document, String place, @Nullable JsonNode value) {
         requireReachable(document, place, value != null);
-        Json.put(document, place, value);
+        JsonEdits.put(document, place, value);
         String holder = Json.parent(place);
         // An optional group of settings goes with the last of them.
         if (value == null
                 && !holder.isEmpty()
                 && document.at(holder).equals(Json.object())
-                && !document.at(Json.parent(holder)).isArray()) Json.put(document, holder, null);
+                && !document.at(Json.parent(holder)).isArray()) JsonEdits.put(document, holder, null);
         // A selection was made for the class that it was, and could reveal a property of the same name in another.
         flow.partAt(holder, UsesDataSource.class)
                 .filter(_ -> flow.partAt(place, DataSourceRef.class).isPresent())
@@ -73,7 +74,7 @@ final class SettingChanges {
     private static void clear(JsonNode document, String holder, Object part, Shape shape) {
         Shapes.settings(part.getClass()).stream()
                 .filter(setting -> setting.shape().equals(shape))
-                .forEach(setting -> Json.put(document, Json.pointer(holder, setting.key()), null));
+                .forEach(setting -> JsonEdits.put(document, Json.pointer(holder, setting.key()), null));
     }
 
     /**
@@ -88,7 +89,7 @@ final class SettingChanges {
                 .flatMap(tool -> Shapes.all(SelectedProperties.class, tool))
                 .forEach(selected -> flow.at(flow.placeOf(selected))
                         .flatMap(Check::subject)
-                        .ifPresent(dataClass -> Json.put(
+                        .ifPresent(dataClass -> JsonEdits.put(
                                 document,
                                 flow.placeOf(selected),
                                 Json.of(Named.names(selected.names()).stream()

@@ -1,5 +1,8 @@
 package dev.sluice.flow.provenance;
 
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.util.BitSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -16,6 +19,7 @@ record Words(String text, String folded, BitSet starts, BitSet ends) {
     private static final int MAX_LABEL = 30;
 
     static Words of(String text) {
+        if (text.length() > CountedBuffer.FREE) Memory.take(3 * Sizes.characters(text));
         var words = new Words(text, fold(text), new BitSet(), new BitSet());
         for (int start = 0, end; start < text.length(); start = Math.max(end, start + 1)) {
             for (end = start; end < text.length() && !isSeparator(text.charAt(end)); ) end++;

@@ -19,6 +19,7 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterableProperties;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
+import dev.sluice.value.memory.Memory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -35,6 +36,9 @@ import tools.jackson.databind.JsonNode;
 /** A data source as a step sees it. Like the step's other changes, those made here take effect when the step ends. */
 public final class DataSourceAccess {
     public static final int MAX_OBJECTS = 250_000;
+
+    /** What an object takes for each property that has a pending change. */
+    private static final int EDIT_BYTES = 200;
 
     private final String name;
     private final Schema schema;
@@ -231,6 +235,9 @@ public final class DataSourceAccess {
     public void update(List<TrackedObject> objects, NewValues values, @Nullable ChangeAuthor author) {
         if (dataClass.isFile() && format != RunFormat.V1)
             objects.forEach(file -> WrittenFiles.requireNoNewSheet(file.object(), values.set()));
+        Memory.take((long) objects.size()
+                * EDIT_BYTES
+                * (values.set().size() + values.added().size()));
         changes.accept(new Delta.Patch(
                 ids(objects), values.set(), values.added().isEmpty() ? null : values.added(), step, author));
     }

@@ -1,6 +1,7 @@
 package dev.sluice.flow.variable;
 
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.MemoryAccount;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +23,9 @@ import tools.jackson.databind.node.JsonNodeFactory;
 
 /** What a data source holds. Changing or finding one object costs the same however many there are. */
 public final class DataSourceContents {
+    /** What an object's place here takes. */
+    public static final int SLOT_BYTES = 80;
+
     private static final class Slot {
         TrackedObject tracked;
 
@@ -46,7 +50,12 @@ public final class DataSourceContents {
     /** The ids of those that are here because they were upserted, and have not been read since. */
     private final Set<String> upserted = new HashSet<>();
 
+    private final MemoryAccount memory;
     private long added;
+
+    public DataSourceContents(MemoryAccount memory) {
+        this.memory = memory;
+    }
 
     public int size() {
         return byId.size();
@@ -137,7 +146,8 @@ public final class DataSourceContents {
                 saved.ids().forEach(id -> find(id).ifPresent(tracked -> put(tracked.saved(saved.stamps()))));
             case Delta.Drop drop -> drop(drop.ids());
             case Delta.Clear _ -> clear();
-            case Delta.Assign _ -> throw new IllegalArgumentException("A data source can't be assigned to");
+            case Delta.Assign _, Delta.Edit _ ->
+                throw new IllegalArgumentException("A data source can't be assigned to");
         }
     }
 
@@ -155,12 +165,19 @@ public final class DataSourceContents {
     }
 
     private void put(TrackedObject tracked) {
+        boolean isNew = !byId.containsKey(tracked.id());
         Slot slot = byId.computeIfAbsent(tracked.id(), _ -> {
             var fresh = new Slot(tracked, added++);
+            memory.hold(tracked);
+            memory.add(SLOT_BYTES);
             if (!inOrder.isEmpty()) inOrder.add(fresh);
             return fresh;
         });
         unindex(slot);
+        if (!isNew) {
+            memory.hold(tracked);
+            memory.release(slot.tracked);
+        }
         slot.tracked = tracked;
         indexes.forEach((property, index) -> index.computeIfAbsent(keyOf(slot, property), _ -> new HashSet<>())
                 .add(slot));
@@ -168,8 +185,22 @@ public final class DataSourceContents {
         else pending.remove(tracked.id());
     }
 
+    /** For one whose scope has ended. */
+    public void uncount() {
+        byId.values().forEach(this::uncount);
+    }
+
+    private void uncount(Slot slot) {
+        memory.release(slot.tracked);
+        memory.add(-SLOT_BYTES);
+    }
+
     private void drop(List<String> ids) {
-        for (String id : ids) Optional.ofNullable(byId.remove(id)).ifPresent(this::unindex);
+        for (String id : ids)
+            Optional.ofNullable(byId.remove(id)).ifPresent(slot -> {
+                unindex(slot);
+                uncount(slot);
+            });
         ids.forEach(pending::remove);
         ids.forEach(upserted::remove);
         inOrder.clear();

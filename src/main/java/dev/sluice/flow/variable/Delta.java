@@ -22,12 +22,16 @@ public sealed interface Delta {
             case Patch patch -> patch.ids().size();
             case Drop drop -> drop.ids().size();
             case Saved saved -> saved.ids().size();
-            case Clear _, Upserted _ -> 0;
+            case Edit _, Clear _, Upserted _ -> 0;
         };
     }
 
     @JsonTypeName("set")
     record Assign(JsonNode value) implements Delta {}
+
+    /** How the journal has an {@link Assign} that keeps much of the value that the run had last assigned. */
+    @JsonTypeName("edit")
+    record Edit(ValueEdit change) implements Delta {}
 
     /** Adds objects, each in the place of any that has its id. */
     @JsonTypeName("hold")

@@ -6,6 +6,8 @@ import dev.sluice.model.Reply;
 import dev.sluice.model.TextListener;
 import dev.sluice.outbound.HttpResponse;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -24,7 +26,7 @@ public final class ResponseReader {
                 if (reader.reply().isEmpty()) throw broken;
             }
         } else {
-            reader.whole(document(new String(answer.body().readAllBytes(), UTF_8), answer));
+            reader.whole(document(Spool.of(answer.body()).text(UTF_8), answer));
         }
         return reader.reply()
                 .orElseThrow(
@@ -53,7 +55,7 @@ public final class ResponseReader {
     private static JsonNode json(String text, HttpResponse answer) {
         try {
             JsonNode json =
-                    Json.MAPPER.readTree(answer.scrubber().ofLongSecrets().scrub(text));
+                    Json.read(answer.scrubber().ofLongSecrets().scrub(text).getBytes(UTF_8), JsonNode.class);
             return answer.status() >= 300 ? answer.scrubber().scrub(json) : json;
         } catch (JacksonException _) {
             return Json.of(answer.scrubber().scrub(text));
@@ -71,6 +73,7 @@ public final class ResponseReader {
 
         void add(String piece) {
             if (piece.isEmpty()) return;
+            Memory.take(3L * piece.length());
             text.append(piece);
             listener.text(piece);
         }

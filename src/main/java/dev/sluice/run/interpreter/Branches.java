@@ -2,6 +2,9 @@ package dev.sluice.run.interpreter;
 
 import dev.sluice.flow.Jump;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryScope;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Branches {
     /** Forks inside forks multiply. Past this many threads, the branches of a further one take turns. */
     private static final int MAX_THREADS = 2_000;
+
+    /** What a branch's stack takes, with the connection of a call. */
+    private static final int THREAD_BYTES = 64 << 10;
 
     private final RunContext run;
     private final Semaphore threads = new Semaphore(MAX_THREADS);
@@ -52,11 +58,12 @@ public final class Branches {
             if (unfinished.decrementAndGet() > 0) leave();
         };
         List<CompletableFuture<Void>> helpers = new ArrayList<>();
-        while (helpers.size() + 1 < Math.min(atOnce, branches.size()) && threads.tryAcquire()) {
+        MemoryScope node = Memory.current();
+        while (helpers.size() + 1 < Math.min(atOnce, branches.size()) && takeThread()) {
             unfinished.incrementAndGet();
             count(1);
-            helpers.add(CompletableFuture.runAsync(share, Thread::startVirtualThread)
-                    .whenComplete((_, _) -> threads.release()));
+            helpers.add(CompletableFuture.runAsync(() -> node.runInside(share), Thread::startVirtualThread)
+                    .whenComplete((_, _) -> giveThread()));
         }
         share.run();
         helpers.forEach(CompletableFuture::join);
@@ -68,6 +75,19 @@ public final class Branches {
                 .ifPresent(first -> {
                     throw first;
                 });
+    }
+
+    /** A run's threads leave three times their memory free, as their work needs memory too. Past that, branches take turns. */
+    private boolean takeThread() {
+        long taken = (MAX_THREADS - threads.availablePermits() + 1L) * THREAD_BYTES;
+        if (taken > MemoryBudget.HEAP.free() / 3 || !threads.tryAcquire()) return false;
+        run.memory().add(THREAD_BYTES);
+        return true;
+    }
+
+    private void giveThread() {
+        run.memory().add(-THREAD_BYTES);
+        threads.release();
     }
 
     /** A stop must not be hidden behind a failure that a flow could catch, nor a failure behind a jump. */

@@ -12,6 +12,7 @@ import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.shape.Binding;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -35,7 +36,7 @@ public record OneAtATimeSteps(RunFrame frame) {
         FramePosition position = run.root()
                 .with(
                         context,
-                        new VariableScope("", context.locals(), run.input().params(), null));
+                        new VariableScope("", context.locals(), run.input().params(), null, MemoryAccount.NONE));
         return key(
                 requireNonNull(context.action().oneAtATime()),
                 new StepScope(run, position, "", run.executor(position, "")));

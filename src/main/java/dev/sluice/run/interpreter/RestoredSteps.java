@@ -1,36 +1,110 @@
 package dev.sluice.run.interpreter;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.sluice.flow.Stop;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.run.journal.JournalReader;
+import dev.sluice.run.journal.StoredEntry;
+import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
-/** What a resumed run had done: the verbs that are finished, and their changes by the scope that they belong to. */
+/**
+ * What a resumed run had done: the verbs that are finished, and their changes by the scope that they belong to. It holds them as they are
+ * stored and decodes each when the run gets to it, so a resumed run needs little more memory than it had.
+ */
 public final class RestoredSteps {
-    private final Map<String, Entry> finished = new ConcurrentHashMap<>();
-    private final Map<String, List<Entry.Staged>> deltas = new ConcurrentHashMap<>();
+    /** A larger entry is read again. */
+    private static final int KEPT_BYTES = 2 << 10;
 
-    void add(Entry entry) {
-        finished.put(entry.key(), entry);
-        for (Entry.Staged staged : entry.allDeltas()) {
-            deltas.computeIfAbsent(staged.scope(), _ -> new ArrayList<>()).add(staged);
+    /** What an entry's place in the maps takes, besides its key's characters. */
+    private static final int INDEXED = 120;
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    record Finished(
+            @Nullable JsonNode result,
+            Failure.@Nullable Info error,
+            @Nullable String stop) {
+        <T> T outcome(Class<T> type) {
+            return Entry.outcome(result, error, stop, type);
         }
+    }
+
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record Changed(List<Entry.Staged> deltas) {}
+
+    private record Kept(Supplier<StoredEntry> entry, int weight) {}
+
+    private final Map<String, Kept> finished = new ConcurrentHashMap<>();
+    private final Map<String, List<Kept>> byScope = new ConcurrentHashMap<>();
+    private final MemoryAccount memory;
+    private final RunLock lock;
+    private @Nullable JournalReader reader;
+
+    RestoredSteps(MemoryAccount memory, RunLock lock) {
+        this.memory = memory;
+        this.lock = lock;
+    }
+
+    void add(JournalReader from, StoredEntry stored, Entry entry) {
+        reader = from;
+        var kept = new Kept(
+                from.later(stored, KEPT_BYTES), INDEXED + entry.key().length() + Math.min(stored.weight(), KEPT_BYTES));
+        List<String> scopes =
+                entry.allDeltas().stream().map(Entry.Staged::scope).distinct().toList();
+        int places = scopes.size() + (entry.isNote() ? 0 : 1);
+        Memory.take((long) places * kept.weight());
+        Memory.give((long) places * kept.weight());
+        memory.add((long) places * kept.weight());
+        if (!entry.isNote()) finished.put(entry.key(), kept);
+        scopes.forEach(
+                scope -> byScope.computeIfAbsent(scope, _ -> new ArrayList<>()).add(kept));
     }
 
     /** Each is asked for once, and then let go of. */
     @Nullable
-    public Entry take(String path, String step) {
-        return finished.isEmpty() ? null : finished.remove(Entry.key(path, step));
+    Finished take(String path, String step) {
+        Kept kept = finished.isEmpty() ? null : finished.remove(Entry.key(path, step));
+        return kept == null ? null : decode(kept, Finished.class);
+    }
+
+    /** Whether the journal has the mark of that call. */
+    public boolean wasSent(String path, String call) {
+        return take(path, call + Entry.MARK) != null;
     }
 
     /** Brings a new scope to where it was. Its steps aren't run again, as branches would interleave differently. */
     void restore(VariableScope scope) {
-        requireNonNullElse(deltas.remove(scope.path()), List.<Entry.Staged>of())
-                .forEach(staged -> scope.apply(staged.name(), staged.delta()));
+        for (Kept kept : requireNonNullElse(byScope.remove(scope.path()), List.<Kept>of())) {
+            try (var _ = Memory.scope()) {
+                List<Entry.Staged> deltas = decode(kept, Changed.class).deltas();
+                Memory.current().keepRegardless(deltas);
+                deltas.stream()
+                        .filter(staged -> staged.scope().equals(scope.path()))
+                        .forEach(staged -> scope.apply(staged.name(), staged.delta()));
+            }
+        }
         scope.forgetSent();
+    }
+
+    /** What is recorded can't fail now, so no flow may catch a lack of memory here and take another way than it took. */
+    private <T> T decode(Kept kept, Class<T> type) {
+        try {
+            return requireNonNull(reader).decode(kept.entry().get(), type);
+        } catch (Failure failure) {
+            throw MemoryAccount.isTooLarge(failure) ? new Stop(Stop.MEMORY) : lock.close();
+        } finally {
+            memory.add(-kept.weight());
+        }
     }
 }

@@ -24,10 +24,13 @@ import dev.sluice.flow.variable.RunSaves;
 import dev.sluice.model.TextListener;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.MemoryAccount;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,14 +46,17 @@ public abstract class RunContext {
     private final Run head;
     private final RunInput input;
     private final RunLock lock = new RunLock();
-    private final RestoredSteps restored = new RestoredSteps();
+    private final MemoryAccount memory;
+    private final RestoredSteps restored;
     private final RunSaves saves = new RunSaves();
     private final Set<String> approvedValues = new LinkedHashSet<>();
     private final JournalWriter writer;
     private final RunErrors errors;
     private final Branches branches;
 
-    protected RunContext(Run head, RunInput input, Journal journal) {
+    protected RunContext(Run head, RunInput input, Journal journal, MemoryAccount memory) {
+        this.memory = memory;
+        restored = new RestoredSteps(memory, lock);
         this.head = head;
         this.input = input;
         writer = new JournalWriter(journal, lock, input.context().version().flowId());
@@ -104,11 +110,19 @@ public abstract class RunContext {
     }
 
     /** Takes in an entry that an earlier server committed. Needs the run's lock. */
-    protected void restore(Entry entry) {
-        writer.journal().restore(entry);
-        restored.add(entry);
+    protected void restore(JournalReader reader, StoredEntry stored, Entry entry) {
+        writer.journal().restore(stored, entry);
+        restored.add(reader, stored, entry);
         onSaved(entry.allChanges());
         entry.allDeltas().forEach(staged -> saves.note(staged.scope(), staged.delta()));
+    }
+
+    /** Frees what its journal holds, once it goes no further here. */
+    public final void close() {
+        var _ = lock.callEvenIfClosed(() -> {
+            writer.journal().close();
+            return true;
+        });
     }
 
     /** Runs its action, and says how that ended. */
@@ -201,6 +215,10 @@ public abstract class RunContext {
 
     public final RunOrigin origin() {
         return input.origin();
+    }
+
+    public final MemoryAccount memory() {
+        return memory;
     }
 
     public final RunLock lock() {

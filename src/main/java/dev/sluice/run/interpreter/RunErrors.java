@@ -8,6 +8,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.PluginFaults;
+import dev.sluice.value.memory.MemoryBudget;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +48,7 @@ public record RunErrors(UUID run, RunLock lock) {
     }
 
     /** How a run ends whose action has thrown that. */
-    Event.RunFinished ending(RuntimeException thrown) {
+    public Event.RunFinished ending(RuntimeException thrown) {
         return switch (translate(thrown)) {
             case Failure failure -> failed(failure);
             case Stop stop when stop.isCancel() -> new Event.RunFinished(Run.Status.CANCELLED.toString(), null, null);
@@ -59,11 +60,18 @@ public record RunErrors(UUID run, RunLock lock) {
                 failed(new Failure(
                         Failure.STALLED,
                         "Nothing happened in the run for %d minutes.".formatted(Stop.STALL_TIME.toMinutes())));
+            case Stop stop when stop.by().equals(Stop.MEMORY) -> failed(tooLargeToResume());
             case Stop _ ->
                 failed(Failure.limit("A run's log can hold at most %d MB. Split the work over several runs."
                         .formatted(Journal.MAX_MB)));
             case RuntimeException other -> throw other;
         };
+    }
+
+    public static Failure tooLargeToResume() {
+        return Failure.limit(
+                "To be resumed, this run needs more than the %,d MB of memory that this server can give to one."
+                        .formatted(MemoryBudget.HEAP.mostForOne() >> 20));
     }
 
     public static Event.RunFinished failed(Failure failure) {

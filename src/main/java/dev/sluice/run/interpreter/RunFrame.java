@@ -27,6 +27,7 @@ import dev.sluice.flow.variable.UnsavedChangesWarning;
 import dev.sluice.model.Budget;
 import dev.sluice.value.Failure;
 import dev.sluice.value.PluginFaults;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
 import java.time.Instant;
@@ -131,7 +132,14 @@ sealed class RunFrame implements Frame permits PluginFrame {
         for (Node node : block.nodes()) if (!node.disabled()) new RunFrame(run, position.in(node)).runNode(node);
     }
 
+    /** A node holds on to its steps' results, so they count until it has ended. */
     private void runNode(Node node) {
+        try (var _ = Memory.scope()) {
+            runAndLog(node);
+        }
+    }
+
+    private void runAndLog(Node node) {
         String action = context().action().name();
         step("node.started", Event.NodeStarted.class, _ -> {
             run.checkpoint(position);
@@ -161,8 +169,20 @@ sealed class RunFrame implements Frame permits PluginFrame {
     public <T> T enter(FlowContext context, Arguments values, Function<Frame, T> body) {
         if (!context.action().logs()) run.onLogsOff(context);
         var variables = new VariableScope(
-                path(), context.locals(), values, context.locals().outer() == null ? null : position.variables());
-        run.restored().restore(variables);
+                path(),
+                context.locals(),
+                values,
+                context.locals().outer() == null ? null : position.variables(),
+                run.memory());
+        try {
+            run.restored().restore(variables);
+            return inside(context, variables, body);
+        } finally {
+            variables.close();
+        }
+    }
+
+    private <T> T inside(FlowContext context, VariableScope variables, Function<Frame, T> body) {
         var inside = new RunFrame(run, position.with(context, variables));
         context.locals().resolveDefaults(inside);
         try {

@@ -10,11 +10,19 @@ import dev.sluice.flow.Stop;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Entry.Verb;
 import dev.sluice.server.Database;
+import dev.sluice.server.ObjectLocks;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryScope;
+import dev.sluice.value.memory.TryAgain;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Does each of the five verbs at most once: one that the journal already has gives what it gave then. */
 record StepRunner(RunContext run, FramePosition position) {
@@ -65,6 +73,7 @@ record StepRunner(RunContext run, FramePosition position) {
     <T> T call(String name, Class<T> type, Frame.Call<T> work) {
         return run.aroundCall(() -> once(name, Verb.CALL, type, executor -> {
             T result = overridden(type, executor.call(type, work));
+            count(result);
             record(executor, StepResult.of(name, Verb.CALL, result));
             return result;
         }));
@@ -89,8 +98,12 @@ record StepRunner(RunContext run, FramePosition position) {
 
     /** @param work journals its own success */
     private <T> T once(String name, Verb verb, Class<T> type, Function<EffectExecutor, T> work) {
-        Entry recorded = run.restored().take(position.path(), name);
-        T result = recorded != null ? recorded.outcome(type) : perform(name, verb, work);
+        T result;
+        try (var memory = Memory.scope()) {
+            RestoredSteps.Finished recorded = run.restored().take(position.path(), name);
+            result = recorded != null ? recorded.outcome(type) : perform(name, verb, work);
+            memory.outer().keepRegardless(result);
+        }
         if (result instanceof Event.Responded response) run.onResponse(response);
         if (result instanceof Event event && position.limit() != null)
             position.limit().meter(event);
@@ -98,15 +111,38 @@ record StepRunner(RunContext run, FramePosition position) {
     }
 
     private <T> T perform(String name, Verb verb, Function<EffectExecutor, T> work) {
-        EffectExecutor executor = run.executor(position, name);
-        try {
-            return work.apply(executor);
-        } catch (Throwable e) {
-            RuntimeException thrown = e instanceof RuntimeException failed && Database.wasCancelled(failed)
-                    ? outOfTime(failed)
-                    : run.errors().translate(e);
-            record(executor, StepResult.thrown(name, verb, thrown));
-            throw thrown;
+        Runnable check = () -> run.checkpoint(position);
+        MemoryScope memory = Memory.current().checkingWhileItWaits(check);
+        // A call can't be made again, as it may have had an effect.
+        boolean mayTryAgain = verb == Verb.READ || verb == Verb.WRITE;
+        if (mayTryAgain) memory.triedAgain();
+        try (var locks = mayTryAgain ? ObjectLocks.begin(check) : ObjectLocks.none()) {
+            for (Runnable first = () -> {}; ; ) {
+                EffectExecutor executor = run.executor(position, name);
+                try {
+                    first.run();
+                    return work.apply(executor);
+                } catch (TryAgain again) {
+                    // Its transaction has been rolled back, and nothing of this try is journaled.
+                    locks.release();
+                    memory.reset();
+                    first = again::await;
+                } catch (Throwable e) {
+                    RuntimeException thrown = e instanceof RuntimeException failed && Database.wasCancelled(failed)
+                            ? outOfTime(failed)
+                            : run.errors().translate(e);
+                    locks.release();
+                    recordFailure(executor, StepResult.thrown(name, verb, thrown));
+                    throw thrown;
+                }
+            }
+        }
+    }
+
+    /** It must be journaled whatever memory is left. */
+    private void recordFailure(EffectExecutor executor, StepResult failed) {
+        try (var _ = MemoryAccount.NONE.enter()) {
+            record(executor, failed);
         }
     }
 
@@ -150,9 +186,31 @@ record StepRunner(RunContext run, FramePosition position) {
 
     private <T> T finish(String name, Verb verb, T result, StepScope scope, List<Change> changes) {
         scope.markFinished();
-        scope.executor().finish(new StepResult(name, verb, result, null, scope.staged(), changes));
-        scope.events().forEach(event -> run.writer().note(position, event));
+        count(result);
+        Memory.current().keep(scope.staged());
+        scope.executor().finish(new StepResult(name, verb, result, null, asStored(scope.staged()), changes));
+        // The step is in the journal now, so nothing may be refused.
+        try (var _ = MemoryAccount.NONE.enter()) {
+            scope.events().forEach(event -> run.writer().note(position, event));
+        }
         return result;
+    }
+
+    /** Before it is journaled, so that a step whose result doesn't fit fails as a whole. A run that is out of memory can still log why. */
+    private static void count(@Nullable Object result) {
+        if (!(result instanceof Event)) Memory.current().keep(result);
+    }
+
+    private List<Entry.Staged> asStored(List<Entry.Staged> deltas) {
+        Set<String> changed = new HashSet<>();
+        return deltas.stream()
+                .map(staged -> changed.add(staged.name())
+                        ? new Entry.Staged(
+                                staged.scope(),
+                                staged.name(),
+                                position.having(staged.name()).asStored(staged.name(), staged.delta()))
+                        : staged)
+                .toList();
     }
 
     private void record(EffectExecutor executor, StepResult result) {
@@ -165,7 +223,10 @@ record StepRunner(RunContext run, FramePosition position) {
     private void apply(List<Entry.Staged> deltas) {
         deltas.forEach(staged -> position.having(staged.name()).apply(staged.name(), staged.delta()));
         deltas.forEach(staged -> run.saves().note(staged.scope(), staged.delta()));
-        deltas.forEach(staged -> run.writer().stream(position, position.having(staged.name()), false));
+        // The step is in the journal now, so a wait that is stopped must not fail it.
+        try (var _ = Memory.scope().neverWaiting()) {
+            deltas.forEach(staged -> run.writer().stream(position, position.having(staged.name()), false));
+        }
         if (run.writer().journal().needsCommit()) run.commit();
     }
 }

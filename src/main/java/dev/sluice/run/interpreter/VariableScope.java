@@ -10,12 +10,16 @@ import dev.sluice.flow.variable.DataSource;
 import dev.sluice.flow.variable.DataSourceContents;
 import dev.sluice.flow.variable.Delta;
 import dev.sluice.flow.variable.Locals;
+import dev.sluice.flow.variable.ValueEdit;
 import dev.sluice.flow.variable.Variable;
 import dev.sluice.value.Named;
+import dev.sluice.value.memory.MemoryAccount;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -33,7 +37,14 @@ public final class VariableScope {
     /** For each streamable name, how many items have changed since it was last sent. */
     private final Map<String, Integer> unsent = new LinkedHashMap<>();
 
-    public VariableScope(String path, Locals locals, Arguments given, @Nullable VariableScope outer) {
+    /** The variables that the run has assigned to, whose last value is therefore in its journal. */
+    private final Set<String> assigned = new HashSet<>();
+
+    private final MemoryAccount memory;
+
+    public VariableScope(
+            String path, Locals locals, Arguments given, @Nullable VariableScope outer, MemoryAccount memory) {
+        this.memory = memory;
         this.path = path;
         this.locals = locals;
         this.outer = outer;
@@ -41,7 +52,8 @@ public final class VariableScope {
         locals.params().forEach(param -> values.put(param.name(), param.initialValue()));
         locals.variables().forEach(variable -> values.put(variable.name(), variable.initialValue()));
         values.putAll(given.values());
-        locals.dataSources().forEach(source -> sources.put(source.name(), new DataSourceContents()));
+        values.values().forEach(memory::hold);
+        locals.dataSources().forEach(source -> sources.put(source.name(), new DataSourceContents(memory)));
         given.objects().forEach((name, objects) -> contents(name).apply(new Delta.Hold(objects)));
     }
 
@@ -80,9 +92,29 @@ public final class VariableScope {
     }
 
     void apply(String name, Delta delta) {
-        if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
-        else contents(name).apply(delta);
+        switch (delta) {
+            case Delta.Edit(ValueEdit change) -> apply(name, new Delta.Assign(change.on(get(name))));
+            case Delta.Assign(JsonNode value) -> {
+                memory.hold(value);
+                memory.release(values.put(name, value));
+                assigned.add(name);
+            }
+            default -> contents(name).apply(delta);
+        }
         if (isStreamable(name)) unsent.merge(name, delta.size(), Integer::sum);
+    }
+
+    /** The same change as the journal stores it, if it is the next to be applied. */
+    Delta asStored(String name, Delta delta) {
+        if (!(delta instanceof Delta.Assign(JsonNode value)) || !assigned.contains(name)) return delta;
+        ValueEdit change = ValueEdit.between(get(name), value);
+        return change instanceof ValueEdit.Whole ? delta : new Delta.Edit(change);
+    }
+
+    /** Gives back the memory of its values, once it has ended. */
+    void close() {
+        values.values().forEach(memory::release);
+        sources.values().forEach(DataSourceContents::uncount);
     }
 
     boolean hasUnsent() {

@@ -11,6 +11,9 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.variable.Delta;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -88,8 +91,18 @@ public record Entry(
 
     /** Gives what the verb gave, or throws what it threw. */
     public <T> T outcome(Class<T> type) {
+        return outcome(result, error, stop, type);
+    }
+
+    public static <T> T outcome(
+            @Nullable JsonNode result, Failure.@Nullable Info error, @Nullable String stop, Class<T> type) {
         if (error != null) throw new Failure(error);
+        // A tree would be copied.
+        if (stop == null && type == JsonNode.class && !(result instanceof tools.jackson.databind.node.POJONode))
+            return type.cast(Json.of(result));
         if (stop != null) throw new Stop(stop);
+        long copy = result instanceof tools.jackson.databind.node.POJONode ? 0 : Sizes.of(result);
+        if (copy > CountedBuffer.FREE) Memory.take(copy);
         return Json.MAPPER.treeToValue(requireNonNullElse(result, Json.NULL), type);
     }
 
@@ -119,8 +132,23 @@ public record Entry(
         return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, effects);
     }
 
-    public Entry giving(JsonNode other) {
-        return new Entry(seq, at, path, step, verb, node, flow, event, other, error, stop, deltas, changes, effects);
+    /** One of the run as a whole. */
+    public static Entry note(int seq, Instant at, Event event) {
+        return new Entry(
+                seq,
+                at,
+                "",
+                "#" + seq,
+                Verb.STEP,
+                null,
+                null,
+                Event.TYPES.get(event.getClass()),
+                new tools.jackson.databind.node.POJONode(event),
+                null,
+                null,
+                null,
+                null,
+                null);
     }
 
     /** One that is no verb and no event. */

@@ -1,15 +1,9 @@
 package dev.sluice.run.journal;
 
-import static dev.sluice.server.jooq.Tables.APPROVALS;
-import static dev.sluice.server.jooq.Tables.FILES;
-import static dev.sluice.server.jooq.Tables.JOURNAL;
-
-import dev.sluice.data.Change;
 import dev.sluice.flow.Event;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,12 +11,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import org.apache.commons.io.output.ThresholdingOutputStream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.exc.StreamConstraintsException;
 
 /**
  * A run's journal, as its server appends to it. Entries gather in a buffer, and a commit stores them with the run's summary in
@@ -31,9 +21,15 @@ import tools.jackson.core.exc.StreamConstraintsException;
  */
 public final class Journal {
     public static final int MAX_MB = 512;
-    private static final int MAX_ENTRY_MB = 128;
+
     private static final int BUFFER_ENTRIES = 1_000;
-    private static final int BUFFER_BYTES = 4 << 20;
+    private static final int BUFFER_BYTES = 256 << 10;
+    /** Followers read larger events from the journal, so that one who has stalled holds little. */
+    private static final int HANDED_OVER_BYTES = 64 << 10;
+
+    /** How often the buffer is in memory on its way to the database. */
+    private static final int COPIES = 4;
+
     private static final Duration SUMMARY_LAG = Duration.ofMillis(500);
 
     /** Whose run it is. */
@@ -48,8 +44,17 @@ public final class Journal {
     private final UUID runId;
     private final Owners owners;
     private final RunSummaryBuilder summary;
-    private ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private final MemoryAccount memory;
+    private final EntryEncoder encoder;
+    private @Nullable ChatHistory unstoredHistory;
+
+    private List<StoredEntry> buffer = new ArrayList<>();
     private List<Entry> events = new ArrayList<>();
+    private List<byte[]> eventsAsJson = new ArrayList<>();
+    private long bufferBytes;
+    private long eventBytes;
+    private long counted;
+
     /** The objects that the buffer's entries have changed. */
     private final Set<String> changed = new HashSet<>();
 
@@ -61,20 +66,37 @@ public final class Journal {
 
     private final @Nullable InMemoryJournal inMemory;
 
-    /** @param inMemory takes the commits in place of the database */
-    public Journal(Run start, Owners owners, @Nullable InMemoryJournal inMemory) {
+    /**
+     * @param inMemory takes the commits in place of the database
+     * @param history for a turn of a chat that has just begun
+     */
+    public Journal(
+            Run start,
+            Owners owners,
+            MemoryAccount memory,
+            @Nullable InMemoryJournal inMemory,
+            @Nullable ChatHistory history) {
         this.inMemory = inMemory;
+        this.memory = memory;
         this.runId = start.id();
         this.owners = owners;
         summary = new RunSummaryBuilder(start);
+        encoder = history == null ? new EntryEncoder() : new EntryEncoder(Memory.scoped(history::json));
+        if (history != null && inMemory != null) inMemory.keep(history);
+        else unstoredHistory = history;
     }
 
     /** Takes note of an entry that an earlier owner committed. */
-    public void restore(Entry entry) {
+    public void restore(StoredEntry stored, Entry entry) {
         entry.asEvent().ifPresent(event -> summary.add(entry, event));
-        size += Json.bytes(entry).length;
-        appended = entry.seq();
-        committed = appended;
+        size += stored.has(StoredEntry.PATCH) ? stored.payload().length : stored.length();
+        skipTo(entry.seq());
+    }
+
+    /** The next entry comes after that one, which an earlier owner committed. */
+    public void skipTo(int seq) {
+        appended = seq;
+        committed = seq;
     }
 
     public int nextSeq() {
@@ -83,30 +105,27 @@ public final class Journal {
 
     /** Throws {@code limit}, and appends nothing, if the entry can't be stored. */
     public void append(Entry entry, @Nullable Event event) {
-        var bytes = new ByteArrayOutputStream();
-        try {
-            // Values can share parts, so one that is small in memory may be vast when it is written out.
-            Json.MAPPER.writeValue(
-                    new ThresholdingOutputStream(
-                            MAX_ENTRY_MB << 20,
-                            _ -> {
-                                throw new IOException();
-                            },
-                            _ -> bytes),
-                    entry);
-        } catch (JacksonException e) {
-            boolean deep =
-                    e instanceof StreamConstraintsException || e.getCause() instanceof StreamConstraintsException;
-            if (!deep && !(e.getCause() instanceof IOException)) throw e;
-            throw Failure.limit(
-                    deep
-                            ? "A value is nested too deeply to keep."
-                            : "One step can produce at most %d MB.".formatted(MAX_ENTRY_MB));
+        EntryEncoder.Encoded encoded;
+        long weight;
+        try (var _ = Memory.scope()) {
+            encoded = encoder.encode(entry);
+            // The run's row has these two once more.
+            boolean isInRow = event instanceof Event.RunFinished || event instanceof Event.Responded;
+            weight = encoded.stored().weight() + (isInRow ? encoded.stored().length() : 0L);
+            if (weight > CountedBuffer.FREE) Memory.take((COPIES - 1) * weight);
+        } catch (RuntimeException e) {
+            // No later entry may refer to this one.
+            encoder.forget();
+            throw e;
         }
-        buffer.writeBytes(appended == committed ? EntryBatch.OPENING : new byte[] {','});
-        buffer.writeBytes(bytes.toByteArray());
-        size += bytes.size();
+        buffer.add(encoded.stored());
+        bufferBytes += weight;
+        size += encoded.size();
         appended++;
+        byte[] json = encoded.json();
+        if (event != null) eventBytes += encoded.stored().length();
+        if (event != null && json != null && eventBytes <= HANDED_OVER_BYTES) eventsAsJson.add(json);
+        recount();
         if (!summary.isRehearsal()) entry.allChanges().forEach(change -> changed.add(change.id()));
         if (event == null) return;
         summary.add(entry, event);
@@ -114,6 +133,20 @@ public final class Journal {
         if (event instanceof Event.AgentStarted
                 || event instanceof Event.AgentFinished
                 || event instanceof Event.Responded) storedStatus = null;
+    }
+
+    /** What the encoder holds can be done without. */
+    private void recount() {
+        long needed = COPIES * bufferBytes;
+        long more = needed + encoder.weight() - counted;
+        if (more > 0 && memory.tryTake(more)) {
+            counted += more;
+            return;
+        }
+        if (more > 0) encoder.forget();
+        long change = needed + encoder.weight() - counted;
+        memory.add(change);
+        counted += change;
     }
 
     public boolean isStored() {
@@ -125,7 +158,7 @@ public final class Journal {
     }
 
     public boolean needsCommit() {
-        return appended - committed >= BUFFER_ENTRIES || buffer.size() >= BUFFER_BYTES;
+        return appended - committed >= BUFFER_ENTRIES || Math.max(bufferBytes, eventBytes / 4) >= BUFFER_BYTES;
     }
 
     public boolean isFull() {
@@ -133,10 +166,15 @@ public final class Journal {
     }
 
     public EntryBatch commit(DSLContext transaction) {
-        return commit(commit -> commit.store(transaction));
+        return commit(commit -> {
+            if (unstoredHistory != null) unstoredHistory.store(transaction, runId);
+            unstoredHistory = null;
+            commit.store(transaction);
+        });
     }
 
     public EntryBatch commit(GroupCommit group) {
+        if (unstoredHistory != null) throw new IllegalStateException("A chat's turn is stored in a transaction");
         return commit(group::store);
     }
 
@@ -148,64 +186,44 @@ public final class Journal {
     }
 
     private EntryBatch commit(Consumer<JournalCommit> store) {
-        buffer.writeBytes(EntryBatch.CLOSING);
-        var batch = new EntryBatch(committed + 1, buffer.toByteArray(), events);
+        var batch =
+                new EntryBatch(committed + 1, buffer, events, eventBytes <= HANDED_OVER_BYTES ? eventsAsJson : null);
         // Rewriting the row is the dearer half of a commit, and only lists look at it in between.
         boolean isSummarised =
                 summary.status() != storedStatus || System.nanoTime() - summarisedAt >= SUMMARY_LAG.toNanos();
         if (inMemory != null) inMemory.add(batch, summary());
         else
             store.accept(new JournalCommit(
-                    runId, batch.firstSeq(), batch.bytes(), changed, isSummarised ? summary.row(owners) : null));
+                    runId,
+                    batch.firstSeq(),
+                    EntryBatch.bytesOf(buffer),
+                    changed,
+                    isSummarised ? summary.row(owners) : null));
         if (isSummarised) {
             storedStatus = summary.status();
             summarisedAt = System.nanoTime();
         }
         changed.clear();
-        buffer = new ByteArrayOutputStream();
+        buffer = new ArrayList<>();
         events = new ArrayList<>();
+        eventsAsJson = new ArrayList<>();
+        bufferBytes = 0;
+        eventBytes = 0;
         committed = appended;
+        recount();
         return batch;
     }
 
     public void erase(DSLContext transaction) {
         if (inMemory != null) inMemory.erase();
-        erase(transaction, List.of(runId));
+        JournalRows.erase(transaction, List.of(runId));
     }
 
-    /** For what is done with a run after it has ended. The primary key refuses a second entry of the same {@code seq}. */
-    public static void add(DSLContext transaction, UUID run, Entry entry) {
-        new JournalCommit(
-                        run,
-                        entry.seq(),
-                        EntryBatch.bytesOf(entry),
-                        entry.allChanges().stream().map(Change::id).collect(Collectors.toSet()),
-                        null)
-                .store(transaction);
-    }
-
-    /** For a run that has only been queued. */
-    public static void replaceOnlyCommit(DSLContext transaction, UUID run, List<Entry> entries) {
-        transaction
-                .update(JOURNAL)
-                .set(JOURNAL.ENTRIES, EntryBatch.bytesOf(entries.toArray(Entry[]::new)))
-                .where(JOURNAL.RUN_ID.eq(run), JOURNAL.SEQ.eq(1))
-                .execute();
-    }
-
-    /** Empties every commit, and drops what people were asked and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
-    public static void erase(DSLContext transaction, List<UUID> runs) {
-        transaction.deleteFrom(APPROVALS).where(APPROVALS.RUN_ID.in(runs)).execute();
-        transaction
-                .deleteFrom(FILES)
-                .where(FILES.RUN_ID.in(runs), FILES.KEPT.isTrue())
-                .execute();
-        transaction
-                .update(JOURNAL)
-                .set(JOURNAL.ENTRIES, EntryBatch.bytesOf())
-                .setNull(JOURNAL.OBJECTS)
-                .where(JOURNAL.RUN_ID.in(runs))
-                .execute();
+    /** For a run that this server is done with. */
+    public void close() {
+        encoder.forget();
+        memory.add(-counted);
+        counted = 0;
     }
 
     public Run summary() {

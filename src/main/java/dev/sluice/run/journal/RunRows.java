@@ -2,9 +2,13 @@ package dev.sluice.run.journal;
 
 import static dev.sluice.server.jooq.Tables.RUNS;
 
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Json;
+import java.util.Optional;
 import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 
 /** The table that has one row for each run, with its summary. */
 public final class RunRows {
@@ -13,6 +17,12 @@ public final class RunRows {
     private RunRows() {}
 
     public static Run summary(RunsRecord row) {
-        return Json.MAPPER.readValue(row.getSummary(), Run.class);
+        return Json.read(row.getSummary(), Run.class);
+    }
+
+    /** A row has its run's result, which may be large. */
+    public static Optional<RunsRecord> find(DSLContext sql, org.jooq.Condition which) {
+        return SizedReads.fetch(sql, DSL.selectFrom(RUNS).where(which), row -> row).stream()
+                .findFirst();
     }
 }

@@ -22,6 +22,7 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Memory;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -148,8 +149,9 @@ final class ChildRuns implements LiveStep.Workers {
         UUID flow = sql.fetchSingle(DSL.select(RUNS.FLOW_ID).from(RUNS).where(RUNS.ID.eq(workers.getFirst())))
                 .value1();
         return workers.stream()
-                .flatMap(worker -> new JournalReader.Stored(sql, worker).stream(1))
+                .flatMap(worker -> JournalReader.of(sql, worker).entries())
                 .filter(entry -> !entry.isNote() && !entry.allChanges().isEmpty())
+                .map(Memory::kept)
                 .sorted(Comparator.comparing(Entry::at))
                 .map(entry -> new WorkerChanges(requireNonNullElse(entry.flow(), flow), entry.allChanges()))
                 .toList();

@@ -9,6 +9,7 @@ import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunListener;
 import dev.sluice.server.Database;
+import dev.sluice.value.memory.Memory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,7 @@ final class JournalCommitter {
             if (!journal().hasUncommitted()) return;
             EntryBatch batch;
             try {
-                batch = storeAlone();
+                batch = Memory.uncounted(this::storeAlone);
             } catch (DataAccessException e) {
                 throw run.errors().databaseFailed(e);
             }
@@ -57,9 +58,12 @@ final class JournalCommitter {
                     thrown.set(e);
                     throw e;
                 }
-                EntryBatch batch = projected(sql, journal().commit(sql));
-                after.accept(sql);
-                return batch;
+                // The journal has counted its buffer, and a refusal from here on would cost the run its server.
+                return Memory.uncounted(() -> {
+                    EntryBatch batch = projected(sql, journal().commit(sql));
+                    after.accept(sql);
+                    return batch;
+                });
             }));
         } catch (RuntimeException e) {
             throw e.equals(thrown.get()) ? e : run.errors().databaseFailed(e);
@@ -83,7 +87,7 @@ final class JournalCommitter {
     void commitIn(DSLContext transaction, Event... events) {
         run.lock().run(() -> {
             for (Event event : events) run.writer().note(run.root(), event);
-            announce(journal().commit(transaction));
+            announce(Memory.uncounted(() -> journal().commit(transaction)));
         });
     }
 
@@ -119,6 +123,7 @@ final class JournalCommitter {
 
     private void announce(EntryBatch batch) {
         listeners.forEach(listener -> listener.committed(batch));
+        if (batch.hasSteps()) run.progress().complete(true);
     }
 
     private Journal journal() {

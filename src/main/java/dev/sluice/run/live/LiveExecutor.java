@@ -101,7 +101,7 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
 
     @Override
     public <T> T call(Class<T> type, Frame.Call<T> work) {
-        if (run.restored().take(position.path(), name + Entry.MARK) != null)
+        if (run.restored().wasSent(position.path(), name))
             throw new Failure(
                     Failure.OUTCOME_UNKNOWN,
                     "The server stopped during this call, so it may or may not have taken effect.");
@@ -190,6 +190,7 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
 
     @Override
     public <T> T await(Class<T> type, T unrecorded, Function<LiveStep, T> live) {
+        run.progress().complete(true);
         return live.apply(step);
     }
 

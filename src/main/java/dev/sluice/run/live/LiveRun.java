@@ -10,7 +10,6 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunMode;
-import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
 import dev.sluice.model.TextListener;
 import dev.sluice.run.interpreter.EffectExecutor;
@@ -20,12 +19,16 @@ import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunListener;
+import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.run.waiting.WakeUpSignal;
 import dev.sluice.script.Scripts;
+import dev.sluice.server.DatabaseDisk;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.MemoryAccount;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -47,6 +50,7 @@ public final class LiveRun extends RunContext {
     private final StagedChanges staged = new StagedChanges();
     private final WakeUpSignal approvalSignal = new WakeUpSignal();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> progress = new CompletableFuture<>();
 
     /** As it was at the last checkpoint. */
     private volatile User account;
@@ -56,8 +60,8 @@ public final class LiveRun extends RunContext {
     private Duration idle = Duration.ZERO;
     private boolean isResumed;
 
-    LiveRun(Run head, RunInput input, RunServices services) {
-        super(head, input, newJournal(head, input, services));
+    LiveRun(Run head, RunInput input, Journal journal, RunServices services, MemoryAccount memory) {
+        super(head, input, journal, memory);
         this.services = services;
         mode = input.origin().mode();
         account = input.account();
@@ -65,29 +69,16 @@ public final class LiveRun extends RunContext {
         services.observers().forEach(observer -> observer.watch(head, input).ifPresent(this::watch));
     }
 
-    private static Journal newJournal(Run head, RunInput input, RunServices services) {
-        RunOrigin origin = input.origin();
-        var owners = new Journal.Owners(
-                input.context().version().flowId(),
-                input.account().id(),
-                origin.automation(),
-                origin.conversation(),
-                origin.isPrivate(),
-                services.cluster().serverId());
-        return new Journal(
-                head,
-                owners,
-                origin.mode().isStored() ? null : services.inMemoryJournals().open(head, owners));
+    @Override
+    protected void restore(JournalReader reader, StoredEntry stored, Entry entry) {
+        super.restore(reader, stored, entry);
+        if (entry.is(Event.LogsOff.class)) keepsLog = false;
+        if (entry.event() != null) committer.listeners().forEach(listener -> listener.restored(entry));
     }
 
-    void resumeFrom(List<Entry> entries, Duration idleSoFar) {
+    void resume(Duration idleSoFar) {
         isResumed = true;
         idle = idleSoFar;
-        lock().run(() -> entries.forEach(this::restore));
-        keepsLog = entries.stream().noneMatch(entry -> entry.is(Event.LogsOff.class));
-        entries.stream()
-                .filter(entry -> entry.event() != null)
-                .forEach(entry -> committer.listeners().forEach(listener -> listener.restored(entry)));
     }
 
     /** Commits what there is, so that the run can be found and outlives this server. */
@@ -114,6 +105,7 @@ public final class LiveRun extends RunContext {
     }
 
     public Failure unavailable() {
+        if (services.database().disk().isFull()) return DatabaseDisk.full();
         return new Failure(
                 Failure.UNAVAILABLE,
                 "This server lost its database as it stored the run %s, which exists only if it can be looked up."
@@ -213,7 +205,9 @@ public final class LiveRun extends RunContext {
     @Override
     public void onSaved(List<Change> changes) {
         super.onSaved(changes);
-        if (mode instanceof Rehearsal) changes.forEach(staged::add);
+        if (!(mode instanceof Rehearsal)) return;
+        changes.forEach(staged::add);
+        memory().hold(changes);
     }
 
     @Override
@@ -248,6 +242,11 @@ public final class LiveRun extends RunContext {
     /** Done when a respond node has answered. */
     public CompletableFuture<Event.Responded> response() {
         return response;
+    }
+
+    /** Done when it has stored a step here, or has begun to wait. */
+    public CompletableFuture<Boolean> progress() {
+        return progress;
     }
 
     public WakeUpSignal approvalSignal() {

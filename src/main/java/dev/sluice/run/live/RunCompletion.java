@@ -3,6 +3,7 @@ package dev.sluice.run.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Stop;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.interpreter.RunErrors;
 import dev.sluice.run.interpreter.RunLock;
@@ -10,6 +11,7 @@ import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryAccount;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -44,7 +46,7 @@ public record RunCompletion(LiveRun run) {
 
     /** Gives the run if it is stored as ended or as waiting. */
     private Optional<Run> store(Supplier<Event.RunFinished> work) {
-        try {
+        try (var _ = run.memory().enter().checkingWhileItWaits(() -> run.checkpoint(run.root()))) {
             Event.RunFinished outcome = work.get();
             return Optional.of(run.lock().call(() -> end(outcome)));
         } catch (RunLock.Closed _) {
@@ -59,8 +61,11 @@ public record RunCompletion(LiveRun run) {
     private Run end(Event.RunFinished outcome) {
         try {
             run.note(outcome);
-        } catch (Failure tooLarge) {
-            run.note(RunErrors.failed(tooLarge));
+            run.memory().hold(outcome.result());
+        } catch (Failure | Stop refused) {
+            try (var _ = MemoryAccount.NONE.enter()) {
+                run.note(run.errors().ending(refused));
+            }
         }
         Journal journal = run.writer().journal();
         Run ended = journal.summary();

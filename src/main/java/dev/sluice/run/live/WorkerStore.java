@@ -11,6 +11,7 @@ import dev.sluice.flow.team.Team;
 import dev.sluice.flow.team.WorkerResult;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.WorkersRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -99,13 +100,14 @@ public record WorkerStore(DSLContext sql) {
                 .map(Run::id)
                 .toList();
         if (parents.isEmpty()) return Map.of();
-        return sql
-                .select(RUNS.SUMMARY)
-                .from(WORKERS)
-                .join(RUNS)
-                .on(RUNS.ID.eq(WORKERS.RUN_ID))
-                .where(RUNS.PARENT.in(parents), WORKERS.BACKGROUND.isTrue())
-                .fetch(row -> Json.MAPPER.readValue(row.value1(), Run.class))
+        return SizedReads.fetch(
+                        sql,
+                        DSL.select(RUNS.SUMMARY)
+                                .from(WORKERS)
+                                .join(RUNS)
+                                .on(RUNS.ID.eq(WORKERS.RUN_ID))
+                                .where(RUNS.PARENT.in(parents), WORKERS.BACKGROUND.isTrue()),
+                        row -> Json.read(row.value1(), Run.class))
                 .stream()
                 .collect(toMap(worker -> requireNonNull(worker.parent()), Run::usage, Usage::plus));
     }
@@ -116,14 +118,16 @@ public record WorkerStore(DSLContext sql) {
 
     /** The newest, in the order they were started. */
     public List<Listed> of(UUID conversation) {
-        return sql.select(WORKERS.AGENT, WORKERS.TASK, RUNS.SUMMARY)
-                .from(WORKERS)
-                .join(RUNS)
-                .on(RUNS.ID.eq(WORKERS.RUN_ID))
-                .where(WORKERS.CONVERSATION.eq(conversation))
-                .orderBy(WORKERS.RUN_ID.desc())
-                .limit(MAX_LISTED)
-                .fetch(row -> new Listed(row.value1(), row.value2(), Json.MAPPER.readValue(row.value3(), Run.class)))
+        return SizedReads.fetch(
+                        sql,
+                        DSL.select(WORKERS.AGENT, WORKERS.TASK, RUNS.SUMMARY)
+                                .from(WORKERS)
+                                .join(RUNS)
+                                .on(RUNS.ID.eq(WORKERS.RUN_ID))
+                                .where(WORKERS.CONVERSATION.eq(conversation))
+                                .orderBy(WORKERS.RUN_ID.desc())
+                                .limit(MAX_LISTED),
+                        row -> new Listed(row.value1(), row.value2(), Json.read(row.value3(), Run.class)))
                 .reversed();
     }
 

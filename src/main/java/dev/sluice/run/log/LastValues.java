@@ -1,11 +1,15 @@
 package dev.sluice.run.log;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.variable.DataSourceContents;
 import dev.sluice.flow.variable.Delta;
+import dev.sluice.flow.variable.ValueEdit;
 import dev.sluice.run.journal.Entry;
+import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +28,11 @@ final class LastValues {
         Map<String, DataSourceContents> sources = new HashMap<>();
         BiConsumer<String, Delta> apply = (name, delta) -> {
             if (delta instanceof Delta.Assign(JsonNode value)) values.put(name, value);
-            else sources.computeIfAbsent(name, _ -> new DataSourceContents()).apply(delta);
+            else if (delta instanceof Delta.Edit(ValueEdit change))
+                values.put(name, change.on(requireNonNull(values.get(name))));
+            else
+                sources.computeIfAbsent(name, _ -> new DataSourceContents(Memory.account()))
+                        .apply(delta);
         };
         entries.forEach(entry -> {
             if (entry.is(Event.RunStarted.class)) {
@@ -37,7 +45,9 @@ final class LastValues {
                 if (staged.scope().isEmpty()) apply.accept(staged.name(), staged.delta());
             }
         });
-        sources.forEach((name, contents) -> values.put(name, contents.asValue().deepCopy()));
+        Memory.kept(values);
+        sources.forEach((name, contents) ->
+                values.put(name, Json.array().addAll(contents.asValue().values())));
         return values;
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.run.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.github.benmanes.caffeine.cache.Cache;
@@ -38,14 +39,34 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
     /** An escaped character takes up to six bytes, and the rest of a message needs room too. */
     private static final int PIECE = 500;
 
-    /** What a follower is told: a commit, with its entries if it was made here, or a piece of text. */
+    /** What a follower is told: a commit or a piece of text. */
     sealed interface News {
-        record Commit(int firstSeq, @Nullable EntryBatch batch) implements News {}
+        /** About the memory that it takes. */
+        default long weight() {
+            return 100
+                    + switch (this) {
+                        case Commit commit ->
+                            commit.events == null
+                                    ? 0
+                                    : commit.events.stream()
+                                            .mapToLong(json -> json.length)
+                                            .sum();
+                        case Text(RunListener.Text text) ->
+                            2L * requireNonNullElse(text.piece(), "").length();
+                    };
+        }
+
+        /** @param events the JSON of its events, if it was made here and they are small */
+        record Commit(int firstSeq, int lastSeq, @Nullable List<byte[]> events) implements News {}
 
         record Text(RunListener.Text text) implements News {}
     }
 
-    /** With neither a commit nor text, it asks for them. */
+    /**
+     * With neither a commit nor text, it asks for them.
+     *
+     * @param commit its last {@code seq}
+     */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private record Message(UUID run, @Nullable Integer commit, RunListener.@Nullable Text text) {}
 
@@ -93,8 +114,8 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
         return Optional.of(new RunListener() {
             @Override
             public void committed(EntryBatch batch) {
-                tell(id, new News.Commit(batch.firstSeq(), batch));
-                if (askedFor.getIfPresent(id) != null) outbox.offer(new Message(id, batch.firstSeq(), null));
+                tell(id, new News.Commit(batch.firstSeq(), batch.lastSeq(), batch.eventsAsJson()));
+                if (askedFor.getIfPresent(id) != null) outbox.offer(new Message(id, batch.lastSeq(), null));
             }
 
             @Override
@@ -115,7 +136,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
     }
 
     private void read(Message message) {
-        if (message.commit() != null) tell(message.run(), new News.Commit(message.commit(), null));
+        if (message.commit() != null) tell(message.run(), new News.Commit(0, message.commit(), null));
         else if (message.text() != null) tell(message.run(), new News.Text(message.text()));
         else askedFor.put(message.run(), true);
     }

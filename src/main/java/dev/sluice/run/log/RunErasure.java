@@ -7,16 +7,16 @@ import static dev.sluice.server.jooq.Tables.RUNS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.tests.KeptTests;
-import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.WorkerStore;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
-import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Memory;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
@@ -80,32 +80,37 @@ public class RunErasure {
     }
 
     private static int eraseSome(DSLContext sql) {
-        List<RunsRecord> ended = sql.selectFrom(RUNS)
+        List<UUID> ids = sql.select(RUNS.ID)
+                .from(RUNS)
                 .where(MARKED, DSL.not(RunRows.UNDER_WAY))
                 .limit(AT_A_TIME)
                 .forNoKeyUpdate()
                 .skipLocked()
-                .fetch();
-        if (ended.isEmpty()) return 0;
-        List<UUID> ids = ended.stream().map(RunsRecord::getId).toList();
+                .fetch(RUNS.ID);
+        if (ids.isEmpty()) return 0;
         // One may have been started while its parent was being cancelled.
         mark(sql, RUNS.ID.in(ids));
-        Journal.erase(sql, ids);
+        JournalRows.erase(sql, ids);
         KeptTests.erase(sql, ids.toArray(UUID[]::new));
         sql.deleteFrom(RULES).where(RULES.PROPOSED_IN.in(ids)).execute();
         sql.deleteFrom(FILES)
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())
                 .execute();
-        for (RunsRecord row : ended) {
-            Run erased = RunRows.summary(row).erased();
+        // One at a time, as each may have a large result.
+        for (UUID id : ids) {
+            Run erased = Memory.scoped(
+                    () -> RunRows.summary(RunRows.find(sql, RUNS.ID.eq(id)).orElseThrow())
+                            .erased());
             new WorkerStore(sql).erase(erased);
-            row.setSummary(Json.bytes(erased));
-            row.setResponse(null);
-            row.setTags(null);
-            row.setTools(null);
-            row.setEraseRequested(false);
+            sql.update(RUNS)
+                    .set(RUNS.SUMMARY, Json.bytes(erased))
+                    .setNull(RUNS.RESPONSE)
+                    .setNull(RUNS.TAGS)
+                    .setNull(RUNS.TOOLS)
+                    .set(RUNS.ERASE_REQUESTED, false)
+                    .where(RUNS.ID.eq(id))
+                    .execute();
         }
-        sql.batchUpdate(ended).execute();
-        return ended.size();
+        return ids.size();
     }
 }

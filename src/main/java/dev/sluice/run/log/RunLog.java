@@ -5,10 +5,12 @@ import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
+import dev.sluice.value.memory.Memory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,33 +49,36 @@ public final class RunLog {
 
     /** @param after the {@code seq} of the last event that the caller has */
     public Page<Logged> page(int after, int limit) {
-        List<Logged> found = entries(after)
+        List<Logged> found = reader.events(after + 1)
                 .flatMap(entry -> read(entry).stream())
                 .limit(limit + 1L)
+                // Twice, as whoever sends them on makes a copy.
+                .map(logged -> Memory.kept(Memory.kept(logged)))
                 .toList();
         return Page.of(found, limit, logged -> String.valueOf(logged.seq()));
     }
 
     /** Whether only the summary was kept. */
     public boolean isErased() {
-        return reader.read(1).isEmpty();
+        return reader.isErased();
     }
 
     /** As many as one query gives. */
-    List<Entry> someEntries(int after) {
+    List<StoredEntry> someEntries(int after) {
         return reader.read(after + 1);
     }
 
-    List<Entry> commit(int firstSeq) {
-        return reader.commit(firstSeq);
+    Entry decode(StoredEntry entry) {
+        return reader.decode(entry, Entry.class);
     }
 
-    Stream<Entry> entries(int after) {
-        return reader.stream(after + 1);
+    Stream<Entry> entries() {
+        return reader.entries();
     }
 
     /** Every event that a screen, a chat or the API gets comes through here. */
     Optional<Logged> read(Entry entry) {
+        if (entry.is(Event.AgentFinished.class)) briefings.remove(entry.path());
         if (entry.is(Event.MessageChanged.class)) return Optional.empty();
         return entry.asEvent().map(RunLog::withoutInternals).map(event -> {
             boolean isRedacted = !mayOpen.test(entry.flow());
@@ -119,7 +124,7 @@ public final class RunLog {
         // If it has none, the reading began after this agent did.
         return briefings.computeIfAbsent(
                 agent,
-                _ -> entries(0)
+                _ -> reader.events(1)
                         .filter(entry -> entry.is(Event.ModelRequested.class)
                                 && entry.path().equals(agent + "/1"))
                         .findFirst()

@@ -1,12 +1,19 @@
 package dev.sluice.run.log;
 
+import static dev.sluice.server.jooq.Tables.RUNS;
+
 import dev.sluice.data.DataGate;
+import dev.sluice.run.journal.JournalRows;
 import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Ids;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.springframework.stereotype.Component;
 
@@ -36,14 +43,30 @@ public class RunRetention {
 
     /** A few at a time, so that no transaction is long. Servers that do this together skip each other's rows. */
     public void deleteRuns(Instant endedBefore) {
-        // A run begins before it ends, so its id bounds the search.
-        for (int deleted = AT_A_TIME; deleted == AT_A_TIME; )
-            deleted = database.sql()
-                    .execute(
-                            """
-                with old as (select id from runs where id < {0} and ended_at < {1} order by id limit {2} for update skip locked),
-                     logs as (delete from journal where run_id in (select id from old))
-                delete from runs where id in (select id from old)""",
-                            DSL.val(Ids.firstAt(endedBefore.plusMillis(1))), DSL.val(endedBefore), DSL.val(AT_A_TIME));
+        // A run begins before it ends, so its id bounds the search. Each batch goes on after the last, past the dead
+        // rows that that left.
+        UUID end = Ids.firstAt(endedBefore.plusMillis(1));
+        for (UUID after = new UUID(0, 0); ; ) {
+            Condition old =
+                    DSL.and(RUNS.ID.gt(after), RUNS.ID.lt(end), RUNS.ENDED_AT.lt(endedBefore.atOffset(ZoneOffset.UTC)));
+            UUID[] deleted = database.transaction(sql -> delete(sql, old));
+            if (deleted.length < AT_A_TIME) return;
+            after = deleted[AT_A_TIME - 1];
+        }
+    }
+
+    private static UUID[] delete(DSLContext transaction, Condition old) {
+        UUID[] ids = transaction
+                .select(RUNS.ID)
+                .from(RUNS)
+                .where(old)
+                .orderBy(RUNS.ID)
+                .limit(AT_A_TIME)
+                .forUpdate()
+                .skipLocked()
+                .fetchArray(RUNS.ID);
+        JournalRows.delete(transaction, ids);
+        transaction.deleteFrom(RUNS).where(RUNS.ID.eq(DSL.any(ids))).execute();
+        return ids;
     }
 }

@@ -17,10 +17,13 @@ import dev.sluice.run.live.WorkerStore;
 import dev.sluice.run.ownership.IdempotencyKey;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Database;
+import dev.sluice.server.LongWork;
+import dev.sluice.server.SizedReads;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Memory;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -72,10 +75,12 @@ public class Runs {
             conditions.add(
                     RUNS.ID.ge(Ids.firstAt(Instant.now().minus(wanted.period().length()))));
         if (after != null) conditions.add(RUNS.ID.lt(Page.id(after)));
-        return Page.of(
-                find(caller, flows, DSL.and(conditions), limit + 1),
-                limit,
-                run -> run.id().toString());
+        try (var _ = LongWork.SEARCH.awaitTurn()) {
+            return Page.of(
+                    find(caller, flows, DSL.and(conditions), limit + 1),
+                    limit,
+                    run -> run.id().toString());
+        }
     }
 
     /** An incognito run is in no list, and only its own user gets it. */
@@ -96,14 +101,16 @@ public class Runs {
     /** Without a period, the last day. */
     public Overview overview(User caller, RunFilter wanted, ZoneId zone) {
         Map<UUID, Drafts.FlowSummary> flows = drafts.summaries();
-        return searching(sql -> Overview.of(
-                sql,
-                visibleTo(caller, flows).and(wanted.condition(caller, flows)),
-                requireNonNullElse(wanted.period(), Overview.Period.DAY).slices(ZonedDateTime.now(zone)),
-                wanted.model(),
-                id -> Optional.ofNullable(flows.get(id))
-                        .map(Drafts.FlowSummary::name)
-                        .orElse("(deleted)")));
+        try (var _ = LongWork.SEARCH.awaitTurn()) {
+            return searching(sql -> Overview.of(
+                    sql,
+                    visibleTo(caller, flows).and(wanted.condition(caller, flows)),
+                    requireNonNullElse(wanted.period(), Overview.Period.DAY).slices(ZonedDateTime.now(zone)),
+                    wanted.model(),
+                    id -> Optional.ofNullable(flows.get(id))
+                            .map(Drafts.FlowSummary::name)
+                            .orElse("(deleted)")));
+        }
     }
 
     /** Of everyone's that have not ended. */
@@ -132,7 +139,7 @@ public class Runs {
         boolean edits = drafts.flowsWhere(flow -> flow.isEditedBy(caller)).contains(flowOf(id));
         if (!caller.isAdmin() && !(edits && run.user().equals(caller.name())))
             throw Failure.permission("A run's values are for the user who started it, if they edit its flow.");
-        return LastValues.of(log(caller, id).entries(0));
+        return LastValues.of(log(caller, id).entries());
     }
 
     private <T> T searching(Function<DSLContext, T> query) {
@@ -156,11 +163,13 @@ public class Runs {
     }
 
     private List<Run> find(User caller, Map<UUID, Drafts.FlowSummary> flows, Condition condition, int limit) {
-        List<Run> runs = searching(sql -> sql.selectFrom(RUNS)
-                .where(visibleTo(caller, flows), condition)
-                .orderBy(RUNS.ID.desc())
-                .limit(limit)
-                .fetch(row -> {
+        List<Run> runs = searching(sql -> SizedReads.fetch(
+                sql,
+                DSL.selectFrom(RUNS)
+                        .where(visibleTo(caller, flows), condition)
+                        .orderBy(RUNS.ID.desc())
+                        .limit(limit),
+                row -> {
                     Drafts.FlowSummary flow = flows.get(row.getFlowId());
                     return flow == null
                             ? RunRows.summary(row)
@@ -182,7 +191,7 @@ public class Runs {
     }
 
     public RunLog log(User caller, UUID id) {
-        get(caller, id);
+        var _ = Memory.scoped(() -> get(caller, id));
         return log(caller, id, flowOf(id));
     }
 
@@ -246,9 +255,7 @@ public class Runs {
                 reader(id),
                 id,
                 () -> inMemory.map(InMemoryJournal::summary)
-                        .or(() -> database.sql()
-                                .fetchOptional(RUNS, RUNS.ID.eq(id))
-                                .map(RunRows::summary))
+                        .or(() -> RunRows.find(database.sql(), RUNS.ID.eq(id)).map(RunRows::summary))
                         .orElseThrow(() -> Failure.notFound("run", id)),
                 _ -> true);
     }
@@ -256,8 +263,8 @@ public class Runs {
     private JournalReader reader(UUID id) {
         return inMemoryJournals
                 .find(id)
-                .<JournalReader>map(inMemory -> inMemory)
-                .orElseGet(() -> new JournalReader.Stored(database.sql(), id));
+                .map(inMemory -> new JournalReader(inMemory, Memory.current()))
+                .orElseGet(() -> JournalReader.of(database.sql(), id));
     }
 
     private RunLog log(User caller, UUID id, UUID flow) {

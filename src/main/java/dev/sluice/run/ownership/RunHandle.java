@@ -8,7 +8,9 @@ import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.live.LiveRun;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
@@ -69,13 +71,16 @@ public final class RunHandle {
             if (left.isPresent()) return new Answer(left.get(), null);
             if (!here.run().isStored()) throw here.run().unavailable();
         }
+        // The run exists, so 429 would mislead its caller.
+        Memory.account().waitFromNowOn();
         for (long pauseMs = 20; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE.toMillis())) {
             RunsRecord row = stored().or(this::stored).orElse(null);
             // The run is stored and will go on. An error would invite the caller to start another.
             if (row == null) return new Answer(first, null);
-            Run run = RunRows.summary(row);
+            Run run = Memory.scoped(() -> RunRows.summary(row));
+            if (run.status().hasEnded()) Memory.kept(run);
             if (takesResponse && row.getResponse() != null)
-                return new Answer(run, Json.MAPPER.readValue(row.getResponse(), Event.Responded.class));
+                return new Answer(run, Json.read(row.getResponse(), Event.Responded.class));
             if (run.status().hasEnded() || run.status() == Run.Status.WAITING || stopping.getAsBoolean())
                 return new Answer(run, null);
             Thread.sleep(pauseMs);
@@ -85,7 +90,8 @@ public final class RunHandle {
     /** Nothing if the connection breaks, or the database stays away for as long as the pool waits. */
     private Optional<RunsRecord> stored() {
         try {
-            return Optional.of(sql.fetchSingle(RUNS, RUNS.ID.eq(id())));
+            return Optional.of(Memory.scoped(
+                    () -> RunRows.find(sql, RUNS.ID.eq(id())).orElseThrow(() -> Failure.notFound("run", id()))));
         } catch (DataAccessException e) {
             if (!Database.isOutOfReach(e)) throw e;
             return Optional.empty();

@@ -3,6 +3,8 @@ package dev.sluice.run.ownership;
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.StoredDefinition;
@@ -11,15 +13,16 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.variable.Arguments;
+import dev.sluice.run.interpreter.RunErrors;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.JournalReader;
+import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.run.live.AutomationSupervisor;
 import dev.sluice.run.live.LiveRun;
-import dev.sluice.run.live.LiveRuns;
 import dev.sluice.run.live.RunCompletion;
 import dev.sluice.run.live.WorkerLauncher;
 import dev.sluice.server.Database;
@@ -27,14 +30,20 @@ import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryScope;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -42,7 +51,19 @@ import tools.jackson.databind.node.ObjectNode;
 /** Makes a stored run this server's, and carries on with it. */
 @Component
 record RunTakeover(Database database, Catalog catalog, Users users, Runner runner) implements WorkerLauncher {
-    private static final int MAX_FRUITLESS_CLAIMS = 5;
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record First(Instant at, Event.RunStarted result) {}
+
+    /** A run's first entry without its values. */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    private record Bare(Start result) {
+        @JsonIgnoreProperties(ignoreUnknown = true)
+        record Start(
+                User account,
+                @JsonIgnoreProperties("names") RunOrigin origin,
+                @Nullable JsonNode draft,
+                long library) {}
+    }
 
     /** It bypasses the queue, whose threads might all be taken by the runs that wait for this one. */
     @Override
@@ -67,12 +88,31 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
     Optional<RunHandle.Here> take(UUID id, Condition free) {
         DSLContext sql = database.sql();
         if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), RunRows.UNDER_WAY, free)) return Optional.empty();
-        List<Entry> entries = new JournalReader.Stored(sql, id).stream(1).toList();
-        // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
-        RunsRecord row = sql.fetchOne(RUNS, RUNS.ID.eq(id), RunRows.UNDER_WAY, free);
-        if (row == null) return Optional.empty();
+        try {
+            return take(id, free, true);
+        } catch (Failure failure) {
+            if (!MemoryAccount.isTooLarge(failure)) throw failure;
+            return take(id, free, false);
+        }
+    }
+
+    /** @param fits false takes it up without its values, only to end it */
+    private Optional<RunHandle.Here> take(UUID id, Condition free, boolean fits) {
+        try (MemoryAccount memory = MemoryBudget.HEAP.forRun();
+                var _ = memory.enter()) {
+            var journal = new JournalReader(new JournalRows(database.sql(), id), MemoryScope.of(memory));
+            return RunRows.find(database.sql(), DSL.and(RUNS.ID.eq(id), RunRows.UNDER_WAY, free))
+                    .flatMap(row -> take(row, free, journal, fits));
+        }
+    }
+
+    private Optional<RunHandle.Here> take(RunsRecord row, Condition free, JournalReader journal, boolean fits) {
         Run head = RunRows.summary(row);
-        var started = entries.getFirst().outcome(Event.RunStarted.class);
+        List<StoredEntry> opening = journal.read(1);
+        if (opening.isEmpty()) return Optional.empty(); // it has ended since, and keeps no log
+        Entry first = fits ? firstEntry(journal, opening.getFirst()) : null;
+        Event.RunStarted started =
+                first != null ? first.outcome(Event.RunStarted.class) : bare(journal, opening.getFirst());
         UUID automation = started.origin().automation();
         AutomationSupervisor.Verdict verdict =
                 automation == null || head.status() != Run.Status.QUEUED || row.getCancelRequested()
@@ -95,35 +135,55 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
                 usable,
                 Named.find(usable.flow().actions(), head.action()).orElseThrow());
         var start = new RunInput(users.get(row.getUserId()), context, started.params(), started.origin());
-        var stored = new StoredRun(head, start, entries);
+        var stored = new StoredRun(head, start, first);
         Optional<StoredRun> renewed = verdict == AutomationSupervisor.Verdict.START_ANEW && version.isPresent()
                 ? runner.services()
                         .supervisor()
                         .successor(requireNonNull(automation), context)
                         .flatMap(stored::on)
                 : Optional.empty();
-        StoredRun taken = renewed.orElse(stored);
+        LiveRun resumed = renewed.orElse(stored).resume(journal, runner.services());
+        boolean isStuck = head.status() == Run.Status.RUNNING
+                && FruitlessResumes.of(database.sql(), head.id()) >= FruitlessResumes.MOST;
+        // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
+        if (!database.sql().fetchExists(RUNS, RUNS.ID.eq(head.id()), RUNS.STATUS.eq(row.getStatus()), free))
+            return Optional.empty();
         Optional<String> skipped = whySkipped(verdict, started.origin());
+        Optional<Failure> failure =
+                outage.map(Failure::configuration).or(() -> whyItFails(version.isPresent(), fits, isStuck));
         // Storing the skip also claims the run. A claim before it would make the run look begun after a crash in
         // between.
         return Optional.of(runner.launch(
-                LiveRuns.resume(taken.head(), taken.start(), taken.entries(), runner.services()),
-                skipped.isPresent() ? _ -> {} : run -> claim(run, renewed),
-                run -> {
-                    if (skipped.isPresent()) return new RunCompletion(run).skip(skipped.get());
-                    if (outage.isPresent())
-                        return new RunCompletion(run).fail(new Failure(Failure.CONFIGURATION, outage.get()));
-                    if (version.isEmpty())
-                        return new RunCompletion(run)
-                                .fail(new Failure(
-                                        Failure.CONFIGURATION,
-                                        "The run could not be resumed, as its flow has been deleted."));
-                    return isStuck(entries)
-                            ? new RunCompletion(run)
-                                    .fail(Failure.limit("The run was resumed %d times and got no further."
-                                            .formatted(MAX_FRUITLESS_CLAIMS)))
-                            : run.run();
-                }));
+                resumed,
+                skipped.isPresent() ? _ -> {} : run -> claim(run, renewed.map(anew -> anew.rewriting(journal))),
+                run -> skipped.isPresent()
+                        ? new RunCompletion(run).skip(skipped.get())
+                        : failure.isPresent() ? new RunCompletion(run).fail(failure.get()) : run.run()));
+    }
+
+    /** Read straight into its event, as a copy of its values would double what they take. */
+    private static Entry firstEntry(JournalReader journal, StoredEntry stored) {
+        First first = journal.decode(stored, First.class);
+        Memory.current()
+                .handTo(
+                        Memory.account(),
+                        List.of(first.result().params(), first.result().origin().names()));
+        return Entry.note(1, first.at(), first.result());
+    }
+
+    private static Event.RunStarted bare(JournalReader journal, StoredEntry stored) {
+        Bare.Start start =
+                Memory.uncounted(() -> journal.decode(stored, Bare.class)).result();
+        return new Event.RunStarted(start.account(), Arguments.NOTHING, start.origin(), start.draft(), start.library());
+    }
+
+    private static Optional<Failure> whyItFails(boolean hasFlow, boolean fits, boolean isStuck) {
+        if (!hasFlow)
+            return Optional.of(Failure.configuration("The run could not be resumed, as its flow has been deleted."));
+        if (!fits) return Optional.of(RunErrors.tooLargeToResume());
+        return Optional.of(Failure.limit(
+                        "The run was resumed %d times and got no further.".formatted(FruitlessResumes.MOST)))
+                .filter(_ -> isStuck);
     }
 
     /** Publishing a version that works gives up on the earlier ones. A draft has no later version. */
@@ -149,26 +209,9 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
     }
 
     /** A cancel that comes after the claim finds this server as the owner. One that came before is seen here. */
-    private void claim(LiveRun run, Optional<StoredRun> renewed) {
-        renewed.ifPresentOrElse(anew -> run.store(anew::rewrite), run::store);
+    private void claim(LiveRun run, Optional<Consumer<DSLContext>> rewrite) {
+        rewrite.ifPresentOrElse(run::store, run::store);
         if (database.sql().fetchExists(RUNS, RUNS.ID.eq(run.id()), RUNS.CANCEL_REQUESTED.isTrue())) run.cancel();
-    }
-
-    /** A run that is resumed again and again without progress may be what crashes its servers. Resumes during a sleep don't count. */
-    private static boolean isStuck(List<Entry> entries) {
-        Instant asleepUntil = entries.reversed().stream()
-                .filter(entry -> !entry.isNote())
-                .limit(1)
-                .filter(last -> last.step().endsWith(".until"))
-                .map(last -> last.outcome(Instant.class))
-                .findFirst()
-                .orElse(Instant.MIN);
-        return entries.reversed().stream()
-                        .takeWhile(entry -> entry.isNote() && !entry.is(Event.RunReleased.class))
-                        .filter(entry ->
-                                entry.is(Event.RunResumed.class) && entry.at().isAfter(asleepUntil))
-                        .count()
-                >= MAX_FRUITLESS_CLAIMS;
     }
 
     private Optional<CatalogSnapshot.FlowVersion> version(UUID flow, Run head, Event.RunStarted started) {
@@ -186,42 +229,5 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
         ObjectNode json = Json.object().put("name", head.flow());
         json.putArray("actions").addObject().put("name", head.action());
         return CatalogSnapshot.FlowVersion.draft(flow, json);
-    }
-
-    /** A stored run, as it is about to be taken up. */
-    record StoredRun(Run head, RunInput start, List<Entry> entries) {
-        /** For one that has not begun: the same call, on another version. Nothing if that wouldn't take its params. */
-        Optional<StoredRun> on(FlowContext context) {
-            Arguments params;
-            try {
-                params = start.params().fittedTo(context.action());
-            } catch (Failure _) {
-                return Optional.empty();
-            }
-            Entry first = entries.getFirst();
-            var started = new Event.RunStarted(
-                    first.outcome(Event.RunStarted.class).account(),
-                    params,
-                    start.origin(),
-                    null,
-                    context.catalog().revision());
-            return Optional.of(new StoredRun(
-                    head.on(context),
-                    new RunInput(start.account(), context, params, start.origin()),
-                    Stream.concat(
-                                    Stream.of(first.giving(Json.of(started))),
-                                    entries.stream().skip(1))
-                            .toList()));
-        }
-
-        /** Stores what {@link #on} has changed, in the transaction of the claim. */
-        void rewrite(DSLContext transaction) {
-            Journal.replaceOnlyCommit(transaction, head.id(), entries);
-            transaction
-                    .update(RUNS)
-                    .set(RUNS.ACTION, head.action())
-                    .where(RUNS.ID.eq(head.id()))
-                    .execute();
-        }
     }
 }

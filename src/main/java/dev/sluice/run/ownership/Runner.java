@@ -18,6 +18,9 @@ import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryBudget;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -93,9 +96,15 @@ public class Runner {
                     "This server is at its limit of %s at once. Try again shortly."
                             .formatted(Texts.count(maxRuns, "run")),
                     COME_BACK);
-        try {
-            LiveRun run = LiveRuns.begin(start, services);
+        try (MemoryAccount memory = MemoryBudget.HEAP.forRun()) {
+            if (!start.origin().mode().isStored()) memory.keepOffDisk();
+            LiveRun run = LiveRuns.begin(start, services, memory);
+            // The caller's request holds on to the run, and so to its params and its result, until it has been
+            // answered.
+            Memory.current()
+                    .handTo(memory, List.of(start.params(), start.origin().names()));
             RunHandle.Here here = launch(run, first, LiveRun::run);
+            Memory.account().waitFromNowOn();
             var _ = here.left().whenComplete((_, _) -> room.release());
             return new RunHandle(run.head(), here, database.sql(), this::isStopping);
         } catch (RuntimeException e) {
@@ -128,6 +137,7 @@ public class Runner {
         var here = new RunHandle.Here(run, new CompletableFuture<>());
         // Known before it is stored, or recovery could take it for one that was let go of.
         if (active.putIfAbsent(run.id(), here) != null) throw Failure.conflict("This server has that run already.");
+        run.memory().shared();
         try {
             first.accept(run);
         } catch (RuntimeException e) {
@@ -150,6 +160,8 @@ public class Runner {
     }
 
     private void leave(RunHandle.Here here, Optional<Run> run) {
+        here.run().close();
+        here.run().memory().close();
         active.remove(here.run().id());
         here.left().complete(run);
     }

@@ -1,5 +1,6 @@
 package dev.sluice.run.replay;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -17,6 +18,7 @@ import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -81,17 +84,17 @@ public record Recording(
     }
 
     /** From the whole journal of a run that has ended. */
-    public static Recording of(Run run, List<Entry> entries) {
-        var started = entries.getFirst().outcome(Event.RunStarted.class);
+    public static Recording of(Run run, Event.RunStarted started, Stream<Entry> entries) {
         List<String> order = new ArrayList<>();
         Map<String, Verb> verbs = new LinkedHashMap<>();
-        JsonNode ending = Json.NULL;
-        for (Entry entry : entries) {
+        var ending = new AtomicReference<>(Json.NULL);
+        entries.forEach(entry -> {
             order.add(entry.isNote() ? "" : entry.key());
             if (entry.is(Event.RunFinished.class))
-                ending = ComparedEvents.ending(entry.outcome(Event.RunFinished.class));
-            if (!entry.isNote()) verb(entry).ifPresent(verb -> verbs.put(entry.key(), verb));
-        }
+                ending.set(ComparedEvents.ending(entry.outcome(Event.RunFinished.class)));
+            Memory.kept(order.getLast());
+            if (!entry.isNote()) verb(entry).ifPresent(verb -> verbs.put(entry.key(), Memory.kept(verb)));
+        });
         Rehearsal rehearsal = started.origin().rehearsal();
         return new Recording(
                 FORMAT,
@@ -103,7 +106,7 @@ public record Recording(
                 started.origin().as(rehearsal == null ? null : rehearsal.against(List.of())),
                 order,
                 verbs,
-                ending);
+                requireNonNull(ending.get()));
     }
 
     private static Optional<Verb> verb(Entry entry) {

@@ -2,6 +2,7 @@ package dev.sluice.run.replay;
 
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -52,7 +53,7 @@ public final class RecordingAmendments {
             for (int i = 0; i < exchanges.size(); i++) {
                 JsonNode request = requests.get(exchanges.get(i));
                 if (request != null)
-                    Json.put(
+                    JsonEdits.put(
                             amended,
                             "%s/dealings/exchanges/%d/request".formatted(Json.pointer("/verbs", key), i),
                             request);

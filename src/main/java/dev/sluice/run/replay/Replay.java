@@ -23,6 +23,7 @@ import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.memory.Memory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ public final class Replay extends RunContext {
     private static final Duration SPARE_TIME = Duration.ofSeconds(30);
 
     private final Instant began = Instant.now();
+    private final InMemoryJournal commits;
     private final Recording recording;
     private final Scripts scripts;
     private final Predicate<UUID> mayOpen;
@@ -72,7 +74,9 @@ public final class Replay extends RunContext {
         Run head = Run.begun(recording.run(), input.context(), input.account(), input.origin(), recording.startedAt());
         var owners = new Journal.Owners(
                 input.context().version().flowId(), input.account().id(), null, null, true, 0);
-        super(head, input, new Journal(head, owners, new InMemoryJournal(head, owners)));
+        var commits = new InMemoryJournal(head, owners);
+        super(head, input, new Journal(head, owners, Memory.account(), commits, null), Memory.account());
+        this.commits = commits;
         this.amendments = amendments;
         this.recording = recording;
         this.scripts = scripts;
@@ -137,7 +141,9 @@ public final class Replay extends RunContext {
     }
 
     private Optional<Divergence> run() {
-        try {
+        // A refusal would read as a difference.
+        memory().waitFromNowOn();
+        try (var _ = Memory.scope()) {
             Event.RunFinished finished = interpret();
             JsonNode ending = ComparedEvents.ending(finished);
             if (divergence != null) return Optional.of(divergence);
@@ -158,6 +164,8 @@ public final class Replay extends RunContext {
                     : skippedBefore(Integer.MAX_VALUE).or(() -> otherEnding);
         } catch (RunLock.Closed _) {
             return Optional.of(requireNonNull(divergence));
+        } finally {
+            close();
         }
     }
 
@@ -271,6 +279,8 @@ public final class Replay extends RunContext {
     public void commit() {
         lock().run(() -> {
             if (writer().journal().hasUncommitted()) writer().journal().commit();
+            // Nobody reads them.
+            commits.erase();
         });
     }
 

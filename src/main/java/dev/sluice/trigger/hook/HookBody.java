@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.data.FileContent;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import java.io.ByteArrayInputStream;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -37,10 +38,10 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
     private static final int MAX_PARTS = 500;
 
     /** @param takers the names of the action's input data sources of files */
-    static HookBody of(HookRequest request, byte[] bytes, List<String> takers) {
+    static HookBody of(HookRequest request, Bytes bytes, List<String> takers) {
         String type = request.mediaType();
-        Supplier<@Nullable String> text = () -> new String(bytes, UTF_8);
-        if (bytes.length == 0) return new HookBody(Json.NULL, false, text, Map.of());
+        Supplier<@Nullable String> text = () -> bytes.text(UTF_8);
+        if (bytes.size() == 0) return new HookBody(Json.NULL, false, text, Map.of());
         if (type.equals("multipart/form-data")) return multipart(request, bytes, takers);
         boolean isForm = type.equals("application/x-www-form-urlencoded");
         boolean isJson = type.isEmpty() || type.matches("application/(.+\\+)?json");
@@ -50,9 +51,8 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
             var file = FileContent.uploaded(name.orElse("upload"), isForm ? null : type, bytes);
             return new HookBody(Json.NULL, false, () -> null, Map.of(takers.getFirst(), List.of(file)));
         }
-        JsonNode value = isForm
-                ? HookRequest.fields(new String(bytes, UTF_8))
-                : isJson ? Json.parse(bytes) : Json.of(text.get());
+        JsonNode value =
+                isForm ? HookRequest.fields(bytes.text(UTF_8)) : isJson ? Json.parse(bytes) : Json.of(text.get());
         return new HookBody(value, isForm, text, Map.of());
     }
 
@@ -68,7 +68,7 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
     }
 
     /** From the bytes, rather than by the servlet, as a signature is over those. */
-    private static HookBody multipart(HookRequest request, byte[] bytes, List<String> takers) {
+    private static HookBody multipart(HookRequest request, Bytes bytes, List<String> takers) {
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         Map<String, List<FileContent>> files = new LinkedHashMap<>();
         Set<String> passedOver = new TreeSet<>();
@@ -76,13 +76,13 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
         parser.setPartHeaderSizeMax(4 << 10);
         try {
             int count = 0;
-            for (FileItemIterator parts = parser.getItemIterator(new InMemory(request.header("content-type"), bytes));
+            for (FileItemIterator parts = parser.getItemIterator(new Received(request.header("content-type"), bytes));
                     parts.hasNext(); ) {
                 if (++count > MAX_PARTS)
                     throw new Failure(Failure.TOO_LARGE, "A form can have at most %d parts.".formatted(MAX_PARTS));
                 FileItemStream part = parts.next();
-                byte[] content = part.openStream().readAllBytes();
-                if (part.isFormField()) fields.add(Map.entry(part.getFieldName(), new String(content, UTF_8)));
+                Bytes content = Spool.of(part.openStream());
+                if (part.isFormField()) fields.add(Map.entry(part.getFieldName(), content.text(UTF_8)));
                 // A browser sends a file field that was left empty as a file without a name.
                 else if (!part.getName().isEmpty()) {
                     if (takers.contains(part.getFieldName()))
@@ -101,7 +101,7 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
         return new HookBody(HookRequest.fields(fields), true, () -> null, files);
     }
 
-    private record InMemory(String type, byte[] bytes) implements UploadContext {
+    private record Received(String type, Bytes bytes) implements UploadContext {
         @Override
         public String getCharacterEncoding() {
             return UTF_8.name();
@@ -114,12 +114,12 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
 
         @Override
         public InputStream getInputStream() {
-            return new ByteArrayInputStream(bytes);
+            return bytes.open();
         }
 
         @Override
         public long contentLength() {
-            return bytes.length;
+            return bytes.size();
         }
     }
 }

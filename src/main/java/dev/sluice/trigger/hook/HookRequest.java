@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.CountedBuffer;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +32,11 @@ public record HookRequest(String method, List<String> path, Map<String, String> 
     }
 
     public static ObjectNode fields(String encoded) {
+        if (encoded.length() > CountedBuffer.FREE)
+            Memory.take(4L * encoded.length()
+                    + 6L
+                            * Sizes.TEXT
+                            * encoded.chars().filter(letter -> letter == '&').count());
         return fields(org.apache.hc.core5.net.WWWFormCodec.parse(encoded, UTF_8).stream()
                 .map(pair -> Map.entry(pair.getName(), requireNonNullElse(pair.getValue(), "")))
                 .toList());

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import org.apache.commons.codec.digest.DigestUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -104,7 +103,7 @@ record HookRoute(
                 usesRequest ? List.of(body.value(), HookRequest.fields(request.query())) : List.of(),
                 body.files().values().stream()
                         .flatMap(List::stream)
-                        .map(file -> List.of(file.name(), DigestUtils.sha256Hex(file.bytes())))
+                        .map(file -> List.of(file.name(), file.content().sha256()))
                         .toList());
     }
 

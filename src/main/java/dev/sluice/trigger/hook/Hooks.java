@@ -23,12 +23,14 @@ import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
+import dev.sluice.server.LongWork;
 import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.trigger.TriggerRegistry;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.Binding;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -51,7 +53,7 @@ public class Hooks {
     /** Reads a request's body, and refuses one that is too large. */
     @FunctionalInterface
     public interface BodyReader {
-        byte[] read(boolean takesFiles) throws IOException;
+        Bytes read(boolean takesFiles) throws IOException;
     }
 
     private record Table(List<ActiveTrigger> triggers, List<HookRoute> routes) {}
@@ -95,7 +97,7 @@ public class Hooks {
         Guest guest = auth instanceof Auth.Token token ? tokens.guest(token, authorization, active.realm()) : null;
         Signature signature = auth instanceof Auth.Signed signed ? Signature.of(signed.scheme(), request) : null;
         // A signature is checked first, as it is the only sign of who is asking.
-        byte[] signed = auth instanceof Auth.Signed(var _, SecretRef secret)
+        Bytes signed = auth instanceof Auth.Signed(var _, SecretRef secret)
                 ? requireNonNull(signature)
                         .verified(
                                 reader.read(!route.fileTakers().isEmpty()),
@@ -141,7 +143,14 @@ public class Hooks {
         if (body.files().isEmpty()) return runner.start(new RunInput(account, context, params, origin), key);
         List<UUID> staged = new ArrayList<>();
         try {
-            body.files().forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
+            long size = body.files().values().stream()
+                    .flatMap(List::stream)
+                    .mapToLong(file -> file.content().size())
+                    .sum();
+            try (var _ = LongWork.awaitTurnToStore(size)) {
+                body.files()
+                        .forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
+            }
             return runner.startStored(new RunInput(account, context, params, origin), key, run -> {
                 data.giveFiles(staged, run.id());
                 staged.clear();

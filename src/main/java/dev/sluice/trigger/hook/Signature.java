@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,10 +62,14 @@ record Signature(String prefix, List<String> digests) {
         return seconds;
     }
 
-    byte[] verified(byte[] body, byte[] key) {
+    Bytes verified(Bytes body, byte[] key) throws IOException {
         var mac = HmacUtils.getInitializedMac(HmacAlgorithms.HMAC_SHA_256, key);
         mac.update(prefix.getBytes(UTF_8));
-        byte[] expected = HexFormat.of().formatHex(mac.doFinal(body)).getBytes(UTF_8);
+        try (InputStream content = body.open()) {
+            byte[] piece = new byte[8 << 10];
+            for (int length; (length = content.read(piece)) >= 0; ) mac.update(piece, 0, length);
+        }
+        byte[] expected = HexFormat.of().formatHex(mac.doFinal()).getBytes(UTF_8);
         if (digests.stream()
                 .noneMatch(digest -> MessageDigest.isEqual(
                         expected, digest.toLowerCase(Locale.ROOT).getBytes(UTF_8))))

@@ -14,6 +14,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
@@ -69,7 +70,7 @@ final class ClassDialog extends UnsavedDocument {
                 .valueStream()
                 .filter(JsonNode::isObject)
                 .forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
-        proposed.forEach(property -> Json.append(definition, "/properties", property));
+        proposed.forEach(property -> JsonEdits.append(definition, "/properties", property));
         var dialog = new ClassDialog(services, definition);
         dialog.form.rebuild();
         Modal modal = new Modal(dataClass == null ? "New class" : "Edit " + dataClass.name(), dialog.form).wide();

@@ -13,6 +13,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import java.io.InputStream;
 import java.util.function.Consumer;
 
@@ -29,7 +30,7 @@ final class FilesDialog {
         Consumer<String> refuse = why -> refusals.add(Components.notice("danger", "circle-x", why));
         UploadHandler saving = event -> {
             try (InputStream content = event.getInputStream()) {
-                byte[] bytes = content.readNBytes((FileContent.MAX_MB << 20) + 1);
+                Bytes bytes = FileContent.spooled(content);
                 objects.upload(FileContent.uploaded(event.getFileName(), event.getContentType(), bytes), Json.object());
             } catch (Failure refused) {
                 var _ = ui.access(() ->

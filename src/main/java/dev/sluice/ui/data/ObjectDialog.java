@@ -76,7 +76,7 @@ final class ObjectDialog {
                         .add(Components.download(
                                 "Download",
                                 object.path("name").stringValue(),
-                                out -> out.write(mine.content(id).bytes())));
+                                out -> mine.content(id).content().sendTo(out)));
             modal.getFooter().add(div("grow"));
         }
         modal.withAction("Save", () -> {

@@ -27,6 +27,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
+import dev.sluice.value.memory.Spool;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ record BundleDialog(CurrentUser currentUser, Drafts drafts, Catalog catalog, Pub
                 drop,
                 force,
                 keepLive);
-        Supplier<JsonNode> bundle = () -> picker.read((_, content) -> Json.parse(content.readAllBytes()));
+        Supplier<JsonNode> bundle = () -> picker.read((_, content) -> Json.parse(Spool.of(content)));
         picker.onPicked(() -> {
             contents.removeAll();
             Map<String, Collection<String>> taken = Map.of(

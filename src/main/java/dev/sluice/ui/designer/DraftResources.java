@@ -10,6 +10,7 @@ import dev.sluice.ui.form.FormResources;
 import dev.sluice.ui.form.ScheduleZones;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
 import java.util.List;
@@ -105,8 +106,8 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
                                 .toList(),
                         null));
         editor.rewrite(document -> {
-            Json.put(document, place, Json.of(name));
-            Json.append(document, editor.actionPlace() + "/runBy", Json.of(name));
+            JsonEdits.put(document, place, Json.of(name));
+            JsonEdits.append(document, editor.actionPlace() + "/runBy", Json.of(name));
             return editor.selected();
         });
     }

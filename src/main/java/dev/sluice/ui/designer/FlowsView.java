@@ -39,6 +39,7 @@ import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.settings.ModelDialog;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
@@ -199,8 +200,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                     "params": [{ "name": "message", "type": "string", "required": true }],
                     "variables": [{ "name": "reply", "type": "string" }],
                     "returns": ["reply"] }] }""");
-        Json.put(flow, "/name", Json.of(name));
-        Json.put(flow, "/actions/0/triggers/0/path", Json.of(name));
+        JsonEdits.put(flow, "/name", Json.of(name));
+        JsonEdits.put(flow, "/actions/0/triggers/0/path", Json.of(name));
         return flow;
     }
 

@@ -20,6 +20,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Spool;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -56,7 +57,7 @@ final class OpenApiDialog {
         choices.removeAll();
         chosen.clear();
         create = this::read;
-        OpenApi document = picker.read((_, content) -> new OpenApi(content.readAllBytes()));
+        OpenApi document = picker.read((_, content) -> new OpenApi(Spool.of(content)));
         ObjectNode first = Json.object()
                 .put(
                         "name",

@@ -1,7 +1,7 @@
 package dev.sluice.ui.form;
 
 import dev.sluice.data.classes.Schema;
-import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public class UnsavedDocument implements FormDocument {
 
     @Override
     public void put(String place, @Nullable JsonNode value) {
-        Json.put(document, place, value);
+        JsonEdits.put(document, place, value);
         problems =
                 problems.stream().filter(problem -> !problem.isAtOrUnder(place)).toList();
         changed.run();

@@ -4,11 +4,17 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.UIDetachedException;
 import com.vaadin.flow.component.html.Div;
+import dev.sluice.flow.Event;
 import dev.sluice.run.log.RunFollower;
 import dev.sluice.run.log.RunUpdate;
 import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryScope;
+import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +30,12 @@ public final class BackgroundTask {
         void run(BackgroundTask background) throws InterruptedException;
     }
 
+    private static final int LARGE_EVENT = 2 << 10;
+
     private final UI ui;
+    /** What it has handed to the screen stays there, so this is open until it is stopped. */
+    private final MemoryAccount memory = MemoryBudget.HEAP.forTask();
+
     private volatile boolean active = true;
 
     private BackgroundTask(UI ui) {
@@ -37,8 +48,10 @@ public final class BackgroundTask {
             background.stop();
             detach.unregisterListener();
         });
+        MemoryAccount memory = background.memory.shared();
         Thread.startVirtualThread(() -> {
-            try {
+            try (memory;
+                    var _ = memory.enter()) {
                 work.run(background);
             } catch (InterruptedException _) {
                 // the server is stopping
@@ -83,7 +96,7 @@ public final class BackgroundTask {
         start(owner, background -> {
             for (Thread.sleep(interval); background.isActive(); Thread.sleep(interval)) {
                 try {
-                    T seen = query.get();
+                    T seen = Memory.scoped(query);
                     background.show(() -> show.accept(seen));
                 } catch (RuntimeException e) {
                     if (!Database.isOutOfReach(e)) throw e;
@@ -99,7 +112,11 @@ public final class BackgroundTask {
                 List<Logged> events = new ArrayList<>();
                 for (long shownAt = 0; background.isActive() && !follower.hasEnded(); ) {
                     for (RunUpdate update : follower.next()) {
-                        if (update instanceof Logged logged) events.add(logged);
+                        if (!(update instanceof Logged logged)) continue;
+                        events.add(logged);
+                        // A timeline keeps its steps' events. The small ones are bounded by its number of steps.
+                        if (!(logged.event() instanceof Event.ValueChanged) && Sizes.of(logged.event()) > LARGE_EVENT)
+                            MemoryScope.of(background.memory).keep(logged.event());
                     }
                     if (events.isEmpty() || (System.currentTimeMillis() - shownAt < 200 && !follower.hasEnded()))
                         continue;
@@ -116,7 +133,8 @@ public final class BackgroundTask {
         return active;
     }
 
-    public void stop() {
+    public synchronized void stop() {
+        if (active) memory.close();
         active = false;
     }
 

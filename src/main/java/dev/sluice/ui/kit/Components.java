@@ -23,6 +23,8 @@ import com.vaadin.flow.router.Location;
 import com.vaadin.flow.router.QueryParameters;
 import dev.sluice.server.BufferedDownload;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import java.io.OutputStream;
 import java.util.Collection;
 import java.util.List;
@@ -107,12 +109,12 @@ public final class Components {
             String label, String fileName, org.apache.commons.io.function.IOConsumer<OutputStream> content) {
         var link = new Anchor(
                 event -> {
-                    try (var whole = new BufferedDownload(content)) {
-                        event.setFileName(fileName);
-                        event.setContentType("application/octet-stream");
-                        event.setContentLength(whole.length());
-                        whole.sendTo(event.getOutputStream());
-                    }
+                    Memory.account().waitFromNowOn();
+                    Bytes whole = BufferedDownload.of(content);
+                    event.setFileName(fileName);
+                    event.setContentType("application/octet-stream");
+                    event.setContentLength(whole.size());
+                    whole.sendTo(event.getOutputStream());
                 },
                 "");
         link.setClassName("button");

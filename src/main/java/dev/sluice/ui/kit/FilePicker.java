@@ -74,8 +74,8 @@ public final class FilePicker extends Div {
     }
 
     public FileContent content() {
-        return read(
-                (about, bytes) -> FileContent.uploaded(about.fileName(), about.contentType(), bytes.readAllBytes()));
+        return read((about, bytes) ->
+                FileContent.uploaded(about.fileName(), about.contentType(), FileContent.spooled(bytes)));
     }
 
     public <T> T read(Reading<T> reading) {

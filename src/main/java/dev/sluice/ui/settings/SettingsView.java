@@ -25,6 +25,7 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.publish.Publisher;
+import dev.sluice.monitor.Storage;
 import dev.sluice.plugin.Plugins;
 import dev.sluice.policy.Allowances;
 import dev.sluice.policy.Rules;
@@ -74,6 +75,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "usage",
                         "audit",
                         "plugins",
+                        "storage",
                         "installation",
                         "account")
                 : List.of("account", "usage");
@@ -114,6 +116,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                         .page();
                             case "usage" -> new UsagePage(services.currentUser(), services.spending());
                             case "plugins" -> new PluginsPage(services.caller(), services.plugins()).page();
+                            case "storage" -> new StoragePage(services.caller(), services.storage());
                             case "installation" -> installation();
                             case "audit" -> new AuditPage(services.currentUser(), services.audit());
                             case "users" -> services.userPages().create(refresh).everyone();
@@ -220,6 +223,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             Publisher publisher,
             TimeZones zones,
             Plugins plugins,
+            Storage storage,
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage,
             UserPages.Factory userPages,

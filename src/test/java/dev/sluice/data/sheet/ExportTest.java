@@ -106,7 +106,7 @@ class ExportTest {
         DirectObjects outdated = objects(things);
         changeAType(things);
 
-        assertThatThrownBy(() -> new BufferedDownload(out -> CsvExport.to(out, outdated)).close())
+        assertThatThrownBy(() -> BufferedDownload.of(out -> CsvExport.to(out, outdated)))
                 .hasMessageContaining("The class was changed");
     }
 

@@ -10,7 +10,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.DirectWrites;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
-import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,7 +133,7 @@ class MistakesTest {
                 .isTrue();
         JsonNode exported = ADMIN.get("flows/" + flow.name() + "/export").ok();
         JsonNode withoutTests = exported.deepCopy();
-        Json.put(withoutTests, "/flows/0/tests", null);
+        JsonEdits.put(withoutTests, "/flows/0/tests", null);
         assertThat(Bundle.snapshotOf(withoutTests).flows()).containsKey(flow.name());
         assertThat(ADMIN.post("apply", exported).ok().at("/warnings/0/message").stringValue())
                 .contains("always text");

@@ -24,6 +24,8 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Heading;
@@ -130,6 +132,8 @@ record Http(
         }
 
         private HttpRequest request() {
+            // The body is copied to send it, to put secrets in and to describe it.
+            if (body != null) Memory.take(4 * Sizes.characters(body));
             Map<String, HttpValue> byName = new LinkedHashMap<>();
             headers.forEach(header -> byName.put(header.name(), header.toHttpValue()));
             return new HttpRequest(

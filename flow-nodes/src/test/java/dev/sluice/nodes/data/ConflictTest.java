@@ -247,10 +247,11 @@ class ConflictTest {
                         stock, update("{n: {add: -1}}")));
         List<Integer> sizes = Stream.of(20, 80)
                 .map(rounds -> flow.run(ADMIN, "{rounds: %d}".formatted(rounds)))
-                .map(run -> Json.text(Json.of(new JournalReader.Stored(
+                .map(run -> Json.text(Json.of(JournalReader.of(
                                         App.bean(Database.class).sql(),
                                         UUID.fromString(run.path("id").stringValue()))
-                                .stream(1).toList()))
+                                .entries()
+                                .toList()))
                         .length())
                 .toList();
         assertThat(stored("n")).isEqualTo("0");

@@ -9,7 +9,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeTurn;
-import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,7 +49,7 @@ class WrittenCsvTest {
         JsonNode action = model.action(
                 "{tools: [{type: 'files', dataSource: 's', operations: ['create']}, {type: 'code', dataSources: ['s']}]}",
                 "{" + source + "}");
-        Json.append(action, "/nodes", json(SAVE));
+        JsonEdits.append(action, "/nodes", json(SAVE));
         App.flow(action).result();
         assertThat(contents()).containsExactly("'@A1", "'@A1");
     }

@@ -10,6 +10,7 @@ import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -68,9 +69,16 @@ public final class ContextMessages {
         return all.stream()
                 .map(message -> files.containsKey(message)
                         ? loaded.computeIfAbsent(
-                                message, line -> requireNonNull(files.get(line)).apply(database, model))
+                                message,
+                                line -> kept(requireNonNull(files.get(line)).apply(database, model)))
                         : message)
                 .toList();
+    }
+
+    /** It outlasts the step that loads it. */
+    private static Message kept(Message file) {
+        Memory.current().outer().keep(file);
+        return file;
     }
 
     void replaceStart(int end, List<Message> with) {

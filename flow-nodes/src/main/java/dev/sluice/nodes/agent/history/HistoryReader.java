@@ -3,10 +3,13 @@ package dev.sluice.nodes.agent.history;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.data.DataReader;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.team.TaskFile;
 import dev.sluice.flow.variable.DataSourceAccess;
@@ -49,23 +52,10 @@ public record HistoryReader(
     /** Adds the earlier messages, and passes each attachment to {@code attach} at its place among them. */
     void readInto(ContextMessages into, Consumer<TaskFile> attach, Provenance provenance) {
         List<Message> messages = into.list();
-        Stored[] stored = frame.read("history", Stored[].class, (scope, database) -> {
-            DataSourceAccess source = scope.source(history.messages().name());
-            return source.sorted(source.all(), history.sort().resolve(scope, source), database).stream()
-                    .map(TrackedObject::object)
-                    .map(message -> new Stored(
-                            message.path("id").stringValue(),
-                            message.path(history.roleProperty().name())
-                                    .stringValue("")
-                                    .strip()
-                                    .toLowerCase(Locale.ROOT),
-                            message.path(history.contentProperty().name()).stringValue(""),
-                            traceProperty == null ? Json.NULL : message.path(traceProperty),
-                            history.isOfMessages(frame.context())
-                                    ? Attachments.in(message.path(MessageClass.ATTACHMENTS))
-                                    : List.of()))
-                    .toArray(Stored[]::new);
-        });
+        // As the data source has them, so that the journal can refer to them there.
+        Stored[] stored = frame.format() == RunFormat.V1
+                ? frame.read("history", Stored[].class, (scope, database) -> asStored(sorted(scope, database)))
+                : asStored(frame.read("history", TrackedObject[].class, this::sorted));
         if (history.sort().json().template().equals(Json.array()))
             frame.log(
                     "unsorted",
@@ -109,6 +99,29 @@ public record HistoryReader(
             if (message.role().equals("user") && !message.content().isBlank()) into.markStored(message.id());
             replay(message.trace().path("after"), messages);
         }
+    }
+
+    private TrackedObject[] sorted(Scope scope, DataReader database) {
+        DataSourceAccess source = scope.source(history.messages().name());
+        return source.sorted(source.all(), history.sort().resolve(scope, source), database)
+                .toArray(TrackedObject[]::new);
+    }
+
+    private Stored[] asStored(TrackedObject[] messages) {
+        return Stream.of(messages)
+                .map(TrackedObject::object)
+                .map(message -> new Stored(
+                        message.path("id").stringValue(),
+                        message.path(history.roleProperty().name())
+                                .stringValue("")
+                                .strip()
+                                .toLowerCase(Locale.ROOT),
+                        message.path(history.contentProperty().name()).stringValue(""),
+                        traceProperty == null ? Json.NULL : message.path(traceProperty),
+                        history.isOfMessages(frame.context())
+                                ? Attachments.in(message.path(MessageClass.ATTACHMENTS))
+                                : List.of()))
+                .toArray(Stored[]::new);
     }
 
     private List<Stored> filtered(List<Stored> all) {

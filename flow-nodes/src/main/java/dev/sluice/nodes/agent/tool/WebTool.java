@@ -27,6 +27,8 @@ import dev.sluice.outbound.HttpValue;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.io.IOException;
@@ -155,11 +157,11 @@ record WebTool(
     private static String read(HttpResponse answer, URI url) throws IOException {
         if (answer.status() >= 300) throw new IOException("it answered " + answer.status());
         MediaType type = answer.type();
-        byte[] bytes = answer.body().readAllBytes();
+        byte[] bytes = Spool.of(answer.body()).load();
         if (new String(bytes, 0, Math.min(5, bytes.length), UTF_8).equals("%PDF-")) return Pdf.check(bytes, true);
         if (type.getSubtype().contains("html")) return PageText.of(bytes, type.getCharset(), url);
         if (type.getType().equals("text") || type.getSubtype().matches(".*(json|xml|yaml)"))
-            return new String(bytes, requireNonNullElse(type.getCharset(), UTF_8));
+            return Bytes.of(bytes).text(requireNonNullElse(type.getCharset(), UTF_8));
         throw Failure.validation("That is %s/%s, and only pages, text and PDFs can be read."
                 .formatted(type.getType(), type.getSubtype()));
     }

@@ -10,7 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.Journal;
+import dev.sluice.run.journal.JournalReader;
+import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.jooq.DSLContext;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -216,14 +218,13 @@ class CodeToolTest {
         FakeTurn losesTheRun = (request, exchange) -> {
             App.bean(Runner.class).active().stream()
                     .filter(run -> run.head().flow().equals(flowName.get()))
-                    .forEach(run -> run.watch(batch -> {
-                        Entry last = batch.entries().getLast();
+                    .forEach(run -> run.watch(_ -> {
+                        DSLContext sql = App.bean(Database.class).sql();
+                        JournalReader journal = JournalReader.of(sql, run.id());
+                        Entry last = journal.decode(journal.end().getLast(), Entry.class);
                         // Another server claims the run just as the program starts.
                         if (last.step().endsWith(Entry.MARK))
-                            Journal.add(
-                                    App.bean(Database.class).sql(),
-                                    run.id(),
-                                    Entry.note(last.seq() + 1, Instant.now(), null, null));
+                            new JournalRows(sql, run.id()).add(Entry.note(last.seq() + 1, Instant.now(), null, null));
                     }));
             runs("echo stale >note").answer(request, exchange);
         };

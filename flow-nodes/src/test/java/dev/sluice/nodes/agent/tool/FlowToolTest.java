@@ -12,6 +12,7 @@ import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -41,13 +42,13 @@ class FlowToolTest {
         assertThat(offered(flow)).containsExactly("t_look");
 
         JsonNode moved = agent();
-        Json.put(moved, "/nodes/0/id", Json.of("moved"));
+        JsonEdits.put(moved, "/nodes/0/id", Json.of("moved"));
         for (JsonNode again : List.of(agent(), moved)) {
             ADMIN.apply("flows", flow.document(again)).ok();
             assertThat(offered(flow)).containsExactly("t_look");
         }
 
-        Json.put(moved, "/nodes/0/tools/0/actions", json("['look', 'wipe']"));
+        JsonEdits.put(moved, "/nodes/0/tools/0/actions", json("['look', 'wipe']"));
         ADMIN.apply("flows", flow.document(moved)).ok();
         assertThat(offered(flow)).containsExactly("t_look", "t_wipe");
     }
@@ -56,7 +57,7 @@ class FlowToolTest {
     void aVersionThatWasStoredWithoutTheListKeepsWhatItHad() {
         TestFlow flow = App.flow(agent());
         JsonNode stored = flow.draft().path("flow");
-        Json.put(stored, "/actions/0/nodes/0/tools/0/actions", null);
+        JsonEdits.put(stored, "/actions/0/nodes/0/tools/0/actions", null);
         DirectWrites.version(flow, stored);
         DirectWrites.draft(flow, stored);
         FinishedRun.of(flow.run()).keepAs("looks");

@@ -24,6 +24,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
@@ -146,7 +147,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
             throw Failure.validation(
                     "%s was not kept, as a browser would run it. Use an ending such as .png, .pdf, .csv or .txt."
                             .formatted(name));
-        return FileContent.uploaded(name, null, bytes);
+        return FileContent.uploaded(name, null, Bytes.of(bytes));
     }
 
     List<NewFile> stage(Map<String, byte[]> written, CallContext context) {

@@ -1,0 +1,34 @@
+package dev.sluice.server;
+
+import java.util.concurrent.Semaphore;
+
+/** Work that keeps a database connection for long. Only a few of each kind go on at a time, so that the pool always has some left for the rest. */
+public enum LongWork {
+    IMPORT(2),
+    EXPORT(4),
+    UPLOAD(3),
+    SEARCH(3);
+
+    @SuppressWarnings("ImmutableEnumChecker") // there is one pool, so there is one count
+    private final Semaphore places;
+
+    LongWork(int atATime) {
+        places = new Semaphore(atATime, true);
+    }
+
+    public interface Turn extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Before the connection is taken. */
+    public Turn awaitTurn() {
+        places.acquireUninterruptibly();
+        return places::release;
+    }
+
+    /** A small file is stored as quickly as anything else. */
+    public static Turn awaitTurnToStore(long bytes) {
+        return bytes > 1 << 20 ? UPLOAD.awaitTurn() : () -> {};
+    }
+}

@@ -1,0 +1,83 @@
+package dev.sluice.value.memory;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+
+/** Bytes that need not be in memory. */
+public interface Bytes {
+    long size();
+
+    /** One reader at a time. */
+    InputStream open();
+
+    static Bytes of(byte[] bytes) {
+        return new Bytes() {
+            @Override
+            public long size() {
+                return bytes.length;
+            }
+
+            @Override
+            public InputStream open() {
+                return new ByteArrayInputStream(bytes);
+            }
+
+            @Override
+            public byte[] load() {
+                return bytes;
+            }
+        };
+    }
+
+    static Bytes of(long size, org.apache.commons.io.function.IOSupplier<InputStream> opening) {
+        return new Bytes() {
+            @Override
+            public long size() {
+                return size;
+            }
+
+            @Override
+            public InputStream open() {
+                return opening.asSupplier().get();
+            }
+        };
+    }
+
+    default String sha256() {
+        try (InputStream content = open()) {
+            return org.apache.commons.codec.digest.DigestUtils.sha256Hex(content);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Takes the memory for them. */
+    default byte[] load() {
+        Memory.take(size());
+        byte[] all = new byte[Math.toIntExact(size())];
+        try (InputStream content = open()) {
+            org.apache.commons.io.IOUtils.readFully(content, all);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return all;
+    }
+
+    /** Takes the memory for it, and for decoding it, in one go. */
+    default String text(Charset charset) {
+        Memory.take(4 * size());
+        String text = new String(Memory.uncounted(this::load), charset);
+        Memory.give(4 * size() - Sizes.characters(text));
+        return text;
+    }
+
+    default void sendTo(OutputStream out) throws IOException {
+        try (InputStream content = open()) {
+            content.transferTo(out);
+        }
+    }
+}
