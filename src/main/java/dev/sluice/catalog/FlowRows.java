@@ -46,11 +46,14 @@ public final class FlowRows {
     public static void requireRoom(DSLContext transaction) {
         long most = MemoryBudget.HEAP.capacity() / 40;
         long bytes = transaction.fetchSingle("""
-                select coalesce(sum(greatest(octet_length(draft::text), octet_length(definition::text))), 0)
-                from flows f left join flow_versions v on (v.flow_id, v.version) = (f.id, f.version)""").get(0, Long.class);
+                select coalesce(sum(bytes), 0) from (
+                    select greatest(octet_length(draft::text), octet_length(definition::text)) bytes
+                    from flows f left join flow_versions v on (v.flow_id, v.version) = (f.id, f.version)
+                    union all select octet_length(definition::text) from classes
+                    union all select octet_length(definition::text) from models) each""").get(0, Long.class);
         if (bytes > most)
             throw Failure.limit(
-                    "With this server's memory, all flows together can be at most %s of JSON. Delete some, or give it more heap."
+                    "With this server's memory, all flows, classes and models together can be at most %s of JSON. Delete some, or give it more heap."
                             .formatted(Texts.bytes(most)));
     }
 

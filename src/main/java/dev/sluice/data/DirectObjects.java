@@ -122,7 +122,10 @@ public final class DirectObjects {
     /** Null if a smaller one may. */
     private @Nullable List<JsonNode> pageIfItFits(DataReader reads, int size, @Nullable JsonNode after) {
         try {
-            return reads.find(query(Criteria.ALL, 0, size, after));
+            List<JsonNode> page = reads.find(query(Criteria.ALL, 0, size, after));
+            // Its reader needs some too.
+            Memory.require(4 << 20);
+            return page;
         } catch (Failure failure) {
             if (size == 1 || !Set.of(Failure.LIMIT, Failure.BUSY).contains(failure.code())) throw failure;
             return null;

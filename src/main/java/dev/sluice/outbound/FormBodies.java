@@ -31,9 +31,8 @@ public final class FormBodies {
         fields.forEach((name, value) -> form.addTextBody(name, value, ContentType.TEXT_PLAIN.withCharset(UTF_8)));
         try (HttpEntity entity = form.addBinaryBody(fileField, content, ContentType.create(mediaType), fileName)
                 .build()) {
-            var bytes = new CountedBuffer();
-            entity.writeTo(bytes);
-            return new Body(entity.getContentType(), bytes.finish());
+            return new Body(
+                    entity.getContentType(), CountedBuffer.of(entity::writeTo).finish());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

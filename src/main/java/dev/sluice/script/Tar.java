@@ -9,7 +9,7 @@ import dev.sluice.value.memory.CountedBuffer;
 import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.io.OutputStream;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -24,7 +24,10 @@ public final class Tar {
     private Tar() {}
 
     public static byte[] pack(Map<String, byte[]> files) {
-        var bytes = new CountedBuffer();
+        return CountedBuffer.of(to -> pack(files, to)).finish();
+    }
+
+    private static void pack(Map<String, byte[]> files, OutputStream bytes) throws IOException {
         try (var tar = new TarArchiveOutputStream(bytes, UTF_8.name())) {
             tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_POSIX);
             for (Map.Entry<String, byte[]> file : files.entrySet()) {
@@ -35,12 +38,7 @@ public final class Tar {
                 tar.write(file.getValue());
                 tar.closeArchiveEntry();
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } finally {
-            bytes.throwIfRefused();
         }
-        return bytes.finish();
     }
 
     /** Its plain files. Links and empty folders are left out. */

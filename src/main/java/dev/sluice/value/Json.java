@@ -209,13 +209,7 @@ public final class Json {
     }
 
     private static byte[] bytes(tools.jackson.databind.ObjectWriter writer, Object value) {
-        var buffer = new CountedBuffer();
-        try {
-            writer.writeValue(buffer, value);
-        } finally {
-            buffer.throwIfRefused();
-        }
-        return buffer.finish();
+        return CountedBuffer.of(to -> writer.writeValue(to, value)).finish();
     }
 
     /** Goes through bytes, which writes half a surrogate pair as an escape, so that the text is always valid. */

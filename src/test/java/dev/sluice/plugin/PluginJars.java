@@ -31,7 +31,7 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.databind.JsonNode;
 
 /** Builds plug-ins as their authors would: against the API jar, Jackson and JSpecify, and nothing else. */
-final class PluginJars {
+public final class PluginJars {
     static final Path EXAMPLE = Path.of("examples/plugin");
 
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
@@ -132,7 +132,7 @@ final class PluginJars {
     }
 
     /** The entries of a jar with these declarations, which need no imports. */
-    static Map<String, byte[]> classes(String inPackage, String declarations) throws IOException {
+    public static Map<String, byte[]> classes(String inPackage, String declarations) throws IOException {
         return classesAgainst(API.toString(), inPackage, declarations);
     }
 
@@ -181,7 +181,7 @@ final class PluginJars {
         return files;
     }
 
-    static void write(Path jar, Map<String, byte[]> entries) throws IOException {
+    public static void write(Path jar, Map<String, byte[]> entries) throws IOException {
         try (var zip = new ZipOutputStream(Files.newOutputStream(jar))) {
             for (Map.Entry<String, byte[]> entry : entries.entrySet()) {
                 zip.putNextEntry(new ZipEntry(entry.getKey()));

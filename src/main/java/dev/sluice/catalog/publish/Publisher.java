@@ -164,8 +164,10 @@ public class Publisher {
                 warnings.addAll(objections(plan, sql));
                 warnings.addAll(tests.check(plan, sql));
                 warnings.addAll(new PlanWriter(sql, plan, listeners).run());
-                if (plan.toPublish.stream().anyMatch(flow -> flow.place() != null) || !options.publish())
-                    FlowRows.requireRoom(sql);
+                // Deleting is always possible, as that is how to make room.
+                if (!plan.places.isEmpty()
+                        || plan.toPublish.stream().anyMatch(flow -> flow.place() != null)
+                        || !options.publish()) FlowRows.requireRoom(sql);
                 catalog.keepRevision(sql);
 
                 return new Attempt(

@@ -3,6 +3,8 @@ package dev.sluice.run.journal;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
+import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,10 +16,12 @@ import tools.jackson.core.JsonToken;
 
 /**
  * The entries of one commit, which are one row of the journal. This is a stored format: the byte 2, and for each entry its flags in a byte, the
- * lengths of its JSON and its payload in four each, and the payload. A row of 0.1.0 is {@code {"format":1,"entries":[…]}}.
+ * lengths of its JSON and its payload in four each, and the payload. After the byte 3 come the length of such a row, and that row
+ * compressed with zlib. A row of 0.1.0 is {@code {"format":1,"entries":[…]}}.
  */
 public final class EntryBatch {
     private static final byte FORMAT = 2;
+    private static final byte DEFLATED = 3;
     private static final int HEAD = 1 + 2 * Integer.BYTES;
 
     private final int firstSeq;
@@ -42,7 +46,18 @@ public final class EntryBatch {
                 .putInt(entry.length())
                 .putInt(entry.payload().length)
                 .put(entry.payload()));
-        return row.array();
+        int packed = entries.stream()
+                .filter(entry -> entry.has(StoredEntry.DEFLATED))
+                .mapToInt(StoredEntry::weight)
+                .sum();
+        // PostgreSQL compresses a row by itself, but gives up on one that is partly compressed already.
+        if (packed == 0 || row.limit() - packed < packed / 20) return row.array();
+        return EntryEncoder.deflated(
+                ByteBuffer.allocate(1 + Integer.BYTES)
+                        .put(DEFLATED)
+                        .putInt(row.limit())
+                        .array(),
+                to -> to.write(row.array()));
     }
 
     /** With each entry whole, for a row that is not written by a run's own journal. */
@@ -53,6 +68,13 @@ public final class EntryBatch {
     }
 
     static List<StoredEntry> entriesOf(int firstSeq, byte[] bytes) {
+        if (bytes[0] == DEFLATED) {
+            var row = new ByteArrayInputStream(bytes, 1 + Integer.BYTES, bytes.length);
+            return entriesOf(
+                    firstSeq,
+                    Bytes.of(ByteBuffer.wrap(bytes).getInt(1), () -> new java.util.zip.InflaterInputStream(row))
+                            .load());
+        }
         if (bytes[0] != FORMAT) return entriesOfJson(firstSeq, bytes);
         List<StoredEntry> entries = new ArrayList<>();
         for (ByteBuffer row = ByteBuffer.wrap(bytes).position(1); row.hasRemaining(); ) {

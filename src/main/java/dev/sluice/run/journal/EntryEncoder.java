@@ -5,7 +5,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.memory.CountedBuffer;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.Deflater;
@@ -61,11 +60,11 @@ final class EntryEncoder {
     /** Throws {@code limit} if the entry can't be stored. */
     Encoded encode(Entry entry) {
         int flags = StoredEntry.flagsOf(entry.event() != null, entry.isNote());
-        var plain = new CountedBuffer();
-        if (write(entry, plain, mostCompared, plain) < 0) {
+        var length = new AtomicInteger();
+        CountedBuffer plain = CountedBuffer.of(to -> length.set(write(entry, to, mostCompared)));
+        if (length.get() < 0) {
             plain.discard();
-            var length = new AtomicInteger();
-            byte[] payload = deflated((to, buffer) -> length.set(write(entry, to, MAX_ENTRY_MB << 20, buffer)));
+            byte[] payload = deflated(new byte[0], to -> length.set(write(entry, to, MAX_ENTRY_MB << 20)));
             if (length.get() < 0) throw Failure.limit("One step can produce at most %d MB.".formatted(MAX_ENTRY_MB));
             return new Encoded(
                     new StoredEntry(entry.seq(), flags | StoredEntry.DEFLATED, length.get(), payload),
@@ -77,13 +76,13 @@ final class EntryEncoder {
             return new Encoded(new StoredEntry(entry.seq(), flags, json.length, json), json, json.length);
         List<Patch.Piece> pieces = recent.piecesOf(json);
         boolean isPatch = pieces.stream().anyMatch(Patch.Copy.class::isInstance);
-        byte[] whole = isPatch ? buffered(to -> Patch.write(pieces, to)) : json;
+        byte[] whole = isPatch ? CountedBuffer.of(to -> Patch.write(pieces, to)).finish() : json;
         boolean isDeflated = whole.length >= LEAST_DEFLATED;
         var stored = new StoredEntry(
                 entry.seq(),
                 flags | (isPatch ? StoredEntry.PATCH : 0) | (isDeflated ? StoredEntry.DEFLATED : 0),
                 json.length,
-                isDeflated ? deflated((to, _) -> to.write(whole)) : whole);
+                isDeflated ? deflated(new byte[0], to -> to.write(whole)) : whole);
 
         recent.add(entry.seq(), json, pieces);
         return new Encoded(stored, json, whole.length);
@@ -93,7 +92,7 @@ final class EntryEncoder {
      * Gives how many bytes it has written, or -1 if there are more. Values can share parts, so one that is small in memory may be vast when it
      * is written out.
      */
-    private static int write(Entry entry, OutputStream to, int most, CountedBuffer buffer) {
+    private static int write(Entry entry, OutputStream to, int most) {
         var bounded = new ThresholdingOutputStream(
                 most,
                 _ -> {
@@ -108,29 +107,18 @@ final class EntryEncoder {
                 throw Failure.limit("A value is nested too deeply to keep.");
             if (bounded.isThresholdExceeded() || e.getCause() instanceof IOException) return -1;
             throw e;
-        } finally {
-            buffer.throwIfRefused();
         }
     }
 
-    private static byte[] deflated(org.apache.commons.io.function.IOBiConsumer<OutputStream, CountedBuffer> content) {
-        return buffered(buffer -> {
-            try (var deflater = new Deflater(Deflater.BEST_SPEED);
-                    var to = new DeflaterOutputStream(buffer, deflater, 8 << 10)) {
-                content.accept(to, buffer);
-            }
-        });
-    }
-
-    private static byte[] buffered(IOConsumer<CountedBuffer> content) {
-        var buffer = new CountedBuffer();
-        try {
-            content.accept(buffer);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } finally {
-            buffer.throwIfRefused();
-        }
-        return buffer.finish();
+    /** @param head goes in front as it is */
+    static byte[] deflated(byte[] head, IOConsumer<OutputStream> content) {
+        return CountedBuffer.of(buffer -> {
+                    buffer.write(head);
+                    try (var deflater = new Deflater(Deflater.BEST_SPEED);
+                            var to = new DeflaterOutputStream(buffer, deflater, 8 << 10)) {
+                        content.accept(to);
+                    }
+                })
+                .finish();
     }
 }

@@ -2,8 +2,10 @@ package dev.sluice.value.memory;
 
 import dev.sluice.value.Failure;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,19 @@ public final class CountedBuffer extends OutputStream {
     private byte[] bytes = new byte[0];
     private int size;
     private @Nullable RuntimeException refusal;
+
+    /** A refusal is thrown as it is, however a library has wrapped it. */
+    public static CountedBuffer of(org.apache.commons.io.function.IOConsumer<OutputStream> content) {
+        var buffer = new CountedBuffer();
+        try {
+            content.accept(buffer);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            buffer.throwIfRefused();
+        }
+        return buffer;
+    }
 
     @Override
     public void write(int one) {
@@ -44,8 +59,7 @@ public final class CountedBuffer extends OutputStream {
         if (before > FREE) Memory.give(before);
     }
 
-    /** For after a library has wrapped what a write threw. */
-    public void throwIfRefused() {
+    private void throwIfRefused() {
         if (refusal != null) throw refusal;
     }
 

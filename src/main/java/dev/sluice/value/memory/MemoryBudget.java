@@ -54,7 +54,7 @@ public final class MemoryBudget {
 
     /** It waits for what it needs. Throws {@code busy} unless enough stays free for the runs that have begun. */
     public MemoryAccount forRun() {
-        return admitted(new MemoryAccount(this, "run", true), RUN, capacity / 20);
+        return admitted(new MemoryAccount(this, "run", true), RUN, Math.min(capacity / 20, 32 << 20));
     }
 
     /** For what the server does by itself. It waits for what it needs. */

@@ -10,6 +10,13 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryScope implements AutoCloseable {
     private static final ThreadLocal<@Nullable MemoryScope> CURRENT = new ThreadLocal<>();
 
+    /** For a thread that is in none. It counts nothing and keeps nothing. */
+    private static final MemoryScope OUTSIDE = of(MemoryAccount.NONE);
+
+    static {
+        OUTSIDE.isClosed = true;
+    }
+
     private final MemoryAccount account;
     private final @Nullable MemoryScope outer;
     private final List<Runnable> onClose = new ArrayList<>(0);
@@ -34,7 +41,7 @@ public final class MemoryScope implements AutoCloseable {
 
     static MemoryScope current() {
         MemoryScope scope = CURRENT.get();
-        return scope != null ? scope : of(MemoryAccount.NONE);
+        return scope != null ? scope : OUTSIDE;
     }
 
     /** One that lasts as long as the account. */
@@ -82,6 +89,7 @@ public final class MemoryScope implements AutoCloseable {
     }
 
     public void take(long bytes) {
+        if (bytes == 0 || account.equals(MemoryAccount.NONE)) return;
         request(bytes);
         note(bytes);
     }

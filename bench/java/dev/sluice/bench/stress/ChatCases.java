@@ -1,0 +1,117 @@
+package dev.sluice.bench.stress;
+
+import static dev.sluice.bench.stress.Case.MB;
+import static dev.sluice.bench.stress.Case.text;
+import static dev.sluice.bench.stress.Case.times;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+
+import dev.sluice.testing.Concurrently;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.value.Json;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/** The limits of chats. */
+record ChatCases(Caller caller) {
+    private static final String JSON = "application/json";
+
+    private String model(FakeServer.Handler answering) {
+        return caller.model("{provider: 'openai-chat', model: 'fake', contextWindow: 100000000, baseUrl: '%s/v1'}"
+                .formatted(new FakeServer(answering).url()));
+    }
+
+    private String chat(String model) {
+        String name = unique("chat");
+        caller.flow("""
+                {params: [{name: 'text', type: 'string'}], dataSources: [{name: 'history', class: '$Message'}],
+                 triggers: [{type: 'chat', name: '%s', param: 'text', messages: 'history', auth: {type: 'key'}, attachments: true, transcriptionModel: '%s'}],
+                 nodes: [{id: 'agent', type: 'agent', mode: 'assistant', model: '%s', task: '{{ text }}',
+                          conversation: {messages: 'history', sort: [{property: 'createdAt'}], append: true}}]}""".formatted(
+                name, model((_, exchange) -> FakeServer.send(exchange, 200, JSON, "{\"text\":\"Heard.\"}")), model));
+        return name;
+    }
+
+    /** Each caller has a conversation of their own, which the work is given the path of. */
+    private IntFunction<Outcome> talking(String model, String options, Function<String, Outcome> work) {
+        String chat = chat(model);
+        return _ -> caller.post("chats/%s/conversations".formatted(chat), options)
+                .then(begun -> work.apply("conversations/" + begun.path("id").asString()));
+    }
+
+    private Outcome say(String conversation, String text, String attachments) {
+        return caller.post(conversation + "/messages", "{text: '%s', attachments: [%s]}".formatted(text, attachments))
+                .then(turn -> turn.path("status").asString("").equals("queued") ? Outcome.DONE : caller.ofRun(turn));
+    }
+
+    private Outcome attach(String conversation, byte[] file, int count, String ids) {
+        return count == 0
+                ? say(conversation, "Look.", ids)
+                : caller.send("POST", conversation + "/attachments?name=a.png", file, "image/png")
+                        .then(added -> attach(
+                                conversation, file, count - 1, (ids.isEmpty() ? "" : ids + ",") + added.get("id")));
+    }
+
+    private static Outcome each(int count, Supplier<Outcome> work) {
+        Outcome outcome = Outcome.DONE;
+        for (int i = 0; i < count; i++) outcome = outcome.then(work);
+        return outcome;
+    }
+
+    List<Case> all() {
+        String longest = text(100_000);
+        return List.of(
+                new Case(
+                        "A message; a title",
+                        "20 of the longest messages",
+                        () -> talking(
+                                caller.calling(),
+                                "{}",
+                                conversation -> each(20, () -> say(conversation, longest, "")))),
+                new Case(
+                        "Queued messages",
+                        "20 of the longest, queued",
+                        () -> talking(
+                                model((request, exchange) -> {
+                                    Thread.sleep(3_000);
+                                    FakeTurn.says("Done.").answer(request, exchange);
+                                }),
+                                "{}",
+                                conversation -> Concurrently.run(20, _ -> say(conversation, longest, "")).stream()
+                                        .reduce(Outcome.DONE, (first, next) -> first.then(() -> next)))),
+                new Case("Attachments", "Five attachments of 10 MB", () -> {
+                    byte[] image = Case.noise(10 * MB);
+                    System.arraycopy(HexFormat.of().parseHex("89504e47"), 0, image, 0, 4);
+                    return talking(
+                            model(FakeTurn.says("Done.")), "{}", conversation -> attach(conversation, image, 5, ""));
+                }),
+                new Case("Speech", "25 MB of speech", () -> {
+                    String chat = chat(caller.calling());
+                    byte[] speech = Case.noise(25 * MB);
+                    return _ -> caller.send("POST", "chats/%s/transcriptions".formatted(chat), speech, "audio/webm")
+                            .outcome();
+                }),
+                new Case(
+                        "Messages that a turn is given, and that are shown",
+                        "Turns with 1,000 messages of 16 kB",
+                        () -> {
+                            byte[] request = Json.bytes(json(
+                                    "{model: '%s', messages: [%s]}",
+                                    chat(caller.calling()),
+                                    times(1_000, "{role: 'user', content: '%s'}".formatted(text(16_000)))));
+                            return _ -> caller.send("POST", "/v1/chat/completions", request, JSON)
+                                    .outcome();
+                        }),
+                new Case(
+                        "Incognito conversations at one server",
+                        "Incognito conversations until there is no room",
+                        () -> talking(
+                                caller.calling(),
+                                "{incognito: true}",
+                                conversation -> each(30, () -> say(conversation, longest, "")))));
+    }
+}

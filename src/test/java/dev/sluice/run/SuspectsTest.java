@@ -1,0 +1,66 @@
+package dev.sluice.run;
+
+import static dev.sluice.testing.App.ADMIN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.run.ownership.RunRecovery;
+import dev.sluice.run.ownership.Runner;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Crash;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.value.Json;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** After crashes, the runs that got no further are resumed one at a time. */
+class SuspectsTest {
+    private static JsonNode calling(FakeServer server) {
+        return App.flow("{nodes: [{id: 'h', type: 'http', url: '%s', timeoutSeconds: 600}]}", server.url())
+                .start();
+    }
+
+    @Test
+    void onlyTheRunThatCrashesItsServerEachTimeFails() {
+        var answers = new CountDownLatch(1);
+        var slow = new FakeServer(
+                FakeTurn.after(answers, (_, exchange) -> FakeServer.send(exchange, 200, "text/plain", "")));
+        var deadly = new FakeServer(FakeTurn.hangs());
+        JsonNode innocent = calling(slow);
+        JsonNode guilty = calling(deadly);
+        for (int calls = 1; calls <= 3; calls++) {
+            int made = calls;
+            Awaitility.await()
+                    .atMost(Duration.ofSeconds(30))
+                    .until(() ->
+                            slow.received().size() == made && deadly.received().size() == made);
+            Crash.now(innocent, guilty);
+        }
+
+        // Both are suspects now. Whichever is tried first has the server to itself for as long as its call lasts.
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> slow.received().size() + deadly.received().size() == 7);
+        App.bean(RunRecovery.class).sweep();
+        assertThat(App.bean(Runner.class).active().stream().map(run -> run.id().toString()))
+                .filteredOn(Documents.each(Json.of(List.of(innocent, guilty)), "id")::contains)
+                .hasSize(1);
+        answers.countDown();
+        for (int calls = 4; calls <= 6; calls++) {
+            int made = calls;
+            Awaitility.await()
+                    .atMost(Duration.ofSeconds(30))
+                    .until(() -> deadly.received().size() == made);
+            Crash.now(guilty);
+        }
+        assertThat(ADMIN.until("failed", guilty).at("/error/message").stringValue())
+                .isEqualTo("The run was resumed 5 times and got no further.");
+        assertThat(ADMIN.events(ADMIN.until("succeeded", innocent), "run.resumed"))
+                .hasSize(3);
+    }
+}

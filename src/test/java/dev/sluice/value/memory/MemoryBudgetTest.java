@@ -1,0 +1,134 @@
+package dev.sluice.value.memory;
+
+import static dev.sluice.testing.Documents.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class MemoryBudgetTest {
+    private static final int MB = 1 << 20;
+
+    private final MemoryBudget budget = new MemoryBudget(100 * MB);
+
+    private static void take(MemoryAccount account, long bytes) {
+        MemoryScope.of(account).take(bytes);
+    }
+
+    private static CompletableFuture<Void> takeLater(MemoryAccount account, long bytes) {
+        return CompletableFuture.runAsync(() -> take(account, bytes), Thread::startVirtualThread);
+    }
+
+    @Test
+    void largeWorkLeavesRoomForSmallWork() {
+        take(budget.forRequest(), 79 * MB);
+        assertThatThrownBy(() -> take(budget.forRequest(), 7 * MB))
+                .hasMessage("Other work has taken this server's memory budget of 100 MB. Try again shortly.");
+        MemoryAccount small = budget.forRun();
+        assertThat(small.tryTake(3 * MB)).isTrue();
+    }
+
+    @Test
+    void whatCouldNeverFitIsRefusedAndDoesNotWait() {
+        budget.lasting().resize(30 * MB);
+        assertThatThrownBy(() -> take(budget.forRun(), 51 * MB))
+                .hasMessageStartingWith("This run needs more than the 50 MB of memory");
+    }
+
+    @Test
+    void aRunWaitsUntilOthersHaveGivenBack() {
+        MemoryAccount first = budget.forRun();
+        take(first, 60 * MB);
+        var second = takeLater(budget.forRun(), 60 * MB);
+        Awaitility.await().until(() -> budget.waiting() == 1);
+        first.close();
+        second.join();
+        assertThat(budget.used() / MB).isEqualTo(60);
+    }
+
+    @Test
+    void ofTwoThatWouldWaitForEachOtherTheLaterIsRefused() {
+        MemoryAccount first = budget.forRun();
+        MemoryAccount second = budget.forRun();
+        take(first, 40 * MB);
+        take(second, 40 * MB);
+        var more = takeLater(first, 20 * MB);
+        Awaitility.await().until(() -> budget.waiting() == 1);
+        assertThatThrownBy(() -> take(second, 20 * MB)).hasMessageContaining("other work has taken the 100 MB");
+        second.close();
+        more.join();
+    }
+
+    @Test
+    void aThreadWithAConnectionNeverWaits() {
+        take(budget.forRun(), 70 * MB);
+        Memory.noteConnection(1);
+        try (var scope = budget.forRun().enter()) {
+            assertThatThrownBy(() -> scope.take(30 * MB)).isInstanceOf(Failure.class);
+            assertThatThrownBy(() -> scope.triedAgain().take(30 * MB)).isInstanceOf(TryAgain.class);
+        } finally {
+            Memory.noteConnection(-1);
+        }
+    }
+
+    @Test
+    void whatValuesShareCountsOnceAndUntilTheLastLetsGo() {
+        JsonNode row = Json.object().put("text", "x".repeat(MB));
+        JsonNode one = Json.array().add(row).add(row);
+        JsonNode other = Json.array().add(row);
+        MemoryAccount account = budget.forTask();
+        account.hold(one);
+        account.hold(other);
+        assertThat(account.used()).isBetween((long) MB, MB + 1_000L);
+        account.release(one);
+        assertThat(account.used()).isGreaterThan(MB);
+        account.release(other);
+        assertThat(account.used()).isZero();
+    }
+
+    @Test
+    void aScopeGivesBackAllThatWasTakenAndKeptInIt() {
+        MemoryAccount account = budget.forTask();
+        try (var scope = account.enter()) {
+            scope.take(2 * MB);
+            scope.keep("x".repeat(MB));
+            assertThat(account.used())
+                    .as("What was taken for a value becomes the value's")
+                    .isEqualTo(2 * MB);
+        }
+        assertThat(budget.used()).isZero();
+    }
+
+    @Test
+    void oneWideCharacterDoublesAText() {
+        assertThat(Sizes.characters("é".repeat(100))).isEqualTo(100);
+        assertThat(Sizes.characters("é".repeat(99) + "€")).isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{x: 1.5, y: 2.5}",
+                "[[[]]]",
+                "'a text of some length, as people write them'",
+                "7",
+                "{a: {b: ['c', null]}}"
+            })
+    void aDocumentIsCountedAsItsTreeBeforeItIsParsed(String item) {
+        byte[] document = Json.bytes(Collections.nCopies(10_000, json(item)));
+        MemoryAccount account = budget.forTask();
+        try (var _ = account.enter()) {
+            JsonNode tree = Json.parse(document);
+            assertThat(account.used()).isCloseTo(Sizes.of(tree), withinPercentage(15));
+        }
+    }
+}
