@@ -30,11 +30,18 @@ import tools.jackson.databind.json.JsonMapper;
 
 @SpringBootApplication(proxyBeanMethods = false)
 public class Sluice {
+    private static final int SPARE_CARRIERS = 30;
     private static final int BYTES_PER_CONNECTION = 192 << 10;
 
     public static void main(String[] arguments) {
         if (arguments.length > 0)
             System.exit(SluiceCommand.run(List.of(arguments), System.getenv(), System.in, System.out, System.err));
+        // A virtual thread keeps its carrier for as long as it computes. With no more carriers than cores, a few
+        // large requests would hold up all others, and the health check.
+        System.getProperties()
+                .putIfAbsent(
+                        "jdk.virtualThreadScheduler.parallelism",
+                        String.valueOf(Runtime.getRuntime().availableProcessors() + SPARE_CARRIERS));
         try {
             start(Settings.from(System.getenv()));
         } catch (RuntimeException e) {

@@ -11,7 +11,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -174,7 +174,7 @@ record Caller(Client admin) {
                             ? error.asString()
                             : error.path("message").asString();
                     return error.path("code").asString("").equals(Failure.LIMIT)
-                                    || message.contains(MemoryAccount.IN_REFUSALS)
+                                    || message.contains(MemoryRefusal.IN_MESSAGES)
                             ? new Outcome.Refused(message, Duration.between(began.getOrDefault(path, at), at))
                             : new Outcome.Wrong(Texts.shorten(event.toString(), 500));
                 }

@@ -96,6 +96,11 @@ final class RequestCases {
                 .outcome();
     }
 
+    private static byte[] bundle(int kB) {
+        String nodes = times(kB / 16, "{id: 'n#', type: 'log', message: '%s'}".formatted(text(16_330)));
+        return Json.bytes(Bundle.of("flows", json("{name: 'large', actions: [{name: 'main', nodes: [%s]}]}", nodes)));
+    }
+
     private Outcome slowly(String path) {
         try (InputStream content = caller.open("GET", path).getInputStream()) {
             long size = content.readNBytes(100).length;
@@ -134,32 +139,15 @@ final class RequestCases {
                         "A body",
                         "16 MB nested 200 deep",
                         () -> withParam("[" + times(41_000, "[".repeat(197) + "]".repeat(197)) + "]")),
+                new Case("A bundle", "Bundles of 64 MB", () -> sending("apply", bundle(64_000), JSON)),
                 new Case(
-                        "A bundle",
-                        "A bundle of 64 MB",
-                        () -> sending(
-                                "apply",
-                                Json.bytes(Bundle.of(
-                                        "flows",
-                                        json(
-                                                "{name: 'large', actions: [{name: 'main', nodes: [%s]}]}",
-                                                times(
-                                                        4_000,
-                                                        "{id: 'n#', type: 'log', message: '%s'}"
-                                                                .formatted(text(16_000)))))),
-                                JSON)),
-                new Case("All flows, classes and models together", "Flows of 1 MB each", () -> _ -> {
-                    var flow = new TestFlow(unique("flow"));
-                    String action = "{nodes: [%s]}"
-                            .formatted(times(100, "{id: 'n#', type: 'log', message: '%s'}".formatted(text(10_000))));
-                    return caller.send(
-                                    "POST",
-                                    "apply",
-                                    Json.bytes(Bundle.of("flows", Caller.document(flow, action))),
-                                    JSON)
-                            .then(_ -> caller.send("DELETE", "flows/" + flow.name(), new byte[0], "")
-                                    .outcome());
-                }),
+                        "All flows, classes and models together",
+                        "Flows of 7 MB",
+                        () -> sending("apply", bundle(7_000), JSON)),
+                new Case(
+                        "All flows, classes and models together",
+                        "One flow of 500 kB, again and again",
+                        () -> sending("apply", bundle(500), JSON)),
                 new Case(
                         "A body for an endpoint that takes files",
                         "A form of 64 MB in two files",

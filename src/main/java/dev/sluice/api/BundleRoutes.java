@@ -14,6 +14,8 @@ import dev.sluice.model.Models;
 import dev.sluice.model.Reply;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -43,9 +45,14 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Example
             })
     @PostMapping("/apply")
     ApplyResult apply(User caller, HttpServletRequest request) throws IOException {
+        Bytes body = JsonBodies.body(request, Bundle.MAX_MB);
+        // Publishing takes about this much more, which is best known before the bundle is read.
+        Memory.take(2 * body.size());
+        JsonNode bundle = JsonBodies.parse(body, request);
+        Memory.give(2 * body.size());
         return publisher.apply(
                 caller,
-                JsonBodies.json(request, Bundle.MAX_MB),
+                bundle,
                 new Publisher.Options(
                         JsonBodies.flag("publish", true, request),
                         JsonBodies.flag("drop", false, request),

@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryRefusal;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -26,7 +27,7 @@ public final class FailedResponseValve extends ValveBase {
         if (!response.isCommitted()) return false;
         RequestContextHolder.currentRequestAttributes().setAttribute(MARK, true, RequestAttributes.SCOPE_REQUEST);
         // An IOException here only means that the client has gone.
-        if (thrown instanceof RuntimeException fault && !(fault instanceof Failure))
+        if (thrown instanceof RuntimeException fault && !(MemoryRefusal.asFailure(fault) instanceof Failure))
             LoggerFactory.getLogger(FailedResponseValve.class)
                     .warn("An answer was broken off: {}", Database.describe(fault));
         return true;

@@ -14,7 +14,7 @@ import dev.sluice.trigger.hook.Hooks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.memory.Sizes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -89,7 +89,7 @@ record HookRoutes(Hooks hooks) {
     /** A limit's message may quote the flow or its data, so only its kind is told. */
     private static String forAnyone(Failure.@Nullable Info error) {
         if (error == null || !error.code().equals(Failure.LIMIT)) return "The run did not succeed.";
-        return error.message().contains(MemoryAccount.IN_REFUSALS)
+        return error.message().contains(MemoryRefusal.IN_MESSAGES)
                 ? "The run needed more memory than this server could give it."
                 : "The run stopped at a limit. Its log says which.";
     }

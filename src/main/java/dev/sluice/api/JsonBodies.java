@@ -46,14 +46,10 @@ public final class JsonBodies {
     }
 
     public static JsonNode json(HttpServletRequest request) throws IOException {
-        return json(request, MAX_MB);
+        return parse(body(request, MAX_MB), request);
     }
 
-    static JsonNode json(HttpServletRequest request, int mostMb) throws IOException {
-        return parse(body(request, mostMb), request);
-    }
-
-    private static JsonNode parse(Bytes body, HttpServletRequest request) {
+    static JsonNode parse(Bytes body, HttpServletRequest request) {
         return encoding(request)
                 .map(Texts::charset)
                 .filter(charset -> !charset.equals(UTF_8))

@@ -9,7 +9,7 @@ import dev.sluice.server.DatabaseDisk;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
-import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.memory.Spool;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -64,9 +64,11 @@ public class ProblemResponses {
         JsonBodies.send(status, MediaType.APPLICATION_PROBLEM_JSON_VALUE, Json.bytes(problem), response);
     }
 
-    private static Failure failure(Exception thrown) {
+    public static Failure failure(Exception thrown) {
         return switch (thrown) {
             case Failure failure -> failure;
+            case MemoryRefusal refusal ->
+                refusal.isTooLarge() ? new Failure(Failure.TOO_LARGE, refusal.getMessage()) : refusal.failure();
             case MethodArgumentTypeMismatchException wrong -> {
                 String value = String.valueOf(wrong.getValue());
                 yield wrong.getParameter().hasParameterAnnotation(PathVariable.class)
@@ -99,7 +101,7 @@ public class ProblemResponses {
     }
 
     private static int status(Failure failure) {
-        if (MemoryAccount.isTooLarge(failure)) return 413;
+
         return switch (failure.code()) {
             case Failure.MALFORMED -> 400;
             case Failure.UNAUTHENTICATED -> 401;

@@ -13,6 +13,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.memory.MemoryBudget;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -44,14 +45,22 @@ public final class FlowRows {
 
     /** Publishing has all drafts in memory, and a server all published flows. So both are limited by its heap. */
     public static void requireRoom(DSLContext transaction) {
+        requireRoom(transaction, List.of(), 0);
+    }
+
+    /** @param added the bytes of flows that will take the place of those that are named */
+    public static void requireRoom(DSLContext transaction, List<String> replaced, long added) {
         long most = MemoryBudget.HEAP.capacity() / 40;
-        long bytes = transaction.fetchSingle("""
+        long bytes = transaction
+                .fetchSingle("""
                 select coalesce(sum(bytes), 0) from (
                     select greatest(octet_length(draft::text), octet_length(definition::text)) bytes
-                    from flows f left join flow_versions v on (v.flow_id, v.version) = (f.id, f.version)
+                    from flows f left join flow_versions v on (v.flow_id, v.version) = (f.id, f.version) where f.name <> all(?)
+
                     union all select octet_length(definition::text) from classes
-                    union all select octet_length(definition::text) from models) each""").get(0, Long.class);
-        if (bytes > most)
+                    union all select octet_length(definition::text) from models) each""", (Object) replaced.toArray(String[]::new))
+                .get(0, Long.class);
+        if (bytes + added > most)
             throw Failure.limit(
                     "With this server's memory, all flows, classes and models together can be at most %s of JSON. Delete some, or give it more heap."
                             .formatted(Texts.bytes(most)));

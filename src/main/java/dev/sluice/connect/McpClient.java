@@ -19,6 +19,7 @@ import dev.sluice.outbound.Network;
 import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -161,6 +162,7 @@ public class McpClient {
                 if (Thread.interrupted() || cause instanceof InterruptedException) throw new InterruptedException();
                 throw switch (cause) {
                     case Failure failure -> failure;
+                    case MemoryRefusal refusal -> refusal.failure();
                     case NoAccount none -> none;
                     case McpTransport.Refused refused ->
                         failure(key.target(), refused.getMessage())

@@ -17,11 +17,11 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -126,8 +126,11 @@ public final class DirectObjects {
             // Its reader needs some too.
             Memory.require(4 << 20);
             return page;
+        } catch (MemoryRefusal refusal) {
+            if (size == 1) throw refusal;
+            return null;
         } catch (Failure failure) {
-            if (size == 1 || !Set.of(Failure.LIMIT, Failure.BUSY).contains(failure.code())) throw failure;
+            if (size == 1 || !failure.code().equals(Failure.LIMIT)) throw failure;
             return null;
         }
     }

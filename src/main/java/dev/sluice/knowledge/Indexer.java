@@ -21,7 +21,7 @@ import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.shape.Shapes;
 import java.time.Duration;
 import java.time.OffsetDateTime;
@@ -152,11 +152,10 @@ final class Indexer implements AutoCloseable {
                     } catch (RuntimeException unreadable) {
                         // These pass, so the file is tried again.
                         if (Database.isOutOfReach(unreadable)
-                                || (unreadable instanceof Failure failure
-                                        && MemoryAccount.isRefusal(failure)
-                                        && !MemoryAccount.isTooLarge(failure))) throw unreadable;
+                                || (unreadable instanceof MemoryRefusal refusal && !refusal.isTooLarge()))
+                            throw unreadable;
                         // However a parser fails, the file is marked, so that it is not tried again.
-                        why = unreadable instanceof Failure
+                        why = MemoryRefusal.asFailure(unreadable) instanceof Failure
                                 ? unreadable.getMessage()
                                 : "It is damaged, so it can't be opened.";
                     }

@@ -10,7 +10,6 @@ import dev.sluice.data.text.PlainText;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.Spool;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -57,8 +56,7 @@ public final class SkillFiles {
                 texts.put(
                         path.replaceFirst("(?i)(^|/)skill\\.md$", "$1" + Skill.MAIN),
                         PlainText.of(new FileContent("file", "", bytes)));
-            } catch (Failure noText) {
-                if (MemoryAccount.isRefusal(noText)) throw noText;
+            } catch (Failure _) {
                 leftOut.add(path);
             }
         });

@@ -19,7 +19,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
 import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.MemoryAccount;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -144,7 +143,6 @@ public class Models {
         } catch (IOException e) {
             throw ProviderError.of(e);
         } catch (Failure cannotSend) {
-            if (MemoryAccount.isRefusal(cannotSend)) throw cannotSend;
             throw new Failure(
                     Failure.MODEL, "The model %s can't be used: %s".formatted(model.name(), cannotSend.getMessage()));
         }

@@ -6,7 +6,6 @@ import dev.sluice.value.Timeouts;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.CountedBuffer;
 import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.Sizes;
 import java.io.IOException;
 import java.time.Duration;
@@ -54,7 +53,6 @@ final class ScriptProcessPool implements AutoCloseable {
         try {
             return Json.parse(result);
         } catch (Failure tooMuch) {
-            if (MemoryAccount.isRefusal(tooMuch)) throw tooMuch;
             throw Failure.limit("Its result is too large to keep. " + tooMuch.getMessage());
         }
     }

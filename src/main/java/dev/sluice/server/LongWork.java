@@ -7,7 +7,8 @@ public enum LongWork {
     IMPORT(2),
     EXPORT(4),
     UPLOAD(3),
-    SEARCH(3);
+    SEARCH(2),
+    PUBLISHING(2);
 
     @SuppressWarnings("ImmutableEnumChecker") // there is one pool, so there is one count
     private final Semaphore places;

@@ -7,6 +7,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,7 +26,7 @@ public final class SizedReads {
     public static final int MAX_MB = 400;
 
     /** So most reads are one statement. */
-    private static final long SENT_AT_ONCE = 4 << 20;
+    public static final long SENT_AT_ONCE = 4 << 20;
 
     private static final int ROW = 200;
 
@@ -69,31 +70,45 @@ public final class SizedReads {
 
     /** Each record has the plan's fields first. The memory stays taken in the current scope. */
     public static <T> List<T> fetch(DSLContext sql, Plan plan, Function<Record, T> read) {
-        var rows = DSL.name(ROWS).asMaterialized(plan.rows());
-        Field<Long> count = DSL.field("total.count", Long.class);
-        Field<Long> bytes = DSL.field("total.bytes", Long.class);
         for (long taken = 0; ; ) {
-            long allowed = Math.max(taken, SENT_AT_ONCE);
-            List<@Nullable Record> found = sql.with(rows)
-                    .select(plan.fields())
-                    .select(count, bytes)
-                    .from(
-                            "(select count(*), coalesce(sum({0}), 0)::bigint bytes from {1}) total",
-                            plan.bytes(), rows.getQualifiedName())
-                    .leftJoin(rows)
-                    .on("total.bytes * ? + total.count * ? <= ?", plan.perByte(), plan.perRow(), allowed)
-                    .fetch();
-            Record first = requireNonNull(found.getFirst());
-            long size = first.get(first.size() - 1, Long.class);
-            long many = first.get(first.size() - 2, Long.class);
-            if (size > (long) MAX_MB << 20) throw tooLarge();
-            long needed = size * plan.perByte() + many * plan.perRow();
-            if (needed <= allowed && Memory.tryTake(needed - taken))
-                return many == 0 ? List.of() : readAll(found, read);
-            found.clear();
-            Memory.take(needed - taken);
-            taken = needed;
+            Answer answer = ask(sql, plan, Math.max(taken, SENT_AT_ONCE));
+            if (answer.isWhole() && Memory.tryTake(answer.needed() - taken)) return readAll(answer.rows(), read);
+            answer.rows().clear();
+            Memory.take(answer.needed() - taken);
+            taken = answer.needed();
         }
+    }
+
+    /** Nothing if they are not sent at once. */
+    public static <T> Optional<List<T>> fetchIfFew(DSLContext sql, Plan plan, Function<Record, T> read) {
+        Answer answer = ask(sql, plan, SENT_AT_ONCE);
+        return answer.isWhole() && Memory.tryTake(answer.needed())
+                ? Optional.of(readAll(answer.rows(), read))
+                : Optional.empty();
+    }
+
+    /** @param needed the memory for all the rows */
+    private record Answer(List<@Nullable Record> rows, long needed, boolean isWhole) {}
+
+    private static Answer ask(DSLContext sql, Plan plan, long allowed) {
+        var rows = DSL.name(ROWS).asMaterialized(plan.rows());
+        List<@Nullable Record> found = sql.with(rows)
+                .select(plan.fields())
+                .select(DSL.field("total.count", Long.class), DSL.field("total.bytes", Long.class))
+                .from(
+                        "(select count(*), coalesce(sum({0}), 0)::bigint bytes from {1}) total",
+                        plan.bytes(), rows.getQualifiedName())
+                .leftJoin(rows)
+                .on("total.bytes * ? + total.count * ? <= ?", plan.perByte(), plan.perRow(), allowed)
+                .fetch();
+        Record first = requireNonNull(found.getFirst());
+        long count = first.get(first.size() - 2, Long.class);
+        long bytes = first.get(first.size() - 1, Long.class);
+        if (bytes > (long) MAX_MB << 20) throw tooLarge();
+        // With no rows, the join gives one that has only the totals.
+        if (count == 0) found.clear();
+        long needed = bytes * plan.perByte() + count * plan.perRow();
+        return new Answer(found, needed, needed <= allowed);
     }
 
     private static <T> List<T> readAll(List<@Nullable Record> found, Function<Record, T> read) {

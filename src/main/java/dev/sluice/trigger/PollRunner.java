@@ -20,6 +20,7 @@ import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.memory.MemoryScope;
 import dev.sluice.value.shape.ShapeWriter;
 import java.io.IOException;
@@ -171,7 +172,7 @@ final class PollRunner {
     }
 
     private void failed(PollStore.Claim claim, Duration interval, Throwable cause) {
-        boolean expected = cause instanceof Failure || cause instanceof IOException;
+        boolean expected = MemoryRefusal.asFailure(cause) instanceof Failure || cause instanceof IOException;
         if (!expected && claim.failures() == 0)
             LOG.warn("A poll for {} failed", claim.active().context().flow().name(), cause);
         long asked = cause instanceof Failure failure

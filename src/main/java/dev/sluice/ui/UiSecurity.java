@@ -10,6 +10,7 @@ import dev.sluice.server.Oidc;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
+import dev.sluice.value.memory.MemoryRefusal;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -135,9 +136,9 @@ class UiSecurity {
                 .addSessionInitListener(session -> session.getSession().setErrorHandler(error -> {
                     // Someone has closed their tab.
                     if (error.getThrowable() instanceof org.apache.catalina.connector.ClientAbortException) return;
-                    if (!(error.getThrowable() instanceof Failure))
+                    if (!(MemoryRefusal.asFailure(error.getThrowable()) instanceof Failure))
                         LoggerFactory.getLogger(UiSecurity.class).error("A screen met a fault", error.getThrowable());
-                    String message = error.getThrowable() instanceof Failure failure
+                    String message = MemoryRefusal.asFailure(error.getThrowable()) instanceof Failure failure
                             ? String.join(" ", failure.reasons())
                             : "Sluice met a fault of its own. The server's log has the cause.";
                     if (UI.getCurrent() != null)

@@ -3,7 +3,6 @@ package dev.sluice.value;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.sluice.value.memory.MemoryAccount;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -141,12 +140,11 @@ public final class Failure extends RuntimeException {
         return new Failure(CONFIGURATION, message);
     }
 
-    /** The result of the work, or empty if it throws a failure other than a lack of memory. */
+    /** The result of the work, or empty if it throws a failure. */
     public static <T> Optional<T> attempt(Supplier<T> work) {
         try {
             return Optional.of(work.get());
-        } catch (Failure failure) {
-            if (MemoryAccount.isRefusal(failure)) throw failure;
+        } catch (Failure _) {
             return Optional.empty();
         }
     }

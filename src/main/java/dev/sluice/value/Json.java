@@ -131,7 +131,7 @@ public final class Json {
 
     private static <T> T counted(Bytes document, Function<InputStream, T> parse) {
         if (document.size() < UNCOUNTED) return parse.apply(document.open());
-        long passing = Sizes.takeForTree(MAPPER.createParser(document.open()));
+        long passing = Sizes.takeForTree(MAPPER.createParser(document.open()), document.size());
         T value = parse.apply(document.open());
         Memory.give(passing);
         return value;
@@ -206,6 +206,13 @@ public final class Json {
         } catch (tools.jackson.core.exc.JacksonIOException e) {
             throw e.getCause();
         }
+    }
+
+    /** How many bytes it takes when it is written. */
+    public static long length(Object value) {
+        var counter = new org.apache.commons.io.output.CountingOutputStream(OutputStream.nullOutputStream());
+        MAPPER.writeValue(counter, value);
+        return counter.getByteCount();
     }
 
     private static byte[] bytes(tools.jackson.databind.ObjectWriter writer, Object value) {

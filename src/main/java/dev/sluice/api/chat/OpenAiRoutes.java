@@ -19,6 +19,7 @@ import dev.sluice.chat.TurnEnding;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -200,6 +201,11 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
     }
 
     /** Sends errors in OpenAI's format, with the 400 that its clients expect for a bad request. */
+    @ExceptionHandler(MemoryRefusal.class)
+    void refuse(MemoryRefusal refusal, HttpServletResponse response) throws IOException {
+        refuse(ProblemResponses.failure(refusal), response);
+    }
+
     @ExceptionHandler(Failure.class)
     void refuse(Failure failure, HttpServletResponse response) throws IOException {
         if (FailedResponseValve.breakOffIfBegun(failure, response)) return;

@@ -102,7 +102,7 @@ public final class OpenApi {
             if (text.stripLeading().startsWith("{")) return Json.parse(text);
             // The parser holds a long scalar as code points, and tells no lengths of texts.
             Memory.take(3 * Sizes.characters(text));
-            Sizes.takeForTree(YAML.createParser(text));
+            Sizes.takeForTree(YAML.createParser(text), 0);
             return YAML.readTree(text);
         } catch (JacksonException e) {
             throw new Failure(

@@ -14,7 +14,10 @@ import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Sizes;
@@ -49,6 +52,9 @@ public class Publisher {
 
     private static final int MAX_TEST_ROUNDS = 5;
 
+    private static final int LARGE_BUNDLE = 256 << 10;
+
+    private final Database database;
     private final Catalog catalog;
     private final Cluster cluster;
 
@@ -58,11 +64,13 @@ public class Publisher {
     private final McpToolLists toolLists;
 
     Publisher(
+            Database database,
             Catalog catalog,
             Cluster cluster,
             List<PublishListener> listeners,
             TestRunner testRunner,
             McpToolLists toolLists) {
+        this.database = database;
         this.toolLists = toolLists;
         this.testRunner = testRunner;
         this.listeners = listeners;
@@ -73,13 +81,31 @@ public class Publisher {
     public ApplyResult apply(User author, JsonNode bundle, Options options) {
         if (options.publish() && options.keepLive())
             throw Failure.validation("keepLive is for drafts, so it goes with publish=false.");
+        long size = Sizes.of(bundle);
+        if (size > LARGE_BUNDLE) requireRoom(bundle);
         // It is copied, read into records and checked.
-        Memory.take(2 * Sizes.of(bundle));
+        Memory.take(2 * size);
         KeptTests.Split split = KeptTests.split(bundle, testRunner);
         return change(author, options, plan -> {
             plan.tests.putAll(split.byPlace());
             new BundlePlanner(plan).add(split.bundle());
         });
+    }
+
+    /** What is stored decides in the end. This refuses before the work, and before the wait for other publishers. */
+    private void requireRoom(JsonNode bundle) {
+        List<JsonNode> flows =
+                bundle.path("flows").valueStream().filter(JsonNode::isObject).toList();
+        FlowRows.requireRoom(
+                database.sql(),
+                flows.stream()
+                        .flatMap(flow -> Stream.of(flow.path("name"), flow.path("renamedFrom")))
+                        .map(Json::spliced)
+                        .filter(Names::isName)
+                        .toList(),
+                flows.stream()
+                        .mapToLong(flow -> Json.length(Json.copy(flow).without("tests")))
+                        .sum());
     }
 
     public ApplyResult addAgent(User author, NewAgent agent) {
@@ -148,7 +174,7 @@ public class Publisher {
     private record Attempt(ApplyResult applied, List<String> written) {}
 
     private Attempt attempt(User author, Options options, BiConsumer<ChangePlan, DSLContext> planner, TestGate tests) {
-        try {
+        try (var _ = LongWork.PUBLISHING.awaitTurn()) {
             return cluster.change(Cluster.Topic.CATALOG, sql -> {
                 Database.lockCatalog(sql);
                 // Altering a table makes its readers queue behind us, so we don't wait long for it.

@@ -198,13 +198,17 @@ public final class DataClass implements Named, Shareable {
         return newFile(Json.object(), values, spelling, objectId, now, by);
     }
 
+    /** It has every property, however few are given. */
+    public long bytesOfNewObject() {
+        return Sizes.OBJECT
+                + 5 * (Sizes.PROPERTY + 2 * Sizes.TEXT)
+                + (long) Sizes.PROPERTY * definition.properties().size();
+    }
+
     /** @param facts the file's name, type and size */
     public ObjectNode newFile(
             ObjectNode facts, JsonNode values, ValueType.Spelling spelling, UUID objectId, Instant now, User by) {
-        // It has every property, however few are given.
-        Memory.take(Sizes.OBJECT
-                + 5 * (Sizes.PROPERTY + 2 * Sizes.TEXT)
-                + (long) Sizes.PROPERTY * definition.properties().size());
+        Memory.take(bytesOfNewObject());
         var problems = new Problems();
         ObjectNode given = accept(values, spelling, problems);
         ObjectNode object = Json.object().put("id", objectId.toString()).setAll(facts);

@@ -76,11 +76,12 @@ final class ObjectSql {
                         list -> DSL.field("coalesce(cardinality({0}), 0) * %d".formatted(Sizes.TEXT / 2), column(list)))
                 .reduce(SizedReads.bytesOf(texts), Field::plus);
         return new SizedReads.Plan(
-                rows,
-                Stream.concat(Stream.of(asJson()), more.stream()).toList(),
-                bytes,
-                2,
-                ROW_BYTES + (long) all.size() * (Sizes.PROPERTY + Sizes.TEXT));
+                rows, Stream.concat(Stream.of(asJson()), more.stream()).toList(), bytes, 2, bytesPerRow());
+    }
+
+    /** Without the characters of its texts. */
+    long bytesPerRow() {
+        return ROW_BYTES + (long) dataClass.allProperties().size() * (Sizes.PROPERTY + Sizes.TEXT);
     }
 
     private Field<JSON> asJson() {

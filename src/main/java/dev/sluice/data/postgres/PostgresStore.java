@@ -84,19 +84,32 @@ public final class PostgresStore implements DataStore {
                         DSL.val(after.path("createdAt").stringValue()),
                         DSL.val(ObjectClass.idOf(after)));
         // The page is picked first. In one select, PostgreSQL would turn every match into JSON before sorting.
-        var page = DSL.select(row.columns())
-                .from(row.from())
-                .where(row.readableAnd(query.filter()), later)
-                .orderBy(order)
-                .offset(query.offset());
-        // More rows than that could never fit, so counting them would only delay the refusal.
-        long most = Memory.account().possible() / row.plan(page, List.of()).perRow() + 1;
-        SizedReads.Plan plan =
-                row.plan(page.limit(Math.clamp(most, Math.min(1, query.limit()), query.limit())), List.of());
-        List<JsonNode> objects =
-                explained(() -> SizedReads.fetch(sql, plan, found -> row.object(found.get(0, JSON.class))));
-        // Unless memory has become free meanwhile.
-        return objects.size() == query.limit() || objects.size() < most ? objects : find(query, readable);
+        Condition wanted = row.readableAnd(query.filter()).and(later);
+        java.util.function.LongFunction<SizedReads.Plan> first = limit -> row.plan(
+                DSL.select(row.columns())
+                        .from(row.from())
+                        .where(wanted)
+                        .orderBy(order)
+                        .offset(query.offset())
+                        .limit(limit),
+                List.of());
+        Function<org.jooq.Record, JsonNode> read = found -> row.object(found.get(0, JSON.class));
+        long tooMany = SizedReads.SENT_AT_ONCE / row.bytesPerRow() + 1;
+        return explained(() -> {
+            if (query.limit() > tooMany) {
+                Optional<List<JsonNode>> few = SizedReads.fetchIfFew(sql, first.apply(tooMany), read);
+                if (few.isPresent()) return few.get();
+                // Counting them is far quicker than sorting and measuring them, and decides most refusals and waits.
+                long most = Math.min(query.limit(), Memory.account().possible() / row.bytesPerRow() + 1);
+                Memory.await(row.bytesPerRow()
+                        * sql.fetchCount(DSL.selectOne()
+                                .from(row.from())
+                                .where(wanted)
+                                .offset(query.offset())
+                                .limit(most)));
+            }
+            return SizedReads.fetch(sql, first.apply(query.limit()), read);
+        });
     }
 
     @Override

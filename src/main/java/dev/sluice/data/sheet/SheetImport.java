@@ -117,7 +117,6 @@ public final class SheetImport {
                         .forEach(write -> first.add(Json.copy(write.object()).retain(properties)));
             }
         } catch (Failure refused) {
-            if (MemoryAccount.isRefusal(refused)) throw refused;
             problems.add(new Problem("", refused.getMessage()));
         }
         return new ImportPreview(header.line().number(), header.described(hints), rowsToImport(), first, problems);
@@ -214,7 +213,6 @@ public final class SheetImport {
         try {
             save.accept(rows.stream().map(Row::write).toList());
         } catch (Failure refused) {
-            if (MemoryAccount.isRefusal(refused)) throw refused;
             if (rows.size() == 1)
                 throw new Failure(refused.code(), problemsInRow(rows.getFirst().number(), refused));
             saveOrFindRow(rows.subList(0, rows.size() / 2), save);

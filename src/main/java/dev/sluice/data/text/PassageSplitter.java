@@ -4,7 +4,6 @@ import dev.sluice.data.FileContent;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.Sizes;
 import java.io.IOException;
 import java.net.URI;
@@ -72,8 +71,7 @@ public final class PassageSplitter {
         }
         try {
             return List.of(PlainText.of(file));
-        } catch (Failure noText) {
-            if (MemoryAccount.isRefusal(noText)) throw noText;
+        } catch (Failure _) {
             throw Failure.validation(
                     "It is %s. Only PDF, Word (.docx), Markdown, HTML and text are indexed.".formatted(type));
         }

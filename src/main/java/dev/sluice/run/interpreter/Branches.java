@@ -4,6 +4,7 @@ import dev.sluice.flow.Jump;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.memory.MemoryScope;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ public final class Branches {
                 try {
                     branches.get(i).run();
                 } catch (RuntimeException e) {
-                    thrown.set(i, e);
+                    thrown.set(i, e instanceof MemoryRefusal refusal ? refusal.failure() : e);
                 } catch (Throwable e) {
                     thrown.set(i, run.errors().bug(e));
                 }

@@ -7,6 +7,7 @@ import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
@@ -77,7 +78,7 @@ public final class JournalWriter {
         for (String name : variables.takeDue(isEnding)) {
             try {
                 note(position, new Event.ValueChanged(name, variables.get(name)));
-            } catch (Failure tooLarge) {
+            } catch (Failure | MemoryRefusal tooLarge) {
                 note(position, new Event.Warning("%s was not streamed. %s".formatted(name, tooLarge.getMessage())));
             }
         }

@@ -11,6 +11,7 @@ import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,8 +64,7 @@ public final class RestoredSteps {
         List<String> scopes =
                 entry.allDeltas().stream().map(Entry.Staged::scope).distinct().toList();
         int places = scopes.size() + (entry.isNote() ? 0 : 1);
-        Memory.take((long) places * kept.weight());
-        Memory.give((long) places * kept.weight());
+        Memory.await((long) places * kept.weight());
         memory.add((long) places * kept.weight());
         if (!entry.isNote()) finished.put(entry.key(), kept);
         scopes.forEach(
@@ -101,8 +101,11 @@ public final class RestoredSteps {
     private <T> T decode(Kept kept, Class<T> type) {
         try {
             return requireNonNull(reader).decode(kept.entry().get(), type);
-        } catch (Failure failure) {
-            throw MemoryAccount.isTooLarge(failure) ? new Stop(Stop.MEMORY) : lock.close();
+        } catch (MemoryRefusal refusal) {
+            throw refusal.isTooLarge() ? new Stop(Stop.MEMORY) : lock.close();
+        } catch (Failure _) {
+            // Its journal has been erased, so another server has ended it.
+            throw lock.close();
         } finally {
             memory.add(-kept.weight());
         }

@@ -9,6 +9,7 @@ import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.PluginFaults;
 import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,6 +22,7 @@ public record RunErrors(UUID run, RunLock lock) {
         // An error of the JVM is for no flow to catch, unless it is a plug-in's, such as a class that its jar lacks.
         if (thrown instanceof Error error)
             return PluginFaults.blame(error, RunFrame.class).orElseThrow(() -> error);
+        if (thrown instanceof MemoryRefusal refusal) return refusal.failure();
         if (!(thrown instanceof RuntimeException exception)) return bug(thrown);
         if (thrown instanceof Failure
                 || thrown instanceof Stop

@@ -12,6 +12,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -62,7 +63,7 @@ public record RunCompletion(LiveRun run) {
         try {
             run.note(outcome);
             run.memory().hold(outcome.result());
-        } catch (Failure | Stop refused) {
+        } catch (Failure | MemoryRefusal | Stop refused) {
             try (var _ = MemoryAccount.NONE.enter()) {
                 run.note(run.errors().ending(refused));
             }

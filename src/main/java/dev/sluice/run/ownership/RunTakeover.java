@@ -33,6 +33,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.memory.MemoryScope;
 import java.time.Instant;
 import java.util.List;
@@ -90,16 +91,18 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
         if (!sql.fetchExists(RUNS, RUNS.ID.eq(id), RunRows.UNDER_WAY, free)) return Optional.empty();
         try {
             return take(id, free, true);
-        } catch (Failure failure) {
-            if (!MemoryAccount.isTooLarge(failure)) throw failure;
+        } catch (MemoryRefusal refusal) {
+            if (!refusal.isTooLarge()) throw refusal.failure();
             return take(id, free, false);
         }
     }
 
     /** @param fits false takes it up without its values, only to end it */
     private Optional<RunHandle.Here> take(UUID id, Condition free, boolean fits) {
+        MemoryAccount taker = Memory.account();
         try (MemoryAccount memory = MemoryBudget.HEAP.forRun();
                 var _ = memory.enter()) {
+            memory.awaitedBy(taker);
             var journal = new JournalReader(new JournalRows(database.sql(), id), MemoryScope.of(memory));
             return RunRows.find(database.sql(), DSL.and(RUNS.ID.eq(id), RunRows.UNDER_WAY, free))
                     .flatMap(row -> take(row, free, journal, fits));

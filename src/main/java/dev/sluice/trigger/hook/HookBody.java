@@ -72,6 +72,7 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
         List<Map.Entry<String, String>> fields = new ArrayList<>();
         Map<String, List<FileContent>> files = new LinkedHashMap<>();
         Set<String> passedOver = new TreeSet<>();
+        var contents = new Spool(bytes.size(), FileContent::tooLarge);
         var parser = new FileUpload();
         parser.setPartHeaderSizeMax(4 << 10);
         try {
@@ -81,13 +82,15 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
                 if (++count > MAX_PARTS)
                     throw new Failure(Failure.TOO_LARGE, "A form can have at most %d parts.".formatted(MAX_PARTS));
                 FileItemStream part = parts.next();
-                Bytes content = Spool.of(part.openStream());
-                if (part.isFormField()) fields.add(Map.entry(part.getFieldName(), content.text(UTF_8)));
+                if (part.isFormField())
+                    fields.add(Map.entry(
+                            part.getFieldName(), Spool.of(part.openStream()).text(UTF_8)));
                 // A browser sends a file field that was left empty as a file without a name.
                 else if (!part.getName().isEmpty()) {
                     if (takers.contains(part.getFieldName()))
                         files.computeIfAbsent(part.getFieldName(), _ -> new ArrayList<>())
-                                .add(FileContent.uploaded(part.getName(), part.getContentType(), content));
+                                .add(FileContent.uploaded(
+                                        part.getName(), part.getContentType(), contents.add(part.openStream())));
                     else passedOver.add(part.getFieldName());
                 }
             }

@@ -14,6 +14,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.io.InputStream;
 import java.util.function.Consumer;
 
@@ -32,7 +33,7 @@ final class FilesDialog {
             try (InputStream content = event.getInputStream()) {
                 Bytes bytes = FileContent.spooled(content);
                 objects.upload(FileContent.uploaded(event.getFileName(), event.getContentType(), bytes), Json.object());
-            } catch (Failure refused) {
+            } catch (Failure | MemoryRefusal refused) {
                 var _ = ui.access(() ->
                         refuse.accept("%s was not saved. %s".formatted(event.getFileName(), refused.getMessage())));
             }

@@ -6,6 +6,7 @@ import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -26,11 +27,11 @@ record OpenDraft(
         try {
             return of(services.drafts().save(services.caller(), stored.name(), document, stored.revision()));
         } catch (RuntimeException e) {
-            if (!(e instanceof Failure) && !Database.isOutOfReach(e)) throw e;
+            if (!(MemoryRefusal.asFailure(e) instanceof Failure) && !Database.isOutOfReach(e)) throw e;
             return new OpenDraft(
                     stored,
                     CheckedFlow.of(document, services.catalog().snapshot(), SchemaChanges.NONE, Optional.empty()),
-                    e instanceof Failure failure
+                    MemoryRefusal.asFailure(e) instanceof Failure failure
                             ? failure
                             : new Failure(Failure.UNAVAILABLE, "The database can't be reached."));
         }

@@ -13,6 +13,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.memory.MemoryScope;
 import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
@@ -82,6 +83,8 @@ public final class BackgroundTask {
             } catch (Failure refused) {
                 drawing =
                         () -> refused.reasons().stream().map(reason -> Components.notice("danger", "circle-x", reason));
+            } catch (MemoryRefusal refused) {
+                drawing = () -> Stream.of(Components.notice("danger", "circle-x", refused.getMessage()));
             }
             Supplier<Stream<Component>> outcome = drawing;
             background.show(() -> {

@@ -11,7 +11,7 @@ public final class Memory {
 
     private Memory() {}
 
-    /** Waits, or throws {@code busy} or {@code limit}, if it is not free. */
+    /** Waits, or throws a {@link MemoryRefusal}, if it is not free. */
     public static void take(long bytes) {
         MemoryScope.current().take(bytes);
     }
@@ -23,6 +23,12 @@ public final class Memory {
     /** Throws what {@link #take} would throw at once, so that hopeless work ends early. */
     public static void require(long bytes) {
         account().require(bytes);
+    }
+
+    /** Waits until that much is free, for work that takes it bit by bit and would otherwise wait half-way. */
+    public static void await(long bytes) {
+        take(bytes);
+        give(bytes);
     }
 
     public static void give(long bytes) {

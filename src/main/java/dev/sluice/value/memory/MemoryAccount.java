@@ -1,24 +1,18 @@
 package dev.sluice.value.memory;
 
-import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** What one request, run or task has of the budget. Its threads take and give through {@link MemoryScope}s. */
 public final class MemoryAccount implements AutoCloseable {
+    /** While no large work ends. */
     private static final Duration MAX_WAIT = Duration.ofMinutes(5);
+
+    private static final int NOTICED_GROWTH = 256 << 10;
     private static final Duration POLL = Duration.ofMillis(20);
-
-    /** Every refusal to a run has these words, and keeps them however it is reworded on its way out. */
-    public static final String IN_REFUSALS = "MB of memory that this server";
-
-    // A failure's details say which of the two it is.
-    private static final JsonNode TOO_LARGE = Json.object().put("memory", "tooLarge");
-    private static final JsonNode TAKEN = Json.object().put("memory", "taken");
 
     /** For a thread that works for no account. */
     public static final MemoryAccount NONE = new MemoryAccount(null, "", false);
@@ -29,25 +23,16 @@ public final class MemoryAccount implements AutoCloseable {
     private volatile long used;
     private volatile boolean waits;
     private volatile boolean mayUseDisk = true;
-    private int users = 1;
+    private volatile @Nullable MemoryAccount awaitedBy;
+    private volatile int users = 1;
+    private volatile long peak;
+    private volatile long grewAt;
 
     /** @param owner what messages call it */
     MemoryAccount(@Nullable MemoryBudget budget, String owner, boolean waits) {
         this.budget = budget;
         this.owner = owner;
         this.waits = waits;
-    }
-
-    /** Whether it is a refusal of memory, which says nothing of the input and must not be taken for a fault in it. */
-    public static boolean isRefusal(Failure failure) {
-        return failure.code().equals(Failure.BUSY)
-                || isTooLarge(failure)
-                || TAKEN.equals(failure.info().details());
-    }
-
-    /** Whether it says that the work would not fit even by itself. */
-    public static boolean isTooLarge(Failure failure) {
-        return TOO_LARGE.equals(failure.info().details());
     }
 
     /** What this thread takes counts here until the scope is closed. */
@@ -58,6 +43,10 @@ public final class MemoryAccount implements AutoCloseable {
     /** For a request that has had an effect, as 429 would tell its caller that it had none. */
     public void waitFromNowOn() {
         waits = true;
+    }
+
+    boolean waits() {
+        return waits;
     }
 
     /** What would be put into a temporary file stays in memory. */
@@ -78,9 +67,11 @@ public final class MemoryAccount implements AutoCloseable {
         return budget == null ? Long.MAX_VALUE : budget.mostForOne() - used;
     }
 
-    /** Counts a value, without the parts that it has already. It is never refused, so the step that made the value must have kept it. */
+    /** Counts a value, without the parts that it has already. It uses up what the current scope has taken, and is never refused. */
     public void hold(@Nullable Object value) {
-        add(count(value));
+        if (budget == null) return;
+        long more = count(value);
+        add(more - MemoryScope.current().handOverTo(this, more));
     }
 
     public void release(@Nullable Object value) {
@@ -106,6 +97,24 @@ public final class MemoryAccount implements AutoCloseable {
 
     synchronized void note(long bytes) {
         used += bytes;
+        if (used < peak + NOTICED_GROWTH) return;
+        peak = used;
+        grewAt = System.nanoTime();
+    }
+
+    boolean hasGrownWithin(Duration time) {
+        return System.nanoTime() - grewAt < time.toNanos();
+    }
+
+    /** Like {@link #tryTake}, for a thread that can wait if it is not yet this account's turn to become large. */
+    boolean tryTakeInTurn(long bytes) {
+        long size = used + bytes;
+        if (budget == null || !waits || bytes <= 0 || !budget.large.isLarge(size)) return tryTake(bytes);
+        synchronized (budget.large) {
+            if (!budget.large.admits(this, size) || !tryTake(bytes)) return false;
+            if (users > 0) budget.large.add(this, size);
+            return true;
+        }
     }
 
     public synchronized boolean tryTake(long bytes) {
@@ -118,40 +127,37 @@ public final class MemoryAccount implements AutoCloseable {
     /** Throws what {@link #take} would throw at once. */
     void require(long bytes) {
         if (budget == null) return;
-        if (bytes > possible())
-            throw refusal(
-                    TOO_LARGE,
-                    "This %s needs more than the %,d MB of memory that this server can give to one. Work on less at a time, or give the server more heap."
-                            .formatted(owner, budget.mostForOne() >> 20));
-        if (!waits && !budget.hasFree(bytes + budget.headroom(used + bytes))) throw budget.taken();
+        if (bytes > possible()) throw MemoryRefusal.tooLarge(owner, budget);
+        if (!waits && !budget.hasFree(bytes + budget.headroom(used + bytes))) throw MemoryRefusal.busy(budget);
     }
 
     /** @param check is called now and then during a wait, and throws to end it. Null refuses rather than wait */
     void take(long bytes, @Nullable Runnable check) {
-        if (budget == null || tryTake(bytes)) return;
+        if (budget == null || (check == null ? tryTake(bytes) : tryTakeInTurn(bytes))) return;
         require(bytes);
-        if (!waits) throw budget.taken();
-        if (check == null || !budget.beginWait(this, bytes)) throw taken(budget);
+        if (!waits) throw MemoryRefusal.busy(budget);
+        if (check == null || !budget.beginWait(this, bytes)) throw MemoryRefusal.taken(owner, budget);
         try {
-            for (Instant end = Instant.now().plus(MAX_WAIT); !tryTake(bytes); LockSupport.parkNanos(POLL.toNanos())) {
+            for (long since = System.nanoTime(); !tryTakeInTurn(bytes); LockSupport.parkNanos(POLL.toNanos())) {
                 check.run();
                 require(bytes);
-                if (Thread.currentThread().isInterrupted() || Instant.now().isAfter(end)) throw taken(budget);
+                if (Thread.currentThread().isInterrupted()
+                        || System.nanoTime() - Math.max(since, budget.large.lastEnded()) > MAX_WAIT.toNanos())
+                    throw MemoryRefusal.taken(owner, budget);
             }
         } finally {
             budget.endWait(this);
         }
     }
 
-    private Failure taken(MemoryBudget all) {
-        return refusal(
-                TAKEN,
-                "This %s could not go on, as other work has taken the %,d MB of memory that this server shares out."
-                        .formatted(owner, all.capacity() >> 20));
+    /** That account gives nothing back until this one's work has ended, as with a caller or a worker's parent. */
+    public void awaitedBy(MemoryAccount other) {
+        if (!other.equals(this)) awaitedBy = other;
     }
 
-    private static Failure refusal(JsonNode kind, String message) {
-        return new Failure(new Failure.Info(Failure.LIMIT, message, null, kind, null));
+    /** Itself, and those that wait for it. */
+    Stream<MemoryAccount> andAwaiting() {
+        return Stream.iterate(this, Objects::nonNull, account -> account.awaitedBy);
     }
 
     /** It stays open until it has been closed once more. */
@@ -161,8 +167,11 @@ public final class MemoryAccount implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        if (users == 1) add(-used);
-        if (users > 0) users--;
+    public void close() {
+        synchronized (this) {
+            if (users == 1) add(-used);
+            if (users > 0) users--;
+        }
+        if (budget != null && peak > 0 && users == 0) budget.large.remove(this);
     }
 }

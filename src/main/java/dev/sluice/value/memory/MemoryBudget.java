@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /**
  * The part of the heap that requests and runs share. Each must leave free four times what it has, up to 15% of the whole, so that large work
@@ -26,6 +27,8 @@ public final class MemoryBudget {
 
     /** What an agent holds while it waits for its model, besides its values. */
     private static final long RUN = 112 << 10;
+
+    final LargeWork large = new LargeWork(this);
 
     private final long capacity;
     private final AtomicLong used = new AtomicLong();
@@ -123,7 +126,9 @@ public final class MemoryBudget {
      */
     synchronized boolean beginWait(MemoryAccount account, long bytes) {
         long stuck = lasting.get()
-                + waiting.keySet().stream()
+                + Stream.concat(waiting.keySet().stream(), Stream.of(account))
+                        .flatMap(MemoryAccount::andAwaiting)
+                        .distinct()
                         .filter(other -> !other.equals(account))
                         .mapToLong(MemoryAccount::used)
                         .sum();

@@ -96,16 +96,12 @@ public final class MemoryScope implements AutoCloseable {
 
     /** No thread waits while it has a database connection, as a few of those would hold up everyone. */
     private void request(long bytes) {
-        if (account.tryTake(bytes)) return;
-        if (!Memory.holdsConnection()) {
-            account.take(bytes, check);
+        if (!Memory.holdsConnection() || !isTriedAgain) {
+            account.take(bytes, Memory.holdsConnection() ? null : check);
             return;
         }
+        if (account.tryTakeInTurn(bytes)) return;
         account.require(bytes);
-        if (!isTriedAgain) {
-            account.take(bytes, null);
-            return;
-        }
         long size = account.used() + bytes;
         throw new TryAgain(() -> {
             long missing = Math.max(0, size - account.used());
@@ -140,6 +136,10 @@ public final class MemoryScope implements AutoCloseable {
         account.add(-handOver(bytes));
     }
 
+    long handOverTo(MemoryAccount taker, long most) {
+        return account.equals(taker) ? handOver(most) : 0;
+    }
+
     private synchronized long handOver(long most) {
         long bytes = Math.min(most, taken);
         taken -= bytes;
@@ -160,6 +160,7 @@ public final class MemoryScope implements AutoCloseable {
         long size = other.count(value);
         give(size);
         other.add(size);
+        other.awaitedBy(account);
         closeWith(other.shared()::close);
     }
 
@@ -172,7 +173,7 @@ public final class MemoryScope implements AutoCloseable {
         if (account.equals(MemoryAccount.NONE) || Sizes.isFree(value)) return;
         long more = account.count(value);
         MemoryScope maker = current();
-        long handed = maker.account.equals(account) ? maker.handOver(more) : 0;
+        long handed = maker.handOverTo(account, more);
         try {
             getting.accept(more - handed);
         } catch (RuntimeException e) {

@@ -122,18 +122,20 @@ public final class Sizes {
      *
      * @return how much of that is needed only while it is parsed
      */
-    public static long takeForTree(JsonParser document) {
+    public static long takeForTree(JsonParser document, long length) {
+        // Of many large requests at once, all would otherwise be read through before the first is refused.
+        long deposit = Memory.account().waits() ? 0 : length;
+        Memory.take(deposit);
         long size = 0;
         long longest = 0;
         String[] names = new String[1 << 10];
         try (document) {
-            long textAt = -1;
-            for (int tokens = 1; ; tokens++) {
+            for (long textAt = -1, checkAt = 1 << 20; ; ) {
                 JsonToken token = document.nextToken();
                 if (textAt >= 0) {
-                    long length = document.currentLocation().getByteOffset() - textAt;
-                    size += length;
-                    longest = Math.max(longest, length);
+                    long text = document.currentLocation().getByteOffset() - textAt;
+                    size += text;
+                    longest = Math.max(longest, text);
                 }
                 if (token == null) break;
                 textAt = token == JsonToken.VALUE_STRING
@@ -149,13 +151,18 @@ public final class Sizes {
                     case END_OBJECT, END_ARRAY -> 0;
                     default -> ITEM;
                 };
-                if (tokens % 50_000 == 0) Memory.require(size);
+                if (size > checkAt) {
+                    Memory.require(size - deposit);
+                    checkAt = size + (1 << 20);
+                }
             }
         } catch (JacksonException _) {
             // see above
         }
         // The parser gathers a text as characters, and copies it twice.
-        Memory.take(size + 3 * longest);
+        long more = size + 3 * longest - deposit;
+        if (more > 0) Memory.take(more);
+        else Memory.give(-more);
         return 3 * longest;
     }
 

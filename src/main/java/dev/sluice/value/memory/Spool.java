@@ -55,6 +55,20 @@ public final class Spool extends OutputStream implements Bytes {
         return of(content, Integer.MAX_VALUE, () -> Failure.limit("A document can be at most 2,000 MB."));
     }
 
+    /** Adds that, and gives it as bytes of its own, which can be read once all has been added. */
+    public Bytes add(InputStream content) throws IOException {
+        long from = size;
+        long length = content.transferTo(this);
+        return Bytes.of(length, () -> {
+            InputStream all = open();
+            all.skipNBytes(from);
+            return org.apache.commons.io.input.BoundedInputStream.builder()
+                    .setInputStream(all)
+                    .setMaxCount(length)
+                    .get();
+        });
+    }
+
     @Override
     public void write(int one) {
         write(new byte[] {(byte) one}, 0, 1);

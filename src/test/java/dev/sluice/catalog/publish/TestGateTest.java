@@ -15,6 +15,7 @@ import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
@@ -44,6 +45,7 @@ class TestGateTest {
     private static Publisher interruptedBy(Runnable meanwhile) {
         TestRunner real = App.bean(TestRunner.class);
         return new Publisher(
+                App.bean(Database.class),
                 App.bean(Catalog.class),
                 App.bean(Cluster.class),
                 List.of(),

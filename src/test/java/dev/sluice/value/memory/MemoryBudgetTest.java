@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.sluice.value.Failure;
+import dev.sluice.testing.Concurrently;
 import dev.sluice.value.Json;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
@@ -59,8 +59,8 @@ class MemoryBudgetTest {
     void ofTwoThatWouldWaitForEachOtherTheLaterIsRefused() {
         MemoryAccount first = budget.forRun();
         MemoryAccount second = budget.forRun();
-        take(first, 40 * MB);
-        take(second, 40 * MB);
+        first.add(40 * MB);
+        second.add(40 * MB);
         var more = takeLater(first, 20 * MB);
         Awaitility.await().until(() -> budget.waiting() == 1);
         assertThatThrownBy(() -> take(second, 20 * MB)).hasMessageContaining("other work has taken the 100 MB");
@@ -69,11 +69,34 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void runsThatEachFitAloneAllEndThoughTheyGrowBitByBit() {
+        assertThat(Concurrently.run(20, _ -> {
+                    try (MemoryAccount run = budget.forRun()) {
+                        for (int i = 0; i < 25; i++) {
+                            take(run, MB);
+                            Thread.yield();
+                        }
+                        return run.used() / MB;
+                    }
+                }))
+                .containsOnly(25L);
+    }
+
+    @Test
+    void aRunNeverWaitsForItsOwnCaller() {
+        MemoryAccount caller = budget.forRequest();
+        MemoryAccount run = budget.forRun();
+        take(caller, 40 * MB);
+        run.awaitedBy(caller);
+        assertThatThrownBy(() -> take(run, 60 * MB)).hasMessageContaining("other work has taken the 100 MB");
+    }
+
+    @Test
     void aThreadWithAConnectionNeverWaits() {
         take(budget.forRun(), 70 * MB);
         Memory.noteConnection(1);
         try (var scope = budget.forRun().enter()) {
-            assertThatThrownBy(() -> scope.take(30 * MB)).isInstanceOf(Failure.class);
+            assertThatThrownBy(() -> scope.take(30 * MB)).isInstanceOf(MemoryRefusal.class);
             assertThatThrownBy(() -> scope.triedAgain().take(30 * MB)).isInstanceOf(TryAgain.class);
         } finally {
             Memory.noteConnection(-1);

@@ -19,6 +19,7 @@ import dev.sluice.nodes.agent.context.AgentConversation;
 import dev.sluice.nodes.agent.team.TeamNotes;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -114,6 +115,8 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                     stop, timed, conversation, stop.isAbort() ? TerminationReason.ABORTED : TerminationReason.TIMEOUT);
         } catch (Failure failure) {
             throw finishing(failure, timed, conversation, TerminationReason.ERROR);
+        } catch (MemoryRefusal refusal) {
+            throw finishing(refusal.failure(), timed, conversation, TerminationReason.ERROR);
         }
         finish(timed, conversation, reason);
         if (reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL) {

@@ -14,6 +14,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ record CreateObjects(
         int count = frame.step("create", Integer.class, scope -> {
             DataSourceAccess source = scope.source(dataSource.name());
             JsonNode given = scope.resolve(values.json());
+            Memory.await(Json.items(given).size() * source.dataClass().bytesOfNewObject());
             List<TrackedObject> made = new ArrayList<>();
             for (JsonNode one : Json.items(given)) {
                 try {
