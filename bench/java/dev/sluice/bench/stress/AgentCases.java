@@ -7,6 +7,7 @@ import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.testing.Client;
+import dev.sluice.testing.Concurrently;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
@@ -146,12 +147,17 @@ record AgentCases(Caller caller) {
                             caller.calling("{name: 'query_s', input: {}}"),
                             "tools: [{type: 'dataSource', dataSource: 's', operations: ['query'], properties: ['body']}]",
                             source(classWith(1, 1))));
-                    for (int i = 0; i < 1_000; i++)
-                        caller.admin()
-                                .post(
-                                        "rules",
-                                        json("{flow: '%s', effect: 'tag', message: '%s'}", flow.name(), text(2_000)))
-                                .ok();
+                    Concurrently.run(
+                            10,
+                            _ -> IntStream.range(0, 100)
+                                    .mapToObj(_ -> caller.admin()
+                                            .post(
+                                                    "rules",
+                                                    json(
+                                                            "{flow: '%s', effect: 'tag', message: '%s'}",
+                                                            flow.name(), text(2_000)))
+                                            .ok())
+                                    .toList());
                     return _ -> caller.run(flow);
                 }),
                 new Case("An approval", "Approvals with the longest message and comment", () -> {
@@ -207,7 +213,8 @@ record AgentCases(Caller caller) {
                                     "tools: [{type: 'delegate', agents: [%s]}]"
                                             .formatted(times(
                                                     30,
-                                                    "{name: 'a#', flow: '%s', action: 'main'}".formatted(helper("")))),
+                                                    "{name: 'a#', flow: '%s', action: 'main'}"
+                                                            .formatted(helper("tools: []")))),
                                     ""));
                         }),
                 new Case(
@@ -215,7 +222,7 @@ record AgentCases(Caller caller) {
                         "Agents that trigger 10 runs",
                         () -> using(
                                 "{type: 'trigger', agents: [{name: 'next', flow: '%s', action: 'main'}]}"
-                                        .formatted(helper("")),
+                                        .formatted(helper("tools: []")),
                                 "",
                                 times(10, "{name: 'trigger_agent', input: {agent: 'next', context: 'Number #.'}}"))),
                 new Case(

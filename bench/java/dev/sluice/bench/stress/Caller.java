@@ -28,8 +28,11 @@ import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
 
-/** Sets up a server under stress, brings it work, and says what came of that. */
-record Caller(Client admin) {
+/** Sets up a server under stress, brings it work, and says what came of that.
+ *
+ * @param answered by a run's id, when a server that it called had sent all of its answer
+ */
+record Caller(Client admin, Map<String, Instant> answered) {
     static final String FORM = "multipart/form-data; boundary=part";
 
     /** With what came back. */
@@ -175,7 +178,9 @@ record Caller(Client admin) {
                             : error.path("message").asString();
                     return error.path("code").asString("").equals(Failure.LIMIT)
                                     || message.contains(MemoryRefusal.IN_MESSAGES)
-                            ? new Outcome.Refused(message, Duration.between(began.getOrDefault(path, at), at))
+                            ? new Outcome.Refused(
+                                    message,
+                                    Duration.between(answered.getOrDefault(id, began.getOrDefault(path, at)), at))
                             : new Outcome.Wrong(Texts.shorten(event.toString(), 500));
                 }
                 began.put(path, at);

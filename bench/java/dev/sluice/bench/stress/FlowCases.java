@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -68,12 +69,14 @@ record FlowCases(Caller caller) {
 
     private IntFunction<Outcome> fetching(String type, String answer) {
         byte[] bytes = answer.getBytes(UTF_8);
-        var server = new FakeServer((_, exchange) -> {
+        var server = new FakeServer((request, exchange) -> {
             exchange.getResponseHeaders().set("Content-Type", type);
             exchange.sendResponseHeaders(200, 0);
             exchange.getResponseBody().write(bytes);
+            caller.answered().put(request.target().substring(1), Instant.now());
         });
-        return running("{%s, nodes: [{id: 'h', type: 'http', url: '%s', into: 'out'}]}".formatted(OUT, server.url()));
+        return running("{%s, nodes: [{id: 'h', type: 'http', url: '%s/{{ $run.id }}', into: 'out'}]}"
+                .formatted(OUT, server.url()));
     }
 
     private JsonNode recorded(TestFlow flow) {
@@ -185,11 +188,11 @@ record FlowCases(Caller caller) {
                 new Case(
                         "What `$decimal` calculates with; an exponent",
                         "The largest powers",
-                        () -> coding("return $decimal('9').pow(1000).toString()")),
+                        () -> coding("return ($decimal(9) ** 1000).toString()")),
                 new Case(
                         "A value to or from JavaScript",
-                        "30 MB of text from JavaScript",
-                        () -> coding("return 'x'.repeat(30 << 20)")),
+                        "32 MB of text from JavaScript",
+                        () -> coding("return 'é'.repeat(15_999_000)")),
                 new Case(
                         "A value to or from JavaScript",
                         "15 MB of text to JavaScript",
@@ -225,7 +228,7 @@ record FlowCases(Caller caller) {
                     return _ -> caller.get("flows/%s/replaced-drafts".formatted(flow.name()));
                 }),
                 new Case("Steps that a replay takes and its run didn't", "Replays with 100,000 new steps", () -> {
-                    TestFlow flow = caller.flow("{}");
+                    TestFlow flow = caller.flow("{nodes: [{id: 'l', type: 'sleep', seconds: 0}]}");
                     String id = recorded(flow).path("id").asString();
                     caller.admin()
                             .apply(

@@ -9,7 +9,7 @@ sealed interface Outcome {
 
     record Done() implements Outcome {}
 
-    /** @param took from the end of the request's body, or from the start of the node that was refused */
+    /** @param took from the end of the request's body or of the answer that was refused, or else from the start of the node that was refused */
     record Refused(String message, Duration took) implements Outcome {}
 
     record Wrong(String what) implements Outcome {}

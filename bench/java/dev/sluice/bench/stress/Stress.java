@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
@@ -63,7 +64,7 @@ class Stress {
                 "-Xmx512m",
                 "-jar",
                 "target/sluice.jar")) {
-            var caller = new Caller(server.admin());
+            var caller = new Caller(server.admin(), new ConcurrentHashMap<>());
             List<Case> cases = Stream.of(
                             new RequestCases(caller).all(),
                             new FlowCases(caller).all(),
@@ -109,7 +110,7 @@ class Stress {
         IntFunction<Outcome> work;
         try {
             work = one.setUp().get();
-        } catch (AssertionError e) {
+        } catch (AssertionError | RuntimeException e) {
             fault(one, "could not be set up: " + Texts.shorten(e.getMessage(), 600));
             return;
         }

@@ -9,6 +9,7 @@ import dev.sluice.access.Secrets;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
@@ -179,6 +180,7 @@ public class Network implements AutoCloseable {
             message.cancel();
         });
         try {
+            Memory.account().settle();
             ClassicHttpResponse response = client.executeOpen(null, message, null);
             try {
                 return reading.read(

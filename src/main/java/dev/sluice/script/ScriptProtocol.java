@@ -52,7 +52,8 @@ final class ScriptProtocol implements AutoCloseable {
         for (String text : texts) {
             byte[] bytes = text.getBytes(UTF_8);
             out.writeInt(bytes.length);
-            out.write(bytes);
+            // The channel would copy all of it to memory outside the heap.
+            org.apache.commons.io.IOUtils.writeChunked(bytes, out);
         }
         out.flush();
     }

@@ -8,6 +8,8 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -72,8 +74,29 @@ public class Scripts implements AutoCloseable {
             if (!Binding.isBound(text)) return text;
             Template parsed = Template.of(text.stringValue());
             if (parsed.isOneBinding()) return evaluate(parsed.expressions().getFirst(), values);
-            return Json.of(splice(parsed, values, (_, value) -> Json.spliced(value)));
+            return Json.of(joined(parsed, values));
         });
+    }
+
+    /** Like {@link #splice} with nothing escaped, and without a builder's copies. */
+    private String joined(Template template, Values values) {
+        List<String> pieces = new ArrayList<>(List.of(template.texts().getFirst()));
+        long length = pieces.getFirst().length();
+        for (int i = 0; i < template.expressions().size(); i++) {
+            String value = Json.spliced(evaluate(template.expressions().get(i), values));
+            pieces.addAll(List.of(value, template.texts().get(i + 1)));
+            length += value.length() + pieces.getLast().length();
+            requireLength(length);
+        }
+        if (length > CountedBuffer.FREE)
+            Memory.take(
+                    pieces.stream().allMatch(piece -> Sizes.characters(piece) == piece.length()) ? length : 2 * length);
+        return String.join("", pieces);
+    }
+
+    private static void requireLength(long characters) {
+        if (characters > MAX_TEXT_LENGTH)
+            throw Failure.limit("A text can be at most %s long.".formatted(Texts.count(MAX_TEXT_LENGTH, "character")));
     }
 
     /** Starts a process in the background if there is none. That takes seconds, so call this when one will soon be needed. */
@@ -99,9 +122,7 @@ public class Scripts implements AutoCloseable {
             if (value.length() > CountedBuffer.FREE) Memory.take(3 * Sizes.characters(value));
             text.append(value);
             text.append(template.texts().get(i + 1));
-            if (text.length() > MAX_TEXT_LENGTH)
-                throw Failure.limit(
-                        "A text can be at most %s long.".formatted(Texts.count(MAX_TEXT_LENGTH, "character")));
+            requireLength(text.length());
         }
         return text.toString();
     }

@@ -72,7 +72,7 @@ public final class SizedReads {
     public static <T> List<T> fetch(DSLContext sql, Plan plan, Function<Record, T> read) {
         for (long taken = 0; ; ) {
             Answer answer = ask(sql, plan, Math.max(taken, SENT_AT_ONCE));
-            if (answer.isWhole() && Memory.tryTake(answer.needed() - taken)) return readAll(answer.rows(), read);
+            if (answer.isWhole() && Memory.tryTake(answer.needed() - taken)) return answer.read(read);
             answer.rows().clear();
             Memory.take(answer.needed() - taken);
             taken = answer.needed();
@@ -82,13 +82,22 @@ public final class SizedReads {
     /** Nothing if they are not sent at once. */
     public static <T> Optional<List<T>> fetchIfFew(DSLContext sql, Plan plan, Function<Record, T> read) {
         Answer answer = ask(sql, plan, SENT_AT_ONCE);
-        return answer.isWhole() && Memory.tryTake(answer.needed())
-                ? Optional.of(readAll(answer.rows(), read))
-                : Optional.empty();
+        return answer.isWhole() && Memory.tryTake(answer.needed()) ? Optional.of(answer.read(read)) : Optional.empty();
     }
 
-    /** @param needed the memory for all the rows */
-    private record Answer(List<@Nullable Record> rows, long needed, boolean isWhole) {}
+    /**
+     * @param needed the memory for all the rows
+     * @param passing how much of that is only for their way in
+     */
+    private record Answer(List<@Nullable Record> rows, long needed, long passing, boolean isWhole) {
+        <T> List<T> read(Function<Record, T> read) {
+            List<T> all = new ArrayList<>(rows.size());
+            // Each is let go of once it has been read, so that no row is in memory twice.
+            for (int i = 0; i < rows.size(); i++) all.add(read.apply(requireNonNull(rows.set(i, null))));
+            Memory.give(passing);
+            return all;
+        }
+    }
 
     private static Answer ask(DSLContext sql, Plan plan, long allowed) {
         var rows = DSL.name(ROWS).asMaterialized(plan.rows());
@@ -108,14 +117,7 @@ public final class SizedReads {
         // With no rows, the join gives one that has only the totals.
         if (count == 0) found.clear();
         long needed = bytes * plan.perByte() + count * plan.perRow();
-        return new Answer(found, needed, needed <= allowed);
-    }
-
-    private static <T> List<T> readAll(List<@Nullable Record> found, Function<Record, T> read) {
-        List<T> all = new ArrayList<>(found.size());
-        // Each is let go of once it has been read, so that no row is in memory twice.
-        for (int i = 0; i < found.size(); i++) all.add(read.apply(requireNonNull(found.set(i, null))));
-        return all;
+        return new Answer(found, needed, bytes * (plan.perByte() - 1), needed <= allowed);
     }
 
     public static Failure tooLarge() {

@@ -19,7 +19,6 @@ import org.springframework.stereotype.Component;
 @Component
 public final class GroupCommit implements AutoCloseable {
     private static final int MAX_GROUP = 256;
-    private static final int MAX_BYTES = 256 << 10;
 
     private record Waiting(JournalCommit commit, CompletableFuture<Boolean> stored) {}
 
@@ -37,7 +36,7 @@ public final class GroupCommit implements AutoCloseable {
     /** It is on the disk when this returns. Throws as a statement of its own would. */
     void store(JournalCommit commit) {
         var mine = new Waiting(commit, new CompletableFuture<>());
-        boolean isGrouped = commit.entries().length <= MAX_BYTES && waiting.add(mine);
+        boolean isGrouped = !commit.isLarge() && waiting.add(mine);
         if (isGrouped && !writer.isAlive()) release();
         // Whatever has kept a group from being stored, such as a run that another server has claimed, then meets only
         // its own run.

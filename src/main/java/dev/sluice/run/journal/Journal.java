@@ -28,7 +28,7 @@ public final class Journal {
     private static final int HANDED_OVER_BYTES = 64 << 10;
 
     /** How often the buffer is in memory on its way to the database. */
-    private static final int COPIES = 4;
+    private static final int COPIES = 2;
 
     private static final Duration SUMMARY_LAG = Duration.ofMillis(500);
 
@@ -112,7 +112,8 @@ public final class Journal {
             // The run's row has these two once more.
             boolean isInRow = event instanceof Event.RunFinished || event instanceof Event.Responded;
             weight = encoded.stored().weight() + (isInRow ? encoded.stored().length() : 0L);
-            if (weight > CountedBuffer.FREE) Memory.take((COPIES - 1) * weight);
+            if (weight > CountedBuffer.FREE)
+                Memory.take(COPIES * weight - encoded.stored().weight());
         } catch (RuntimeException e) {
             // No later entry may refer to this one.
             encoder.forget();

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ record JournalCommit(
         byte[] entries,
         Set<String> objects,
         @Nullable Summary summary) {
+    private static final int LARGE = 256 << 10;
     private static final String APPEND = """
             insert into journal select run_id, seq, entries, objects::uuid[]
             from unnest(?::uuid[], ?::integer[], ?::bytea[], ?::text[]) as given(run_id, seq, entries, objects)""";
@@ -64,6 +67,12 @@ record JournalCommit(
 
     record Summary(Columns columns, byte @Nullable [] response, byte[] run) {}
 
+    /** A large one is stored by itself. */
+    boolean isLarge() {
+        return Stream.of(entries, summary == null ? null : summary.run(), summary == null ? null : summary.response())
+                .anyMatch(bytes -> bytes != null && bytes.length > LARGE);
+    }
+
     void store(DSLContext sql) {
         sql.connection(connection -> store(List.of(this), connection));
     }
@@ -74,11 +83,17 @@ record JournalCommit(
                 .map(JournalCommit::summary)
                 .filter(Objects::nonNull)
                 .toList();
-        try (PreparedStatement statement = connection.prepareStatement(summaries.isEmpty() ? APPEND : SUMMARISE)) {
+        String text = summaries.isEmpty() ? APPEND : SUMMARISE;
+        boolean isLarge = commits.getFirst().isLarge();
+        try (PreparedStatement statement =
+                connection.prepareStatement(isLarge ? text.replace("?::bytea[]", "array[?::bytea]") : text)) {
+            // The driver copies a list of binary values twice, and sends a single one as it is.
+            Function<Stream<byte @Nullable []>, @Nullable Object> binary =
+                    all -> isLarge ? all.toArray()[0] : all.toArray(byte[][]::new);
             statement.setObject(
                     1, commits.stream().map(commit -> commit.run.toString()).toArray(String[]::new));
             statement.setObject(2, commits.stream().mapToInt(JournalCommit::seq).toArray());
-            statement.setObject(3, commits.stream().map(JournalCommit::entries).toArray(byte[][]::new));
+            statement.setObject(3, binary.apply(commits.stream().map(JournalCommit::entries)));
             statement.setObject(
                     4,
                     commits.stream()
@@ -88,8 +103,8 @@ record JournalCommit(
             if (!summaries.isEmpty()) {
                 statement.setString(
                         5, Json.text(summaries.stream().map(Summary::columns).toList()));
-                statement.setObject(6, summaries.stream().map(Summary::response).toArray(byte[][]::new));
-                statement.setObject(7, summaries.stream().map(Summary::run).toArray(byte[][]::new));
+                statement.setObject(6, binary.apply(summaries.stream().map(Summary::response)));
+                statement.setObject(7, binary.apply(summaries.stream().map(Summary::run)));
             }
             statement.executeUpdate();
         }

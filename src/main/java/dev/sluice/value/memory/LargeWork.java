@@ -2,6 +2,7 @@ package dev.sluice.value.memory;
 
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -12,7 +13,7 @@ final class LargeWork {
     /** Work that has just become large seldom ends at more than this many times its size. */
     private static final int GROWTH = 4;
 
-    /** One that has not grown for this long, as it sleeps or waits for a model, is taken to be as large as it will get. */
+    /** One that has not grown for this long is taken to be as large as it will get. */
     private static final Duration SETTLED = Duration.ofSeconds(5);
 
     private final MemoryBudget budget;
@@ -33,16 +34,21 @@ final class LargeWork {
     /** Whether the account may grow to that size, as far as the others' growth goes. One that is large already always may. */
     synchronized boolean admits(MemoryAccount account, long size) {
         if (expected.containsKey(account)) return true;
-        long own = Math.max(GROWTH * size, budget.capacity() / 4);
-        long growing = expected.entrySet().stream()
-                .filter(other -> other.getKey().hasGrownWithin(SETTLED))
-                .mapToLong(other -> Math.max(other.getValue(), other.getKey().used()))
+        List<MemoryAccount> growing = expected.keySet().stream()
+                .filter(other -> other.hasGrownWithin(SETTLED))
+                .toList();
+        long toCome = growing.stream()
+                .mapToLong(other -> Math.max(0, expected.getOrDefault(other, 0L) - other.used()))
                 .sum();
-        return growing == 0 || growing + own <= budget.mostForOne();
+        return growing.isEmpty() || toCome + expectedOf(size) - account.used() <= budget.free();
     }
 
     synchronized void add(MemoryAccount account, long size) {
-        expected.putIfAbsent(account, Math.max(GROWTH * size, budget.capacity() / 4));
+        expected.putIfAbsent(account, expectedOf(size));
+    }
+
+    private long expectedOf(long size) {
+        return Math.max(GROWTH * size, budget.capacity() / 3);
     }
 
     synchronized void remove(MemoryAccount account) {

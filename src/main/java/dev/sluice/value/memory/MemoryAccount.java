@@ -27,6 +27,7 @@ public final class MemoryAccount implements AutoCloseable {
     private volatile int users = 1;
     private volatile long peak;
     private volatile long grewAt;
+    private volatile boolean isGrowing;
 
     /** @param owner what messages call it */
     MemoryAccount(@Nullable MemoryBudget budget, String owner, boolean waits) {
@@ -100,10 +101,16 @@ public final class MemoryAccount implements AutoCloseable {
         if (used < peak + NOTICED_GROWTH) return;
         peak = used;
         grewAt = System.nanoTime();
+        isGrowing = true;
+    }
+
+    /** It is about to wait for something outside, so others need not hold back for its growth. */
+    public void settle() {
+        isGrowing = false;
     }
 
     boolean hasGrownWithin(Duration time) {
-        return System.nanoTime() - grewAt < time.toNanos();
+        return isGrowing && System.nanoTime() - grewAt < time.toNanos();
     }
 
     /** Like {@link #tryTake}, for a thread that can wait if it is not yet this account's turn to become large. */
