@@ -91,15 +91,15 @@ record AgentCases(Caller caller) {
         return new FakeServer(shop).url();
     }
 
-    private static byte[] zipOfSkills() {
+    private static byte[] zipOfSkills(String name, int files, int characters) {
         var bytes = new ByteArrayOutputStream();
         try (var zip = new ZipOutputStream(bytes)) {
-            for (int file = 0; file < 5_000; file++) {
+            for (int file = 0; file < files; file++) {
                 int skill = file / 100;
                 zip.putNextEntry(
-                        new ZipEntry("zipped-%d/%s".formatted(skill, file % 100 == 0 ? "SKILL.md" : file + ".md")));
-                zip.write("---\nname: zipped-%d\ndescription: One.\n---\n%s"
-                        .formatted(skill, text(3_200))
+                        new ZipEntry("%s-%d/%s".formatted(name, skill, file % 100 == 0 ? "SKILL.md" : file + ".md")));
+                zip.write("---\nname: %s-%d\ndescription: One.\n---\n%s"
+                        .formatted(name, skill, text(characters - 50))
                         .getBytes(UTF_8));
             }
         } catch (IOException e) {
@@ -231,7 +231,7 @@ record AgentCases(Caller caller) {
                         () -> using(
                                 "{type: 'delegate', agents: [{name: 'a', flow: '%s', action: 'main'}]}"
                                         .formatted(helper(
-                                                "",
+                                                "tools: []",
                                                 times(
                                                         20,
                                                         "{name: 'leave_note', input: {note: '%s'}}"
@@ -306,14 +306,12 @@ record AgentCases(Caller caller) {
                             "{name: 'load_skill', input: {name: 'many-1'}}");
                 }),
                 new Case("A skill", "Skills of 16 MB", () -> {
-                    byte[] skill = Json.bytes(json(
-                            "{description: 'One.', instructions: 'Do it.', files: {%s}}",
-                            times(80, "'#.md': '%s'".formatted(text(200_000)))));
-                    return number -> caller.send("PUT", "skills/large-" + number, skill, JSON)
+                    byte[] zip = zipOfSkills("large", 81, 200_000);
+                    return _ -> caller.send("POST", "skills", zip, "application/zip")
                             .outcome();
                 }),
                 new Case("A zip file of skills", "Zip files of 5,000 files and 16 MB", () -> {
-                    byte[] zip = zipOfSkills();
+                    byte[] zip = zipOfSkills("zipped", 5_000, 3_250);
                     return _ -> caller.send("POST", "skills", zip, "application/zip")
                             .outcome();
                 }),

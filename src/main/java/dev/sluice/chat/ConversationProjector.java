@@ -14,6 +14,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.RunConversations;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +90,8 @@ record ConversationProjector(ConversationStores stores) implements RunConversati
 
     @Override
     public List<QueuedMessage> takeQueued(DSLContext transaction, ChatContext chat) {
+        // A rollback would not put them back.
+        if (chat.incognito()) Memory.current().refuseNothing();
         List<QueuedMessage> taken = new ArrayList<>();
         var _ = stores.of(chat.incognito()).change(transaction, requireNonNull(chat.conversation()), conversation -> {
             taken.addAll(conversation.progress().queue());

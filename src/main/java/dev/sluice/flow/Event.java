@@ -54,7 +54,7 @@ public sealed interface Event {
     /** A server has taken it from the queue. {@code idleMs} is all the time so far that counts towards no time limit. */
     record RunContinued(long idleMs) implements Event {}
 
-    /** Its server is stopping, and has left it between two steps for another to resume. */
+    /** Its server is stopping or short of memory, and has left it between two steps to be resumed. */
     record RunReleased() implements Event {}
 
     /** A server has taken it over from one that stopped. */

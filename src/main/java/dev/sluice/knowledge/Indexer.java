@@ -37,6 +37,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jooq.Condition;
+import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -46,6 +47,7 @@ import org.springframework.stereotype.Component;
 final class Indexer implements AutoCloseable {
     private static final int FILES_AT_A_TIME = 20;
     private static final Condition NOT_INDEXED = DSL.not(DSL.condition(FILES.INDEXED));
+    private static final int MANY_PASSAGES = 1_000;
     private static final int PASSAGES_AT_A_TIME = 32;
     private static final Duration EMBEDDING_TIME = Duration.ofMinutes(1);
 
@@ -64,6 +66,9 @@ final class Indexer implements AutoCloseable {
     private final Embeddings embeddings;
     private volatile Map.Entry<Long, List<DataClass>> published = Map.entry(-1L, List.of());
     private volatile @Nullable String trouble;
+
+    /** Used only on the reader's thread. */
+    private long notAnalysed;
 
     Indexer(Database database, Catalog catalog, Embeddings embeddings, PeriodicTasks periodicTasks) {
         this.database = database;
@@ -182,8 +187,21 @@ final class Indexer implements AutoCloseable {
                                 DSL.val(chunk.heading()),
                                 DSL.val(chunk.text()),
                                 SearchTerms.of("%s %s %s".formatted(title, chunk.heading(), chunk.text())))));
+            if (isFirst) analyseIfOutdated(sql, chunks.size());
             return isFirst;
         });
+    }
+
+    /** PostgreSQL takes a minute to notice new rows, and until then compares each word of a question with each passage. */
+    private void analyseIfOutdated(DSLContext transaction, int added) {
+        notAnalysed += added;
+        if (notAnalysed < MANY_PASSAGES) return;
+        long known = transaction
+                .fetchSingle("select reltuples::bigint from pg_class where oid = 'passages'::regclass")
+                .get(0, Long.class);
+        if (notAnalysed < known / 2) return;
+        transaction.execute("analyze passages, files");
+        notAnalysed = 0;
     }
 
     private void embed() {

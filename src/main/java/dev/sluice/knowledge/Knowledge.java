@@ -12,6 +12,7 @@ import dev.sluice.model.Embeddings;
 import dev.sluice.model.Model;
 import dev.sluice.policy.Allowances;
 import dev.sluice.policy.Spending;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.time.Duration;
@@ -112,7 +113,9 @@ public class Knowledge {
         } catch (Failure failure) {
             warning = "The search went by words alone. " + failure.getMessage();
         }
-        return new Passage.Found(passages.best(question, embedding, PASSAGES), waiting, warning);
+        try (var _ = LongWork.QUESTION.awaitTurn()) {
+            return new Passage.Found(passages.best(question, embedding, PASSAGES), waiting, warning);
+        }
     }
 
     public Passage.Whole read(Passages passages, UUID file, int page) throws InterruptedException {

@@ -10,6 +10,7 @@ import dev.sluice.data.text.PlainText;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Spool;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -49,13 +50,16 @@ public final class SkillFiles {
 
     public static Read read(byte[] content) {
         boolean isZip = content.length > 1 && content[0] == 'P' && content[1] == 'K';
+        // Its texts take at least about this much, and of many at once the last had better be refused before they are
+        // unpacked.
+        Memory.take(6L * content.length);
         List<String> leftOut = new ArrayList<>();
         SortedMap<String, String> texts = new TreeMap<>();
         (isZip ? unzipped(content) : Map.of(Skill.MAIN, content)).forEach((path, bytes) -> {
             try {
                 texts.put(
                         path.replaceFirst("(?i)(^|/)skill\\.md$", "$1" + Skill.MAIN),
-                        PlainText.of(new FileContent("file", "", bytes)));
+                        Memory.kept(Memory.scoped(() -> PlainText.of(new FileContent("file", "", bytes)))));
             } catch (Failure _) {
                 leftOut.add(path);
             }

@@ -12,6 +12,8 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.graalvm.polyglot.Context;
@@ -29,10 +31,14 @@ import org.graalvm.polyglot.proxy.ProxyExecutable;
 public final class ScriptProcessMain {
     private static final int MAX_DIGITS = 1_000;
 
+    /** The place of its code among a job's texts. */
+    private static final int BODY = 1;
+
     private static final MathContext DIVISION = new MathContext(34, RoundingMode.HALF_UP);
 
     private final ScriptProtocol protocol;
     private final Source runtime;
+    private long contexts;
     private final Engine engine = Engine.newBuilder("js")
             .option("engine.WarnInterpreterOnly", "false")
             .out(OutputStream.nullOutputStream())
@@ -75,11 +81,11 @@ public final class ScriptProcessMain {
             while (true) {
                 ScriptProtocol.Message job = protocol.receive();
                 if (job.kind() == ScriptProtocol.Kind.BINDING) {
-                    answer(frozen, job);
+                    answer(frozen, job.texts());
                     continue;
                 }
                 try (Context own = newContext()) {
-                    answer(start(own, false), job);
+                    answer(start(own, false), unlikeEarlier(job.texts()));
                 }
             }
         }
@@ -107,9 +113,16 @@ public final class ScriptProcessMain {
                 .execute((ProxyExecutable) this::fetchItems, (ProxyExecutable) ScriptProcessMain::calculate, freeze);
     }
 
-    private void answer(Value run, ScriptProtocol.Message job) throws IOException {
+    /** The engine reuses code that it has seen, whose operators would then call the decimal functions of a context that has been closed. */
+    private List<String> unlikeEarlier(List<String> job) {
+        List<String> own = new ArrayList<>(job);
+        own.set(BODY, "%s\n// %d".formatted(job.get(BODY), ++contexts));
+        return job.get(BODY).contains("$decimal") ? own : job;
+    }
+
+    private void answer(Value run, List<String> job) throws IOException {
         try {
-            String json = run.execute(job.texts().toArray()).asString();
+            String json = run.execute(job.toArray()).asString();
             if (json.length() > ScriptProtocol.MAX_BYTES / 2)
                 protocol.send(ScriptProtocol.Kind.ERROR, "Its result is longer than 16 million characters.");
             else protocol.send(ScriptProtocol.Kind.VALUE, json);

@@ -5,9 +5,10 @@ import java.util.concurrent.Semaphore;
 /** Work that keeps a database connection for long. Only a few of each kind go on at a time, so that the pool always has some left for the rest. */
 public enum LongWork {
     IMPORT(2),
-    EXPORT(4),
-    UPLOAD(3),
+    EXPORT(3),
+    UPLOAD(2),
     SEARCH(2),
+    QUESTION(3),
     PUBLISHING(2);
 
     @SuppressWarnings("ImmutableEnumChecker") // there is one pool, so there is one count
@@ -28,8 +29,12 @@ public enum LongWork {
         return places::release;
     }
 
+    public Turn awaitTurnIf(boolean isLong) {
+        return isLong ? awaitTurn() : () -> {};
+    }
+
     /** A small file is stored as quickly as anything else. */
     public static Turn awaitTurnToStore(long bytes) {
-        return bytes > 1 << 20 ? UPLOAD.awaitTurn() : () -> {};
+        return UPLOAD.awaitTurnIf(bytes > 1 << 20);
     }
 }

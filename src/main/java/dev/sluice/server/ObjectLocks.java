@@ -7,12 +7,14 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.TryAgain;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,8 +72,14 @@ public final class ObjectLocks implements AutoCloseable {
     public static void enter(Collection<String> objects) {
         ObjectLocks locks = CURRENT.get();
         if (locks == null) return;
-        for (String object : objects)
-            if (!locks.held.contains(object) && !locks.tryEnter(object)) throw new TryAgain(() -> locks.await(object));
+        if (objects.stream().allMatch(object -> locks.held.contains(object) || locks.tryEnter(object))) return;
+        // All of them, or it could lose one while it waits for another, again and again. In order, so that no two wait
+        // for each other.
+        List<String> wanted = Stream.concat(locks.held.stream(), objects.stream())
+                .distinct()
+                .sorted()
+                .toList();
+        throw new TryAgain(() -> wanted.forEach(locks::await));
     }
 
     private boolean tryEnter(String object) {

@@ -26,6 +26,27 @@ class SuspectsTest {
     }
 
     @Test
+    void aRunThatOnlyWaitsIsNeverASuspect() {
+        JsonNode run =
+                App.flow("{nodes: [{id: 'z', type: 'sleep', seconds: 59}]}").start();
+        for (int crashes = 0; crashes < 7; crashes++) {
+            boolean isFirst = crashes == 0;
+            Awaitility.await()
+                    .pollInterval(Duration.ofMillis(20))
+                    .until(() -> App.bean(Runner.class).active().stream()
+                                    .anyMatch(live -> live.id()
+                                                    .toString()
+                                                    .equals(run.path("id").stringValue())
+                                            && live.progress().shown().isDone())
+                            && (!isFirst || ADMIN.events(run, "node.started").size() == 1));
+            Crash.now(run);
+        }
+        Awaitility.await().until(() -> ADMIN.events(run, "run.resumed").size() == 7);
+        ADMIN.post("runs/" + run.path("id").stringValue() + "/cancel", null).ok();
+        ADMIN.until("cancelled", run);
+    }
+
+    @Test
     void onlyTheRunThatCrashesItsServerEachTimeFails() {
         var answers = new CountDownLatch(1);
         var slow = new FakeServer(

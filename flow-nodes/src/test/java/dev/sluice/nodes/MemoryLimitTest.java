@@ -1,6 +1,7 @@
 package dev.sluice.nodes;
 
 import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -226,6 +227,20 @@ class MemoryLimitTest {
     }
 
     @Test
+    void suchARunKeepsNoLogIfItsLogsAreOff() {
+        TestFlow flow = App.flow(
+                "{logs: false, dataSources: [{name: 's', class: '%s'}], nodes: [%s, {id: 'a', type: 'approval', message: 'Go on?'}]}",
+                LARGE, READ);
+        JsonNode run = ADMIN.post(flow.runs(), "{}").is(202);
+        JsonNode approval = Waits.forApprovals(ADMIN, run, 1).getFirst();
+        try (var _ = LittleMemory.atMost(10)) {
+            Waits.answer(ADMIN, approval, "{approve: true}").ok();
+            ADMIN.until("failed", run);
+        }
+        assertThat(ADMIN.events(run, ".*")).isEmpty();
+    }
+
+    @Test
     void aQuoteThatIsNeverClosedIsNamedAndNotHeld() {
         try (var _ = LittleMemory.atMost(30)) {
             assertThat(ADMIN.send(
@@ -252,6 +267,18 @@ class MemoryLimitTest {
             assertThatThrownBy(() -> Pdf.check(pdf.toByteArray(), true))
                     .hasMessageStartingWith("This task needs more than the 16 MB");
         }
+    }
+
+    /** With enough garbage in between for the earlier contexts to be collected. */
+    @Test
+    void codeWithDecimalsRunsAgainAndAgain() {
+        TestFlow flow = App.flow(
+                json(
+                        "{variables: [{name: 'out', type: 'string'}], nodes: [{id: 'c', type: 'runCode', into: 'out', code: %s}]}",
+                        Json.text(
+                                "for (let i = 0; i < 20; i++) 'x'.repeat(1 << 20).toUpperCase(); return ($decimal(9) ** 20).toString()")));
+        for (int i = 0; i < 6; i++)
+            assertThat(flow.result().path("out").stringValue()).isEqualTo("12157665459056928801");
     }
 
     @Test

@@ -119,6 +119,11 @@ public final class Branches {
         }
     }
 
+    /** Those at work and those in a long wait. */
+    public int count() {
+        return run.lock().call(() -> working + due.size());
+    }
+
     private void count(int change) {
         run.lock().run(() -> {
             working += change;

@@ -35,11 +35,7 @@ public final class RestoredSteps {
     record Finished(
             @Nullable JsonNode result,
             Failure.@Nullable Info error,
-            @Nullable String stop) {
-        <T> T outcome(Class<T> type) {
-            return Entry.outcome(result, error, stop, type);
-        }
-    }
+            @Nullable String stop) {}
 
     @JsonIgnoreProperties(ignoreUnknown = true)
     private record Changed(List<Entry.Staged> deltas) {}
@@ -49,12 +45,12 @@ public final class RestoredSteps {
     private final Map<String, Kept> finished = new ConcurrentHashMap<>();
     private final Map<String, List<Kept>> byScope = new ConcurrentHashMap<>();
     private final MemoryAccount memory;
-    private final RunLock lock;
+    private final RunContext run;
     private @Nullable JournalReader reader;
 
-    RestoredSteps(MemoryAccount memory, RunLock lock) {
+    RestoredSteps(MemoryAccount memory, RunContext run) {
         this.memory = memory;
-        this.lock = lock;
+        this.run = run;
     }
 
     void add(JournalReader from, StoredEntry stored, Entry entry) {
@@ -78,6 +74,15 @@ public final class RestoredSteps {
         return kept == null ? null : decode(kept, Finished.class);
     }
 
+    /** Gives what the verb gave, or throws what it threw. */
+    <T> T outcome(Finished verb, Class<T> type) {
+        try {
+            return Entry.outcome(verb.result(), verb.error(), verb.stop(), type);
+        } catch (MemoryRefusal refusal) {
+            throw leaving(refusal);
+        }
+    }
+
     /** Whether the journal has the mark of that call. */
     public boolean wasSent(String path, String call) {
         return take(path, call + Entry.MARK) != null;
@@ -98,14 +103,18 @@ public final class RestoredSteps {
     }
 
     /** What is recorded can't fail now, so no flow may catch a lack of memory here and take another way than it took. */
+    private RuntimeException leaving(MemoryRefusal refusal) {
+        return refusal.isTooLarge() ? new Stop(Stop.MEMORY) : run.giveWay();
+    }
+
     private <T> T decode(Kept kept, Class<T> type) {
         try {
             return requireNonNull(reader).decode(kept.entry().get(), type);
         } catch (MemoryRefusal refusal) {
-            throw refusal.isTooLarge() ? new Stop(Stop.MEMORY) : lock.close();
+            throw leaving(refusal);
         } catch (Failure _) {
             // Its journal has been erased, so another server has ended it.
-            throw lock.close();
+            throw run.lock().close();
         } finally {
             memory.add(-kept.weight());
         }

@@ -56,7 +56,7 @@ public abstract class RunContext {
 
     protected RunContext(Run head, RunInput input, Journal journal, MemoryAccount memory) {
         this.memory = memory;
-        restored = new RestoredSteps(memory, lock);
+        restored = new RestoredSteps(memory, this);
         this.head = head;
         this.input = input;
         writer = new JournalWriter(journal, lock, input.context().version().flowId());
@@ -88,6 +88,11 @@ public abstract class RunContext {
     /** Wraps the work that is done while the {@code oneAtATime} key of that position is held. */
     protected <T> T aroundKey(FramePosition position, Supplier<T> body) {
         return body.get();
+    }
+
+    /** Leaves this server, to be resumed when it has more memory free. */
+    protected RunLock.Closed giveWay() {
+        return lock.close();
     }
 
     protected TextListener liveText(FramePosition position) {

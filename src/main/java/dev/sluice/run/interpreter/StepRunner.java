@@ -101,7 +101,7 @@ record StepRunner(RunContext run, FramePosition position) {
         T result;
         try (var memory = Memory.scope()) {
             RestoredSteps.Finished recorded = run.restored().take(position.path(), name);
-            result = recorded != null ? recorded.outcome(type) : perform(name, verb, work);
+            result = recorded != null ? run.restored().outcome(recorded, type) : perform(name, verb, work);
             memory.outer().keepRegardless(result);
         }
         if (result instanceof Event.Responded response) run.onResponse(response);

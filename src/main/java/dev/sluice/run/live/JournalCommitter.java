@@ -123,7 +123,7 @@ final class JournalCommitter {
 
     private void announce(EntryBatch batch) {
         listeners.forEach(listener -> listener.committed(batch));
-        if (batch.hasSteps()) run.progress().complete(true);
+        run.progress().committed(batch);
     }
 
     private Journal journal() {

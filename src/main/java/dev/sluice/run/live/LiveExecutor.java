@@ -190,9 +190,8 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
 
     @Override
     public <T> T await(Class<T> type, T unrecorded, Function<LiveStep, T> live) {
-        run.progress().complete(true);
         run.memory().settle();
-        return live.apply(step);
+        return run.progress().whileWaiting(() -> live.apply(step));
     }
 
     @Override

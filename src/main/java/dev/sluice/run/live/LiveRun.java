@@ -50,7 +50,7 @@ public final class LiveRun extends RunContext {
     private final StagedChanges staged = new StagedChanges();
     private final WakeUpSignal approvalSignal = new WakeUpSignal();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> progress = new CompletableFuture<>();
+    private final RunProgress progress = new RunProgress(this);
 
     /** As it was at the last checkpoint. */
     private volatile User account;
@@ -74,6 +74,12 @@ public final class LiveRun extends RunContext {
         super.restore(reader, stored, entry);
         if (entry.is(Event.LogsOff.class)) keepsLog = false;
         if (entry.event() != null) committer.listeners().forEach(listener -> listener.restored(entry));
+    }
+
+    /** For a run that is only to be ended. */
+    void restoreEvent(StoredEntry stored, Entry event) {
+        writer().journal().restore(stored, event);
+        if (event.is(Event.LogsOff.class)) keepsLog = false;
     }
 
     void resume(Duration idleSoFar) {
@@ -198,6 +204,12 @@ public final class LiveRun extends RunContext {
     }
 
     @Override
+    protected RunLock.Closed giveWay() {
+        lease.release();
+        return super.giveWay();
+    }
+
+    @Override
     protected void onAllWaiting(Instant until) {
         lease.suspend(until);
     }
@@ -244,8 +256,7 @@ public final class LiveRun extends RunContext {
         return response;
     }
 
-    /** Done when it has stored a step here, or has begun to wait. */
-    public CompletableFuture<Boolean> progress() {
+    public RunProgress progress() {
         return progress;
     }
 

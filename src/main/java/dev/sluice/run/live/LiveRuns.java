@@ -34,6 +34,7 @@ public final class LiveRuns {
     /** Its parent takes an awaited worker up at once, and the queue only steps in if that has failed. */
     private static final Duration HEAD_START = Duration.ofSeconds(10);
 
+    private static final int SMALL_EVENT = 2 << 10;
     private static final int QUEUED_BYTES = 4 << 10;
 
     private LiveRuns() {}
@@ -139,9 +140,15 @@ public final class LiveRuns {
 
     /** Like {@link #resume}, only to end it. */
     public static LiveRun resumeUnread(
-            Run head, RunInput input, int lastSeq, RunServices services, MemoryAccount memory) {
+            Run head, RunInput input, JournalReader journal, RunServices services, MemoryAccount memory) {
         LiveRun run = open(head, input, services, memory, null);
-        run.lock().run(() -> run.writer().journal().skipTo(lastSeq));
+        run.lock()
+                .run(() -> journal.stored(1).forEach(stored -> {
+                    // These say whether it keeps a log, and what its agents have used.
+                    if (stored.isEvent() && stored.length() <= SMALL_EVENT && stored.seq() > 1)
+                        run.restoreEvent(stored, journal.decode(stored, Entry.class));
+                    run.writer().journal().skipTo(stored.seq());
+                }));
         return resumed(run, Duration.ZERO);
     }
 

@@ -49,7 +49,8 @@ public final class RunLease {
         }
     }
 
-    private void release() {
+    /** At once, and in a way that doesn't count as a crash. */
+    void release() {
         try {
             run.lock().run(() -> {
                 if (run.writer().journal().summary().status().hasEnded()) return;

@@ -100,6 +100,11 @@ public record RunFilter(
         return DSL.and(all);
     }
 
+    /** Whether it may have to go through every run. */
+    boolean lacksIndex() {
+        return search != null || tag != null || model != null || terminationReason != null;
+    }
+
     private static Condition matching(String text, Function<Predicate<String>, Condition> inFlows) {
         return DSL.or(
                 // A word such as "add" is also hex, and would match ids by chance.

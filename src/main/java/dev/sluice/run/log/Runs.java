@@ -75,7 +75,7 @@ public class Runs {
             conditions.add(
                     RUNS.ID.ge(Ids.firstAt(Instant.now().minus(wanted.period().length()))));
         if (after != null) conditions.add(RUNS.ID.lt(Page.id(after)));
-        try (var _ = LongWork.SEARCH.awaitTurn()) {
+        try (var _ = LongWork.SEARCH.awaitTurnIf(wanted.lacksIndex())) {
             return Page.of(
                     find(caller, flows, DSL.and(conditions), limit + 1),
                     limit,

@@ -6,8 +6,6 @@ import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.value.memory.Memory;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.jooq.DSLContext;
@@ -20,26 +18,26 @@ final class FruitlessResumes {
     /** It fails then. */
     static final int MOST = 5;
 
-    /** A larger entry is no resume and no beginning of a sleep. */
+    /** A larger entry is no resume . */
     private static final int SMALL = 2 << 10;
 
     private FruitlessResumes() {}
 
-    /** Resumes during a sleep don't count, and neither do those before a server has handed it over. */
+    /** Those before a server has handed it over don't count. */
     static int of(DSLContext sql, UUID run) {
         // It reads little, and must not wait.
         return Memory.uncounted(() -> of(new JournalRows(sql, run).smallEnd(), JournalReader.of(sql, run)));
     }
 
     private static int of(List<StoredEntry> end, JournalReader journal) {
-        List<Instant> resumes = new ArrayList<>();
+        int resumes = 0;
         for (StoredEntry stored : end.reversed()) {
+            // A note that is no event is from a run that has waited, or has changed something.
+            if (!stored.isNote() || !stored.isEvent()) break;
             Entry entry = stored.length() > SMALL ? null : journal.decode(stored, Entry.class);
-            if (entry != null && entry.is(Event.RunResumed.class)) resumes.add(entry.at());
-            if (entry != null && entry.step().endsWith(".until") && entry.error() == null && entry.stop() == null)
-                resumes.removeIf(entry.outcome(Instant.class)::isAfter);
-            if (!stored.isNote() || (entry != null && entry.is(Event.RunReleased.class))) break;
+            if (entry != null && entry.is(Event.RunReleased.class)) break;
+            if (entry != null && entry.is(Event.RunResumed.class)) resumes++;
         }
-        return resumes.size();
+        return resumes;
     }
 }

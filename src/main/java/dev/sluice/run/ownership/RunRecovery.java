@@ -121,9 +121,9 @@ public class RunRecovery {
             for (UUID id : suspects)
                 if (!runner.isStopping() && runner.here(id).isEmpty() && resuming.add(id))
                     resume(id, ours)
-                            .ifPresent(
-                                    here -> CompletableFuture.anyOf(here.run().progress(), here.left())
-                                            .join());
+                            .ifPresent(here -> CompletableFuture.anyOf(
+                                            here.run().progress().shown(), here.left())
+                                    .join());
         } finally {
             isTryingSuspects.set(false);
         }

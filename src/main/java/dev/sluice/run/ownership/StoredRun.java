@@ -48,7 +48,7 @@ record StoredRun(Run head, RunInput start, @Nullable Entry first) {
     LiveRun resume(JournalReader journal, RunServices services) {
         return first != null
                 ? LiveRuns.resume(head, start, first, journal, services, Memory.account())
-                : LiveRuns.resumeUnread(head, start, journal.end().getLast().seq(), services, Memory.account());
+                : LiveRuns.resumeUnread(head, start, journal, services, Memory.account());
     }
 
     /** Stores what {@link #on} has changed, in the transaction of the claim. */

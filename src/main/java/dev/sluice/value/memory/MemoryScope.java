@@ -22,6 +22,7 @@ public final class MemoryScope implements AutoCloseable {
     private final List<Runnable> onClose = new ArrayList<>(0);
     private @Nullable Runnable check;
     private boolean isTriedAgain;
+    private boolean isRegardless;
     private boolean isClosed;
     private long taken;
 
@@ -30,6 +31,7 @@ public final class MemoryScope implements AutoCloseable {
         this.outer = outer;
         boolean isInside = outer != null && outer.account.equals(account);
         check = isInside ? requireNonNull(outer).check : () -> {};
+        isRegardless = isInside && requireNonNull(outer).isRegardless;
         isTriedAgain = isInside && requireNonNull(outer).isTriedAgain;
     }
 
@@ -77,6 +79,11 @@ public final class MemoryScope implements AutoCloseable {
         return this;
     }
 
+    /** For a step that has taken something which no rollback puts back, and whose size has a small limit. */
+    public void refuseNothing() {
+        isRegardless = true;
+    }
+
     /** Its opener catches {@link TryAgain}. */
     public MemoryScope triedAgain() {
         isTriedAgain = true;
@@ -96,6 +103,10 @@ public final class MemoryScope implements AutoCloseable {
 
     /** No thread waits while it has a database connection, as a few of those would hold up everyone. */
     private void request(long bytes) {
+        if (isRegardless) {
+            account.add(bytes);
+            return;
+        }
         if (!Memory.holdsConnection() || !isTriedAgain) {
             account.take(bytes, Memory.holdsConnection() ? null : check);
             return;
