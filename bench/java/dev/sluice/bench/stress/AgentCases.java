@@ -234,10 +234,10 @@ record AgentCases(Caller caller) {
                                                 "tools: []",
                                                 times(
                                                         20,
-                                                        "{name: 'leave_note', input: {note: '%s'}}"
+                                                        "{name: 'leave_note', input: {text: '%s'}}"
                                                                 .formatted(text(2_000))))),
                                 "",
-                                "{name: 'delegate_to', input: {agent: 'a', tasks: ['One.', 'Two.'], mode: 'team'}}")),
+                                "{name: 'delegate_to', input: {agent: 'a', tasks: ['One.', 'Two.']}}")),
                 new Case("A goal", "Goals of 200 turns", () -> {
                     var verdicts = new FakeServer(FakeTurn.says("{\"met\": false, \"reason\": \"Not yet.\"}"));
                     String model = caller.model(

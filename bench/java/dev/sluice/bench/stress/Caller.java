@@ -181,7 +181,7 @@ record Caller(Client admin, Map<String, Instant> answered) {
                             ? new Outcome.Refused(
                                     message,
                                     Duration.between(answered.getOrDefault(id, began.getOrDefault(path, at)), at))
-                            : new Outcome.Wrong(Texts.shorten(event.toString(), 500));
+                            : new Outcome.Wrong(path + ": " + Texts.shorten(message, 500));
                 }
                 began.put(path, at);
             }

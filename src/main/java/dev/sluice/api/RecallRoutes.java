@@ -86,7 +86,7 @@ record RecallRoutes(Memories memories, MemoryVersions versions, Skills skills, K
             body = {"text/markdown", "application/zip"})
     @PostMapping("/skills")
     Skills.Imported importSkills(User caller, HttpServletRequest request) throws IOException {
-        return skills.importFrom(caller, JsonBodies.bytes(request, SkillFiles.MAX_MB));
+        return skills.importFrom(caller, JsonBodies.body(request, SkillFiles.MAX_MB));
     }
 
     @Doc("A skill, with its instructions and files")

@@ -50,9 +50,7 @@ public final class SkillFiles {
 
     public static Read read(byte[] content) {
         boolean isZip = content.length > 1 && content[0] == 'P' && content[1] == 'K';
-        // Its texts take at least about this much, and of many at once the last had better be refused before they are
-        // unpacked.
-        Memory.take(6L * content.length);
+
         List<String> leftOut = new ArrayList<>();
         SortedMap<String, String> texts = new TreeMap<>();
         (isZip ? unzipped(content) : Map.of(Skill.MAIN, content)).forEach((path, bytes) -> {

@@ -15,11 +15,14 @@ import dev.sluice.data.knowledge.Skill;
 import dev.sluice.flow.setting.SkillName;
 import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.server.Database;
+import dev.sluice.server.LongWork;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Help;
 import java.time.Instant;
 import java.util.List;
@@ -134,9 +137,16 @@ public class Skills {
     }
 
     /** All or none. One that has the same name is replaced. */
-    public Imported importFrom(User caller, byte[] content) {
+    public Imported importFrom(User caller, Bytes content) {
         open(caller, database.sql());
-        SkillFiles.Read read = SkillFiles.read(content);
+        try (var _ = LongWork.IMPORT.awaitTurn();
+                var _ = Memory.scope()) {
+            Memory.account().waitFromNowOn();
+            return save(caller, SkillFiles.read(content.load()));
+        }
+    }
+
+    private Imported save(User caller, SkillFiles.Read read) {
         requireMayAdd(caller, read.skills().stream().map(Skill::name).toList());
         return changing(caller, (sql, writes) -> {
             for (Skill skill : read.skills()) {

@@ -181,6 +181,8 @@ public class Network implements AutoCloseable {
         });
         try {
             Memory.account().settle();
+            // What has been sent can't be taken back by a 429.
+            Memory.account().waitFromNowOn();
             ClassicHttpResponse response = client.executeOpen(null, message, null);
             try {
                 return reading.read(

@@ -143,8 +143,16 @@ public class Sandbox {
                     headAndTail(left.getOrDefault("tmp/output", new byte[0])),
                     folder);
         } finally {
-            process.destroyForcibly();
+            end(process);
         }
+    }
+
+    /** A sandbox that is still being set up outlives its first process, and would keep the pipes open. */
+    private static void end(Process process) {
+        List<ProcessHandle> inside = process.isAlive() ? process.descendants().toList() : List.of();
+        // Through the handle, as the process's own method waits for whoever is writing to it.
+        process.toHandle().destroyForcibly();
+        inside.forEach(ProcessHandle::destroyForcibly);
     }
 
     private static Process start(List<String> command) {

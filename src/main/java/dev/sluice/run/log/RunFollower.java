@@ -133,6 +133,7 @@ public final class RunFollower implements AutoCloseable {
         }
         if (!caughtUp) return stored();
         if (seen < readUpTo) return committed();
+        Memory.account().settle();
         RunBroadcaster.News item = news.poll(MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         if (item == null && (!elsewhere || Instant.now().isBefore(lookAt))) return List.of();
         lookAt = Instant.now().plus(POLL_INTERVAL);

@@ -24,6 +24,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Spool;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -142,7 +143,7 @@ public final class SkillsPage extends Div {
                         picker)
                 .withAction("Import", () -> {
                     Skills.Imported done =
-                            skills.importFrom(currentUser.get(), picker.read((_, content) -> content.readAllBytes()));
+                            skills.importFrom(currentUser.get(), picker.read((_, content) -> Spool.of(content)));
                     Components.toast("Imported %s.%s"
                             .formatted(
                                     Texts.count(done.imported().size(), "skill"),

@@ -19,7 +19,7 @@ final class StepSummaries {
     static String note(Logged logged) {
         boolean isRedacted = logged.isRedacted();
         return switch (logged.event()) {
-            case Event.RunReleased _ -> "Its server stopped between two steps";
+            case Event.RunReleased _ -> "Its server left it between two steps, to be resumed";
             case Event.RunResumed _ -> "Resumed after an interruption";
             case Event.LockAwaited lock -> "Waits its turn" + (isRedacted ? "" : " for " + Json.quoted(lock.key()));
             case Event.RunForked fork when !isRedacted -> "Forked here, at iteration " + fork.iteration();

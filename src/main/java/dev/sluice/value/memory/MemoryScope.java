@@ -172,6 +172,7 @@ public final class MemoryScope implements AutoCloseable {
         give(size);
         other.add(size);
         other.awaitedBy(account);
+        account.settle();
         closeWith(other.shared()::close);
     }
 
