@@ -18,7 +18,7 @@ final class FruitlessResumes {
     /** It fails then. */
     static final int MOST = 5;
 
-    /** A larger entry is no resume . */
+    /** A larger entry is no resume. */
     private static final int SMALL = 2 << 10;
 
     private FruitlessResumes() {}
