@@ -138,7 +138,10 @@ record Caller(Client admin, Map<String, Instant> answered) {
         if (status == 500 && run != null) return ofRun(run);
         return Set.of(413, 429, 431).contains(status)
                         || answer.path("code").asString("").equals(Failure.LIMIT)
-                ? new Outcome.Refused(answer.path("detail").asString(), took)
+                ? new Outcome.Refused(
+                        answer.path("detail")
+                                .asString(answer.at("/error/message").asString("")),
+                        took)
                 : new Outcome.Wrong(status + " " + Texts.shorten(answer.toString(), 500));
     }
 

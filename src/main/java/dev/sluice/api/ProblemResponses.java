@@ -68,7 +68,9 @@ public class ProblemResponses {
         return switch (thrown) {
             case Failure failure -> failure;
             case MemoryRefusal refusal ->
-                refusal.isTooLarge() ? new Failure(Failure.TOO_LARGE, refusal.getMessage()) : refusal.failure();
+                refusal.isTooLarge()
+                        ? new Failure(Failure.TOO_LARGE, refusal.failure().getMessage())
+                        : refusal.failure();
             case MethodArgumentTypeMismatchException wrong -> {
                 String value = String.valueOf(wrong.getValue());
                 yield wrong.getParameter().hasParameterAnnotation(PathVariable.class)

@@ -17,6 +17,7 @@ import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.log.Runs;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Cluster;
+import dev.sluice.server.LongWork;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -105,12 +106,16 @@ public class ChatTurns {
                 ? start(chat, opened.chatUser, opened.conversation, sent, spoken)
                 : Optional.empty();
         if (turn.isPresent()) return new Outcome.Started(turn.get());
-        Conversation after = stores.change(opened.conversation, conversation -> {
-            ConversationState progress = conversation.progress();
-            if (progress.queue().size() >= MAX_QUEUED)
-                throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
-            return spoken.apply(conversation).with(progress.enqueue(sent));
-        });
+        Conversation after;
+        // Each rewrites its conversation's whole queue.
+        try (var _ = LongWork.QUEUED_MESSAGE.awaitTurn()) {
+            after = stores.change(opened.conversation, conversation -> {
+                ConversationState progress = conversation.progress();
+                if (progress.queue().size() >= MAX_QUEUED)
+                    throw Failure.conflict("At most %d messages can wait for their turn.".formatted(MAX_QUEUED));
+                return spoken.apply(conversation).with(progress.enqueue(sent));
+            });
+        }
         // The run that it was meant to join may have ended meanwhile.
         if (after.progress().awaitsARun()) startNextTurn(after.id());
         return new Outcome.Queued(after.progress().run(), sent.shown());

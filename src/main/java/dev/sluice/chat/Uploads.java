@@ -100,6 +100,8 @@ public class Uploads {
                 .orElseThrow(() -> Failure.permission("This chat has no transcriptionModel, so it takes no speech."));
         allowances.requireModel(chatUser.account(), chat.active().context().flows(), model);
         Memory.account().keepOffDisk();
+        // Recordings that arrive together would each get part of their memory, and all be refused.
+        Memory.account().waitFromNowOn();
         try {
             return models.transcribe(model, mediaType, body.read(MAX_AUDIO_MB));
         } catch (Failure failure) {

@@ -33,14 +33,8 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
         // For a query that is not one of SizedReads: it must fail by itself, and not take the server's memory with it.
         config.addDataSourceProperty(
                 "maxResultBuffer",
-                String.valueOf(Math.min(MemoryBudget.HEAP.capacity(), 3L * SizedReads.MAX_MB << 20)));
-        config.setExceptionOverride(new com.zaxxer.hikari.SQLExceptionOverride() {
-            @java.lang.Override
-            public Override adjudicate(SQLException failure) {
-                disk.note(failure);
-                return Override.CONTINUE_EVICT;
-            }
-        });
+                String.valueOf(Math.min(MemoryBudget.HEAP.capacity(), (3L * SizedReads.MAX_MB) << 20)));
+        config.setExceptionOverride(new DiskFaults(disk));
         try {
             source = new HikariDataSource(config);
         } catch (HikariPool.PoolInitializationException e) {

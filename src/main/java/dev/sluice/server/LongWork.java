@@ -9,6 +9,7 @@ public enum LongWork {
     UPLOAD(2),
     SEARCH(2),
     QUESTION(3),
+    QUEUED_MESSAGE(2),
     PUBLISHING(2);
 
     @SuppressWarnings("ImmutableEnumChecker") // there is one pool, so there is one count

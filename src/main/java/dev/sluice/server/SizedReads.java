@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -16,7 +18,6 @@ import org.jooq.Field;
 import org.jooq.Record;
 import org.jooq.Select;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads rows that may be large. The driver takes in a whole answer before any of it can be counted, so the database is asked how much memory
@@ -89,11 +90,11 @@ public final class SizedReads {
      * @param needed the memory for all the rows
      * @param passing how much of that is only for their way in
      */
-    private record Answer(List<@Nullable Record> rows, long needed, long passing, boolean isWhole) {
+    private record Answer(Deque<Record> rows, long needed, long passing, boolean isWhole) {
         <T> List<T> read(Function<Record, T> read) {
             List<T> all = new ArrayList<>(rows.size());
             // Each is let go of once it has been read, so that no row is in memory twice.
-            for (int i = 0; i < rows.size(); i++) all.add(read.apply(requireNonNull(rows.set(i, null))));
+            while (!rows.isEmpty()) all.add(read.apply(rows.removeFirst()));
             Memory.give(passing);
             return all;
         }
@@ -101,7 +102,7 @@ public final class SizedReads {
 
     private static Answer ask(DSLContext sql, Plan plan, long allowed) {
         var rows = DSL.name(ROWS).asMaterialized(plan.rows());
-        List<@Nullable Record> found = sql.with(rows)
+        List<Record> found = sql.with(rows)
                 .select(plan.fields())
                 .select(DSL.field("total.count", Long.class), DSL.field("total.bytes", Long.class))
                 .from(
@@ -117,7 +118,7 @@ public final class SizedReads {
         // With no rows, the join gives one that has only the totals.
         if (count == 0) found.clear();
         long needed = bytes * plan.perByte() + count * plan.perRow();
-        return new Answer(found, needed, bytes * (plan.perByte() - 1), needed <= allowed);
+        return new Answer(new ArrayDeque<>(found), needed, bytes * (plan.perByte() - 1), needed <= allowed);
     }
 
     public static Failure tooLarge() {

@@ -156,4 +156,16 @@ class BindingTest {
                 .isEqualTo(998);
         assertThat(scripts.resolve(Json.of("{{ (order) }}"), values)).isEqualTo(order);
     }
+
+    /** With enough garbage in between for the earlier contexts to be collected. */
+    @Test
+    void codeWithDecimalsRunsAgainAndAgain() {
+        TestFlow flow = App.flow(
+                json(
+                        "{variables: [{name: 'out', type: 'string'}], nodes: [{id: 'c', type: 'runCode', into: 'out', code: %s}]}",
+                        Json.text(
+                                "for (let i = 0; i < 20; i++) 'x'.repeat(1 << 20).toUpperCase(); return ($decimal(9) ** 20).toString()")));
+        for (int i = 0; i < 6; i++)
+            assertThat(flow.result().path("out").stringValue()).isEqualTo("12157665459056928801");
+    }
 }

@@ -57,6 +57,17 @@ class SettingsTest {
     }
 
     @Test
+    void anAdminSeesWhatTakesTheSpace() {
+        App.flow("{}").run();
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/settings?tab=storage");
+            screen.sees("Runs and their logs");
+            screen.sees("The flows with the largest logs");
+            screen.shoot("storage");
+        }
+    }
+
+    @Test
     void timesAreShownInTheUsersZoneOrElseTheInstallations() {
         TestFlow flow = App.triggered(App.account(), "{type: 'schedule', at: '2099-07-01T00:00:00Z'}", "{}");
         try (Screen screen = Screen.signedIn(App.user("admin"))) {

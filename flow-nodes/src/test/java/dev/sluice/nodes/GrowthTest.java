@@ -2,6 +2,7 @@ package dev.sluice.nodes;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.RunBytes.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.server.Database;
@@ -30,17 +31,6 @@ import tools.jackson.databind.JsonNode;
 class GrowthTest {
     private static final String APPEND =
             "{id: 's', type: 'setVariable', variable: 'out', value: '{{ out }}{{ line }}'}";
-
-    private static long stored(String ofRuns, Object key) {
-        return App.bean(Database.class)
-                .sql()
-                .fetchSingle("""
-                with own as (select * from runs where %s = ?::uuid)
-                select (select sum(pg_column_size(entries)) from journal where run_id in (select id from own))
-                     + (select sum(pg_column_size(summary)) from own)
-                     + (select coalesce(sum(pg_column_size(message)), 0) from history_messages where conversation in (select conversation from own))""".formatted(ofRuns), key)
-                .get(0, Long.class);
-    }
 
     private static JsonNode lines(int count) {
         var random = new Random(count);

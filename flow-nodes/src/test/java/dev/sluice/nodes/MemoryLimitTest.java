@@ -1,7 +1,6 @@
 package dev.sluice.nodes;
 
 import static dev.sluice.testing.App.ADMIN;
-import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -267,18 +266,6 @@ class MemoryLimitTest {
             assertThatThrownBy(() -> Pdf.check(pdf.toByteArray(), true))
                     .hasMessageStartingWith("This task needs more than the 16 MB");
         }
-    }
-
-    /** With enough garbage in between for the earlier contexts to be collected. */
-    @Test
-    void codeWithDecimalsRunsAgainAndAgain() {
-        TestFlow flow = App.flow(
-                json(
-                        "{variables: [{name: 'out', type: 'string'}], nodes: [{id: 'c', type: 'runCode', into: 'out', code: %s}]}",
-                        Json.text(
-                                "for (let i = 0; i < 20; i++) 'x'.repeat(1 << 20).toUpperCase(); return ($decimal(9) ** 20).toString()")));
-        for (int i = 0; i < 6; i++)
-            assertThat(flow.result().path("out").stringValue()).isEqualTo("12157665459056928801");
     }
 
     @Test

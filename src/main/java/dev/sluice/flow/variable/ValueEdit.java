@@ -130,7 +130,7 @@ public sealed interface ValueEdit {
     }
 
     /** Stricter than equals: the order of keys and the zeros after a point count too. */
-    @SuppressWarnings("ReferenceEquality") // only a short cut
+    @SuppressWarnings({"ReferenceEquality", "BigDecimalEquals"}) // the first is only a short cut
     private static boolean isIdentical(JsonNode a, JsonNode b) {
         if (a == b) return true;
         if (a.isNumber() && b.isNumber()) return a.decimalValue().equals(b.decimalValue());

@@ -117,7 +117,7 @@ final class ChildRuns implements LiveStep.Workers {
             while (!local.isEmpty() || results.get().isEmpty()) {
                 parent.checkpoint(position);
                 parent.touch();
-                parent.interruptibly(position, _ -> pause(local));
+                parent.clock().interruptibly(position, _ -> pause(local));
             }
         } catch (Stop _) {
             // If the run is another server's by now, this throws, and the workers go on for that one.

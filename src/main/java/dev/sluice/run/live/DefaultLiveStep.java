@@ -94,7 +94,8 @@ final class DefaultLiveStep implements LiveStep {
     /** A statement can't be interrupted, so the database is asked to end it when time is up. */
     @Override
     public DSLContext sql() {
-        return run.timeLeft(position)
+        return run.clock()
+                .timeLeft(position)
                 .or(() -> Optional.of(Stop.STALL_TIME).filter(_ -> origin().hasNoCaller()))
                 .map(time -> Database.within(time, unlimitedSql()))
                 .orElseGet(this::unlimitedSql);
@@ -164,11 +165,12 @@ final class DefaultLiveStep implements LiveStep {
             run.branches()
                     .waiting(
                             request.until(),
-                            () -> run.interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
+                            () -> run.clock()
+                                    .interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
         }
         ApprovalDecision decision = run.committer().fenced(sql -> ApprovalStore.take(sql, request.id()));
         return new Event.ApprovalAnswered(
-                request.id(), decision, run.activeTime().toMillis());
+                request.id(), decision, run.clock().activeTime().toMillis());
     }
 
     @Override
@@ -176,13 +178,14 @@ final class DefaultLiveStep implements LiveStep {
         run.checkpoint(position);
         Supplier<Boolean> sleep = () -> {
             run.commit();
-            return run.interruptibly(position, _ -> {
+            return run.clock().interruptibly(position, _ -> {
                 Thread.sleep(Duration.between(Instant.now(), until));
                 return true;
             });
         };
         // A time limit ends the wait too, so the run has to be woken for that.
-        Instant due = run.timeLeft(position)
+        Instant due = run.clock()
+                .timeLeft(position)
                 .map(Instant.now()::plus)
                 .filter(until::isAfter)
                 .orElse(until);
@@ -194,7 +197,7 @@ final class DefaultLiveStep implements LiveStep {
 
     /** Runs a call's lambda. */
     <T> T interruptibly(Callable<T> call) {
-        return run.interruptibly(position, opened -> {
+        return run.clock().interruptibly(position, opened -> {
             section = opened;
             return call.call();
         });

@@ -174,7 +174,7 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
 
     @Override
     public Duration activeTime() {
-        if (activeMs == null) activeMs = run.activeTime().toMillis();
+        if (activeMs == null) activeMs = run.clock().activeTime().toMillis();
         return Duration.ofMillis(activeMs);
     }
 

@@ -27,14 +27,12 @@ import dev.sluice.run.waiting.WakeUpSignal;
 import dev.sluice.script.Scripts;
 import dev.sluice.server.DatabaseDisk;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Timeouts;
 import dev.sluice.value.memory.MemoryAccount;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
@@ -46,6 +44,7 @@ public final class LiveRun extends RunContext {
     private final Interrupts interrupts = new Interrupts();
     private final JournalCommitter committer = new JournalCommitter(this);
     private final RunLease lease = new RunLease(this, interrupts);
+    private final RunClock clock = new RunClock(this, interrupts);
     private final RunKeys keys = new RunKeys(this);
     private final StagedChanges staged = new StagedChanges();
     private final WakeUpSignal approvalSignal = new WakeUpSignal();
@@ -57,7 +56,7 @@ public final class LiveRun extends RunContext {
 
     private volatile Instant activeAt = Instant.now();
     private volatile boolean keepsLog = true;
-    private Duration idle = Duration.ZERO;
+
     private boolean isResumed;
 
     LiveRun(Run head, RunInput input, Journal journal, RunServices services, MemoryAccount memory) {
@@ -84,7 +83,7 @@ public final class LiveRun extends RunContext {
 
     void resume(Duration idleSoFar) {
         isResumed = true;
-        idle = idleSoFar;
+        clock.resume(idleSoFar);
     }
 
     /** Commits what there is, so that the run can be found and outlives this server. */
@@ -155,33 +154,8 @@ public final class LiveRun extends RunContext {
         if (!account.active()) interrupts.stopAll(Stop.DEACTIVATED);
         interrupts.throwIfStopped();
         super.checkpoint(position);
-        if (timeLeft(position).filter(left -> !left.isPositive()).isPresent())
+        if (clock.timeLeft(position).filter(left -> !left.isPositive()).isPresent())
             throw new Stop(requireNonNull(position.limit()).tightest().path());
-    }
-
-    /** The thread is interrupted when the run is stopped, or when the time of that position is up. */
-    <T> T interruptibly(FramePosition position, Interrupts.Blocking<T> work) {
-        return interrupts.run(section -> {
-            Optional<Future<?>> timeout = timeLeft(position)
-                    .map(time -> Timeouts.after(
-                            time,
-                            () -> section.stop(
-                                    requireNonNull(position.limit()).tightest().path())));
-            try {
-                return work.get(section);
-            } finally {
-                timeout.ifPresent(pending -> pending.cancel(false));
-            }
-        });
-    }
-
-    Duration activeTime() {
-        return Duration.between(head().startedAt(), Instant.now()).minus(idle);
-    }
-
-    Optional<Duration> timeLeft(FramePosition position) {
-        return Optional.ofNullable(position.limit())
-                .map(limit -> limit.tightest().deadline().minus(activeTime()));
     }
 
     @Override
@@ -293,6 +267,10 @@ public final class LiveRun extends RunContext {
 
     StagedChanges staged() {
         return staged;
+    }
+
+    RunClock clock() {
+        return clock;
     }
 
     RunKeys keys() {

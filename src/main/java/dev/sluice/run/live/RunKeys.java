@@ -149,10 +149,11 @@ final class RunKeys {
             boolean stays = !run.mode().isStored()
                     || (isWorthStaying && !holderTakesLong && Instant.now().isBefore(shortUntil));
             Duration time = stays ? Duration.ofSeconds(1L << Math.min(looks, 3)) : LONG_WAIT;
-            Supplier<Boolean> wait =
-                    () -> run.interruptibly(position, _ -> granted.await(time.toMillis(), TimeUnit.MILLISECONDS));
+            Supplier<Boolean> wait = () ->
+                    run.clock().interruptibly(position, _ -> granted.await(time.toMillis(), TimeUnit.MILLISECONDS));
             // A time limit ends the wait too, so the run has to be woken for that.
-            Duration due = run.timeLeft(position)
+            Duration due = run.clock()
+                    .timeLeft(position)
                     .filter(left -> left.compareTo(time) < 0)
                     .orElse(time);
             var _ = stays ? wait.get() : run.branches().waiting(Instant.now().plus(due), wait);

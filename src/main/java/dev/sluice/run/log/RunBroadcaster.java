@@ -51,7 +51,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
                                     : commit.events.stream()
                                             .mapToLong(json -> json.length)
                                             .sum();
-                        case Text(RunListener.Text text) ->
+                        case News.Text(RunListener.Text text) ->
                             2L * requireNonNullElse(text.piece(), "").length();
                     };
         }

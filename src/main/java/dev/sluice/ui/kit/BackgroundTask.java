@@ -84,7 +84,8 @@ public final class BackgroundTask {
                 drawing =
                         () -> refused.reasons().stream().map(reason -> Components.notice("danger", "circle-x", reason));
             } catch (MemoryRefusal refused) {
-                drawing = () -> Stream.of(Components.notice("danger", "circle-x", refused.getMessage()));
+                drawing = () -> Stream.of(Components.notice(
+                        "danger", "circle-x", refused.failure().getMessage()));
             }
             Supplier<Stream<Component>> outcome = drawing;
             background.show(() -> {

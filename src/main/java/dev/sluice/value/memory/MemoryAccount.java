@@ -144,16 +144,18 @@ public final class MemoryAccount implements AutoCloseable {
         require(bytes);
         if (!waits) throw MemoryRefusal.busy(budget);
         if (check == null || !budget.beginWait(this, bytes)) throw MemoryRefusal.taken(owner, budget);
+        long lasting = budget.lastingBytes();
         try {
             for (long since = System.nanoTime(); !tryTakeInTurn(bytes); LockSupport.parkNanos(POLL.toNanos())) {
                 check.run();
                 require(bytes);
                 if (Thread.currentThread().isInterrupted()
+                        || (budget.lastingBytes() > lasting && budget.isDeadlocked())
                         || System.nanoTime() - Math.max(since, budget.large.lastEnded()) > MAX_WAIT.toNanos())
                     throw MemoryRefusal.taken(owner, budget);
             }
         } finally {
-            budget.endWait(this);
+            budget.endWait(this, bytes);
         }
     }
 
@@ -175,6 +177,8 @@ public final class MemoryAccount implements AutoCloseable {
 
     @Override
     public void close() {
+        // One that is shared may stay open long after its work has ended.
+        settle();
         synchronized (this) {
             if (users == 1) add(-used);
             if (users > 0) users--;

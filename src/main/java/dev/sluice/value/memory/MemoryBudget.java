@@ -2,7 +2,10 @@ package dev.sluice.value.memory;
 
 import dev.sluice.value.Failure;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -34,8 +37,8 @@ public final class MemoryBudget {
     private final AtomicLong used = new AtomicLong();
     private final AtomicLong lasting = new AtomicLong();
 
-    /** With how many of their threads wait. */
-    private final Map<MemoryAccount, Integer> waiting = new HashMap<>();
+    /** With what each of their threads waits for. */
+    private final Map<MemoryAccount, List<Long>> waiting = new HashMap<>();
 
     public MemoryBudget(long capacity) {
         this.capacity = capacity;
@@ -125,21 +128,39 @@ public final class MemoryBudget {
      * and then the one before.
      */
     synchronized boolean beginWait(MemoryAccount account, long bytes) {
-        long stuck = lasting.get()
-                + Stream.concat(waiting.keySet().stream(), Stream.of(account))
-                        .flatMap(MemoryAccount::andAwaiting)
-                        .distinct()
-                        .filter(other -> !other.equals(account))
-                        .mapToLong(MemoryAccount::used)
-                        .sum();
-        long size = account.used() + bytes;
-        if (stuck + size + headroom(size) > capacity) return false;
-        waiting.merge(account, 1, Integer::sum);
+        if (!couldHave(account, bytes, stuck(Stream.concat(waiting.keySet().stream(), Stream.of(account)))))
+            return false;
+        waiting.computeIfAbsent(account, _ -> new ArrayList<>()).add(bytes);
         return true;
     }
 
-    synchronized void endWait(MemoryAccount account) {
-        waiting.computeIfPresent(account, (_, threads) -> threads == 1 ? null : threads - 1);
+    /** Whether none of those who wait can go on. Only lasting memory that has grown meanwhile brings that about. */
+    synchronized boolean isDeadlocked() {
+        long stuck = stuck(waiting.keySet().stream());
+        return waiting.entrySet().stream()
+                .noneMatch(one -> couldHave(one.getKey(), Collections.min(one.getValue()), stuck));
+    }
+
+    /** What is not given back while these wait. */
+    private long stuck(Stream<MemoryAccount> accounts) {
+        return lasting.get()
+                + accounts.flatMap(MemoryAccount::andAwaiting)
+                        .distinct()
+                        .mapToLong(MemoryAccount::used)
+                        .sum();
+    }
+
+    private boolean couldHave(MemoryAccount account, long bytes, long stuck) {
+        return stuck + bytes + headroom(account.used() + bytes) <= capacity;
+    }
+
+    synchronized void endWait(MemoryAccount account, long bytes) {
+        waiting.computeIfPresent(
+                account, (_, wanted) -> wanted.remove(Long.valueOf(bytes)) && wanted.isEmpty() ? null : wanted);
+    }
+
+    long lastingBytes() {
+        return lasting.get();
     }
 
     Failure taken() {

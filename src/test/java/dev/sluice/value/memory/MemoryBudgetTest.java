@@ -69,6 +69,30 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void aWaitEndsWhenLastingMemoryTakesWhatItWaitedFor() {
+        MemoryAccount atWork = budget.forRun();
+        MemoryAccount caller = budget.forRequest();
+        MemoryAccount run = budget.forRun();
+        atWork.add(50 * MB);
+        caller.add(30 * MB);
+        run.awaitedBy(caller);
+        var more = takeLater(run, 30 * MB);
+        Awaitility.await().until(() -> budget.waiting() == 1);
+        budget.lasting().resize(40 * MB);
+        atWork.close();
+        assertThatThrownBy(more::join).hasMessageContaining("other work has taken the 100 MB");
+    }
+
+    @Test
+    void aRunThatHasEndedHoldsNoOtherBackThoughItsCallerStillHasItsAccount() {
+        MemoryAccount run = budget.forRun().shared();
+        take(run, 20 * MB);
+        assertThat(budget.large.admits(budget.forRun(), 10 * MB)).isFalse();
+        run.close();
+        assertThat(budget.large.admits(budget.forRun(), 10 * MB)).isTrue();
+    }
+
+    @Test
     void runsThatEachFitAloneAllEndThoughTheyGrowBitByBit() {
         assertThat(Concurrently.run(20, _ -> {
                     try (MemoryAccount run = budget.forRun()) {
