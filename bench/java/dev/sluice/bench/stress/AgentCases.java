@@ -109,8 +109,8 @@ record AgentCases(Caller caller) {
     }
 
     private Outcome each(int count, IntFunction<Outcome> work) {
-        Outcome outcome = Outcome.DONE;
-        for (int i = 0; i < count && outcome.equals(Outcome.DONE); i++) outcome = work.apply(i);
+        Outcome outcome = Outcome.done();
+        for (int i = 0; i < count && outcome.equals(Outcome.done()); i++) outcome = work.apply(i);
         return outcome;
     }
 

@@ -134,7 +134,7 @@ record Caller(Client admin, Map<String, Instant> answered) {
     }
 
     private Outcome outcome(int status, JsonNode answer, Duration took, String run) {
-        if (status < 400) return Outcome.DONE;
+        if (status < 400) return Outcome.done();
         if (status == 500 && run != null) return ofRun(run);
         return Set.of(413, 429, 431).contains(status)
                         || answer.path("code").asString("").equals(Failure.LIMIT)
@@ -161,7 +161,7 @@ record Caller(Client admin, Map<String, Instant> answered) {
     Outcome ofRun(JsonNode run) {
         if (run.isNull()
                 || (run.path("status").asString().equals("succeeded")
-                        && run.path("failedToolCalls").asInt(0) == 0)) return Outcome.DONE;
+                        && run.path("failedToolCalls").asInt(0) == 0)) return Outcome.done();
         return ofRun(run.has("run") ? run.get("run").asString() : run.path("id").asString());
     }
 

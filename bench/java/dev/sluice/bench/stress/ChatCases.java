@@ -45,7 +45,7 @@ record ChatCases(Caller caller) {
 
     private Outcome say(String conversation, String text, String attachments) {
         return caller.post(conversation + "/messages", "{text: '%s', attachments: [%s]}".formatted(text, attachments))
-                .then(turn -> turn.path("status").asString("").equals("queued") ? Outcome.DONE : caller.ofRun(turn));
+                .then(turn -> turn.path("status").asString("").equals("queued") ? Outcome.done() : caller.ofRun(turn));
     }
 
     private Outcome attach(String conversation, byte[] file, int count, String ids) {
@@ -57,7 +57,7 @@ record ChatCases(Caller caller) {
     }
 
     private static Outcome each(int count, Supplier<Outcome> work) {
-        Outcome outcome = Outcome.DONE;
+        Outcome outcome = Outcome.done();
         for (int i = 0; i < count; i++) outcome = outcome.then(work);
         return outcome;
     }
@@ -82,7 +82,7 @@ record ChatCases(Caller caller) {
                                 }),
                                 "{}",
                                 conversation -> Concurrently.run(20, _ -> say(conversation, longest, "")).stream()
-                                        .reduce(Outcome.DONE, (first, next) -> first.then(() -> next)))),
+                                        .reduce(Outcome.done(), (first, next) -> first.then(() -> next)))),
                 new Case("Attachments", "Five attachments of 10 MB", () -> {
                     byte[] image = Case.noise(10 * MB);
                     System.arraycopy(HexFormat.of().parseHex("89504e47"), 0, image, 0, 4);

@@ -5,7 +5,9 @@ import java.util.function.Supplier;
 
 /** What came of one caller's work. */
 sealed interface Outcome {
-    Outcome DONE = new Done();
+    static Outcome done() {
+        return new Done();
+    }
 
     record Done() implements Outcome {}
 

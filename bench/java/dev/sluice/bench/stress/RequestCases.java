@@ -106,7 +106,7 @@ final class RequestCases {
             long size = content.readNBytes(100).length;
             LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
             return size + content.transferTo(OutputStream.nullOutputStream()) == 50 * MB
-                    ? Outcome.DONE
+                    ? Outcome.done()
                     : new Outcome.Wrong("It was cut off.");
         } catch (IOException e) {
             return new Outcome.Wrong(e.toString());
@@ -220,7 +220,7 @@ final class RequestCases {
                                                         "s".repeat(16_384), times(100, "'h#.example'"))),
                                                 JSON)
                                         .outcome())
-                                .reduce(Outcome.DONE, (first, next) -> first.then(() -> next))),
+                                .reduce(Outcome.done(), (first, next) -> first.then(() -> next))),
                 new Case("A user's keys; a list of roles", "Users with 500 roles and 200 keys", () -> _ -> {
                     String name = unique("user");
                     return IntStream.range(0, 200)

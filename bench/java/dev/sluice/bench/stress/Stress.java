@@ -138,7 +138,7 @@ class Stress {
         System.out.printf(
                 "| %s | %d | %d | %s | %s | %s | %s |%n",
                 one.what(),
-                Collections.frequency(outcomes, Outcome.DONE),
+                Collections.frequency(outcomes, Outcome.done()),
                 refused.size(),
                 seconds(slowest),
                 seconds(runs.join()),
@@ -164,7 +164,7 @@ class Stress {
                         Instant began = Instant.now();
                         Outcome outcome = work.get();
                         longest = Collections.max(List.of(longest, Duration.between(began, Instant.now())));
-                        if (!outcome.equals(Outcome.DONE)) {
+                        if (!outcome.equals(Outcome.done())) {
                             fault(one, "unrelated work failed: " + outcome);
                             break;
                         }

@@ -9,6 +9,7 @@ import dev.sluice.testing.Concurrently;
 import dev.sluice.value.Json;
 import java.util.Collections;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,7 +99,7 @@ class MemoryBudgetTest {
                     try (MemoryAccount run = budget.forRun()) {
                         for (int i = 0; i < 25; i++) {
                             take(run, MB);
-                            Thread.yield();
+                            LockSupport.parkNanos(1_000);
                         }
                         return run.used() / MB;
                     }
