@@ -9,7 +9,6 @@ import dev.sluice.server.Database;
 import dev.sluice.server.DatabaseDisk;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.Settings;
-import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import java.time.Duration;
 import java.util.Comparator;
@@ -45,7 +44,6 @@ public class Storage {
             .flatMap(kind -> Texts.words(kind[1]).stream().map(table -> Map.entry(table, kind[0])))
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
 
-    @SchemaName("StorageUse")
     public record Use(String name, long bytes) {}
 
     /**
@@ -53,7 +51,6 @@ public class Storage {
      * @param kinds they add up to {@code bytes}
      * @param flows the logs of their runs, estimated from a sample if there are many
      */
-    @SchemaName("Storage")
     public record Report(
             long bytes,
             DatabaseDisk.@Nullable Space disk,

@@ -46,7 +46,7 @@ final class FlowChangeValidator {
         renames = plan.renames.between(plan.before.schema(), snapshot.schema());
     }
 
-    void run(ImpactAnalysis impact) {
+    void run(ImpactAnalysis impact, Runnable progress) {
         // A flow can be handed a class's objects without ever naming the class.
         boolean reachesAll = renames.changesProperties() || !renames.marked().isEmpty();
         List<StoredFlow> listed = plan.listedFlows.stream()
@@ -56,6 +56,7 @@ final class FlowChangeValidator {
 
         for (StoredFlow stored : plan.storedFlows) {
             if (plan.deletedFlows.contains(stored)) continue;
+            progress.run();
             CatalogSnapshot.FlowVersion live = plan.before.flows().get(stored.name());
             if (live != null && (!listed.contains(stored) || !plan.options.publish())) {
                 live.flow().actions().stream()
@@ -72,7 +73,10 @@ final class FlowChangeValidator {
             if (!listed.contains(stored) && (reachesAll || impact.reaches(stored.draft())))
                 followInDraft(stored, renames.unticking());
         }
-        plan.listedFlows.forEach(this::checkListed);
+        for (ChangePlan.FlowChange change : plan.listedFlows) {
+            progress.run();
+            checkListed(change);
+        }
     }
 
     private void checkPublished(StoredFlow stored, CatalogSnapshot.FlowVersion live, SchemaChanges followed) {

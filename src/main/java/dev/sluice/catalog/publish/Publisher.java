@@ -14,6 +14,7 @@ import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.catalog.tests.TestRunner;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
+import dev.sluice.server.KeepAlive;
 import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -185,7 +186,8 @@ public class Publisher {
                         catalog.load(sql),
                         sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
                 planner.accept(plan, sql);
-                List<Problem> warnings = new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run());
+                List<Problem> warnings =
+                        new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run(new KeepAlive(sql)));
 
                 warnings.addAll(objections(plan, sql));
                 warnings.addAll(tests.check(plan, sql));
