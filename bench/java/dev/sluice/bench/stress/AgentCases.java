@@ -1,129 +1,36 @@
 package dev.sluice.bench.stress;
 
+import static dev.sluice.bench.stress.Agents.action;
+import static dev.sluice.bench.stress.Agents.serving;
+import static dev.sluice.bench.stress.Agents.source;
 import static dev.sluice.bench.stress.Case.MB;
 import static dev.sluice.bench.stress.Case.text;
 import static dev.sluice.bench.stress.Case.times;
 import static dev.sluice.testing.Documents.json;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sluice.testing.Client;
 import dev.sluice.testing.Concurrently;
-import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 
-/** The limits of agents and their tools. */
-record AgentCases(Caller caller) {
+/** The limits of agents. */
+record AgentCases(Caller caller, Agents agents) {
     private static final String JSON = "application/json";
 
-    private static String action(String model, String agent, String action) {
-        return "{%s nodes: [{id: 'agent', type: 'agent', model: '%s', task: 'Do the work.', %s}]}"
-                .formatted(action, model, agent);
-    }
-
-    private IntFunction<Outcome> running(String... actions) {
-        TestFlow flow = caller.flow(actions);
-        return _ -> caller.run(flow);
-    }
-
-    private IntFunction<Outcome> using(String tool, String action, String... turns) {
-        return running(action(caller.calling(turns), "tools: [%s]".formatted(tool), action));
-    }
-
-    private static String source(String objectClass) {
-        return "dataSources: [{name: 's', class: '%s'}],".formatted(objectClass);
-    }
-
-    /** Its data source is read before the agent begins. */
-    private IntFunction<Outcome> usingRead(String objectClass, String agent, String model) {
-        return running(action(model, agent, source(objectClass))
-                .replace("nodes: [", "nodes: [{id: 'r', type: 'readObjects', dataSource: 's'}, "));
-    }
-
-    private String classWith(int rows, int characters) {
-        String name = caller.objectClass("{properties: [{name: 'body', type: 'string'}]}");
-        caller.admin()
-                .send(
-                        "POST",
-                        "classes/" + name + "/import",
-                        ("body\n" + times(rows, "#" + text(characters)).replace(',', '\n')).getBytes(UTF_8),
-                        "Content-Type",
-                        "text/csv")
-                .ok();
-        return name;
-    }
-
-    private String filesWith(int count, String ending, byte[] content) {
-        String name = caller.objectClass("{file: true}");
-        for (int i = 0; i < count; i++)
-            caller.admin().upload(name, i + ending, content).ok();
-        return name;
-    }
-
-    private String helper(String agent, String... turns) {
-        return caller.flow(action(caller.calling(turns), agent, "")).name();
-    }
-
-    private static String serving(String type, String answer) {
-        return new FakeServer((_, exchange) -> FakeServer.send(exchange, 200, type, answer)).url();
-    }
-
-    /** With that many tools, of 4 kB each. */
-    private static String mcpServer(int tools) {
-        var shop = new FakeMcp();
-        IntStream.range(0, tools).forEach(i -> shop.added.add("tool_%d', title: '%s".formatted(i, text(3_900))));
-        return new FakeServer(shop).url();
-    }
-
-    private static byte[] zipOfSkills(String name, int files, int characters) {
-        var bytes = new ByteArrayOutputStream();
-        try (var zip = new ZipOutputStream(bytes)) {
-            for (int file = 0; file < files; file++) {
-                int skill = file / 100;
-                zip.putNextEntry(
-                        new ZipEntry("%s-%d/%s".formatted(name, skill, file % 100 == 0 ? "SKILL.md" : file + ".md")));
-                zip.write("---\nname: %s-%d\ndescription: One.\n---\n%s"
-                        .formatted(name, skill, text(characters - 50))
-                        .getBytes(UTF_8));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return bytes.toByteArray();
-    }
-
-    private Outcome each(int count, IntFunction<Outcome> work) {
-        Outcome outcome = Outcome.done();
-        for (int i = 0; i < count && outcome.equals(Outcome.done()); i++) outcome = work.apply(i);
-        return outcome;
-    }
-
     List<Case> all() {
-        return Stream.concat(ofAgents().stream(), ofTools().stream()).toList();
-    }
-
-    private List<Case> ofAgents() {
         return List.of(
                 new Case(
                         "Tools",
                         "Agents with 100 tools",
-                        () -> using(
+                        () -> agents.using(
                                 times(100, "{type: 'variable', variable: 'v#'}"),
                                 "variables: [%s],".formatted(times(100, "{name: 'v#', type: 'string'}")))),
                 new Case("Time", "Agents with an hour, and a reply of 30 MB", () -> {
@@ -132,13 +39,13 @@ record AgentCases(Caller caller) {
                             text(30 * MB)));
                     String model = caller.model("{provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}"
                             .formatted(serving(JSON, reply)));
-                    return running(action(model, "limits: {timeoutSeconds: 3600}", ""));
+                    return agents.running(action(model, "limits: {timeoutSeconds: 3600}", ""));
                 }),
                 new Case(
                         "Objects in one `search` or `query`; groups in an `aggregate`",
                         "Queries of 200 objects and 1,000 groups",
-                        () -> usingRead(
-                                classWith(1_000, 5_000),
+                        () -> agents.usingRead(
+                                agents.classWith(1_000, 5_000),
                                 "limits: {maxToolOutput: 10000000}, tools: [{type: 'dataSource', dataSource: 's', operations: ['query', 'aggregate'], properties: ['body']}]",
                                 caller.calling(
                                         "{name: 'query_s', input: {limit: 200}}, {name: 'aggregate_s', input: {function: 'count', groupBy: 'body'}}"))),
@@ -146,7 +53,7 @@ record AgentCases(Caller caller) {
                     TestFlow flow = caller.flow(action(
                             caller.calling("{name: 'query_s', input: {}}"),
                             "tools: [{type: 'dataSource', dataSource: 's', operations: ['query'], properties: ['body']}]",
-                            source(classWith(1, 1))));
+                            source(agents.classWith(1, 1))));
                     Concurrently.run(
                             10,
                             _ -> IntStream.range(0, 100)
@@ -178,7 +85,7 @@ record AgentCases(Caller caller) {
                 new Case("Files that it opens", "Agents that open 10 MB of images", () -> {
                     byte[] image = Case.noise(3 * MB);
                     System.arraycopy(HexFormat.of().parseHex("89504e47"), 0, image, 0, 4);
-                    String files = filesWith(3, ".png", image);
+                    String files = agents.filesWith(3, ".png", image);
                     String[] calls = caller.admin()
                             .objects(files)
                             .valueStream()
@@ -187,7 +94,7 @@ record AgentCases(Caller caller) {
                                     "{id: '%s'}".formatted(file.path("id").asString())))
                             .toArray(String[]::new);
                     var server = FakeModel.serving(FakeTurn.calls(calls), FakeTurn.says("Done."));
-                    return usingRead(
+                    return agents.usingRead(
                             files,
                             "tools: [{type: 'files', dataSource: 's', operations: ['read'], properties: []}]",
                             caller.model("{provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}"
@@ -206,7 +113,7 @@ record AgentCases(Caller caller) {
                                                     .limit(3),
                                             Stream.of(FakeTurn.says("Done.")))
                                     .toArray(FakeTurn[]::new));
-                            return running(action(
+                            return agents.running(action(
                                     caller.model(
                                             "{provider: 'openai-chat', model: 'fake', contextWindow: 10000000, baseUrl: '%s/v1'}"
                                                     .formatted(server.url())),
@@ -214,23 +121,23 @@ record AgentCases(Caller caller) {
                                             .formatted(times(
                                                     30,
                                                     "{name: 'a#', flow: '%s', action: 'main'}"
-                                                            .formatted(helper("tools: []")))),
+                                                            .formatted(agents.helper("tools: []")))),
                                     ""));
                         }),
                 new Case(
                         "Runs that it triggers or schedules",
                         "Agents that trigger 10 runs",
-                        () -> using(
+                        () -> agents.using(
                                 "{type: 'trigger', agents: [{name: 'next', flow: '%s', action: 'main'}]}"
-                                        .formatted(helper("tools: []")),
+                                        .formatted(agents.helper("tools: []")),
                                 "",
                                 times(10, "{name: 'trigger_agent', input: {agent: 'next', context: 'Number #.'}}"))),
                 new Case(
                         "A worker's notes",
                         "Workers that leave 20 notes",
-                        () -> using(
+                        () -> agents.using(
                                 "{type: 'delegate', agents: [{name: 'a', flow: '%s', action: 'main'}]}"
-                                        .formatted(helper(
+                                        .formatted(agents.helper(
                                                 "tools: []",
                                                 times(
                                                         20,
@@ -242,7 +149,7 @@ record AgentCases(Caller caller) {
                     var verdicts = new FakeServer(FakeTurn.says("{\"met\": false, \"reason\": \"Not yet.\"}"));
                     String model = caller.model(
                             "{provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}".formatted(verdicts.url()));
-                    return running(action(
+                    return agents.running(action(
                             model,
                             "goal: 'Finish.', maxTurns: 200, limits: {onLimit: 'complete', maxIterations: 1000}",
                             ""));
@@ -250,7 +157,7 @@ record AgentCases(Caller caller) {
     }
 
     private IntFunction<Outcome> writing(String... more) {
-        return running(action(
+        return agents.running(action(
                 caller.model("{provider: 'openai-chat', model: 'fake', contextWindow: 10000000, baseUrl: '%s/v1'}"
                         .formatted(FakeModel.serving(
                                         FakeTurn.calls(Stream.concat(
@@ -266,175 +173,5 @@ record AgentCases(Caller caller) {
                                 .url())),
                 "tools: [{type: 'files', dataSource: 's', operations: ['create', 'persist'], properties: []}]",
                 source(caller.objectClass("{file: true}"))));
-    }
-
-    private List<Case> ofTools() {
-        return List.of(
-                new Case("Namespaces of a tool; entries in one", "10,000 entries in one of 20 namespaces", () -> {
-                    IntFunction<Outcome> agent = using(
-                            "{type: 'memory', namespaces: [%s]}".formatted(times(20, "'n#'")),
-                            "",
-                            "{name: 'read_memory', input: {namespace: 'n0', key: 'k0_0'}}");
-                    return number -> each(
-                                    500,
-                                    i -> caller.post(
-                                                    "memories",
-                                                    "{namespace: 'n0', key: 'k%d_%d', value: 'A value.'}"
-                                                            .formatted(number, i))
-                                            .outcome())
-                            .then(() -> agent.apply(number));
-                }),
-                new Case(
-                        "A key; a value",
-                        "The longest keys and values",
-                        () -> number -> caller.post(
-                                        "memories",
-                                        "{namespace: 'long', key: '%s', value: '%s'}"
-                                                .formatted("k".repeat(198) + number, text(10_000)))
-                                .outcome()),
-                new Case("Skills of a tool", "Agents with 200 skills", () -> {
-                    for (int i = 0; i < 200; i++)
-                        caller.admin()
-                                .send(
-                                        "PUT",
-                                        "skills/many-" + i,
-                                        json("{description: '%s', instructions: '%s'}", text(1_024), text(200_000)))
-                                .ok();
-                    return using(
-                            "{type: 'skills', skills: ['many-*']}",
-                            "",
-                            "{name: 'load_skill', input: {name: 'many-1'}}");
-                }),
-                new Case("A skill", "Skills of 16 MB", () -> {
-                    byte[] zip = zipOfSkills("large", 81, 200_000);
-                    return _ -> caller.send("POST", "skills", zip, "application/zip")
-                            .outcome();
-                }),
-                new Case("A zip file of skills", "Zip files of 5,000 files and 16 MB", () -> {
-                    byte[] zip = zipOfSkills("zipped", 5_000, 3_250);
-                    return _ -> caller.send("POST", "skills", zip, "application/zip")
-                            .outcome();
-                }),
-                new Case("A change to instructions", "The longest changes to instructions", () -> {
-                    String model = caller.calling(
-                            "{name: 'propose_instructions', input: {old: 'Be brief.', new: '%s', reason: 'It is better.'}}"
-                                    .formatted(text(10_000)));
-                    List<TestFlow> flows = Stream.generate(() -> caller.flow(
-                                    action(model, "system: 'Be brief.', tools: [{type: 'proposeInstructions'}]", "")))
-                            .limit(20)
-                            .toList();
-                    return number -> caller.run(flows.get(number));
-                }),
-                new Case(
-                        "An indexed file; a question",
-                        "Questions while 10 million characters and 8 MB of HTML are indexed",
-                        () -> {
-                            String files = filesWith(1, ".txt", text(10_000_000).getBytes(UTF_8));
-                            caller.admin()
-                                    .upload(
-                                            files,
-                                            "a.html",
-                                            "<b>a</b>".repeat(MB).getBytes(UTF_8))
-                                    .ok();
-                            return _ -> each(10, _ -> {
-                                LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
-                                return caller.get(
-                                        "classes/%s/passages?query=%s".formatted(files, Client.encoded(text(2_000))));
-                            });
-                        }),
-                new Case("MCP servers", "200 MCP servers, and 50 for one tool", () -> {
-                    String url = mcpServer(10);
-                    for (int i = 0; i < 199; i++)
-                        caller.admin()
-                                .post("mcp-servers", json("{name: 'shop%d', url: '%s'}", i, url))
-                                .ok();
-                    return using(
-                            "{type: 'discover', servers: [%s]}".formatted(times(50, "'shop#'")),
-                            "",
-                            "{name: 'find_tools', input: {query: 'find order'}}");
-                }),
-                new Case("One server's tools", "Lists of 2,000 tools in 8 MB", () -> {
-                    caller.admin()
-                            .post("mcp-servers", json("{name: 'large', url: '%s'}", mcpServer(1_990)))
-                            .ok();
-                    return _ -> caller.get("mcp-servers/large/tools");
-                }),
-                new Case("A flow's list of one server's tools", "Lists of 5,000 allowed tools", () -> {
-                    TestFlow flow = caller.flow(action(
-                            caller.calling(),
-                            "tools: [{type: 'mcp', name: 'shop', url: '%s'}]".formatted(mcpServer(1)),
-                            ""));
-                    String path = "flows/%s/mcp-tools".formatted(flow.name());
-                    String server =
-                            caller.admin().items(path).path(0).path("server").asString();
-                    return _ -> caller.send(
-                                    "PUT",
-                                    path,
-                                    Json.bytes(json("{server: '%s', allowed: [%s]}", server, times(5_000, "'tool_#'"))),
-                                    JSON)
-                            .outcome();
-                }),
-                new Case("An OpenAPI document", "OpenAPI documents of 64 MB", () -> {
-                    byte[] document = Json.bytes(json(
-                            "{openapi: '3.1.0', paths: {%s}}",
-                            times(60_000, "'/p#': {get: {summary: '%s'}}".formatted(text(1_050)))));
-                    return _ -> caller.send("POST", "openapi/operations", document, JSON)
-                            .outcome();
-                }),
-                new Case("A fetched page; a search", "Pages of 8 MB", () -> {
-                    String url =
-                            serving("text/html", "<p>%s</p>".formatted(text(25)).repeat(MB / 4));
-                    return running(action(
-                            caller.calling("{name: 'fetch_page', input: {url: '%s'}}".formatted(url)),
-                            "system: 'Read %s .', tools: [{type: 'web'}]".formatted(url),
-                            ""));
-                }),
-                new Case(
-                        "An agent's code",
-                        "The longest code, with 1,000 files",
-                        () -> usingRead(
-                                filesWith(1_000, ".txt", Case.noise(10_000)),
-                                "tools: [{type: 'code', language: 'shell', dataSources: ['s']}]",
-                                caller.calling("{name: 'run_code', input: {code: 'ls s | wc -l # %s'}}"
-                                        .formatted(text(99_900))))),
-                new Case(
-                        "The sandbox",
-                        "Programs that print 20 MB",
-                        () -> shell("head -c 20000000 /dev/zero | tr -c x x")),
-                new Case(
-                        "A working folder",
-                        "Working folders of 30 MB",
-                        () -> shell("head -c 30000000 /dev/urandom >large")),
-                new Case(
-                        "A working folder",
-                        "Working folders of 63 MB",
-                        () -> shell("head -c 66000000 /dev/zero >large")),
-                new Case("An image's prompt", "The longest prompts, for images of 20 MB", () -> {
-                    String drawn = "{\"data\":[{\"b64_json\":\"iVBORw0KGgoA%s\"}]}".formatted("A".repeat(26 * MB));
-                    String painter = caller.model("{provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}"
-                            .formatted(serving(JSON, drawn)));
-                    return using(
-                            "{type: 'image', dataSource: 's', model: '%s'}".formatted(painter),
-                            source(caller.objectClass("{file: true}")),
-                            "{name: 'generate_image', input: {prompt: '%s', name: 'large'}}".formatted(text(32_000)));
-                }),
-                new Case("Targets", "Calls with 1,000 targets, in a task of 10 MB", () -> {
-                    String url = serving(JSON, "{}");
-                    TestFlow flow = caller.flow(
-                            action(
-                                            caller.calling("{name: 'notify', input: {to: [%s]}}"
-                                                    .formatted(times(1_000, "'%s/#'".formatted(url)))),
-                                            "tools: [{type: 'action', action: 'notify'}]",
-                                            "params: [{name: 'task', type: 'string'}],")
-                                    .replace("Do the work.", "{{ task }}"),
-                            "{name: 'notify', description: 'Tells them.', params: [{name: 'to', type: 'string', list: true}], nodes: [{id: 'h', type: 'http', url: '{{ to[0] }}'}]}");
-                    byte[] task = Caller.params("task", times(1_000, url + "/#") + " " + text(10 * MB));
-                    return _ -> caller.run(flow.runs(), task);
-                }));
-    }
-
-    private IntFunction<Outcome> shell(String code) {
-        return using(
-                "{type: 'code', language: 'shell'}", "", "{name: 'run_code', input: {code: '%s'}}".formatted(code));
     }
 }

@@ -68,7 +68,8 @@ class Stress {
             List<Case> cases = Stream.of(
                             new RequestCases(caller).all(),
                             new FlowCases(caller).all(),
-                            new AgentCases(caller).all(),
+                            new AgentCases(caller, new Agents(caller)).all(),
+                            new ToolCases(caller, new Agents(caller)).all(),
                             new ChatCases(caller).all())
                     .flatMap(List::stream)
                     .toList();

@@ -34,7 +34,7 @@ interface ConversationStore {
 
     void noteUsage(DSLContext transaction, Conversation conversation, Run run);
 
-    void putFile(DSLContext transaction, Conversation conversation, UUID id, byte[] content);
+    void putFile(DSLContext transaction, Conversation conversation, UUID id, Bytes content);
 
     Optional<Bytes> file(Conversation conversation, UUID id);
 

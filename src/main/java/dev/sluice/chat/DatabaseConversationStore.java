@@ -232,11 +232,8 @@ final class DatabaseConversationStore implements ConversationStore {
     }
 
     @Override
-    public void putFile(DSLContext transaction, Conversation conversation, UUID id, byte[] content) {
-        transaction
-                .insertInto(FILES, FILES.ID, FILES.CONVERSATION_ID, FILES.CONTENT)
-                .values(id, conversation.id(), content)
-                .execute();
+    public void putFile(DSLContext transaction, Conversation conversation, UUID id, Bytes content) {
+        StoredBytes.put(transaction, id, null, conversation.id(), content);
     }
 
     @Override

@@ -152,9 +152,9 @@ final class IncognitoConversationStore implements ConversationStore {
     }
 
     @Override
-    public void putFile(DSLContext transaction, Conversation conversation, UUID id, byte[] content) {
+    public void putFile(DSLContext transaction, Conversation conversation, UUID id, Bytes content) {
         requireRoom(conversation);
-        files(conversation.id()).put(id, content);
+        files(conversation.id()).put(id, content.load());
     }
 
     @Override

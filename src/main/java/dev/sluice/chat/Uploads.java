@@ -32,7 +32,7 @@ public class Uploads {
     /** Reads a request's body, and refuses one of more than that many MB. */
     @FunctionalInterface
     public interface BodyReader {
-        byte[] read(int mostMb) throws IOException;
+        Bytes read(int mostMb) throws IOException;
     }
 
     private final ChatAccess access;
@@ -54,13 +54,13 @@ public class Uploads {
         String type = FileContent.uploaded(name, null, Bytes.of(new byte[0])).mimeType();
         // Go by the file extension first, as Windows reports a CSV file as an Excel sheet.
         FileContent file = FileContent.uploaded(
-                name, READABLE.matcher(type).matches() ? type : claimedType, Bytes.of(body.read(MAX_FILE_MB)));
+                name, READABLE.matcher(type).matches() ? type : claimedType, body.read(MAX_FILE_MB));
         if (!READABLE.matcher(file.mimeType()).matches())
             throw Failure.validation("%s is %s. An attachment can be text, a PDF, or a JPEG, PNG, GIF or WebP image."
                     .formatted(file.name(), file.mimeType()));
-        if (file.bytes().length == 0) throw Failure.validation("%s is empty.".formatted(file.name()));
-        var attachment =
-                new ChatContext.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), file.bytes().length);
+        if (file.content().size() == 0) throw Failure.validation("%s is empty.".formatted(file.name()));
+        var attachment = new ChatContext.Attachment(UUID.randomUUID(), file.name(), file.mimeType(), (int)
+                file.content().size());
         try (var _ = LongWork.awaitTurnToStore(attachment.size())) {
             stores.database()
                     .transaction(sql -> stores.change(sql, opened.conversation, conversation -> {
@@ -74,7 +74,7 @@ public class Uploads {
                                     Failure.TOO_LARGE,
                                     "A conversation can have at most %d attachments, of %d MB in all."
                                             .formatted(MAX_FILES, MAX_MB_IN_ALL));
-                        stores.of(conversation).putFile(sql, conversation, attachment.id(), file.bytes());
+                        stores.of(conversation).putFile(sql, conversation, attachment.id(), file.content());
                         return after;
                     }));
         }

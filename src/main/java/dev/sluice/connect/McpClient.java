@@ -19,6 +19,7 @@ import dev.sluice.outbound.Network;
 import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.MemoryRefusal;
 import java.io.IOException;
 import java.net.URI;
@@ -230,7 +231,7 @@ public class McpClient {
                             url,
                             List.of(),
                             all,
-                            located.map(found -> found.text().getBytes(UTF_8)),
+                            located.map(found -> Bytes.of(found.text())),
                             timeout,
                             located.map(SecretMarkers.Located::secrets).orElse(List.of()));
                 };

@@ -10,6 +10,7 @@ import dev.sluice.outbound.Network;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -215,7 +216,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         Map<String, HttpValue> all = new HashMap<>(headers);
         all.putIfAbsent("Accept", new HttpValue.Plain("application/json"));
         var request = new HttpRequest(
-                method, url, List.of(), all, Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)), TIMEOUT);
+                method, url, List.of(), all, Optional.ofNullable(body).map(Bytes::of), TIMEOUT);
         // Not scrubbed, or a token that the provider returns unchanged would be blanked out.
         Network.Reading<Response> reading = answer -> {
             byte[] said = answer.body().readNBytes(1 << 20);

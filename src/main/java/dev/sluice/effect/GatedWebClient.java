@@ -10,6 +10,7 @@ import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.Shapes;
 import java.io.IOException;
 import java.net.URI;
@@ -39,7 +40,7 @@ public record GatedWebClient(Network network, Object settings) implements WebCli
                         .map(field -> Map.entry(field.name(), value(field)))
                         .toList(),
                 headers,
-                Optional.ofNullable(request.body()).map(Json::bytes),
+                Optional.ofNullable(request.body()).map(body -> Bytes.of(Json.bytes(body))),
                 TIMEOUT);
         return network.send(outgoing, answer -> {
             int status = answer.status();

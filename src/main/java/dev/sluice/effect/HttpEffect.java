@@ -41,7 +41,7 @@ public record HttpEffect<A>(
                 .forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
         request.headers()
                 .forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
-        request.body().ifPresent(body -> all.put("body", EffectDescriptions.text(new String(body, UTF_8))));
+        request.body().ifPresent(body -> all.put("body", EffectDescriptions.text(new String(body.load(), UTF_8))));
         return all;
     }
 

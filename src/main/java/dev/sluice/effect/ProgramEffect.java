@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.flow.effect.Effect;
 import dev.sluice.script.Program;
 import dev.sluice.script.Sandbox;
-import dev.sluice.script.Tar;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -38,7 +38,8 @@ public record ProgramEffect(Program program, int seconds, String folder, Predica
                     .put(
                             name,
                             EffectDescriptions.digest(
-                                    requireNonNull(program.files().get(name + ".json"))));
+                                    requireNonNull(program.files().get(name + ".json"))
+                                            .load()));
         return all;
     }
 
@@ -53,11 +54,10 @@ public record ProgramEffect(Program program, int seconds, String folder, Predica
         WorkingFolders.Folder stored = server.service(WorkingFolders.class).of(server.runId(), server.origin(), folder);
         Program whole = program.with(stored.read());
         Program.Outcome outcome = server.service(Sandbox.class).run(whole.fits() ? whole : program, seconds);
-        Map<String, byte[]> kept = new TreeMap<>(outcome.files());
+        Map<String, Bytes> kept = new TreeMap<>(outcome.files());
         kept.keySet().removeIf(keeps.negate());
         boolean fits = program.with(kept).fits();
-        byte[] archive = Tar.pack(fits ? kept : Map.of());
-        server.storeWithResult(sql -> stored.write(sql, archive));
+        server.storeWithResult(stored.replacing(fits ? kept : Map.of()));
         if (whole.fits() && fits) return outcome;
         String output = "%s\n[The working folder passed %d MB, and has been emptied.]"
                 .formatted(outcome.output(), Sandbox.FOLDER_MB);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.data.postgres.StoredBytes;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.script.Tar;
 import dev.sluice.server.Database;
@@ -13,11 +14,14 @@ import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.SizedReads;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.LastingMemory;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryBudget;
+import dev.sluice.value.memory.Spool;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -61,7 +65,7 @@ public class WorkingFolders {
             return UUID.nameUUIDFromBytes((requireNonNullElse(conversation, run) + agent).getBytes(UTF_8));
         }
 
-        Map<String, byte[]> read() {
+        Map<String, Bytes> read() {
             // In one statement, as another run of the conversation may replace it between two pieces.
             Function<UUID, Optional<byte[]>> find = id -> !origin.mode().isStored()
                     ? Optional.ofNullable(incognito.getIfPresent(id))
@@ -71,25 +75,21 @@ public class WorkingFolders {
                                     row -> row.value1())
                             .stream()
                             .findFirst();
-            return find.apply(id(origin.liveConversation()))
+            var files = new Spool();
+            return Memory.scoped(() -> find.apply(id(origin.liveConversation()))
                     .or(() -> find.apply(id(origin.conversation())))
-                    .map(Bytes::of)
-                    .map(Tar::unpack)
-                    .orElse(Map.of());
+                    .map(archive -> Tar.unpack(Bytes.of(archive), files))
+                    .orElse(Map.of()));
         }
 
-        /** @param transaction the one that records the call, so that a server which has lost the run can't write */
-        void write(DSLContext transaction, byte[] archive) {
-
+        /** Gives the write, for the transaction that records the call, so that a server which has lost the run can't make it. */
+        Consumer<DSLContext> replacing(Map<String, Bytes> files) {
             UUID id = id(origin.liveConversation());
-            if (!origin.mode().isStored()) incognito.put(id, archive);
-            else
-                transaction
-                        .insertInto(FILES, FILES.ID, FILES.CONTENT, FILES.RUN_ID, FILES.CONVERSATION_ID)
-                        .values(id, archive, run, origin.liveConversation())
-                        .onDuplicateKeyUpdate()
-                        .set(FILES.CONTENT, DSL.excluded(FILES.CONTENT))
-                        .execute();
+            Bytes archive = Tar.pack(files);
+            if (origin.mode().isStored())
+                return transaction -> StoredBytes.put(transaction, id, run, origin.liveConversation(), archive);
+            byte[] loaded = archive.load();
+            return _ -> incognito.put(id, loaded);
         }
     }
 

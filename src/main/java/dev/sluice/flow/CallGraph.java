@@ -1,9 +1,12 @@
 package dev.sluice.flow;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -14,6 +17,14 @@ import java.util.stream.Stream;
 
 /** Which actions call which, through nodes and tools and however indirectly. */
 public final class CallGraph {
+    /** It has no context, as that would keep its catalog in the cache. */
+    private record Caller(CatalogSnapshot.FlowVersion version, Action action) {}
+
+    private static final LoadingCache<CatalogSnapshot, Map<List<String>, List<Caller>>> PUBLISHED_CALLERS =
+            Caffeine.newBuilder()
+                    .weakKeys()
+                    .build(snapshot -> callersAmong(snapshot.flows().values(), snapshot));
+
     private CallGraph() {}
 
     /** The start of this action, and of each that it can reach. */
@@ -23,13 +34,12 @@ public final class CallGraph {
 
     /** Those that values can travel between: also the callers, and what they call. */
     public static List<FlowContext> around(FlowContext start) {
-        Map<List<String>, List<FlowContext>> callers = callers(start);
-        return closure(
-                start, action -> Stream.concat(direct(action), callers.getOrDefault(key(action), List.of()).stream()));
+        Function<FlowContext, Stream<FlowContext>> callers = callers(start);
+        return closure(start, action -> Stream.concat(direct(action), callers.apply(action)));
     }
 
     public static boolean isCalled(FlowContext action) {
-        return callers(action).containsKey(key(action));
+        return callers(action).apply(action).findAny().isPresent();
     }
 
     /** The start of each of a flow's actions. */
@@ -37,13 +47,23 @@ public final class CallGraph {
         return version.flow().actions().stream().map(action -> FlowContext.of(snapshot, version, action));
     }
 
-    private static Map<List<String>, List<FlowContext>> callers(FlowContext own) {
-        Map<List<String>, List<FlowContext>> callers = new HashMap<>();
-        Stream.concat(Stream.of(own.version()), own.catalog().flows().values().stream())
-                .flatMap(version -> actionsOf(own.catalog(), version))
+    /** Those in its own flow, which may be a draft, and in all that are published. */
+    private static Function<FlowContext, Stream<FlowContext>> callers(FlowContext own) {
+        CatalogSnapshot snapshot = own.catalog();
+        var known = List.of(callersAmong(List.of(own.version()), snapshot), PUBLISHED_CALLERS.get(snapshot));
+        return action -> known.stream()
+                .flatMap(callers -> callers.getOrDefault(key(action), List.of()).stream())
+                .map(caller -> FlowContext.of(snapshot, caller.version(), caller.action()));
+    }
+
+    private static Map<List<String>, List<Caller>> callersAmong(
+            Collection<CatalogSnapshot.FlowVersion> flows, CatalogSnapshot snapshot) {
+        Map<List<String>, List<Caller>> callers = new HashMap<>();
+        flows.stream()
+                .flatMap(version -> actionsOf(snapshot, version))
                 .forEach(caller -> direct(caller)
                         .forEach(called -> callers.computeIfAbsent(key(called), _ -> new ArrayList<>())
-                                .add(caller)));
+                                .add(new Caller(caller.version(), caller.action()))));
         return callers;
     }
 

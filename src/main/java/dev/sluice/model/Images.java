@@ -6,6 +6,7 @@ import dev.sluice.model.protocol.ProviderError;
 import dev.sluice.outbound.FormBodies;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.Network;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.time.Duration;
@@ -67,7 +68,7 @@ public class Images {
                         "image",
                         "image." + original.mimeType().replace("image/", ""),
                         original.mimeType(),
-                        original.content());
+                        Bytes.of(original.content()));
         return new ProviderRequest(model, original == null ? "/images/generations" : "/images/edits", body, TIMEOUT);
     }
 

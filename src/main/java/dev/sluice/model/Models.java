@@ -18,6 +18,7 @@ import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.time.Duration;
@@ -135,7 +136,7 @@ public class Models {
         Memory.take(request.messages().stream()
                 .mapToLong(message -> message instanceof Message.ShownFile file ? 3L * file.content().length : 0)
                 .sum());
-        var body = Optional.of(Json.bytes(protocol.body(request, known)));
+        var body = Optional.of(Bytes.of(Json.bytes(protocol.body(request, known))));
         try {
             return network.sendTrusted(
                     new HttpRequest("POST", model.url(protocol.path(model)), List.of(), headers, body, tries.timeout()),
@@ -149,12 +150,12 @@ public class Models {
     }
 
     /** Speech to text, by OpenAI's {@code /audio/transcriptions} route, which many other servers have too. Someone is waiting, so it is tried once. */
-    public String transcribe(Model model, String mediaType, byte[] audio) throws InterruptedException {
+    public String transcribe(Model model, String mediaType, Bytes audio) throws InterruptedException {
         String ending = AUDIO_ENDINGS.get(mediaType.replaceFirst("^(audio|video)/", ""));
         if (ending == null)
             throw Failure.validation(
                     "Send audio as the body, with a Content-Type such as audio/webm, audio/mp4, audio/mpeg, audio/ogg, audio/wav or audio/flac.");
-        if (audio.length == 0) throw Failure.validation("The recording is empty.");
+        if (audio.size() == 0) throw Failure.validation("The recording is empty.");
         FormBodies.Body form = FormBodies.multipart(
                 Map.of("model", requireNonNullElse(model.model(), ""), "response_format", "json"),
                 "file",

@@ -7,6 +7,7 @@ import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,7 +24,7 @@ record ProviderRequest(Model model, String path, FormBodies.Body body, Duration 
     }
 
     static FormBodies.Body json(Object value) {
-        return new FormBodies.Body("application/json", Json.bytes(value));
+        return new FormBodies.Body("application/json", Bytes.of(Json.bytes(value)));
     }
 
     /** Throws a {@code model} failure that names the cause. */

@@ -3,6 +3,7 @@ package dev.sluice.outbound;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -38,15 +39,15 @@ public record BodySecret(int at, UUID owner, String name, Encoding encoding) {
     }
 
     /** @param secrets in the order of their places */
-    static byte[] fill(byte[] body, List<BodySecret> secrets, Function<BodySecret, String> reveal) {
+    static Bytes fill(Bytes body, List<BodySecret> secrets, Function<BodySecret, String> reveal) {
         if (secrets.isEmpty()) return body;
-        String text = new String(body, UTF_8);
+        String text = new String(body.load(), UTF_8);
         var filled = new StringBuilder();
         int from = 0;
         for (BodySecret secret : secrets) {
             filled.append(text, from, secret.at()).append(secret.encoding().apply(reveal.apply(secret)));
             from = secret.at() + placeholder(secret.name()).length();
         }
-        return filled.append(text, from, text.length()).toString().getBytes(UTF_8);
+        return Bytes.of(filled.append(text, from, text.length()).toString());
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -24,7 +25,7 @@ public record HttpRequest(
         URI url,
         List<Map.Entry<String, HttpValue>> query,
         Map<String, HttpValue> headers,
-        Optional<byte[]> body,
+        Optional<Bytes> body,
         Duration timeout,
         List<BodySecret> bodySecrets) {
 
@@ -36,7 +37,7 @@ public record HttpRequest(
             URI url,
             List<Map.Entry<String, HttpValue>> query,
             Map<String, HttpValue> headers,
-            Optional<byte[]> body,
+            Optional<Bytes> body,
             Duration timeout) {
         this(method, url, query, headers, body, timeout, List.of());
     }

@@ -43,7 +43,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.net.PercentCodec;
 import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
 import org.apache.hc.core5.util.TimeValue;
@@ -250,7 +250,7 @@ public class Network implements AutoCloseable {
                         body,
                         request.bodySecrets(),
                         secret -> text.apply(new HttpValue.Secret(secret.owner(), secret.name(), ""))))
-                .ifPresent(body -> message.setEntity(new ByteArrayEntity(body, null)));
+                .ifPresent(body -> message.setEntity(new EntityTemplate(body.size(), null, null, body::sendTo)));
         return message;
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.script;
 
+import dev.sluice.value.memory.Bytes;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,7 +12,7 @@ import java.util.TreeMap;
  * @param names for Python, each becomes a variable with the content of the file of that name and .json
  * @param files by their paths in the working folder
  */
-public record Program(Language language, String code, List<String> names, Map<String, byte[]> files) {
+public record Program(Language language, String code, List<String> names, Map<String, Bytes> files) {
     public enum Language {
         PYTHON,
         SHELL;
@@ -26,15 +27,15 @@ public record Program(Language language, String code, List<String> names, Map<St
      * @param output what it printed, errors included
      * @param files all that is in the working folder afterwards
      */
-    public record Outcome(int exitCode, boolean timedOut, String output, Map<String, byte[]> files) {}
+    public record Outcome(int exitCode, boolean timedOut, String output, Map<String, Bytes> files) {}
 
     /** Whether the files fit in the working folder, where each takes up whole 4 kB pages. */
     public boolean fits() {
-        return files.values().stream().mapToLong(bytes -> bytes.length + 4_096L).sum() <= Sandbox.FOLDER_MB << 20;
+        return files.values().stream().mapToLong(bytes -> bytes.size() + 4_096).sum() <= Sandbox.FOLDER_MB << 20;
     }
 
-    public Program with(Map<String, byte[]> earlier) {
-        Map<String, byte[]> all = new TreeMap<>(earlier);
+    public Program with(Map<String, Bytes> earlier) {
+        Map<String, Bytes> all = new TreeMap<>(earlier);
         all.putAll(files);
         return new Program(language, code, names, all);
     }

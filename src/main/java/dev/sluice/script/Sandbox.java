@@ -111,10 +111,9 @@ public class Sandbox {
 
     /** Feeds the sandbox its files, enforces its limits, and reads the files that it leaves. */
     private Program.Outcome runInSandbox(Program program, int seconds) throws InterruptedException {
-        Map<String, byte[]> files =
-                new TreeMap<>(Map.of("tmp/code", program.code().getBytes(UTF_8)));
+        Map<String, Bytes> files = new TreeMap<>(Map.of("tmp/code", Bytes.of(program.code())));
         program.files().forEach((path, bytes) -> files.put(Bubblewrap.FOLDER + path, bytes));
-        byte[] given = Tar.pack(files);
+        Bytes given = Tar.pack(files);
         long began = System.nanoTime();
         Process process = start(bubblewrap.command(program, seconds));
         try {
@@ -129,8 +128,8 @@ public class Sandbox {
                     throw Failure.limit("The code ran for more than %d s.".formatted(seconds));
                 requireWithinLimits(process.descendants().toList());
             }
-            Map<String, byte[]> left = Tar.unpack(result(archive));
-            Map<String, byte[]> folder = new TreeMap<>();
+            Map<String, Bytes> left = Tar.unpack(result(archive), new Spool());
+            Map<String, Bytes> folder = new TreeMap<>();
             left.forEach((path, bytes) -> {
                 if (path.startsWith(Bubblewrap.FOLDER)) folder.put(path.substring(Bubblewrap.FOLDER.length()), bytes);
             });
@@ -140,7 +139,7 @@ public class Sandbox {
             return new Program.Outcome(
                     process.exitValue(),
                     process.exitValue() == 137 && System.nanoTime() - began >= TimeUnit.SECONDS.toNanos(seconds),
-                    headAndTail(left.getOrDefault("tmp/output", new byte[0])),
+                    headAndTail(left.getOrDefault("tmp/output", Bytes.of(""))),
                     folder);
         } finally {
             end(process);
@@ -196,9 +195,9 @@ public class Sandbox {
         }
     }
 
-    private static void feed(Process process, byte[] archive) {
+    private static void feed(Process process, Bytes archive) {
         try (OutputStream input = process.getOutputStream()) {
-            input.write(archive);
+            archive.sendTo(input);
         } catch (IOException _) {
             // it has ended, and says why itself
         }
@@ -231,14 +230,18 @@ public class Sandbox {
     }
 
     /** Keeps the start and the end of long output: errors come last, and the intended output often comes first. */
-    private static String headAndTail(byte[] output) {
-        int half = MAX_OUTPUT / 2;
-        return output.length <= MAX_OUTPUT
-                ? new String(output, UTF_8)
-                : "%s\n[%s left out]\n%s"
-                        .formatted(
-                                new String(output, 0, half, UTF_8),
-                                Texts.count(output.length - MAX_OUTPUT, "byte"),
-                                new String(output, output.length - half, half, UTF_8));
+    private static String headAndTail(Bytes output) {
+        if (output.size() <= MAX_OUTPUT) return output.text(UTF_8);
+        try (InputStream all = output.open()) {
+            String head = new String(all.readNBytes(MAX_OUTPUT / 2), UTF_8);
+            all.skipNBytes(output.size() - MAX_OUTPUT);
+            return "%s\n[%s left out]\n%s"
+                    .formatted(
+                            head,
+                            Texts.count(output.size() - MAX_OUTPUT, "byte"),
+                            new String(all.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -19,6 +19,8 @@ import org.jooq.exception.DataAccessException;
 /** The database connections. Work that has begun waits for a free one, and new work is refused while that wait is long. */
 public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
 
+    static final int SIZE = 16;
+
     /** A wait this long means that the server is overloaded. */
     private static final Duration LATE = Duration.ofSeconds(10);
 
@@ -29,7 +31,7 @@ public final class ConnectionPool implements ConnectionProvider, AutoCloseable {
     private final AtomicInteger late = new AtomicInteger();
 
     ConnectionPool(String url, DatabaseDisk disk) {
-        HikariConfig config = config(url, 16, "");
+        HikariConfig config = config(url, SIZE, "");
         // For a query that is not one of SizedReads: it must fail by itself, and not take the server's memory with it.
         config.addDataSourceProperty(
                 "maxResultBuffer",

@@ -12,6 +12,8 @@ public enum LongWork {
     QUEUED_MESSAGE(2),
     PUBLISHING(2);
 
+    private static final Semaphore OF_ANY_KIND = new Semaphore(ConnectionPool.SIZE * 3 / 4, true);
+
     @SuppressWarnings("ImmutableEnumChecker") // there is one pool, so there is one count
     private final Semaphore places;
 
@@ -27,7 +29,11 @@ public enum LongWork {
     /** Before the connection is taken. */
     public Turn awaitTurn() {
         places.acquireUninterruptibly();
-        return places::release;
+        OF_ANY_KIND.acquireUninterruptibly();
+        return () -> {
+            OF_ANY_KIND.release();
+            places.release();
+        };
     }
 
     public Turn awaitTurnIf(boolean isLong) {

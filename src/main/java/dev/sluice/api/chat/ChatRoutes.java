@@ -98,7 +98,7 @@ record ChatRoutes(ChatAccess access, Conversations conversations, Uploads upload
                 .strip()
                 .toLowerCase(Locale.ROOT);
         return new Transcript(
-                uploads.transcribe(access.chat(name), credentials, type, mostMb -> JsonBodies.bytes(request, mostMb)));
+                uploads.transcribe(access.chat(name), credentials, type, mostMb -> JsonBodies.body(request, mostMb)));
     }
 
     @Doc(value = "A snapshot of a conversation that has been shared", key = Doc.Key.NONE)

@@ -165,7 +165,7 @@ record ConversationRoutes(
                 .path("name")
                 .stringValueOpt()
                 .orElseThrow(() -> Failure.validation("Give the file's name in ?name=."));
-        return uploads.attach(opened, name, request.getContentType(), mostMb -> JsonBodies.bytes(request, mostMb));
+        return uploads.attach(opened, name, request.getContentType(), mostMb -> JsonBodies.body(request, mostMb));
     }
 
     @Doc(value = "An attachment's bytes", answer = "application/octet-stream")

@@ -46,7 +46,7 @@ final class FlowChangeValidator {
         renames = plan.renames.between(plan.before.schema(), snapshot.schema());
     }
 
-    void run(ImpactAnalysis impact, Runnable progress) {
+    void run(ImpactAnalysis impact) {
         // A flow can be handed a class's objects without ever naming the class.
         boolean reachesAll = renames.changesProperties() || !renames.marked().isEmpty();
         List<StoredFlow> listed = plan.listedFlows.stream()
@@ -56,7 +56,6 @@ final class FlowChangeValidator {
 
         for (StoredFlow stored : plan.storedFlows) {
             if (plan.deletedFlows.contains(stored)) continue;
-            progress.run();
             CatalogSnapshot.FlowVersion live = plan.before.flows().get(stored.name());
             if (live != null && (!listed.contains(stored) || !plan.options.publish())) {
                 live.flow().actions().stream()
@@ -73,10 +72,7 @@ final class FlowChangeValidator {
             if (!listed.contains(stored) && (reachesAll || impact.reaches(stored.draft())))
                 followInDraft(stored, renames.unticking());
         }
-        for (ChangePlan.FlowChange change : plan.listedFlows) {
-            progress.run();
-            checkListed(change);
-        }
+        plan.listedFlows.forEach(this::checkListed);
     }
 
     private void checkPublished(StoredFlow stored, CatalogSnapshot.FlowVersion live, SchemaChanges followed) {

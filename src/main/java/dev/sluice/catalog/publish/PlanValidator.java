@@ -24,12 +24,8 @@ import tools.jackson.databind.JsonNode;
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
 record PlanValidator(ChangePlan plan, UsableResources usable) {
 
-    /**
-     * Gives the plan's warnings.
-     *
-     * @param progress is called before each flow is checked
-     */
-    List<Problem> run(Runnable progress) {
+    /** Gives the plan's warnings. */
+    List<Problem> run() {
         plan.models.values().forEach(this::checkModel);
         var impact = new ImpactAnalysis(plan);
         Predicate<DataClass> isAffected = dataClass -> plan.places.containsKey(dataClass)
@@ -45,7 +41,7 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
                 .filter(isAffected.or(dataClass -> !unchanged.contains(dataClass)))
                 .forEach(dataClass -> checkClass(dataClass, schema));
 
-        new FlowChangeValidator(plan, usable).run(impact, progress);
+        new FlowChangeValidator(plan, usable).run(impact);
 
         plan.problems.throwAs(Failure.VALIDATION);
         if (!plan.conflicts.isEmpty()) throw new Failure(Failure.CONFLICT, plan.conflicts);

@@ -180,35 +180,35 @@ public class Publisher {
                 Database.lockCatalog(sql);
                 // Altering a table makes its readers queue behind us, so we don't wait long for it.
                 sql.execute("set local lock_timeout = '10s'");
-                var plan = new ChangePlan(
-                        author,
-                        options,
-                        catalog.load(sql),
-                        sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
-                planner.accept(plan, sql);
-                List<Problem> warnings =
-                        new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run(new KeepAlive(sql)));
-
-                warnings.addAll(objections(plan, sql));
-                warnings.addAll(tests.check(plan, sql));
-                warnings.addAll(new PlanWriter(sql, plan, listeners).run());
-                // Deleting is always possible, as that is how to make room.
-                if (!plan.places.isEmpty()
-                        || plan.toPublish.stream().anyMatch(flow -> flow.place() != null)
-                        || !options.publish()) FlowRows.requireRoom(sql);
-                catalog.keepRevision(sql);
-
-                return new Attempt(
-                        ApplyResult.of(plan, warnings),
-                        plan.toPublish.stream()
-                                .filter(flow -> flow.place() != null)
-                                .map(ChangePlan.FlowChange::name)
-                                .toList());
+                try (var _ = new KeepAlive(sql)) {
+                    var plan = new ChangePlan(
+                            author,
+                            options,
+                            catalog.load(sql),
+                            sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
+                    planner.accept(plan, sql);
+                    return carryOut(plan, tests, sql);
+                }
             });
         } catch (DataAccessException e) {
             if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;
             throw Failure.conflict("A class is too busy to be changed right now. Nothing was changed; try again.");
         }
+    }
+
+    private Attempt carryOut(ChangePlan plan, TestGate tests, DSLContext sql) {
+        List<Problem> warnings = new ArrayList<>(new PlanValidator(plan, UsableResources.in(sql)).run());
+        warnings.addAll(objections(plan, sql));
+        warnings.addAll(tests.check(plan, sql));
+        warnings.addAll(new PlanWriter(sql, plan, listeners).run());
+        List<String> written = plan.toPublish.stream()
+                .filter(flow -> flow.place() != null)
+                .map(ChangePlan.FlowChange::name)
+                .toList();
+        // Deleting is always possible, as that is how to make room.
+        if (!plan.places.isEmpty() || !written.isEmpty() || !plan.options.publish()) FlowRows.requireRoom(sql);
+        catalog.keepRevision(sql);
+        return new Attempt(ApplyResult.of(plan, warnings), written);
     }
 
     /** Gives them as warnings if the change is forced, and otherwise refuses it. */

@@ -11,7 +11,6 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Bytes;
-import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -25,16 +24,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
     @Override
     public UUID stage(Bytes bytes, @Nullable UUID run) {
         UUID id = UUID.randomUUID();
-        // Without jOOQ, which binds only what is in memory. The driver passes a stream of known length straight on.
-        sql.connection(connection -> {
-            try (var insert = connection.prepareStatement("insert into files (id, run_id, content) values (?, ?, ?)");
-                    InputStream content = bytes.open()) {
-                insert.setObject(1, id);
-                insert.setObject(2, run);
-                insert.setBinaryStream(3, content, bytes.size());
-                insert.executeUpdate();
-            }
-        });
+        StoredBytes.put(sql, id, run, null, bytes);
         return id;
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.value.memory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,6 +33,11 @@ public interface Bytes {
                 return bytes;
             }
         };
+    }
+
+    /** As UTF-8. */
+    static Bytes of(String text) {
+        return of(text.getBytes(UTF_8));
     }
 
     static Bytes of(long size, org.apache.commons.io.function.IOSupplier<InputStream> opening) {

@@ -6,12 +6,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Lets only as many runs and tasks become large at a time as are likely to fit. Each would otherwise get part of what it needs and wait for the
+ * Lets only as many requests, runs and tasks become large at a time as are likely to fit. Each would otherwise get part of what it needs and wait for the
  * others, until most of them had to be refused.
  */
 final class LargeWork {
     /** Work that has just become large seldom ends at more than this many times its size. */
     private static final int GROWTH = 4;
+
+    private static final long MIDDLING = 512 << 10;
 
     /** One that has not grown for this long is taken to be as large as it will get. */
     private static final Duration SETTLED = Duration.ofSeconds(5);
@@ -27,8 +29,9 @@ final class LargeWork {
         this.budget = budget;
     }
 
+    /** While memory is short, many of middling size would take what the first of them needs in order to end. */
     boolean isLarge(long size) {
-        return size > budget.capacity() / 64;
+        return size > budget.capacity() / 64 || (size > MIDDLING && budget.free() < budget.capacity() / 3);
     }
 
     /** Whether the account may grow to that size, as far as the others' growth goes. One that is large already always may. */
@@ -40,14 +43,15 @@ final class LargeWork {
         long toCome = growing.stream()
                 .mapToLong(other -> Math.max(0, expected.getOrDefault(other, 0L) - other.used()))
                 .sum();
-        return growing.isEmpty() || toCome + expectedOf(size) - account.used() <= budget.free();
+        return growing.isEmpty() || toCome + size - account.used() <= budget.free();
     }
 
     synchronized void add(MemoryAccount account, long size) {
-        expected.putIfAbsent(account, expectedOf(size));
+        expected.putIfAbsent(account, size);
     }
 
-    private long expectedOf(long size) {
+    /** Of a run or a task that has just become large. */
+    long expectedOf(long size) {
         return Math.max(GROWTH * size, budget.capacity() / 3);
     }
 

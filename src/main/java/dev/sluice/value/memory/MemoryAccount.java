@@ -98,8 +98,11 @@ public final class MemoryAccount implements AutoCloseable {
 
     synchronized void note(long bytes) {
         used += bytes;
-        if (used < peak + NOTICED_GROWTH) return;
-        peak = used;
+        if (used >= peak + NOTICED_GROWTH) noteGrowth();
+    }
+
+    private synchronized void noteGrowth() {
+        peak = Math.max(peak, used);
         grewAt = System.nanoTime();
         isGrowing = true;
     }
@@ -117,10 +120,21 @@ public final class MemoryAccount implements AutoCloseable {
     boolean tryTakeInTurn(long bytes) {
         long size = used + bytes;
         if (budget == null || !waits || bytes <= 0 || !budget.large.isLarge(size)) return tryTake(bytes);
+        long expected = budget.large.expectedOf(size);
         synchronized (budget.large) {
-            if (!budget.large.admits(this, size) || !tryTake(bytes)) return false;
-            if (users > 0) budget.large.add(this, size);
+            if (!budget.large.admits(this, expected) || !tryTake(bytes)) return false;
+            if (users > 0) budget.large.add(this, expected);
             return true;
+        }
+    }
+
+    /** Refuses a request now if that much more is unlikely to be free. Of many at once, most would otherwise be refused half-way. */
+    void expect(long bytes) {
+        if (budget == null || waits || users == 0 || !budget.large.isLarge(bytes)) return;
+        synchronized (budget.large) {
+            if (!budget.large.admits(this, used + bytes)) throw MemoryRefusal.busy(budget);
+            budget.large.add(this, used + bytes);
+            noteGrowth();
         }
     }
 
@@ -144,13 +158,12 @@ public final class MemoryAccount implements AutoCloseable {
         require(bytes);
         if (!waits) throw MemoryRefusal.busy(budget);
         if (check == null || !budget.beginWait(this, bytes)) throw MemoryRefusal.taken(owner, budget);
-        long lasting = budget.lastingBytes();
         try {
             for (long since = System.nanoTime(); !tryTakeInTurn(bytes); LockSupport.parkNanos(POLL.toNanos())) {
                 check.run();
                 require(bytes);
                 if (Thread.currentThread().isInterrupted()
-                        || (budget.lastingBytes() > lasting && budget.isDeadlocked())
+                        || budget.findsDeadlock()
                         || System.nanoTime() - Math.max(since, budget.large.lastEnded()) > MAX_WAIT.toNanos())
                     throw MemoryRefusal.taken(owner, budget);
             }
@@ -183,6 +196,6 @@ public final class MemoryAccount implements AutoCloseable {
             if (users == 1) add(-used);
             if (users > 0) users--;
         }
-        if (budget != null && peak > 0 && users == 0) budget.large.remove(this);
+        if (budget != null && grewAt != 0 && users == 0) budget.large.remove(this);
     }
 }

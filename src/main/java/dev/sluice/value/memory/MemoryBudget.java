@@ -31,6 +31,8 @@ public final class MemoryBudget {
     /** What an agent holds while it waits for its model, besides its values. */
     private static final long RUN = 112 << 10;
 
+    private static final Duration DEADLOCK_CHECK = Duration.ofMillis(200);
+
     final LargeWork large = new LargeWork(this);
 
     private final long capacity;
@@ -39,6 +41,8 @@ public final class MemoryBudget {
 
     /** With what each of their threads waits for. */
     private final Map<MemoryAccount, List<Long>> waiting = new HashMap<>();
+
+    private long lookedForDeadlock = System.nanoTime();
 
     public MemoryBudget(long capacity) {
         this.capacity = capacity;
@@ -134,8 +138,13 @@ public final class MemoryBudget {
         return true;
     }
 
-    /** Whether none of those who wait can go on. Only lasting memory that has grown meanwhile brings that about. */
-    synchronized boolean isDeadlocked() {
+    /**
+     * Whether none of those who wait can go on, as when lasting memory has grown since they began. Only one who asks is told so, as the others
+     * can have what that one gives back.
+     */
+    synchronized boolean findsDeadlock() {
+        if (System.nanoTime() - lookedForDeadlock < DEADLOCK_CHECK.toNanos()) return false;
+        lookedForDeadlock = System.nanoTime();
         long stuck = stuck(waiting.keySet().stream());
         return waiting.entrySet().stream()
                 .noneMatch(one -> couldHave(one.getKey(), Collections.min(one.getValue()), stuck));
@@ -157,10 +166,6 @@ public final class MemoryBudget {
     synchronized void endWait(MemoryAccount account, long bytes) {
         waiting.computeIfPresent(
                 account, (_, wanted) -> wanted.remove(Long.valueOf(bytes)) && wanted.isEmpty() ? null : wanted);
-    }
-
-    long lastingBytes() {
-        return lasting.get();
     }
 
     Failure taken() {

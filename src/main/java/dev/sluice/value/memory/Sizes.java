@@ -33,6 +33,9 @@ public final class Sizes {
     /** A BigDecimal keeps its text once it has been written. */
     private static final int DECIMAL = 104;
 
+    /** What a request usually comes to for each byte of a document: its values, their entry in a journal, and a copy on its way there. */
+    private static final int WORK_PER_BYTE = 5;
+
     private static final int RECORD = 16;
     /** In a larger object the keys are data, and no other object shares them. */
     private static final int SHARED_KEYS = 500;
@@ -123,9 +126,7 @@ public final class Sizes {
      * @return how much of that is needed only while it is parsed
      */
     public static long takeForTree(JsonParser document, long length) {
-        // Of many large requests at once, all would otherwise be read through before the first is refused.
-        long deposit = Memory.account().waits() ? 0 : length;
-        Memory.take(deposit);
+        Memory.account().expect(WORK_PER_BYTE * length);
         long size = 0;
         long longest = 0;
         String[] names = new String[1 << 10];
@@ -152,7 +153,7 @@ public final class Sizes {
                     default -> ITEM;
                 };
                 if (size > checkAt) {
-                    Memory.require(size - deposit);
+                    Memory.require(size);
                     checkAt = size + (1 << 20);
                 }
             }
@@ -160,9 +161,7 @@ public final class Sizes {
             // see above
         }
         // The parser gathers a text as characters, and copies it twice.
-        long more = size + 3 * longest - deposit;
-        if (more > 0) Memory.take(more);
-        else Memory.give(-more);
+        Memory.take(size + 3 * longest);
         return 3 * longest;
     }
 

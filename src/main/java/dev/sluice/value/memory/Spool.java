@@ -1,15 +1,23 @@
 package dev.sluice.value.memory;
 
 import dev.sluice.value.Failure;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +34,12 @@ public final class Spool extends OutputStream implements Bytes {
 
     private static final int CHECK_EVERY = 4 << 20;
 
-    private final CountedBuffer buffer = new CountedBuffer();
-    private final boolean mayUseDisk = Memory.account().mayUseDisk();
+    /** Those that may not go to disk are in pieces, so that growing copies little. */
+    private final List<byte[]> fullPieces = new ArrayList<>(0);
+
+    private CountedBuffer buffer = new CountedBuffer();
+    private final MemoryScope scope = Memory.current();
+    private final boolean mayUseDisk = scope.account().mayUseDisk();
     private final long most;
     private final Supplier<Failure> tooLarge;
     private @Nullable FileChannel file;
@@ -37,7 +49,7 @@ public final class Spool extends OutputStream implements Bytes {
     public Spool(long most, Supplier<Failure> tooLarge) {
         this.most = most;
         this.tooLarge = tooLarge;
-        Memory.current().closeWith(() -> org.apache.commons.io.IOUtils.closeQuietly(file));
+        scope.closeWith(() -> org.apache.commons.io.IOUtils.closeQuietly(file));
     }
 
     public static Bytes of(InputStream content, long most, Supplier<Failure> tooLarge) throws IOException {
@@ -52,21 +64,28 @@ public final class Spool extends OutputStream implements Bytes {
 
     /** For a stream that has a limit of its own. */
     public static Bytes of(InputStream content) throws IOException {
-        return of(content, Integer.MAX_VALUE, () -> Failure.limit("A document can be at most 2,000 MB."));
+        return of(content, Integer.MAX_VALUE, Spool::pastAnyLimit);
+    }
+
+    /** For what has a limit of its own. */
+    public Spool() {
+        this(Integer.MAX_VALUE, Spool::pastAnyLimit);
+    }
+
+    private static Failure pastAnyLimit() {
+        return Failure.limit("A document can be at most 2,000 MB.");
     }
 
     /** Adds that, and gives it as bytes of its own, which can be read once all has been added. */
-    public Bytes add(InputStream content) throws IOException {
+    public Bytes add(InputStream content) {
         long from = size;
-        long length = content.transferTo(this);
-        return Bytes.of(length, () -> {
-            InputStream all = open();
-            all.skipNBytes(from);
-            return org.apache.commons.io.input.BoundedInputStream.builder()
-                    .setInputStream(all)
-                    .setMaxCount(length)
-                    .get();
-        });
+        long length = Uncheck.getAsLong(() -> content.transferTo(this));
+        return Bytes.of(
+                length,
+                () -> BoundedInputStream.builder()
+                        .setInputStream(open(from))
+                        .setMaxCount(length)
+                        .get());
     }
 
     @Override
@@ -76,9 +95,18 @@ public final class Spool extends OutputStream implements Bytes {
 
     @Override
     public void write(byte[] more, int from, int length) {
+        // Its writer may be in a scope that ends sooner.
+        scope.runInside(() -> append(more, from, length));
+    }
+
+    private void append(byte[] more, int from, int length) {
         size += length;
         if (size > most) throw tooLarge.get();
         if (size <= IN_MEMORY || !mayUseDisk) {
+            if (!mayUseDisk && buffer.size() >= IN_MEMORY) {
+                fullPieces.add(buffer.finish());
+                buffer = new CountedBuffer();
+            }
             buffer.write(more, from, length);
             return;
         }
@@ -123,11 +151,19 @@ public final class Spool extends OutputStream implements Bytes {
     @Override
     public InputStream open() {
         try {
-            return file == null
-                    ? buffer.open()
-                    : CloseShieldInputStream.wrap(Channels.newInputStream(file.position(0)));
+            return open(0);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private InputStream open(long from) throws IOException {
+        if (file != null) return CloseShieldInputStream.wrap(Channels.newInputStream(file.position(from)));
+        List<InputStream> pieces = Stream.concat(
+                        fullPieces.stream().map(ByteArrayInputStream::new), Stream.of(buffer.open()))
+                .toList();
+        long left = from;
+        for (InputStream piece : pieces) left -= piece.skip(left);
+        return new SequenceInputStream(Collections.enumeration(pieces));
     }
 }

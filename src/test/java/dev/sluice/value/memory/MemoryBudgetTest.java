@@ -2,12 +2,14 @@ package dev.sluice.value.memory;
 
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.sluice.testing.Concurrently;
 import dev.sluice.value.Json;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
@@ -88,9 +90,9 @@ class MemoryBudgetTest {
     void aRunThatHasEndedHoldsNoOtherBackThoughItsCallerStillHasItsAccount() {
         MemoryAccount run = budget.forRun().shared();
         take(run, 20 * MB);
-        assertThat(budget.large.admits(budget.forRun(), 10 * MB)).isFalse();
+        assertThat(budget.large.admits(budget.forRun(), 40 * MB)).isFalse();
         run.close();
-        assertThat(budget.large.admits(budget.forRun(), 10 * MB)).isTrue();
+        assertThat(budget.large.admits(budget.forRun(), 40 * MB)).isTrue();
     }
 
     @Test
@@ -105,6 +107,63 @@ class MemoryBudgetTest {
                     }
                 }))
                 .containsOnly(25L);
+    }
+
+    @Test
+    void manyRunsOfMiddlingSizeAllEndWhileMemoryIsShort() {
+        budget.lasting().resize(60 * MB);
+        assertThat(Concurrently.run(20, _ -> {
+                    try (MemoryAccount run = budget.forRun()) {
+                        for (int i = 0; i < 40; i++) {
+                            take(run, MB / 4);
+                            LockSupport.parkNanos(1_000);
+                        }
+                        return run.used() / MB;
+                    }
+                }))
+                .containsOnly(10L);
+    }
+
+    @Test
+    void aWaitEndsWhenItsOwnCallerHasTakenWhatItWaitedFor() {
+        MemoryAccount atWork = budget.forRun();
+        MemoryAccount caller = budget.forRequest();
+        MemoryAccount run = budget.forRun();
+        atWork.add(60 * MB);
+        run.awaitedBy(caller);
+        var more = takeLater(run, 30 * MB);
+        Awaitility.await().until(() -> budget.waiting() == 1);
+        caller.add(60 * MB);
+        atWork.close();
+        assertThatThrownBy(more::join).hasMessageContaining("other work has taken the 100 MB");
+    }
+
+    @Test
+    void aLargeRequestIsRefusedBeforeItBeginsIfOthersAreLikelyToTakeWhatItNeeds() {
+        MemoryAccount first = budget.forRequest();
+        MemoryAccount second = budget.forRequest();
+        first.expect(50 * MB);
+        assertThatThrownBy(() -> second.expect(50 * MB)).hasMessageEndingWith("Try again shortly.");
+        first.close();
+        assertThatCode(() -> second.expect(50 * MB)).doesNotThrowAnyException();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSpoolGivesBackWhatWasAddedAndCountsOnlyWhatStaysOffDisk(boolean isOffDisk) {
+        MemoryAccount account = budget.forTask();
+        if (isOffDisk) account.keepOffDisk();
+        List<String> texts = List.of("a".repeat(MB), "", "b".repeat(3 * MB + 1), "c");
+        try (var _ = account.enter()) {
+            var spool = new Spool();
+            List<Bytes> added = texts.stream()
+                    .map(text -> Memory.scoped(() -> spool.add(Bytes.of(text).open())))
+                    .toList();
+            assertThat(account.used() / MB).isEqualTo(isOffDisk ? 4 : 0);
+            assertThat(added.stream().map(Bytes::sha256))
+                    .containsExactlyElementsOf(
+                            texts.stream().map(Bytes::of).map(Bytes::sha256).toList());
+        }
     }
 
     @Test

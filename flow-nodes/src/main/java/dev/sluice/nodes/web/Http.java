@@ -1,6 +1,5 @@
 package dev.sluice.nodes.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.effect.HttpEffect;
@@ -24,6 +23,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Timeouts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Binding;
@@ -143,7 +143,7 @@ record Http(
                             .map(field -> Map.entry(field.name(), field.toHttpValue()))
                             .toList(),
                     byName,
-                    Optional.ofNullable(body).map(text -> text.getBytes(UTF_8)),
+                    Optional.ofNullable(body).map(Bytes::of),
                     Timeouts.seconds(timeoutSeconds),
                     requireNonNullElse(bodySecrets, List.of()));
         }

@@ -25,6 +25,8 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
@@ -131,13 +133,18 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
 
     record Listed(Map<String, TrackedObject> files) {}
 
-    byte[] content(String path, TrackedObject file, CallContext context) {
+    Bytes content(String path, TrackedObject file, CallContext context) {
         return file.content(dataClass(path.substring(0, path.indexOf('/'))), context.reads())
-                .bytes();
+                .content();
+    }
+
+    /** It is in memory only while it is copied. */
+    Bytes copy(String path, TrackedObject file, Spool to, CallContext context) {
+        return Memory.scoped(() -> to.add(content(path, file, context).open()));
     }
 
     /** Throws unless a data source takes a file at that path. */
-    FileContent accept(String path, byte[] bytes) {
+    FileContent accept(String path, Bytes bytes) {
         String[] parts = path.split("/", -1);
         if (parts.length != 2 || !ofFiles().contains(parts[0]))
             throw Failure.validation("%s is not a data source of files, a slash and a name. %s"
@@ -147,10 +154,10 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
             throw Failure.validation(
                     "%s was not kept, as a browser would run it. Use an ending such as .png, .pdf, .csv or .txt."
                             .formatted(name));
-        return FileContent.uploaded(name, null, Bytes.of(bytes));
+        return FileContent.uploaded(name, null, bytes);
     }
 
-    List<NewFile> stage(Map<String, byte[]> written, CallContext context) {
+    List<NewFile> stage(Map<String, Bytes> written, CallContext context) {
         if (written.size() > FileBudget.MAX_CREATED)
             throw Failure.limit("Code can write at most %d files to data sources.".formatted(FileBudget.MAX_CREATED));
         Map<String, FileContent> files = new TreeMap<>();

@@ -23,12 +23,13 @@ import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -162,13 +163,12 @@ record CodeTool(
             return call.call("code", CodeResult.class, context -> {
                 Map<String, JsonNode> values = new HashMap<>(data.objects(context));
                 ObjectNode files = Json.object();
-                given.forEach((path, file) -> files.put(path, new String(data.content(path, file, context), UTF_8)));
+                given.forEach((path, file) ->
+                        files.put(path, data.content(path, file, context).text(UTF_8)));
                 values.put("$files", files);
                 JsonNode ran = context.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
-                Map<String, byte[]> written = new TreeMap<>();
-                ran.path("written")
-                        .forEachEntry((path, text) ->
-                                written.put(path, Json.spliced(text).getBytes(UTF_8)));
+                Map<String, Bytes> written = new TreeMap<>();
+                ran.path("written").forEachEntry((path, text) -> written.put(path, Bytes.of(Json.spliced(text))));
                 String output = ran.path("output").stringValue("");
                 ObjectNode result =
                         Json.object().set("result", ran.path("result").missingAs(Json.NULL));
@@ -208,11 +208,14 @@ record CodeTool(
             Map<String, TrackedObject> listed = data.list(call).files();
 
             return call.call("code", CodeResult.class, context -> {
-                Map<String, byte[]> given = new TreeMap<>();
-                data.objects(context).forEach((name, objects) -> given.put(name + ".json", Json.bytes(objects)));
+                Map<String, Bytes> given = new TreeMap<>();
+                data.objects(context)
+                        .forEach((name, objects) -> given.put(name + ".json", Bytes.of(Json.bytes(objects))));
                 // An empty folder is in no archive, so each has one file that stands for it.
-                data.ofFiles().forEach(name -> given.put(name + "/.keep", new byte[0]));
-                listed.forEach((path, file) -> given.put(path, data.content(path, file, context)));
+                data.ofFiles().forEach(name -> given.put(name + "/.keep", Bytes.of("")));
+                // Not in memory, as it may wait long for a free sandbox.
+                var contents = new Spool();
+                listed.forEach((path, file) -> given.put(path, data.copy(path, file, contents, context)));
                 Predicate<String> isInDataSource =
                         path -> data.ofFiles().stream().anyMatch(name -> path.startsWith(name + "/"));
                 Program.Outcome outcome = context.perform(new ProgramEffect(
@@ -230,10 +233,12 @@ record CodeTool(
                                                     ? "It was stopped after %d s.".formatted(seconds)
                                                     : "It exited with %d.".formatted(outcome.exitCode()),
                                             outcome.output()));
-                Map<String, byte[]> written = new TreeMap<>(outcome.files());
+                Map<String, Bytes> written = new TreeMap<>(outcome.files());
                 written.entrySet()
                         .removeIf(file -> !isInDataSource.test(file.getKey())
-                                || Arrays.equals(file.getValue(), given.get(file.getKey())));
+                                || (given.get(file.getKey()) instanceof Bytes before
+                                        && before.sha256()
+                                                .equals(file.getValue().sha256())));
                 return new CodeResult(Json.object().put("output", outcome.output()), data.stage(written, context));
             });
         }
