@@ -112,6 +112,6 @@ record ChatCases(Caller caller) {
                         () -> talking(
                                 caller.calling(),
                                 "{incognito: true}",
-                                conversation -> each(30, () -> say(conversation, longest, "")))));
+                                conversation -> each(40, () -> say(conversation, longest, "")))));
     }
 }

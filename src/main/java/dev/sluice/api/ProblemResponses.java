@@ -84,6 +84,7 @@ public class ProblemResponses {
                         requireNonNullElse(refused.getBody().getDetail(), "The request can't be served."));
             case org.apache.tomcat.util.http.InvalidParameterException _ ->
                 new Failure(Failure.MALFORMED, "The query is not valid percent-encoded UTF-8.");
+            case IOException _ when Spool.isDiskFull() -> Spool.diskFull();
             case IOException _ -> new Failure(Failure.MALFORMED, "The request ended before its body did.");
             // Tomcat writes a form's parts to the temporary folder.
             case org.springframework.web.multipart.MultipartException _ when Spool.isDiskFull() -> Spool.diskFull();

@@ -16,6 +16,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunErasure;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
+import dev.sluice.server.FileRows;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.Settings;
 import dev.sluice.server.SizedReads;
@@ -233,7 +234,7 @@ final class DatabaseConversationStore implements ConversationStore {
 
     @Override
     public void putFile(DSLContext transaction, Conversation conversation, UUID id, Bytes content) {
-        StoredBytes.put(transaction, id, null, conversation.id(), content);
+        FileRows.put(transaction, id, null, conversation.id(), content);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.LastingMemory;
 import dev.sluice.value.memory.MemoryBudget;
@@ -82,7 +83,10 @@ final class IncognitoConversationStore implements ConversationStore {
     void requireRoom(Conversation conversation) {
         int share = conversation.keyHash() == null ? 1 : 2;
         if (bytes() > MAX_BYTES / share || conversations.estimatedSize() > MAX_CONVERSATIONS / share)
-            throw Failure.busy("This server has no more room for incognito conversations.", Duration.ofMinutes(10));
+            throw Failure.busy(
+                    "This server has no more room for incognito conversations: it keeps at most %,d, of %s in all."
+                            .formatted(MAX_CONVERSATIONS / share, Texts.bytes(MAX_BYTES / share)),
+                    Duration.ofMinutes(10));
     }
 
     private <T> Optional<T> locked(UUID id, Function<Entry, T> work) {

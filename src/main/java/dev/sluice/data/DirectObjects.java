@@ -108,11 +108,12 @@ public final class DirectObjects {
             for (int size = Page.MAX_SIZE; ; ) {
                 try (var _ = Memory.scope()) {
                     List<JsonNode> page = pageIfItFits(reads, size, after);
-                    if (page == null) size /= 10;
+                    if (page == null) size = Math.max(1, size / 10);
                     else if (page.isEmpty()) return;
                     else {
                         page.forEach(reader);
                         after = Json.copy(page.getLast()).retain("id", "createdAt");
+                        size = Math.min(Page.MAX_SIZE, 2 * size);
                     }
                 }
             }

@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sluice.data.postgres.StoredBytes;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.script.Tar;
 import dev.sluice.server.Database;
+import dev.sluice.server.FileRows;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.server.SizedReads;
 import dev.sluice.value.memory.Bytes;
@@ -87,7 +87,7 @@ public class WorkingFolders {
             UUID id = id(origin.liveConversation());
             Bytes archive = Tar.pack(files);
             if (origin.mode().isStored())
-                return transaction -> StoredBytes.put(transaction, id, run, origin.liveConversation(), archive);
+                return transaction -> FileRows.put(transaction, id, run, origin.liveConversation(), archive);
             byte[] loaded = archive.load();
             return _ -> incognito.put(id, loaded);
         }

@@ -3,8 +3,10 @@ package dev.sluice.run;
 import static dev.sluice.testing.App.ADMIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.ownership.RunRecovery;
 import dev.sluice.run.ownership.Runner;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
@@ -13,6 +15,7 @@ import dev.sluice.testing.FakeTurn;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -44,6 +47,21 @@ class SuspectsTest {
         Awaitility.await().until(() -> ADMIN.events(run, "run.resumed").size() == 7);
         ADMIN.post("runs/" + run.path("id").stringValue() + "/cancel", null).ok();
         ADMIN.until("cancelled", run);
+    }
+
+    @Test
+    void theEndOfAWaitIsStoredAtOnceSoThatCrashesAfterItCount() {
+        JsonNode run = App.flow("""
+                {nodes: [{id: 'z', type: 'sleep', seconds: 3}, {id: 'l', type: 'log', message: '{{ (() => { while (true); })() }}'}]}""").start();
+        Awaitility.await().until(() -> ADMIN.events(run, "node.started").size() == 1);
+        Crash.now(run);
+        var journal = new JournalRows(
+                App.bean(Database.class).sql(), UUID.fromString(run.path("id").stringValue()));
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> ADMIN.events(run, "run.resumed").size() == 1);
+        Awaitility.await().until(() -> !journal.smallEnd().getLast().isNote());
+        ADMIN.until("failed", run);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.sluice.nodes;
 
 import static dev.sluice.testing.App.ADMIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,6 +30,9 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.pdfbox.cos.COSName;
 import org.apache.pdfbox.pdmodel.PDDocument;
 import org.apache.pdfbox.pdmodel.PDPage;
@@ -246,8 +250,52 @@ class MemoryLimitTest {
                                     "POST",
                                     "classes/" + LARGE + "/import",
                                     ("body\nfirst\n\"second\n" + "more\n".repeat(2_000_000)).getBytes(UTF_8))
-                            .refused(422))
-                    .contains("After row 2, a quote is not closed", "longer than this server has memory for");
+                            .refused(413))
+                    .startsWith("The row after row 2 is too long, or has a quote that is not closed.");
+        }
+    }
+
+    @Test
+    void aWorkbookThatIsFormattedFarDownTakesLittle() throws IOException {
+        var plain = new ByteArrayOutputStream();
+        try (var workbook = new org.dhatim.fastexcel.Workbook(plain, "test", "1.0")) {
+            var sheet = workbook.newWorksheet("One");
+            sheet.value(0, 0, "body");
+            sheet.value(1, 0, "first");
+        }
+        // As Excel writes them.
+        String emptyRows = IntStream.range(3, 200_000)
+                .mapToObj("<row r=\"%d\" ht=\"15\" customHeight=\"1\"/>"::formatted)
+                .collect(joining());
+        var formatted = new ByteArrayOutputStream();
+        try (var from = ZipFile.builder().setByteArray(plain.toByteArray()).get();
+                var to = new ZipOutputStream(formatted)) {
+            for (var part : Collections.list(from.getEntries())) {
+                to.putNextEntry(new ZipEntry(part.getName()));
+                to.write(new String(from.getInputStream(part).readAllBytes(), UTF_8)
+                        .replace("</sheetData>", emptyRows + "</sheetData>")
+                        .getBytes(UTF_8));
+            }
+        }
+        String name = App.objectClass("{properties: [{name: 'body', type: 'string'}]}");
+        try (var _ = LittleMemory.atMost(40)) {
+            assertThat(ADMIN.post("classes/" + name + "/import", formatted.toByteArray())
+                            .ok()
+                            .path("imported")
+                            .intValue())
+                    .isOne();
+        }
+    }
+
+    @Test
+    void aBranchThatWaitsKeepsNoOtherFromStartingWhileMemoryIsShort() {
+        TestFlow flow = App.flow("""
+                {nodes: [{id: 'p', type: 'parallel', branches: [[{id: 'a', type: 'approval', message: 'First?'}], [{id: 'b', type: 'approval', message: 'Second?'}]]}]}""");
+        try (var _ = LittleMemory.taken()) {
+            JsonNode run = flow.start();
+            assertThat(Waits.forApprovals(ADMIN, run, 2)).hasSize(2);
+            ADMIN.post("runs/" + run.path("id").stringValue() + "/cancel", null).ok();
+            ADMIN.until("cancelled", run);
         }
     }
 

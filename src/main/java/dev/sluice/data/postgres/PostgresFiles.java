@@ -8,6 +8,7 @@ import dev.sluice.data.FileStore;
 import dev.sluice.data.Passages;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.server.FileRows;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Bytes;
@@ -24,7 +25,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
     @Override
     public UUID stage(Bytes bytes, @Nullable UUID run) {
         UUID id = UUID.randomUUID();
-        StoredBytes.put(sql, id, run, null, bytes);
+        FileRows.put(sql, id, run, null, bytes);
         return id;
     }
 

@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 
 /** A file's bytes in the database, read a piece at a time. No connection is held between two pieces. */
 public record StoredBytes(DSLContext sql, UUID id, long size) implements Bytes {
@@ -23,23 +22,6 @@ public record StoredBytes(DSLContext sql, UUID id, long size) implements Bytes {
                 .from(FILES)
                 .where(which)
                 .fetchOptional(row -> new StoredBytes(sql, row.value1(), row.value2()));
-    }
-
-    /** Stores a file that no object has, in the place of any with that id. */
-    public static void put(DSLContext sql, UUID id, @Nullable UUID run, @Nullable UUID conversation, Bytes bytes) {
-        // Without jOOQ, which binds only what is in memory. The driver passes a stream of known length straight on.
-        sql.connection(connection -> {
-            try (var insert = connection.prepareStatement("""
-                    insert into files (id, run_id, conversation_id, content) values (?, ?, ?, ?)
-                    on conflict (id) do update set content = excluded.content""");
-                    InputStream content = bytes.open()) {
-                insert.setObject(1, id);
-                insert.setObject(2, run);
-                insert.setObject(3, conversation);
-                insert.setBinaryStream(4, content, bytes.size());
-                insert.executeUpdate();
-            }
-        });
     }
 
     @Override

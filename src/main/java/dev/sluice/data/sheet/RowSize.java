@@ -16,6 +16,14 @@ final class RowSize extends FilterReader {
 
     private static final int PER_CELL = 2 * Sizes.TEXT;
 
+    static final class TooLong extends IOException {
+        private static final long serialVersionUID = 1;
+
+        TooLong(String message) {
+            super(message);
+        }
+    }
+
     private final MemoryScope memory = Memory.current();
     private final char separator;
     private long characters;
@@ -38,9 +46,9 @@ final class RowSize extends FilterReader {
         for (int i = from; i < from + count; i++) bytes += into[i] == separator ? PER_CELL : PER_CHARACTER;
         characters += Math.max(0, count);
         if (characters > MAX_CHARACTERS)
-            throw new IOException("A row can be at most %,d characters.".formatted(MAX_CHARACTERS));
+            throw new TooLong("A row can be at most %,d characters.".formatted(MAX_CHARACTERS));
         if (bytes - taken > memory.account().possible())
-            throw new IOException("The row is longer than this server has memory for.");
+            throw new TooLong("This server has memory for %,d characters of it.".formatted(characters - count));
         if (bytes > taken) memory.take(bytes - taken);
         taken = Math.max(taken, bytes);
         return count;

@@ -84,9 +84,9 @@ public final class SheetImport {
         try (var _ = LongWork.IMPORT.awaitTurn()) {
             return file.read(hints, sheets -> {
                 var importer = new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints));
-                importer.scan(hints);
                 // Taken now, as a transaction can't wait for memory, and a refusal half-way would waste the work.
                 Memory.take(BATCH_BYTES);
+                importer.scan(hints);
                 try (Stream<Line> rows = importer.rows()) {
                     return objects.inOneTransaction(save -> importer.saveAll(rows.iterator(), save, progress));
                 }
@@ -136,6 +136,11 @@ public final class SheetImport {
         try (Stream<Line> rows = header.rows()) {
             rows.forEach(this::observe);
         } catch (UncheckedIOException e) {
+            if (e.getCause() instanceof RowSize.TooLong tooLong)
+                throw new Failure(
+                        Failure.TOO_LARGE,
+                        "The row after row %d is too long, or has a quote that is not closed. %s"
+                                .formatted(last.number(), tooLong.getMessage()));
             throw Failure.validation(
                     "After row %d, a quote is not closed, or has text behind it. Inside quotes, write a quote as two. %s"
                             .formatted(

@@ -1,13 +1,17 @@
 package dev.sluice.data.sheet;
 
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
 
@@ -15,15 +19,28 @@ import org.apache.commons.io.function.IOFunction;
 public final class Upload implements AutoCloseable {
     public static final int MAX_MB = 256;
 
-    private final Path file = Files.createTempFile("sluice-import", null);
+    private static final String PREFIX = "sluice-import";
+
+    private final Path file = Files.createTempFile(PREFIX, null);
 
     public Upload(InputStream content) throws IOException {
         try (OutputStream out = Files.newOutputStream(file)) {
-            IOUtils.copyLarge(content, out, 0, (long) MAX_MB << 20);
+            deleteAbandoned();
+            for (int mb = 0; mb < MAX_MB && IOUtils.copyLarge(content, out, 0, 1 << 20) > 0; mb++)
+                if (mb > 0 && Spool.isDiskFull()) throw Spool.diskFull();
             if (content.read() >= 0) throw tooLarge();
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
+        }
+    }
+
+    /** Those of a server that was killed. Another server may have this folder too, so only old ones. */
+    private static void deleteAbandoned() throws IOException {
+        Instant old = Instant.now().minus(Duration.ofDays(1));
+        try (var files = Files.newDirectoryStream(FileUtils.getTempDirectory().toPath(), PREFIX + "*")) {
+            for (Path left : files)
+                if (left.toFile().lastModified() < old.toEpochMilli()) FileUtils.deleteQuietly(left.toFile());
         }
     }
 

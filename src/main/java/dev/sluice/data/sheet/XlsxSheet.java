@@ -81,19 +81,19 @@ record XlsxSheet(Path file, String name) implements Sheet {
         }
     }
 
-    /** The most bytes of a sheet's XML between two tags that end a row. */
+    /** The most bytes of a sheet's XML between two tags of rows. An empty row has no end tag. */
     private static final class LongestRow extends OutputStream {
-        private static final int END = 'r' << 24 | 'o' << 16 | 'w' << 8 | '>';
+        private static final int ROW = 'r' << 16 | 'o' << 8 | 'w';
 
         long longest;
         private long length;
-        private int lastFour;
+        private int last;
         private boolean isInTag;
 
         @Override
         public void write(int one) {
-            lastFour = lastFour << 8 | (one & 0xFF);
-            length = isInTag && lastFour == END ? 0 : length + 1;
+            length = isInTag && last == ROW && (one == ' ' || one == '/' || one == '>') ? 0 : length + 1;
+            last = (last << 8 | (one & 0xFF)) & 0xFFFFFF;
             longest = Math.max(longest, length);
             if (one == '<' || one == '>') isInTag = one == '<';
         }

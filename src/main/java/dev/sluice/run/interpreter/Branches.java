@@ -28,6 +28,9 @@ public final class Branches {
     /** What a branch's stack takes, with the connection of a call. */
     private static final int THREAD_BYTES = 64 << 10;
 
+    /** A run gets these however short memory is, so that a branch which waits for a person keeps no other from starting. */
+    private static final int ALWAYS_GIVEN = 16;
+
     private final RunContext run;
     private final Semaphore threads = new Semaphore(MAX_THREADS);
 
@@ -60,7 +63,10 @@ public final class Branches {
         };
         List<CompletableFuture<Void>> helpers = new ArrayList<>();
         MemoryScope node = Memory.current();
-        while (helpers.size() + 1 < Math.min(atOnce, branches.size()) && takeThread()) {
+        int wanted = Math.min(atOnce, branches.size()) - 1;
+        if (run.needsAllThreads())
+            Memory.await((long) THREAD_BYTES * Math.clamp(wanted, 0, threads.availablePermits()));
+        while (helpers.size() < wanted && takeThread()) {
             unfinished.incrementAndGet();
             count(1);
             helpers.add(CompletableFuture.runAsync(() -> node.runInside(share), Thread::startVirtualThread)
@@ -80,8 +86,9 @@ public final class Branches {
 
     /** A run's threads leave three times their memory free, as their work needs memory too. Past that, branches take turns. */
     private boolean takeThread() {
-        long taken = (MAX_THREADS - threads.availablePermits() + 1L) * THREAD_BYTES;
-        if (taken > MemoryBudget.HEAP.free() / 3 || !threads.tryAcquire()) return false;
+        long taken = MAX_THREADS - threads.availablePermits() + 1L;
+        boolean hasRoom = taken <= ALWAYS_GIVEN || taken * THREAD_BYTES <= MemoryBudget.HEAP.free() / 3;
+        if (!(hasRoom || run.needsAllThreads()) || !threads.tryAcquire()) return false;
         run.memory().add(THREAD_BYTES);
         return true;
     }

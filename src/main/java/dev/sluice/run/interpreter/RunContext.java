@@ -104,6 +104,11 @@ public abstract class RunContext {
 
     protected void onResponse(Event.Responded response) {}
 
+    /** Whether branches must not take turns where memory is short. */
+    protected boolean needsAllThreads() {
+        return false;
+    }
+
     /** A branch has begun (1) or stopped (-1) working. The run's lock is held. */
     protected void onBranchCount(int change) {}
 

@@ -129,7 +129,10 @@ public final class JournalReader {
                     : Patch.piecesOf(find(seq, source::upTo));
         });
         // A value that grows is copied from its last version, so that is all that a reader in order needs.
-        long room = Math.max(CACHED_BYTES, 3L * json.length) - json.length;
+        // Small entries come between two of those.
+        long largest =
+                applied.values().stream().mapToLong(one -> one.length).max().orElse(0);
+        long room = Math.max(CACHED_BYTES + largest, 3L * json.length) - json.length;
         for (long all = appliedBytes(); all > room; )
             all -= applied.pollFirstEntry().getValue().length;
         applied.put(patch.seq(), json);

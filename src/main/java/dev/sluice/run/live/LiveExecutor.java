@@ -201,6 +201,8 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
                 .ifPresentOrElse(
                         write -> run.committer().commitWith(write.andThen(_ -> append(result)), _ -> {}),
                         () -> append(result));
+        // Or a run that crashes its server right after a wait would be taken for one that only waits, again and again.
+        if (result.verb() == Entry.Verb.AWAIT && run.isResumed()) run.commit();
     }
 
     void append(StepResult result) {

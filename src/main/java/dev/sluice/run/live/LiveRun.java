@@ -184,6 +184,11 @@ public final class LiveRun extends RunContext {
     }
 
     @Override
+    protected void onBranchCount(int change) {
+        if (change < 0) progress.checkIfAllWait();
+    }
+
+    @Override
     protected void onAllWaiting(Instant until) {
         lease.suspend(until);
     }

@@ -27,15 +27,22 @@ public final class RunProgress {
     /** For a branch that sleeps, or waits for a person, a key or its workers. */
     <T> T whileWaiting(Supplier<T> wait) {
         try {
-            boolean isAfterCrash = run.isResumed() && run.head().status() == Run.Status.RUNNING;
-            if (waiting.incrementAndGet() >= run.branches().count() && isAfterCrash && !shown.isDone()) {
-                // The blank note that this stores tells the next server that the resumes so far don't count.
-                run.committer().fenced(_ -> true);
-                shown.complete(true);
-            }
+            waiting.incrementAndGet();
+            checkIfAllWait();
             return wait.get();
         } finally {
             waiting.decrementAndGet();
         }
+    }
+
+    /** When a branch has begun to wait, or has ended. */
+    void checkIfAllWait() {
+        boolean isAfterCrash = run.isResumed() && run.head().status() == Run.Status.RUNNING;
+        if (!isAfterCrash
+                || shown.isDone()
+                || waiting.get() < Math.max(1, run.branches().count())) return;
+        // The blank note that this stores tells the next server that the resumes so far don't count.
+        run.committer().fenced(_ -> true);
+        shown.complete(true);
     }
 }

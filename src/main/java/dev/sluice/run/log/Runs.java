@@ -48,6 +48,8 @@ import tools.jackson.databind.JsonNode;
 /** The runs that a caller may see: their own, those of the flows that they edit and, for an admin, all. */
 @Service
 public class Runs {
+    /** The first entry of a turn has the whole history, which its chat has no use for. */
+    private static final int PAST_START = 1;
 
     private static final Duration CANCEL_TIME = Duration.ofSeconds(2);
 
@@ -216,34 +218,39 @@ public class Runs {
                 start,
                 key,
                 first,
-                id -> log(start.account(), id, start.context().version().flowId()));
+                id -> log(start.account(), id, start.context().version().flowId()),
+                0);
     }
 
     /**
-     * For a chat, which decides for itself what its caller is shown: the follower gets all that the log has.
+     * For a chat, which decides for itself what its caller is shown: the follower gets all that the log has after its start.
      *
      * @param store may store the run together with something else
      */
     public RunFollower startForChat(RunInput start, Consumer<LiveRun> store) {
-        return startAndFollow(start, null, store, this::wholeLog);
+        return startAndFollow(start, null, store, this::wholeLog, PAST_START);
     }
 
     public RunFollower followForChat(UUID id) {
-        return new RunFollower(wholeLog(id), 0, live, runner);
+        return new RunFollower(wholeLog(id), PAST_START, live, runner);
     }
 
     private RunFollower startAndFollow(
-            RunInput start, @Nullable IdempotencyKey key, Consumer<LiveRun> store, Function<UUID, RunLog> log) {
+            RunInput start,
+            @Nullable IdempotencyKey key,
+            Consumer<LiveRun> store,
+            Function<UUID, RunLog> log,
+            int after) {
         List<RunFollower> first = new ArrayList<>(1);
         boolean followed = false;
         try {
             UUID id = runner.startStored(start, key, run -> {
-                        first.add(new RunFollower(log.apply(run.id()), 0, live, runner).fromStart());
+                        first.add(new RunFollower(log.apply(run.id()), after, live, runner).fromStart());
                         store.accept(run);
                     })
                     .id();
             followed = !first.isEmpty() && first.getFirst().runId().equals(id);
-            return followed ? first.getFirst() : follow(start.account(), id, 0);
+            return followed ? first.getFirst() : follow(start.account(), id, after);
         } finally {
             if (!followed) first.forEach(RunFollower::close);
         }

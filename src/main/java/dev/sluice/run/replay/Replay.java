@@ -284,6 +284,12 @@ public final class Replay extends RunContext {
         });
     }
 
+    /** They have to go in the order that was recorded. */
+    @Override
+    protected boolean needsAllThreads() {
+        return true;
+    }
+
     @Override
     protected void onBranchCount(int change) {
         scheduler.count(change);

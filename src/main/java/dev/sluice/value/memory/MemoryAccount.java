@@ -2,6 +2,8 @@ package dev.sluice.value.memory;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ public final class MemoryAccount implements AutoCloseable {
     private final @Nullable MemoryBudget budget;
     private final String owner;
     private final HeldValues values = new HeldValues();
+    private final Set<MemoryAccount> keptOpen = ConcurrentHashMap.newKeySet(1);
     private volatile long used;
     private volatile boolean waits;
     private volatile boolean mayUseDisk = true;
@@ -177,9 +180,20 @@ public final class MemoryAccount implements AutoCloseable {
         if (!other.equals(this)) awaitedBy = other;
     }
 
-    /** Itself, and those that wait for it. */
-    Stream<MemoryAccount> andAwaiting() {
-        return Stream.iterate(this, Objects::nonNull, account -> account.awaitedBy);
+    /** Keeps another open until what this gives is run. */
+    Runnable keepOpen(MemoryAccount other) {
+        keptOpen.add(other.shared());
+        return () -> {
+            keptOpen.remove(other);
+            other.close();
+        };
+    }
+
+    /** Those that give nothing back while this one waits: itself, those that wait for it, and those that only they still keep open. */
+    Stream<MemoryAccount> andHeldUp() {
+        return Stream.iterate(this, Objects::nonNull, account -> account.awaitedBy)
+                .flatMap(account -> Stream.concat(
+                        Stream.of(account), account.keptOpen.stream().filter(other -> other.users == 1)));
     }
 
     /** It stays open until it has been closed once more. */

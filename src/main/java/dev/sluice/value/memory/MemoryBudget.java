@@ -153,7 +153,7 @@ public final class MemoryBudget {
     /** What is not given back while these wait. */
     private long stuck(Stream<MemoryAccount> accounts) {
         return lasting.get()
-                + accounts.flatMap(MemoryAccount::andAwaiting)
+                + accounts.flatMap(MemoryAccount::andHeldUp)
                         .distinct()
                         .mapToLong(MemoryAccount::used)
                         .sum();

@@ -173,7 +173,7 @@ public final class MemoryScope implements AutoCloseable {
         other.add(size);
         other.awaitedBy(account);
         account.settle();
-        closeWith(other.shared()::close);
+        closeWith(account.keepOpen(other));
     }
 
     /** Like {@link #keep}, for a value that must not be refused. */

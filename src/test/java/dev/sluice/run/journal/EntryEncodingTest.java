@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,19 +20,22 @@ class EntryEncodingTest {
     private static final Instant AT = Instant.parse("2027-01-01T00:00:00Z");
 
     /** Each entry is a commit of its own, so that a reader has to find those that it is referred to. */
-    private record Stored(List<StoredEntry> entries) implements JournalReader.Source {
+    private record Stored(List<StoredEntry> entries, AtomicInteger reads) implements JournalReader.Source {
         static Stored of(List<String> texts) {
             var encoder = new EntryEncoder();
-            return new Stored(IntStream.range(0, texts.size())
-                    .mapToObj(i -> encoder.encode(Entry.note(i + 1, AT, Json.of(texts.get(i)), null))
-                            .stored())
-                    .map(entry -> EntryBatch.entriesOf(entry.seq(), EntryBatch.bytesOf(List.of(entry)))
-                            .getFirst())
-                    .toList());
+            return new Stored(
+                    IntStream.range(0, texts.size())
+                            .mapToObj(i -> encoder.encode(Entry.note(i + 1, AT, Json.of(texts.get(i)), null))
+                                    .stored())
+                            .map(entry -> EntryBatch.entriesOf(entry.seq(), EntryBatch.bytesOf(List.of(entry)))
+                                    .getFirst())
+                            .toList(),
+                    new AtomicInteger());
         }
 
         @Override
         public List<StoredEntry> from(int seq) {
+            reads.incrementAndGet();
             return entries.stream().skip(seq - 1L).limit(1).toList();
         }
 
@@ -101,7 +105,17 @@ class EntryEncodingTest {
     }
 
     @Test
-    void soIsOneLineThatIsAddedAgainAndAgain() {
+    void aLargeTextThatGrowsBetweenSmallEntriesIsReadInOnePass() {
+        var random = new Random(1);
+        List<String> texts = new ArrayList<>(List.of(text(new Random(3), 1_500_000), text(random, 2_000)));
+        for (int i = 0; i < 40; i++) texts.add(texts.get(i) + text(random, 30));
+        Stored stored = Stored.of(texts);
+        assertThat(stored.reader().entries().toList().size()).isEqualTo(texts.size());
+        assertThat(stored.reads()).hasValueLessThan(2 * texts.size());
+    }
+
+    @Test
+    void aLineThatIsAddedAgainAndAgainIsStoredOnce() {
         List<String> texts =
                 IntStream.range(0, 1_000).mapToObj("The same line.\n"::repeat).toList();
         assertThat(Stored.of(texts).bytes()).isLessThan(400L * texts.size());

@@ -167,6 +167,16 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void aCallerNeverWaitsForWhatItsEndedRunStillHas() {
+        MemoryAccount caller = budget.forRequest();
+        caller.waitFromNowOn();
+        try (MemoryAccount run = budget.forRun()) {
+            MemoryScope.of(caller).handTo(run, new byte[50 * MB]);
+        }
+        assertThatThrownBy(() -> take(caller, 50 * MB)).hasMessageContaining("other work has taken the 100 MB");
+    }
+
+    @Test
     void aRunNeverWaitsForItsOwnCaller() {
         MemoryAccount caller = budget.forRequest();
         MemoryAccount run = budget.forRun();
