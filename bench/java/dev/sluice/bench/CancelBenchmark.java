@@ -47,7 +47,9 @@ class CancelBenchmark {
         List<Socket> stalled = new ArrayList<>();
         for (int i = 0; i < readers; i++) stalled.add(stalledReader(run));
         Awaitility.await()
-                .until(() -> !ADMIN.items(run + "/events?limit=1&after=" + EVENTS_BEFORE)
+                .until(() -> !ADMIN.get(run + "/events?limit=1&after=" + EVENTS_BEFORE)
+                        .ok()
+                        .path("items")
                         .isEmpty());
         double took = millis(() -> {
             ADMIN.post(run + "/cancel", null).ok();

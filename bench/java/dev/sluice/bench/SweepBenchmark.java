@@ -45,8 +45,8 @@ class SweepBenchmark {
         for (int from = 0; from < runs; from += COPIES_AT_A_TIME)
             sql.execute(
                     """
-                    with copies as (select (lpad(to_hex(at), 12, '0') || '70008000000000000000')::uuid id, to_timestamp(at / 1000.0) ended
-                                    from generate_series(?::int, ?::int) n, lateral (select ?::bigint + n * ?::bigint at) times),
+                    with copies as (select (lpad(to_hex(ms), 12, '0') || '70008000000000000000')::uuid id, to_timestamp(ms / 1000.0) ended
+                                    from generate_series(?::int, ?::int) n, lateral (select ?::bigint + n * ?::bigint ms) times),
                          logs as (insert into journal (run_id, seq, entries) select id, seq, entries from copies, journal where run_id = ?)
                     insert into runs (id, flow_id, action, user_id, private, status, termination_reasons, ended_at, summary)
                     select copies.id, flow_id, action, user_id, private, status, termination_reasons, ended, summary from copies, runs where runs.id = ?""", from, from + COPIES_AT_A_TIME - 1, first.toEpochMilli(), APART.toMillis(), original, original);
