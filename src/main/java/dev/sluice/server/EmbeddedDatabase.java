@@ -57,8 +57,8 @@ final class EmbeddedDatabase implements AutoCloseable {
     }
 
     synchronized void revive() throws IOException {
-        if (closed || postmaster(data, programs).isPresent()) return;
-        // This gives up the library's own lock on the folder.
+        // On a full disk it would not start, and finding that out takes minutes.
+        if (closed || postmaster(data, programs).isPresent() || new DatabaseDisk(data.getParent()).isFull()) return;
         postgres.close();
         postgres = start(postgres.getPort());
     }
@@ -66,6 +66,9 @@ final class EmbeddedDatabase implements AutoCloseable {
     /** @param port 0 for any that is free */
     private EmbeddedPostgres start(int port) throws IOException {
         stopOrphan(data, programs);
+        // After a start that has failed, the library never gives up its lock on this file. The folder has a lock of
+        // ours.
+        Files.deleteIfExists(data.resolve("epg-lock"));
         try {
             return EmbeddedPostgres.builder()
                     .setPort(port)
