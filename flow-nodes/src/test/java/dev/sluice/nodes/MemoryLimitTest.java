@@ -49,7 +49,7 @@ class MemoryLimitTest {
     private static final String LARGE = largeClass();
 
     private static final String READ = "{id: 'r', type: 'readObjects', dataSource: 's'}";
-    private static final String TOO_LARGE = "needs more than the \\d+ MB of memory that this server can give to one";
+    private static final String TOO_LARGE = "needs more than the \\d+ MB of memory that this server allows it";
 
     private static String largeClass() {
         String name = App.objectClass("{properties: [{name: 'body', type: 'string'}]}");
@@ -97,7 +97,9 @@ class MemoryLimitTest {
                 "{id: 't', type: 'try', nodes: [%s], catch: [{id: 'c', type: 'setVariable', variable: 'out', value: '{{ $error.code }}'}]}"
                         .formatted(READ));
         try (var _ = LittleMemory.atMost(20)) {
-            assertThat(plain.error()).containsPattern("limit: This run " + TOO_LARGE);
+            assertThat(plain.error())
+                    .contains("limit: This reads too much of " + LARGE)
+                    .containsPattern("This run " + TOO_LARGE);
             assertThat(catching.result().path("out").stringValue()).isEqualTo("limit");
             assertThat(ADMIN.get("classes/" + LARGE + "/objects?limit=1000").refused(413))
                     .containsPattern(TOO_LARGE);

@@ -19,8 +19,9 @@ final class RowSize extends FilterReader {
     static final class TooLong extends IOException {
         private static final long serialVersionUID = 1;
 
-        TooLong(String message) {
-            super(message);
+        TooLong() {
+            super("A row can be at most %,d characters, and fewer on a server with little memory."
+                    .formatted(MAX_CHARACTERS));
         }
     }
 
@@ -45,10 +46,7 @@ final class RowSize extends FilterReader {
         int count = super.read(into, from, length);
         for (int i = from; i < from + count; i++) bytes += into[i] == separator ? PER_CELL : PER_CHARACTER;
         characters += Math.max(0, count);
-        if (characters > MAX_CHARACTERS)
-            throw new TooLong("A row can be at most %,d characters.".formatted(MAX_CHARACTERS));
-        if (bytes - taken > memory.account().possible())
-            throw new TooLong("This server has memory for %,d characters of it.".formatted(characters - count));
+        if (characters > MAX_CHARACTERS || bytes - taken > memory.account().possible()) throw new TooLong();
         if (bytes > taken) memory.take(bytes - taken);
         taken = Math.max(taken, bytes);
         return count;

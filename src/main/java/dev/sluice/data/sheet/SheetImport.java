@@ -1,6 +1,5 @@
 package dev.sluice.data.sheet;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.DirectObjects;
@@ -142,9 +141,8 @@ public final class SheetImport {
                         "The row after row %d is too long, or has a quote that is not closed. %s"
                                 .formatted(last.number(), tooLong.getMessage()));
             throw Failure.validation(
-                    "After row %d, a quote is not closed, or has text behind it. Inside quotes, write a quote as two. %s"
-                            .formatted(
-                                    last.number(), requireNonNull(e.getCause()).getMessage()));
+                    "The row after row %d has a quote that is not closed, or has text behind it. Inside quotes, write a quote as two."
+                            .formatted(last.number()));
         }
         if (footer == null && rowCount > 0) requireNoFooter();
     }

@@ -71,9 +71,8 @@ public record RunErrors(UUID run, RunLock lock) {
     }
 
     public static Failure tooLargeToResume() {
-        return Failure.limit(
-                "To be resumed, this run needs more than the %,d MB of memory that this server can give to one."
-                        .formatted(MemoryBudget.HEAP.mostForOne() >> 20));
+        return Failure.limit("To be resumed, this run needs more than the %,d MB of memory that this server allows it."
+                .formatted(MemoryBudget.HEAP.mostForOne() >> 20));
     }
 
     public static Event.RunFinished failed(Failure failure) {

@@ -46,7 +46,7 @@ final class StoragePage extends Div {
                                 ? "Runs are kept for good. Set SLUICE_KEEP_RUNS_DAYS to delete old ones."
                                 : "Runs are deleted after %s (SLUICE_KEEP_RUNS_DAYS)."
                                         .formatted(Texts.count(report.keepRunsDays(), "day")))
-                        + " What is deleted makes room inside the database, and seldom on the disk."
+                        + " Each kind includes its indexes, and the room of what was deleted, which is used again. PostgreSQL's write-ahead log comes on top, with up to about 1 GB."
                         + (disk == null ? " Set SLUICE_DATABASE_DISK_GB to be told before the disk is full." : "")));
         addTable(page, "By kind", "Kind", report.kinds());
         addTable(page, "The flows with the largest logs", "Flow", report.flows());

@@ -1,7 +1,6 @@
 package dev.sluice.value.memory;
 
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -191,9 +190,10 @@ public final class MemoryAccount implements AutoCloseable {
 
     /** Those that give nothing back while this one waits: itself, those that wait for it, and those that only they still keep open. */
     Stream<MemoryAccount> andHeldUp() {
-        return Stream.iterate(this, Objects::nonNull, account -> account.awaitedBy)
-                .flatMap(account -> Stream.concat(
-                        Stream.of(account), account.keptOpen.stream().filter(other -> other.users == 1)));
+        MemoryAccount waiter = awaitedBy;
+        return Stream.concat(
+                Stream.concat(Stream.of(this), keptOpen.stream().filter(other -> other.users == 1)),
+                waiter == null ? Stream.empty() : waiter.andHeldUp());
     }
 
     /** It stays open until it has been closed once more. */

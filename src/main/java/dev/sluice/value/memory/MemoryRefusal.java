@@ -24,7 +24,7 @@ public final class MemoryRefusal extends RuntimeException {
     static MemoryRefusal tooLarge(String owner, MemoryBudget budget) {
         return new MemoryRefusal(
                 Failure.limit(
-                        "This %s needs more than the %,d %s can give to one. Work on less at a time, or give the server more heap."
+                        "This %s needs more than the %,d %s allows it. Work on less at a time, or give the server more heap (-Xmx)."
                                 .formatted(owner, budget.mostForOne() >> 20, IN_MESSAGES)),
                 true);
     }
@@ -39,6 +39,11 @@ public final class MemoryRefusal extends RuntimeException {
                 Failure.limit("This %s could not go on, as other work has taken the %,d %s shares out."
                         .formatted(owner, budget.capacity() >> 20, IN_MESSAGES)),
                 false);
+    }
+
+    /** Says what was too large, in a sentence before the message. Any other refusal stays as it is. */
+    public MemoryRefusal causedBy(String cause) {
+        return isTooLarge ? new MemoryRefusal(Failure.limit(cause + " " + getMessage()), true) : this;
     }
 
     /** Anything else is given as it is. */

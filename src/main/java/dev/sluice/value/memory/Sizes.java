@@ -127,6 +127,14 @@ public final class Sizes {
      */
     public static long takeForTree(JsonParser document, long length) {
         Memory.account().expect(WORK_PER_BYTE * length);
+        try {
+            return takeForTree(document);
+        } catch (MemoryRefusal refusal) {
+            throw refusal.causedBy("In memory, a document's values take many times the size of its text.");
+        }
+    }
+
+    private static long takeForTree(JsonParser document) {
         long size = 0;
         long longest = 0;
         String[] names = new String[1 << 10];

@@ -104,7 +104,7 @@ class ImportTest {
             zip,colour\\n1,red                       | Row 1, column "colour"
             zip,ZIP\\n1,2                            | An earlier column
             zip,fullName\\n1,Ås, Kari                | Row 2, column 3
-            zip,fullName\\n1,a\\n2,"open             | After row 2
+            zip,fullName\\n1,a\\n2,"open             | The row after row 2 has a quote
             zip,count\\n1,2\\nTotal,2                | Row 3, the last, looks like a total
             zip,count\\n1,2\\nPrinted today          | footer=1
             a,b\\n1,2                                | No row near the top

@@ -13,6 +13,7 @@ import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.MemoryRefusal;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -55,8 +56,15 @@ public record ReadObjects(
             int most = Math.min(
                     limit == null ? Integer.MAX_VALUE : scope.resolve(limit), DataSourceAccess.MAX_OBJECTS + 1);
             boolean adding = scope.resolve(append);
-            List<JsonNode> found = database.find(new Query(
-                    source.dataClass(), wanted, sort.resolve(scope, source), scope.resolve(offset), most, null));
+            var query = new Query(
+                    source.dataClass(), wanted, sort.resolve(scope, source), scope.resolve(offset), most, null);
+            List<JsonNode> found;
+            try {
+                found = database.find(query);
+            } catch (MemoryRefusal refusal) {
+                throw refusal.causedBy("This reads too much of %s at once: add a filter, or page with limit and offset."
+                        .formatted(source.dataClass().name()));
+            }
             if (adding) source.merge(found);
             else source.replace(found.stream().map(TrackedObject::stored).toList());
             return found.size();

@@ -34,6 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -236,9 +237,9 @@ record CodeTool(
                 Map<String, Bytes> written = new TreeMap<>(outcome.files());
                 written.entrySet()
                         .removeIf(file -> !isInDataSource.test(file.getKey())
-                                || (given.get(file.getKey()) instanceof Bytes before
-                                        && before.sha256()
-                                                .equals(file.getValue().sha256())));
+                                || Optional.ofNullable(given.get(file.getKey()))
+                                        .map(Bytes::sha256)
+                                        .equals(Optional.of(file.getValue().sha256())));
                 return new CodeResult(Json.object().put("output", outcome.output()), data.stage(written, context));
             });
         }
