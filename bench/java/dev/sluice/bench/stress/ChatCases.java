@@ -108,10 +108,20 @@ record ChatCases(Caller caller) {
                         }),
                 new Case(
                         "Incognito conversations at one server",
-                        "Incognito conversations until there is no room",
+                        "Incognito conversations of 4 MB",
                         () -> talking(
                                 caller.calling(),
                                 "{incognito: true}",
-                                conversation -> each(40, () -> say(conversation, longest, "")))));
+                                conversation -> each(40, () -> say(conversation, longest, "")))),
+                new Case(
+                        "Incognito conversations at one server",
+                        "Incognito conversations until there is no room",
+                        () -> {
+                            IntFunction<Outcome> one = talking(
+                                    caller.calling(),
+                                    "{incognito: true}",
+                                    conversation -> say(conversation, longest, ""));
+                            return number -> each(100, () -> one.apply(number));
+                        }));
     }
 }

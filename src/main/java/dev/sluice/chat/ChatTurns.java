@@ -25,6 +25,8 @@ import dev.sluice.value.Json;
 import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -45,6 +47,9 @@ public class ChatTurns {
 
     private static final int MAX_QUEUED = 20;
     private static final int MAX_ATTACHED = 5;
+
+    /** What a turn with a long history comes to, for each byte of that. */
+    private static final int MEMORY_PER_BYTE = 20;
 
     /** What became of a message. */
     public sealed interface Outcome {
@@ -146,6 +151,9 @@ public class ChatTurns {
         List<JsonNode> history = stores.of(seen).messages(seen).stream()
                 .map(ConversationStore.StoredMessage::message)
                 .toList();
+        // Turns that have begun hold their history while they wait, so there must stay room for one of them to end.
+        Memory.require(
+                Math.min(MEMORY_PER_BYTE * Sizes.of(history), Memory.account().possible() / 2));
         RunInput start = start(
                 chat,
                 chatUser,

@@ -8,6 +8,7 @@ import java.io.InputStreamReader;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,7 +50,7 @@ record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
                 .onMalformedInput(CodingErrorAction.REPLACE)
                 .onUnmappableCharacter(CodingErrorAction.REPLACE)
                 .replaceWith(UNREADABLE);
-        var size = new RowSize(new InputStreamReader(bytes, decoder), separator);
+        var size = new RowSize(new InputStreamReader(bytes, decoder), separator, Files.size(file));
         CSVParser parser = CSVFormat.RFC4180
                 .builder()
                 .setDelimiter(separator)

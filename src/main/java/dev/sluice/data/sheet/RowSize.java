@@ -14,6 +14,9 @@ final class RowSize extends FilterReader {
     /** The parser's buffer doubles, and a cell is copied as it is converted. */
     private static final int PER_CHARACTER = 8;
 
+    /** A row that takes more is given all that it may come to. Two that grew bit by bit would each wait for the other. */
+    private static final int VERY_LONG = 8 << 20;
+
     private static final int PER_CELL = 2 * Sizes.TEXT;
 
     static final class TooLong extends IOException {
@@ -27,12 +30,18 @@ final class RowSize extends FilterReader {
 
     private final MemoryScope memory = Memory.current();
     private final char separator;
+    private final long fileSize;
+
+    /** The rest is for another import, which waits meanwhile. */
+    private final long most = memory.account().possible() / 4 * 3;
+
     private long characters;
     private long bytes;
     private long taken;
 
-    RowSize(Reader text, char separator) {
+    RowSize(Reader text, char separator, long fileSize) {
         super(text);
+        this.fileSize = fileSize;
         this.separator = separator;
     }
 
@@ -46,9 +55,12 @@ final class RowSize extends FilterReader {
         int count = super.read(into, from, length);
         for (int i = from; i < from + count; i++) bytes += into[i] == separator ? PER_CELL : PER_CHARACTER;
         characters += Math.max(0, count);
-        if (characters > MAX_CHARACTERS || bytes - taken > memory.account().possible()) throw new TooLong();
-        if (bytes > taken) memory.take(bytes - taken);
-        taken = Math.max(taken, bytes);
+        if (characters > MAX_CHARACTERS || bytes > most) throw new TooLong();
+        if (bytes <= taken) return count;
+        long wanted =
+                bytes < VERY_LONG ? bytes : Math.clamp(PER_CHARACTER * Math.min(fileSize, MAX_CHARACTERS), bytes, most);
+        memory.take(wanted - taken);
+        taken = wanted;
         return count;
     }
 

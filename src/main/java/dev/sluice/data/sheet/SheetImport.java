@@ -80,7 +80,7 @@ public final class SheetImport {
     public static long from(Upload file, DirectObjects objects, ImportHints hints, Progress progress)
             throws IOException {
         requirePossible(objects);
-        try (var _ = LongWork.IMPORT.awaitTurn()) {
+        try (var _ = awaitTurn()) {
             return file.read(hints, sheets -> {
                 var importer = new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints));
                 // Taken now, as a transaction can't wait for memory, and a refusal half-way would waste the work.
@@ -95,12 +95,18 @@ public final class SheetImport {
 
     public static ImportPreview preview(Upload file, DirectObjects objects, ImportHints hints) throws IOException {
         requirePossible(objects);
-        try (var _ = LongWork.IMPORT.awaitTurn()) {
+        try (var _ = awaitTurn()) {
             return file.read(
                     hints,
                     sheets -> new SheetImport(objects, hints, HeaderRow.find(sheets, objects.dataClass(), hints))
                             .preview(hints));
         }
+    }
+
+    private static LongWork.Turn awaitTurn() {
+        // It may wait long for its turn, and should not be sent away after that.
+        Memory.account().waitFromNowOn();
+        return LongWork.IMPORT.awaitTurn();
     }
 
     private ImportPreview preview(ImportHints hints) throws IOException {

@@ -15,7 +15,7 @@ final class LargeWork {
 
     private static final long MIDDLING = 512 << 10;
 
-    /** One that has not grown for this long is taken to be as large as it will get. */
+    /** One that has not grown for this long, and waits for no memory, is taken to be as large as it will get. */
     private static final Duration SETTLED = Duration.ofSeconds(5);
 
     private final MemoryBudget budget;
@@ -38,7 +38,7 @@ final class LargeWork {
     synchronized boolean admits(MemoryAccount account, long size) {
         if (expected.containsKey(account)) return true;
         List<MemoryAccount> growing = expected.keySet().stream()
-                .filter(other -> other.hasGrownWithin(SETTLED))
+                .filter(other -> other.hasGrownWithin(SETTLED) || budget.isWaiting(other))
                 .toList();
         long toCome = growing.stream()
                 .mapToLong(other -> Math.max(0, expected.getOrDefault(other, 0L) - other.used()))

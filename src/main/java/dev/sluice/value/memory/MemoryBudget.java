@@ -103,6 +103,10 @@ public final class MemoryBudget {
         return waiting.size();
     }
 
+    synchronized boolean isWaiting(MemoryAccount account) {
+        return waiting.containsKey(account);
+    }
+
     /** The most that one account can ever have. */
     public long mostForOne() {
         return capacity * 4 / 5 - lasting.get();

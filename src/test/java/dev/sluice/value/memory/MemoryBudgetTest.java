@@ -177,6 +177,20 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void noFurtherRunBecomesLargeWhileALargeOneWaits() {
+        MemoryAccount first = budget.forRun();
+        MemoryAccount atWork = budget.forRun();
+        take(first, 10 * MB);
+        atWork.add(60 * MB);
+        var more = takeLater(first, 20 * MB);
+        Awaitility.await().until(() -> budget.waiting() == 1);
+        first.settle();
+        assertThat(budget.large.admits(budget.forRun(), 30 * MB)).isFalse();
+        atWork.close();
+        more.join();
+    }
+
+    @Test
     void aRunNeverWaitsForItsOwnCaller() {
         MemoryAccount caller = budget.forRequest();
         MemoryAccount run = budget.forRun();
