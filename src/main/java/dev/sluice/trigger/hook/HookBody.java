@@ -9,6 +9,7 @@ import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,7 +95,7 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
                     else passedOver.add(part.getFieldName());
                 }
             }
-        } catch (IOException | IllegalArgumentException | InvalidFileNameException _) {
+        } catch (IOException | UncheckedIOException | IllegalArgumentException | InvalidFileNameException _) {
             throw new Failure(Failure.MALFORMED, "This is not a whole multipart form.");
         }
         // To go on would tell the caller that their file was taken.
