@@ -202,6 +202,25 @@ record Caller(Client admin, Map<String, Instant> answered) {
                 .ok();
     }
 
+    double metric(String name) {
+        return admin.get("/actuator/prometheus")
+                .text()
+                .lines()
+                .filter(line -> line.startsWith(name + " "))
+                .mapToDouble(line -> Double.parseDouble(line.substring(name.length())))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Queued turns and cancelled runs outlast their requests, and belong to the case that began them. */
+    void awaitRest() {
+        Awaitility.await()
+                .atMost(Duration.ofMinutes(5))
+                .pollDelay(Duration.ZERO)
+                .pollInSameThread()
+                .until(() -> metric("sluice_runs_active") == 0);
+    }
+
     /** Waits for a run that has been answered with 202. */
     Outcome ended(JsonNode run) {
         return ofRun(Awaitility.await()

@@ -10,11 +10,14 @@ import dev.sluice.testing.Concurrently;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.value.Json;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.awaitility.Awaitility;
+import tools.jackson.databind.JsonNode;
 
 /** The limits of chats. */
 record ChatCases(Caller caller) {
@@ -44,8 +47,32 @@ record ChatCases(Caller caller) {
     }
 
     private Outcome say(String conversation, String text, String attachments) {
+        return say(conversation, text, attachments, new Outcome.Wrong("It was queued, though no turn was under way."));
+    }
+
+    private Outcome say(String conversation, String text, String attachments, Outcome ifQueued) {
         return caller.post(conversation + "/messages", "{text: '%s', attachments: [%s]}".formatted(text, attachments))
-                .then(turn -> turn.path("status").asString("").equals("queued") ? Outcome.done() : caller.ofRun(turn));
+                .then(turn -> turn.has("queued") ? ifQueued : caller.ofRun(turn));
+    }
+
+    private Outcome sayAtOnce(String conversation, String text) {
+        List<Outcome> sent = Concurrently.run(20, _ -> say(conversation, text, "", Outcome.done()));
+        JsonNode ended = Awaitility.await()
+                .atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofSeconds(3))
+                .pollInSameThread()
+                .until(
+                        () -> caller.patiently(conversation),
+                        now -> Json.isAbsent(now.path("run"))
+                                && now.path("queue").isEmpty());
+        return sent.stream().reduce(caller.ofRun(ended.path("last")), (first, next) -> first.then(() -> next));
+    }
+
+    /** It is deleted afterwards, so that the next case finds room. */
+    private Outcome sayAtLength(String conversation, String text) {
+        Outcome outcome = each(40, () -> say(conversation, text, ""));
+        caller.admin().delete(conversation).ok();
+        return outcome;
     }
 
     private Outcome attach(String conversation, byte[] file, int count, String ids) {
@@ -81,8 +108,7 @@ record ChatCases(Caller caller) {
                                     FakeTurn.says("Done.").answer(request, exchange);
                                 }),
                                 "{}",
-                                conversation -> Concurrently.run(20, _ -> say(conversation, longest, "")).stream()
-                                        .reduce(Outcome.done(), (first, next) -> first.then(() -> next)))),
+                                conversation -> sayAtOnce(conversation, longest))),
                 new Case("Attachments", "Five attachments of 10 MB", () -> {
                     byte[] image = Case.noise(10 * MB);
                     System.arraycopy(HexFormat.of().parseHex("89504e47"), 0, image, 0, 4);
@@ -112,7 +138,7 @@ record ChatCases(Caller caller) {
                         () -> talking(
                                 caller.calling(),
                                 "{incognito: true}",
-                                conversation -> each(40, () -> say(conversation, longest, "")))),
+                                conversation -> sayAtLength(conversation, longest))),
                 new Case(
                         "Incognito conversations at one server",
                         "Incognito conversations until there is no room",

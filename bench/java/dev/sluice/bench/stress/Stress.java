@@ -77,7 +77,7 @@ class Stress {
             TestFlow unrelated = unrelated(caller);
             var picked = Pattern.compile(System.getProperty("stress", ""));
             System.out.println(
-                    "| Case | Done | Refused | Slowest refusal | Slowest unrelated run | Slowest health check | Time |");
+                    "| Case | Done | Refused | Slowest refusal | Slowest unrelated run | Slowest health check | Time | Budget still taken |");
             for (Case one : cases) {
                 if (!picked.matcher(one.what()).find()) continue;
                 bring(one, caller, unrelated);
@@ -126,6 +126,7 @@ class Stress {
                 return new Outcome.Wrong(Texts.shorten(e.toString(), 500));
             }
         });
+        caller.awaitRest();
         Duration took = Duration.between(began, Instant.now());
         isOver.set(true);
         List<Outcome.Refused> refused = outcomes.stream()
@@ -137,14 +138,15 @@ class Stress {
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
         System.out.printf(
-                "| %s | %d | %d | %s | %s | %s | %s |%n",
+                "| %s | %d | %d | %s | %s | %s | %s | %.0f MB |%n",
                 one.what(),
                 Collections.frequency(outcomes, Outcome.done()),
                 refused.size(),
                 seconds(slowest),
                 seconds(runs.join()),
                 seconds(health.join()),
-                seconds(took));
+                seconds(took),
+                caller.metric("sluice_memory_used_bytes") / Case.MB);
         refused.stream().map(Outcome.Refused::message).distinct().forEach(message -> {
             System.out.println("    " + Texts.shorten(message, 200));
             if (!message.matches("(?s).*\\d.*")) fault(one, "a refusal names no limit: " + message);
