@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import tools.jackson.databind.JsonNode;
@@ -147,6 +148,15 @@ record Caller(Client admin, Map<String, Instant> answered) {
 
     Outcome run(TestFlow flow) {
         return run(flow.runs(), "{}".getBytes(UTF_8));
+    }
+
+    IntFunction<Outcome> sending(String path, byte[] body, String type) {
+        return _ -> send("POST", path, body, type).outcome();
+    }
+
+    IntFunction<Outcome> running(String action, byte[] body) {
+        TestFlow flow = flow(action);
+        return _ -> run(flow.runs(), body);
     }
 
     static byte[] params(String name, Object value) {

@@ -65,14 +65,20 @@ record ChatCases(Caller caller) {
                         () -> caller.patiently(conversation),
                         now -> Json.isAbsent(now.path("run"))
                                 && now.path("queue").isEmpty());
-        return sent.stream().reduce(caller.ofRun(ended.path("last")), (first, next) -> first.then(() -> next));
+        JsonNode last = ended.path("last");
+        return sent.stream()
+                .reduce(
+                        last.path("status").asString().equals("succeeded")
+                                ? Outcome.done()
+                                : new Outcome.Wrong(last.toString()),
+                        (first, next) -> first.then(() -> next));
     }
 
     /** It is deleted afterwards, so that the next case finds room. */
     private Outcome sayAtLength(String conversation, String text) {
         Outcome outcome = each(40, () -> say(conversation, text, ""));
-        caller.admin().delete(conversation).ok();
-        return outcome;
+        Outcome deleted = caller.send("DELETE", conversation, new byte[0], "").outcome();
+        return outcome.then(() -> deleted);
     }
 
     private Outcome attach(String conversation, byte[] file, int count, String ids) {

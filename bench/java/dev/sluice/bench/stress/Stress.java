@@ -67,6 +67,7 @@ class Stress {
             var caller = new Caller(server.admin(), new ConcurrentHashMap<>());
             List<Case> cases = Stream.of(
                             new RequestCases(caller).all(),
+                            new DataCases(caller).all(),
                             new FlowCases(caller).all(),
                             new AgentCases(caller, new Agents(caller)).all(),
                             new ToolCases(caller, new Agents(caller)).all(),
