@@ -63,7 +63,10 @@ record Caller(Client admin, Map<String, Instant> answered) {
 
     /** Its actions return nothing unless they say so. */
     TestFlow flow(String... actions) {
-        var flow = new TestFlow(unique("flow"));
+        return flow(new TestFlow(unique("flow")), actions);
+    }
+
+    TestFlow flow(TestFlow flow, String... actions) {
         admin.apply("flows", document(flow, actions)).ok();
         return flow;
     }

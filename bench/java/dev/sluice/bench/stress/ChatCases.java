@@ -9,6 +9,7 @@ import static dev.sluice.testing.Documents.unique;
 import dev.sluice.testing.Concurrently;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -16,8 +17,8 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
-import tools.jackson.databind.JsonNode;
 
 /** The limits of chats. */
 record ChatCases(Caller caller) {
@@ -28,9 +29,10 @@ record ChatCases(Caller caller) {
                 .formatted(new FakeServer(answering).url()));
     }
 
+    /** Gives its name, which its flow has too. */
     private String chat(String model) {
         String name = unique("chat");
-        caller.flow("""
+        caller.flow(new TestFlow(name), """
                 {params: [{name: 'text', type: 'string'}], dataSources: [{name: 'history', class: '$Message'}],
                  triggers: [{type: 'chat', name: '%s', param: 'text', messages: 'history', auth: {type: 'key'}, attachments: true, transcriptionModel: '%s'}],
                  nodes: [{id: 'agent', type: 'agent', mode: 'assistant', model: '%s', task: '{{ text }}',
@@ -42,7 +44,11 @@ record ChatCases(Caller caller) {
     /** Each caller has a conversation of their own, which the work is given the path of. */
     private IntFunction<Outcome> talking(String model, String options, Function<String, Outcome> work) {
         String chat = chat(model);
-        return _ -> caller.post("chats/%s/conversations".formatted(chat), options)
+        return _ -> inNewConversation(chat, options, work);
+    }
+
+    private Outcome inNewConversation(String chat, String options, Function<String, Outcome> work) {
+        return caller.post("chats/%s/conversations".formatted(chat), options)
                 .then(begun -> work.apply("conversations/" + begun.path("id").asString()));
     }
 
@@ -55,23 +61,30 @@ record ChatCases(Caller caller) {
                 .then(turn -> turn.has("queued") ? ifQueued : caller.ofRun(turn));
     }
 
-    private Outcome sayAtOnce(String conversation, String text) {
-        List<Outcome> sent = Concurrently.run(20, _ -> say(conversation, text, "", Outcome.done()));
-        JsonNode ended = Awaitility.await()
-                .atMost(Duration.ofMinutes(10))
-                .pollInterval(Duration.ofSeconds(3))
-                .pollInSameThread()
-                .until(
-                        () -> caller.patiently(conversation),
-                        now -> Json.isAbsent(now.path("run"))
-                                && now.path("queue").isEmpty());
-        JsonNode last = ended.path("last");
-        return sent.stream()
-                .reduce(
-                        last.path("status").asString().equals("succeeded")
-                                ? Outcome.done()
-                                : new Outcome.Wrong(last.toString()),
-                        (first, next) -> first.then(() -> next));
+    /** Each caller has a chat of their own, so that its failed runs are theirs. */
+    private IntFunction<Outcome> queueing(String text) {
+        String slow = model((request, exchange) -> {
+            Thread.sleep(3_000);
+            FakeTurn.says("Done.").answer(request, exchange);
+        });
+        List<String> chats =
+                Stream.generate(() -> chat(slow)).limit(Stress.CALLERS).toList();
+        return number -> inNewConversation(chats.get(number), "{}", conversation -> {
+            List<Outcome> sent = Concurrently.run(20, _ -> say(conversation, text, "", Outcome.done()));
+            Awaitility.await()
+                    .atMost(Duration.ofMinutes(10))
+                    .pollInterval(Duration.ofSeconds(3))
+                    .pollInSameThread()
+                    .until(
+                            () -> caller.patiently(conversation),
+                            now -> Json.isAbsent(now.path("run"))
+                                    && !now.path("awaitsARun").asBoolean());
+            Stream<Outcome> failed = caller.patiently("runs?status=failed&flow=" + chats.get(number))
+                    .path("items")
+                    .valueStream()
+                    .map(caller::ofRun);
+            return Stream.concat(sent.stream(), failed).reduce(Outcome.done(), (first, next) -> first.then(() -> next));
+        });
     }
 
     /** It is deleted afterwards, so that the next case finds room. */
@@ -105,16 +118,7 @@ record ChatCases(Caller caller) {
                                 caller.calling(),
                                 "{}",
                                 conversation -> each(20, () -> say(conversation, longest, "")))),
-                new Case(
-                        "Queued messages",
-                        "20 of the longest, queued",
-                        () -> talking(
-                                model((request, exchange) -> {
-                                    Thread.sleep(3_000);
-                                    FakeTurn.says("Done.").answer(request, exchange);
-                                }),
-                                "{}",
-                                conversation -> sayAtOnce(conversation, longest))),
+                new Case("Queued messages", "20 of the longest, queued", () -> queueing(longest)),
                 new Case("Attachments", "Five attachments of 10 MB", () -> {
                     byte[] image = Case.noise(10 * MB);
                     System.arraycopy(HexFormat.of().parseHex("89504e47"), 0, image, 0, 4);

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
  * unrelated run must succeed throughout, and each refusal must come within 2 s and name its limit. {@code -Dstress=words} picks cases.
  */
 class Stress {
-    private static final int CALLERS = 20;
+    static final int CALLERS = 20;
     private static final Duration REFUSAL = Duration.ofSeconds(2);
     private static final Pattern ROW = Pattern.compile("(?m)^\\| (.+?) \\| .+ \\|$");
 

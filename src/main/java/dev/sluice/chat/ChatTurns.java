@@ -26,6 +26,7 @@ import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
 import java.time.Instant;
@@ -152,8 +153,8 @@ public class ChatTurns {
                 .map(ConversationStore.StoredMessage::message)
                 .toList();
         // Turns that have begun hold their history while they wait, so there must stay room for one of them to end.
-        Memory.require(
-                Math.min(MEMORY_PER_BYTE * Sizes.of(history), Memory.account().possible() / 2));
+        MemoryAccount memory = Memory.account();
+        memory.requireFree(Math.min(MEMORY_PER_BYTE * Sizes.of(history), memory.possible() / 2));
         RunInput start = start(
                 chat,
                 chatUser,

@@ -17,6 +17,7 @@ import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.LittleMemory;
 import dev.sluice.testing.TestChat;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -38,10 +39,11 @@ class ConversationTest {
     private static final String PARAM_TOOL = "{tools: [{type: 'param', param: 'text'}]}";
 
     private static CompletableFuture<JsonNode> sendAndHold(TestChat.Conversation talk, String text, FakeModel model) {
+        int before = model.requests().size();
         var answer = CompletableFuture.supplyAsync(() -> talk.send(text).is(200));
         Awaitility.await()
                 .pollInterval(Duration.ofMillis(10))
-                .until(() -> !model.requests().isEmpty());
+                .until(() -> model.requests().size() > before);
         return answer;
     }
 
@@ -139,6 +141,29 @@ class ConversationTest {
         Awaitility.await().until(() -> talk.get().at("/last/error").isObject());
         assertThat(Documents.each(talk.get().path("queue"), "text")).containsExactly("Second", "Third");
         talk.untilSaid("user: First", "assistant: One.");
+    }
+
+    @Test
+    void aLongConversationsNextTurnStaysQueuedWhileMemoryIsShort() {
+        var gate = new CountDownLatch(1);
+        FakeModel model = FakeModel.that(says("word ".repeat(200_000)), FakeTurn.after(gate, says("Done.")));
+        TestChat chat = TestChat.of(model);
+        TestChat.Conversation talk = chat.begin(ADMIN);
+        talk.send("At length").is(200);
+        var answer = sendAndHold(talk, "First", model);
+        talk.send("Second").is(202);
+        try (var _ = LittleMemory.taken()) {
+            ADMIN.post(talk.path() + "/stop", null).ok();
+            answer.join();
+            Awaitility.await()
+                    .during(Duration.ofMillis(500))
+                    .until(() -> chat.flow().allRuns().size() == 2);
+        } finally {
+            gate.countDown();
+        }
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> talk.said().contains("user: Second"));
     }
 
     @Test

@@ -151,7 +151,12 @@ public final class MemoryAccount implements AutoCloseable {
     void require(long bytes) {
         if (budget == null) return;
         if (bytes > possible()) throw MemoryRefusal.tooLarge(owner, budget);
-        if (!waits && !budget.hasFree(bytes + budget.headroom(used + bytes))) throw MemoryRefusal.busy(budget);
+        if (!waits) requireFree(bytes);
+    }
+
+    /** Throws {@code busy} unless that much is free now, even if this account would wait for it. */
+    public void requireFree(long bytes) {
+        if (budget != null && !budget.hasFree(bytes + budget.headroom(used + bytes))) throw MemoryRefusal.busy(budget);
     }
 
     /** @param check is called now and then during a wait, and throws to end it. Null refuses rather than wait */
