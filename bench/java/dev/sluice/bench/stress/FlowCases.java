@@ -92,9 +92,20 @@ record FlowCases(Caller caller) {
     }
 
     private Outcome polled(String account) {
-        TestFlow flow = caller.flow(
+        var flow = new TestFlow(unique("flow"));
+        String action =
                 "{runBy: ['%s'], params: [{name: 'text', type: 'string'}], triggers: [{type: 'flood', runAs: '%s', everySeconds: 5}]}"
-                        .formatted(account, account));
+                        .formatted(account, account);
+        // The others' polls have begun, so publishing can be refused too.
+        return caller.send(
+                        "POST",
+                        "apply",
+                        Json.bytes(Bundle.of("flows", Caller.document(flow, action))),
+                        "application/json")
+                .then(_ -> deleteWhenPolled(flow));
+    }
+
+    private Outcome deleteWhenPolled(TestFlow flow) {
         Awaitility.await()
                 .atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofSeconds(2))
