@@ -39,7 +39,7 @@ record AgentCases(Caller caller, Agents agents) {
                             text(30 * MB)));
                     String model = caller.model("{provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}"
                             .formatted(serving(JSON, reply)));
-                    return agents.running(action(model, "limits: {timeoutSeconds: 3600}", ""));
+                    return caller.running(action(model, "limits: {timeoutSeconds: 3600}", ""));
                 }),
                 new Case(
                         "Objects in one `search` or `query`; groups in an `aggregate`",
@@ -113,7 +113,7 @@ record AgentCases(Caller caller, Agents agents) {
                                                     .limit(3),
                                             Stream.of(FakeTurn.says("Done.")))
                                     .toArray(FakeTurn[]::new));
-                            return agents.running(action(
+                            return caller.running(action(
                                     caller.model(
                                             "{provider: 'openai-chat', model: 'fake', contextWindow: 10000000, baseUrl: '%s/v1'}"
                                                     .formatted(server.url())),
@@ -149,7 +149,7 @@ record AgentCases(Caller caller, Agents agents) {
                     var verdicts = new FakeServer(FakeTurn.says("{\"met\": false, \"reason\": \"Not yet.\"}"));
                     String model = caller.model(
                             "{provider: 'openai-chat', model: 'fake', baseUrl: '%s/v1'}".formatted(verdicts.url()));
-                    return agents.running(action(
+                    return caller.running(action(
                             model,
                             "goal: 'Finish.', maxTurns: 200, limits: {onLimit: 'complete', maxIterations: 1000}",
                             ""));
@@ -157,7 +157,7 @@ record AgentCases(Caller caller, Agents agents) {
     }
 
     private IntFunction<Outcome> writing(String... more) {
-        return agents.running(action(
+        return caller.running(action(
                 caller.model("{provider: 'openai-chat', model: 'fake', contextWindow: 10000000, baseUrl: '%s/v1'}"
                         .formatted(FakeModel.serving(
                                         FakeTurn.calls(Stream.concat(

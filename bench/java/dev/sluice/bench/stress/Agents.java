@@ -5,7 +5,6 @@ import static dev.sluice.bench.stress.Case.times;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.TestFlow;
 import java.util.function.IntFunction;
 
 /** Sets up agents for the cases of a stress run. */
@@ -15,13 +14,8 @@ record Agents(Caller caller) {
                 .formatted(action, model, agent);
     }
 
-    IntFunction<Outcome> running(String... actions) {
-        TestFlow flow = caller.flow(actions);
-        return _ -> caller.run(flow);
-    }
-
     IntFunction<Outcome> using(String tool, String action, String... turns) {
-        return running(action(caller.calling(turns), "tools: [%s]".formatted(tool), action));
+        return caller.running(action(caller.calling(turns), "tools: [%s]".formatted(tool), action));
     }
 
     static String source(String objectClass) {
@@ -30,7 +24,7 @@ record Agents(Caller caller) {
 
     /** Its data source is read before the agent begins. */
     IntFunction<Outcome> usingRead(String objectClass, String agent, String model) {
-        return running(action(model, agent, source(objectClass))
+        return caller.running(action(model, agent, source(objectClass))
                 .replace("nodes: [", "nodes: [{id: 'r', type: 'readObjects', dataSource: 's'}, "));
     }
 

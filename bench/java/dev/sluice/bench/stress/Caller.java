@@ -157,8 +157,12 @@ record Caller(Client admin, Map<String, Instant> answered) {
         return _ -> send("POST", path, body, type).outcome();
     }
 
-    IntFunction<Outcome> running(String action, byte[] body) {
-        TestFlow flow = flow(action);
+    IntFunction<Outcome> running(String... actions) {
+        return running("{}".getBytes(UTF_8), actions);
+    }
+
+    IntFunction<Outcome> running(byte[] body, String... actions) {
+        TestFlow flow = flow(actions);
         return _ -> run(flow.runs(), body);
     }
 

@@ -50,8 +50,7 @@ final class DataCases {
     private IntFunction<Outcome> reading(String objectClass, String settings) {
         return caller.running(
                 "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'r', type: 'readObjects', dataSource: 's', %s}]}"
-                        .formatted(objectClass, settings),
-                "{}".getBytes(UTF_8));
+                        .formatted(objectClass, settings));
     }
 
     private IntFunction<Outcome> creating(String properties, String values) {
@@ -103,10 +102,10 @@ final class DataCases {
                         "Properties of a class",
                         "250,000 new objects of 400 properties",
                         () -> caller.running(
+                                Caller.params("all", Collections.nCopies(250_000, Map.of())),
                                 "{params: [{name: 'all', type: 'json'}], dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'c', type: 'createObjects', dataSource: 's', values: '{{ all }}'}]}"
                                         .formatted(caller.objectClass("{properties: [%s]}"
-                                                .formatted(times(400, "{name: 'p#', type: 'string'}")))),
-                                Caller.params("all", Collections.nCopies(250_000, Map.of())))),
+                                                .formatted(times(400, "{name: 'p#', type: 'string'}")))))),
                 new Case(
                         "A `unique` or `indexed` value",
                         "The longest unique values",

@@ -45,25 +45,15 @@ record FlowCases(Caller caller) {
         return folder;
     }
 
-    private IntFunction<Outcome> running(String... actions) {
-        TestFlow flow = caller.flow(actions);
-        return _ -> caller.run(flow);
-    }
-
-    private IntFunction<Outcome> running(byte[] body, String... actions) {
-        TestFlow flow = caller.flow(actions);
-        return _ -> caller.run(flow.runs(), body);
-    }
-
     private IntFunction<Outcome> setting(String value, byte[] body) {
-        return running(
+        return caller.running(
                 body,
                 "{params: [{name: 'given', type: 'json'}], %s, nodes: [{id: 's', type: 'setVariable', variable: 'out', value: %s}]}"
                         .formatted(OUT, value));
     }
 
     private IntFunction<Outcome> coding(String code) {
-        return running(
+        return caller.running(
                 "{%s, nodes: [{id: 'c', type: 'runCode', into: 'out', code: %s}]}".formatted(OUT, Json.text(code)));
     }
 
@@ -75,7 +65,7 @@ record FlowCases(Caller caller) {
             exchange.getResponseBody().write(bytes);
             caller.answered().put(request.target().substring(1), Instant.now());
         });
-        return running("{%s, nodes: [{id: 'h', type: 'http', url: '%s/{{ $run.id }}', into: 'out'}]}"
+        return caller.running("{%s, nodes: [{id: 'h', type: 'http', url: '%s/{{ $run.id }}', into: 'out'}]}"
                 .formatted(OUT, server.url()));
     }
 
@@ -125,7 +115,7 @@ record FlowCases(Caller caller) {
                 new Case(
                         "Nodes in an action; triggers in a flow",
                         "Runs of 5,000 nodes, in a flow with 1,000 triggers",
-                        () -> running("{nodes: [%s], triggers: [%s]}"
+                        () -> caller.running("{nodes: [%s], triggers: [%s]}"
                                 .formatted(
                                         times(5_000, "{id: 'n#', type: 'log', message: 'A line.'}"),
                                         times(1_000, "{type: 'http', path: 'many#', auth: {type: 'key'}}")))),
@@ -139,7 +129,7 @@ record FlowCases(Caller caller) {
                 new Case(
                         "Calls inside calls; runs that start runs",
                         "Calls 32 deep with 1 MB each",
-                        () -> running(
+                        () -> caller.running(
                                 Caller.params("given", text(MB)),
                                 IntStream.range(0, 32)
                                         .mapToObj(i ->
@@ -154,7 +144,7 @@ record FlowCases(Caller caller) {
                 new Case(
                         "Branches at work in a run",
                         "2,000 branches",
-                        () -> running(
+                        () -> caller.running(
                                 Caller.params("all", Collections.nCopies(1_000, 0)),
                                 "{params: [{name: 'all', type: 'json'}], nodes: [{id: 'e', type: 'forEach', items: '{{ all }}', concurrency: 1000, nodes: [{id: 'p', type: 'parallel', branches: [[{id: 'a', type: 'sleep', seconds: 0.2}], [{id: 'b', type: 'sleep', seconds: 0.2}]]}]}]}")),
                 new Case(
@@ -165,14 +155,14 @@ record FlowCases(Caller caller) {
                 new Case(
                         "What one step produces; a run's journal",
                         "A result of 120 MB",
-                        () -> running(
+                        () -> caller.running(
                                 Caller.params("given", "x".repeat(MB)),
                                 "{params: [{name: 'given', type: 'json'}], %s, returns: ['out'], nodes: [{id: 's', type: 'setVariable', variable: 'out', value: [%s]}]}"
                                         .formatted(OUT, times(120, "'{{ given }}'")))),
                 new Case(
                         "What one step produces; a run's journal",
                         "A journal of 500 MB",
-                        () -> running(
+                        () -> caller.running(
                                 Caller.params("given", "x".repeat(MB)),
                                 "{params: [{name: 'given', type: 'json'}], variables: [%s], nodes: [%s]}"
                                         .formatted(
@@ -216,7 +206,7 @@ record FlowCases(Caller caller) {
                 new Case("An email", "Mails with 25 MB to 100 people", () -> {
                     String files = caller.objectClass("{file: true}");
                     caller.admin().upload(files, "a.bin", Case.noise(25 * MB)).ok();
-                    return running("""
+                    return caller.running("""
                             {dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'r', type: 'readObjects', dataSource: 's'},
                              {id: 'm', type: 'sendEmail', to: '%s', subject: 'Large', body: 'It is attached.', attachments: 's'}]}""".formatted(files, times(100, "same@mail.example")));
                 }),

@@ -25,8 +25,8 @@ record RequestCases(Caller caller) {
 
     private IntFunction<Outcome> withParam(String value) {
         return caller.running(
-                "{params: [{name: 'rows', type: 'json'}], nodes: [{id: 's', type: 'sleep', seconds: 1}]}",
-                ("{\"params\":{\"rows\":" + value + "}}").getBytes(UTF_8));
+                ("{\"params\":{\"rows\":" + value + "}}").getBytes(UTF_8),
+                "{params: [{name: 'rows', type: 'json'}], nodes: [{id: 's', type: 'sleep', seconds: 1}]}");
     }
 
     private IntFunction<Outcome> toHook(int parts, int size) {

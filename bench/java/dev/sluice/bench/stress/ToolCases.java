@@ -177,7 +177,7 @@ record ToolCases(Caller caller, Agents agents) {
                 new Case("A fetched page; a search", "Pages of 8 MB", () -> {
                     String url =
                             serving("text/html", "<p>%s</p>".formatted(text(25)).repeat(MB / 4));
-                    return agents.running(action(
+                    return caller.running(action(
                             caller.calling("{name: 'fetch_page', input: {url: '%s'}}".formatted(url)),
                             "system: 'Read %s .', tools: [{type: 'web'}]".formatted(url),
                             ""));
