@@ -3,6 +3,7 @@ import { Chart } from "./chart";
 import { Copy } from "./copy";
 import { Icon } from "./icon";
 import { handleListKeys } from "./list-keys";
+import { dropSecondPresses } from "./once";
 import { Saving } from "./saving";
 import { Time } from "./time";
 import { Timeline } from "./timeline/element";
@@ -16,6 +17,12 @@ customElements.define("sluice-time", Time);
 customElements.define("sluice-timeline", Timeline);
 customElements.define("sluice-value", Value);
 document.addEventListener("keydown", handleListKeys);
+dropSecondPresses();
+// Modal.java marks a dialog in which something has been entered.
+window.addEventListener(
+  "beforeunload",
+  (event) => document.querySelector("vaadin-dialog[data-unsaved]") && event.preventDefault(),
+);
 
 const applyScheme = () => {
   document.documentElement.dataset.scheme = localStorage.getItem("sluice.scheme") ?? "system";

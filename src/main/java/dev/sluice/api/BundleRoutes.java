@@ -51,14 +51,16 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
         Memory.take(2 * body.size());
         JsonNode bundle = JsonBodies.parse(body, request);
         Memory.give(2 * body.size());
-        return publisher.apply(
-                caller,
-                bundle,
-                new Publisher.Options(
-                        JsonBodies.flag("publish", true, request),
-                        JsonBodies.flag("drop", false, request),
-                        JsonBodies.flag("force", false, request),
-                        JsonBodies.flag("keepLive", false, request)));
+        return publisher
+                .apply(
+                        caller,
+                        bundle,
+                        new Publisher.Options(
+                                JsonBodies.flag("publish", true, request),
+                                JsonBodies.flag("drop", false, request),
+                                JsonBodies.flag("force", false, request),
+                                JsonBodies.flag("keepLive", false, request)))
+                .withApiAdvice();
     }
 
     @Doc("Publishes a flow with one Agent node and a chat trigger, ready to talk to")

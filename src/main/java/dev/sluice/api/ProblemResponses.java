@@ -62,7 +62,10 @@ public class ProblemResponses {
                 .put("status", status)
                 .put("detail", detail)
                 .put("code", code);
-        if (!problems.isEmpty()) problem.set("problems", Json.of(problems));
+        if (!problems.isEmpty())
+            problem.set(
+                    "problems",
+                    Json.of(problems.stream().map(Problem::withApiAdvice).toList()));
         JsonBodies.send(status, MediaType.APPLICATION_PROBLEM_JSON_VALUE, Json.bytes(problem), response);
     }
 

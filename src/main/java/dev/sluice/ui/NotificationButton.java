@@ -7,7 +7,6 @@ import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.router.Location;
 import dev.sluice.access.User;
 import dev.sluice.notification.Notification;
@@ -17,12 +16,13 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.PressButton;
 import dev.sluice.ui.kit.TimeLabel;
 import java.time.Duration;
 import java.util.List;
 
 /** Says how many notifications are unread, and opens them. */
-final class NotificationButton extends NativeButton {
+final class NotificationButton extends PressButton {
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(5);
     private static final int SHOWN = 50;
 
@@ -31,12 +31,13 @@ final class NotificationButton extends NativeButton {
     private final CountBadge count = new CountBadge();
 
     NotificationButton(CurrentUser currentUser, Notifications notifications) {
+        super("icon-button bell", () -> {});
         this.currentUser = currentUser;
         this.notifications = notifications;
-        setClassName("icon-button bell");
+
         setTitle("Notifications");
         add(new Icon("bell"), count);
-        addClickListener(_ -> open());
+        onPress(this::open);
         User caller = currentUser.get();
         show(notifications.unread(caller));
         addAttachListener(

@@ -157,6 +157,13 @@ public final class Failure extends RuntimeException {
         return new Failure(CONFLICT, message);
     }
 
+    public static Failure stale() {
+        return new Failure(
+                CONFLICT,
+                List.of(new Problem(
+                        "", "Not saved. Someone else has changed this since you opened it.", Problem.Code.STALE)));
+    }
+
     /** A failure with the code {@code limit}. */
     @PluginApi
     public static Failure limit(String message) {

@@ -9,22 +9,40 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
  *
  * @param path a JSON Pointer
  * @param code what the program goes by, so that a message can be reworded freely. It is neither stored nor sent
+ * @param apiAdvice what to do about it, in the API's words. A screen leaves that out, and offers a button
  */
 public record Problem(
-        String path, String message, @JsonIgnore Code code) {
+        String path,
+        String message,
+        @JsonIgnore Code code,
+        @JsonIgnore String apiAdvice) {
     public enum Code {
-        GENERAL,
-        /** The change would delete stored values, and goes through with the option drop. */
-        NEEDS_DROP,
-        /** The change may break something, such as a test, and goes through with the option force. */
-        NEEDS_FORCE,
-        /** A bundle of drafts differs from the live models or classes, and goes through with the option keepLive. */
-        NEEDS_KEEP_LIVE
+        GENERAL(""),
+        /** The change would delete stored values. */
+        NEEDS_DROP("drop"),
+        /** The change may break something, such as a test. */
+        NEEDS_FORCE("force"),
+        /** A bundle of drafts differs from the live models or classes. */
+        NEEDS_KEEP_LIVE("keepLive"),
+        /** Someone else has changed it since the author read it. */
+        STALE("");
+
+        /** The API's option with which the change goes through.  */
+        private final String option;
+
+        Code(String option) {
+            this.option = option;
+        }
     }
 
     public Problem {
         // One that is read from JSON has no code.
         code = requireNonNullElse(code, Code.GENERAL);
+        apiAdvice = requireNonNullElse(apiAdvice, "");
+    }
+
+    public Problem(String path, String message, Code code) {
+        this(path, message, code, code.option.isEmpty() ? "" : "To go ahead, use %s=true.".formatted(code.option));
     }
 
     public Problem(String path, String message) {
@@ -33,7 +51,12 @@ public record Problem(
 
     /** The same problem, in a larger document that has this one at that place. */
     public Problem under(String place) {
-        return new Problem(place + path, message, code);
+        return new Problem(place + path, message, code, apiAdvice);
+    }
+
+    /** As the API and the command line tell it. */
+    public Problem withApiAdvice() {
+        return apiAdvice.isEmpty() ? this : new Problem(path, message + " " + apiAdvice, code, "");
     }
 
     public boolean isAtOrUnder(String place) {
@@ -42,6 +65,6 @@ public record Problem(
 
     @Override
     public String toString() {
-        return path.isEmpty() ? message : path.substring(1) + ": " + message;
+        return (path.isEmpty() ? "" : path.substring(1) + ": ") + withApiAdvice().message;
     }
 }

@@ -37,6 +37,9 @@ public final class Screen implements AutoCloseable {
     private static final Browser BROWSER = launch();
     private static final String AXE =
             org.assertj.core.util.Files.contentOf(new File("frontend/node_modules/axe-core/axe.min.js"), UTF_8);
+    private static final String LAYOUT_FAULTS =
+            org.assertj.core.util.Files.contentOf(new File("src/test/resources/layout-faults.js"), UTF_8);
+
     private static final String FAULTS = """
             async (onlyColours) => {
               const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['color-contrast', 'link-in-text-block'] }) });
@@ -181,7 +184,7 @@ public final class Screen implements AutoCloseable {
     }
 
     /** The server's answer may draw a form again, which drops a click on the old one, and puts the focus back a task later. */
-    private void settle() {
+    public void settle() {
         page.waitForFunction("""
                 async () => {
                   const frame = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
@@ -246,6 +249,20 @@ public final class Screen implements AutoCloseable {
         page.setViewportSize(1280, 800);
         keep(name + "-1280");
         page.setViewportSize(1440, 900);
+    }
+
+    /** Takes screenshots at a phone's width and a laptop's, and fails if anything is clipped or overlaps in one. */
+    public void fits(String name) {
+        List<String> faults = new ArrayList<>();
+        for (int width : List.of(390, 1280)) {
+            page.setViewportSize(width, 800);
+            settle();
+            keep(name + "-" + width);
+            ((List<?>) page.evaluate("() => {" + LAYOUT_FAULTS + "return layoutFaults() }"))
+                    .forEach(fault -> faults.add("At %d px, %s".formatted(width, fault)));
+        }
+        page.setViewportSize(1440, 900);
+        org.assertj.core.api.Assertions.assertThat(faults).as(name).isEmpty();
     }
 
     public void keep(String name) {

@@ -30,6 +30,11 @@ public record ApplyResult(List<Changed> changes, List<Problem> warnings) {
         }
     }
 
+    public ApplyResult withApiAdvice() {
+        return new ApplyResult(
+                changes, warnings.stream().map(Problem::withApiAdvice).toList());
+    }
+
     static ApplyResult of(ChangePlan plan, List<Problem> warnings) {
         List<Changed> changes = new ArrayList<>();
         plan.models.forEach((name, model) -> {

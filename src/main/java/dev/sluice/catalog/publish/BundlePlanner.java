@@ -208,7 +208,7 @@ final class BundlePlanner {
                         .toList();
             var advice = new Problem(
                     "",
-                    "A draft changes nothing that is live, so nothing was saved. Publish the bundle, or save its drafts and keep the live models and classes as they are (keepLive=true).",
+                    "A draft changes nothing that is live, so nothing was saved. Publish the bundle, or save its drafts and keep the live models and classes as they are .",
                     Problem.Code.NEEDS_KEEP_LIVE);
             throw new Failure(
                     Failure.CONFLICT,

@@ -244,7 +244,7 @@ final class FlowChangeValidator {
         else
             plan.conflicts.add(new Problem(
                     read.path(),
-                    read.message() + " If something else is meant there, save anyway (force=true).",
+                    read.message() + " You can save all the same if something else is meant there.",
                     Problem.Code.NEEDS_FORCE));
     }
 

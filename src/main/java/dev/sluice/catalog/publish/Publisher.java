@@ -219,7 +219,7 @@ public class Publisher {
                 .map(objection -> new Problem("", objection))
                 .toList();
         if (objections.isEmpty() || plan.options.force()) return objections;
-        var advice = new Problem("", "If that is intended, publish anyway (force=true).", Problem.Code.NEEDS_FORCE);
+        var advice = new Problem("", "If that is intended, you can publish all the same.", Problem.Code.NEEDS_FORCE);
         throw new Failure(
                 Failure.CONFLICT,
                 Stream.concat(objections.stream(), Stream.of(advice)).toList());

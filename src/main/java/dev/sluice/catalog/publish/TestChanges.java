@@ -47,8 +47,10 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
                 change.place() + "/tests",
                 deletes
                         ? "This deleted the tests that it doesn't list: %s.".formatted(String.join(", ", unlisted))
-                        : "The flow keeps the tests that this doesn't list: %s. To delete them, publish it with drop=true."
-                                .formatted(String.join(", ", unlisted))));
+                        : "The flow keeps the tests that this doesn't list: %s. "
+                                .formatted(String.join(", ", unlisted)),
+                Problem.Code.GENERAL,
+                deletes ? "" : "To delete them, publish it with drop=true."));
     }
 
     private Optional<List<KeptTest>> listed() {

@@ -82,7 +82,7 @@ final class TestGate {
         if (!blocking.isEmpty() && !plan.options.force()) {
             var advice = new Problem(
                     "",
-                    "If that is intended, record each test again, or publish anyway (force=true).",
+                    "If that is intended, record each test again, or publish all the same.",
                     Problem.Code.NEEDS_FORCE);
             throw new Failure(
                     Failure.CONFLICT,

@@ -66,8 +66,7 @@ public final class Migration {
         if (objects > 0 && !mayDrop)
             problems.add(new Problem(
                     "",
-                    "%s has %s. To delete them, use drop=true."
-                            .formatted(dataClass.name(), Texts.count(objects, "object")),
+                    "%s has %s, which would be deleted.".formatted(dataClass.name(), Texts.count(objects, "object")),
                     Problem.Code.NEEDS_DROP));
         else sql.execute("drop table {0} cascade", Tables.name(dataClass));
     }
@@ -110,9 +109,10 @@ public final class Migration {
         if (values > 0 && !mayDrop) {
             problems.add(new Problem(
                     place,
-                    "Leaving out %s.%s would drop %s. If it has a new name, say renamedFrom; to drop them, use drop=true."
+                    "Leaving out %s.%s would delete %s. If it only has a new name, rename it instead."
                             .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")),
-                    Problem.Code.NEEDS_DROP));
+                    Problem.Code.NEEDS_DROP,
+                    "To rename it, say renamedFrom. To delete the values, use drop=true."));
         }
         sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column(dataClass, property));
     }

@@ -59,7 +59,7 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
                 "alter table {0} rename column converted to {1}",
                 Tables.name(dataClass), DSL.name(dataClass.propertyId(now)));
         if (misfits > 0 && !mayDrop) {
-            String message = "%s of %s.%s would not fit it as %s. Change them first or, to drop them, use drop=true."
+            String message = "%s of %s.%s would not fit it as %s. Change them first, or they would be deleted."
                     .formatted(Texts.count(misfits, "stored value"), dataClass.name(), now.name(), now.valueType());
             throw new Failure(Failure.CONFLICT, List.of(new Problem("", message, Problem.Code.NEEDS_DROP)));
         }

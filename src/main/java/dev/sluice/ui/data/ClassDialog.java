@@ -3,7 +3,6 @@ package dev.sluice.ui.data;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 
-import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.data.classes.DataClass;
@@ -74,12 +73,8 @@ final class ClassDialog extends UnsavedDocument {
         var dialog = new ClassDialog(services, definition);
         dialog.form.rebuild();
         Modal modal = new Modal(dataClass == null ? "New class" : "Edit " + dataClass.name(), dialog.form).wide();
-        modal.setCloseOnEsc(false);
-        var drop = new Checkbox("Drop the stored values that don't fit");
-        drop.setVisible(false);
-        var force = new Checkbox("Save anyway");
-        force.setVisible(false);
-        modal.body().add(drop, force);
+        modal.offering(Problem.Code.NEEDS_DROP, "Delete those values and save")
+                .offering(Problem.Code.NEEDS_FORCE, "Save anyway");
         if (dataClass != null) {
             modal.getFooter()
                     .add(
@@ -110,11 +105,12 @@ final class ClassDialog extends UnsavedDocument {
                                         .apply(
                                                 services.caller(),
                                                 dialog.document(),
-                                                Publisher.Options.publishing(drop.getValue(), force.getValue()))
+                                                Publisher.Options.publishing(
+                                                        modal.hasAccepted(Problem.Code.NEEDS_DROP),
+                                                        modal.hasAccepted(Problem.Code.NEEDS_FORCE)))
                                         .warnings());
                     } catch (Failure refused) {
-                        drop.setVisible(drop.getValue() || refused.has(Problem.Code.NEEDS_DROP));
-                        force.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
+
                         dialog.show(refused.problems());
                         dialog.form.refresh();
                         throw refused;

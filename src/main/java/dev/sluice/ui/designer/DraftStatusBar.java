@@ -43,8 +43,8 @@ final class DraftStatusBar extends Div {
         this.catalog = catalog;
         this.editor = editor;
         this.jump = jump;
-        undo = iconButton("Undo", "undo-2", editor::undo);
-        redo = iconButton("Redo", "redo-2", editor::redo);
+        undo = iconButton("Undo", "undo-2", editor::undo).repeating();
+        redo = iconButton("Redo", "redo-2", editor::redo).repeating();
         saving = new SaveIndicator(editor, currentUser.get());
         setClassName("row draft-state");
         if (editor.isEditable()) add(undo, redo, live, saving, trouble);

@@ -38,7 +38,7 @@ final class CaseDialog {
                 made -> made.sections(Expectation.class, "", _ -> true));
         form.rebuild();
         Modal modal = new Modal("A case", name, params, new H3("What must hold"), form, nothing).wide();
-        modal.setCloseOnEsc(false);
+
         modal.withAction("Keep the case", () -> {
                     ObjectNode checks = expect.deepCopy();
                     if (nothing.getValue() && !checks.path("changes").isEmpty())

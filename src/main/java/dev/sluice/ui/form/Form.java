@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.dom.DisabledUpdateMode;
 import dev.sluice.flow.setting.Summarised;
+import dev.sluice.ui.kit.DocumentField;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -32,9 +33,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** The settings of one record in a document, as fields in sections. */
-public final class Form extends Div {
+public final class Form extends Div implements DocumentField {
     private final FormDocument edited;
     private final Supplier<List<Component>> content;
     /** Where each place's problem is shown. */
@@ -57,6 +60,19 @@ public final class Form extends Div {
 
     FormDocument edited() {
         return edited;
+    }
+
+    @Override
+    public JsonNode document() {
+        return edited.document();
+    }
+
+    @Override
+    public void setDocument(JsonNode document) {
+        Stream.concat(document().propertyNames().stream(), document.propertyNames().stream())
+                .toList()
+                .forEach(key -> edited.put(Json.pointer("", key), document.get(key)));
+        rebuild();
     }
 
     public void rebuild() {

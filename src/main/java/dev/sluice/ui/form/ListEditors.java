@@ -18,6 +18,7 @@ import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.PressButton;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kinds;
@@ -185,11 +186,11 @@ final class ListEditors {
         boolean isRanked = context.setting().shape().equals(new Shape.ListOf(new Shape.Group(ModelRef.class)));
         Div toggles = div("toggles");
         for (String name : all) {
-            NativeButton toggle = Components.pressable(
+            PressButton toggle = Components.pressable(
                     "toggle", () -> {}, new Icon(alwaysOn.test(name) ? "lock" : "check"), new Span(name));
             Runnable show = () -> toggle.getElement()
                     .setAttribute("aria-pressed", String.valueOf(chosen.contains(name) || alwaysOn.test(name)));
-            toggle.addClickListener(_ -> {
+            toggle.repeating().onPress(() -> {
                 if (!chosen.remove(name)) chosen.add(name);
                 context.set(Json.of(
                         isRanked

@@ -7,7 +7,6 @@ import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.H3;
-import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.notification.Notification;
@@ -70,35 +69,32 @@ public final class Components {
         return chip;
     }
 
-    public static NativeButton pressable(String classes, Runnable press, Component... children) {
-        var button = new NativeButton();
-        button.setClassName(classes);
-        button.getElement().setAttribute("type", "button");
+    public static PressButton pressable(String classes, Runnable press, Component... children) {
+        var button = new PressButton(classes, press);
         button.add(children);
-        button.addClickListener(_ -> press.run());
         return button;
     }
 
-    private static NativeButton labelled(String classes, String label, String icon, Runnable press) {
+    private static PressButton labelled(String classes, String label, String icon, Runnable press) {
         return icon.isEmpty()
                 ? pressable(classes, press, new Span(label))
                 : pressable(classes, press, new Icon(icon), new Span(label));
     }
 
-    public static NativeButton button(String label, String icon, Runnable press) {
+    public static PressButton button(String label, String icon, Runnable press) {
         return labelled("button", label, icon, press);
     }
 
-    public static NativeButton primary(String label, String icon, Runnable press) {
+    public static PressButton primary(String label, String icon, Runnable press) {
         return labelled("button primary", label, icon, press);
     }
 
-    public static NativeButton linkButton(String label, String icon, Runnable press) {
+    public static PressButton linkButton(String label, String icon, Runnable press) {
         return labelled("link-button", label, icon, press);
     }
 
-    public static NativeButton iconButton(String name, String icon, Runnable press) {
-        NativeButton button = pressable("icon-button", press, new Icon(icon));
+    public static PressButton iconButton(String name, String icon, Runnable press) {
+        PressButton button = pressable("icon-button", press, new Icon(icon));
         button.setAriaLabel(name);
         button.setTitle(name);
         return button;
@@ -123,10 +119,12 @@ public final class Components {
     }
 
     /** A "Show more" button for a long list. It removes itself when it is pressed. */
-    public static NativeButton more(int left, Runnable show) {
-        NativeButton more = button("Show more (%,d left)".formatted(left), "", show);
-        more.addClickListener(_ -> more.removeFromParent());
-        return more;
+    public static PressButton more(int left, Runnable show) {
+        PressButton more = button("Show more (%,d left)".formatted(left), "", show);
+        return more.onPress(() -> {
+            show.run();
+            more.removeFromParent();
+        });
     }
 
     public static ContextMenu menu(Component opener) {
@@ -188,7 +186,7 @@ public final class Components {
         Div group = div("segments");
         group.getElement().setAttribute("role", "group").setAttribute("aria-label", name);
         for (T item : items) {
-            NativeButton segment = pressable("clip", () -> choose.accept(item), new Span(label.apply(item)));
+            PressButton segment = pressable("clip", () -> choose.accept(item), new Span(label.apply(item)));
             segment.getElement().setAttribute("aria-pressed", String.valueOf(item.equals(chosen)));
             group.add(segment);
         }

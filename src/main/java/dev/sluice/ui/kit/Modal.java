@@ -11,19 +11,38 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.dom.Element;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A dialog. If its action is refused, it stays open with what was typed and says why. */
+/**
+ * A dialog. Its action happens once. If that is refused, the dialog stays open with what was typed, says why, and
+ * offers the way out if there is one.
+ */
 public final class Modal extends Dialog {
     /** An event filter for Enter in a one-line field. In a text area that is styled as one line, Shift+Enter adds a line. */
     public static final String ENTER =
             "event.key === 'Enter' && !event.shiftKey && !event.isComposing && event.target.matches('input:not([type=checkbox], [role=combobox]), .one-line textarea')";
 
+    private static final String UNSAVED = "data-unsaved";
+
     private final Div body = div("stack");
     private final Div refusal = div("stack");
+    private final Map<Problem.Code, String> offers = new EnumMap<>(Problem.Code.class);
+    private final Set<Problem.Code> accepted = EnumSet.noneOf(Problem.Code.class);
+    private @Nullable Runnable action;
+    private @Nullable EditedVersion<?> edited;
 
     public Modal(String title, Component... content) {
         setHeaderTitle(title);
@@ -32,7 +51,9 @@ public final class Modal extends Dialog {
         body.add(content);
         // A click on a link closes it, or it would cover the screen that the link leads to.
         body.getElement()
-                .addEventListener("click", _ -> close())
+                .addEventListener("click", _ -> {
+                    if (!getElement().hasAttribute(UNSAVED)) close();
+                })
                 .setFilter("event.target.closest('a[router-link]') && !event.ctrlKey && !event.metaKey");
         add(div("stack", body, refusal));
         refusal.setVisible(false);
@@ -40,6 +61,14 @@ public final class Modal extends Dialog {
 
     public static void confirm(String title, String text, String verb, Runnable action) {
         new Modal(title, new Paragraph(text)).withAction(verb, action).open();
+    }
+
+    public static void warn(String title, List<Problem> warnings) {
+        if (warnings.isEmpty()) return;
+        Stream<Div> notices = warnings.stream()
+                .limit(20)
+                .map(warning -> Components.notice("warning", "triangle-exclamation-point", warning.message()));
+        new Modal(title, notices.toArray(Component[]::new)).closable().open();
     }
 
     public Div body() {
@@ -57,14 +86,6 @@ public final class Modal extends Dialog {
         return this;
     }
 
-    public static void warn(String title, List<Problem> warnings) {
-        if (warnings.isEmpty()) return;
-        Stream<Div> notices = warnings.stream()
-                .limit(20)
-                .map(warning -> Components.notice("warning", "triangle-exclamation-point", warning.toString()));
-        new Modal(title, notices.toArray(Component[]::new)).closable().open();
-    }
-
     /** Takes nearly all of the window. Its content does its own scrolling. */
     public Modal fullScreen() {
         setSizeFull();
@@ -74,14 +95,19 @@ public final class Modal extends Dialog {
 
     /** Adds Cancel and a button that runs the action. Enter in a one-line field presses that too. */
     public Modal withAction(String verb, Runnable action) {
-        Runnable submit = () -> {
-            if (attempt(action)) close();
-        };
-        getFooter().add(button("Cancel", "", this::close), primary(verb, "", submit));
+        this.action = action;
+        getFooter().add(button("Cancel", "", this::close), primary(verb, "", this::submit));
         body.getElement()
-                .addEventListener("keydown", _ -> submit.run())
+                .addEventListener("keydown", _ -> submit())
                 .setFilter(ENTER)
                 .preventDefault();
+        body.getElement().addEventListener("input", _ -> changed());
+        // A text field reports a change again when it loses the focus, such as to one of the offers.
+        body.getElement()
+                .addEventListener("change", _ -> changed())
+                .setFilter(
+                        "!event.target.matches('input, textarea, vaadin-text-field, vaadin-text-area, vaadin-password-field')");
+        addDialogCloseActionListener(_ -> escape());
         return this;
     }
 
@@ -90,10 +116,43 @@ public final class Modal extends Dialog {
         return this;
     }
 
+    /**
+     * Makes it the editor of something stored, which it then doesn't save over someone else's change.
+     *
+     * @param shown what its fields were filled from
+     * @param stored reads that again, and is empty once it is deleted
+     * @param editor makes the same dialog for the version that is stored
+     */
+    public <T> Modal editing(T shown, Supplier<Optional<T>> stored, Function<T, Modal> editor) {
+        edited = new EditedVersion<>(this, shown, stored, editor);
+        return this;
+    }
+
+    /** If the action is refused with that code, a button with this label runs it again, and {@link #hasAccepted} is then true. */
+    public Modal offering(Problem.Code code, String label) {
+        offers.put(code, label);
+        return this;
+    }
+
+    public boolean hasAccepted(Problem.Code code) {
+        return accepted.contains(code);
+    }
+
+    private void submit() {
+        if (action == null || !isOpened()) return;
+        try {
+            clearRefusal();
+            if (edited != null) edited.requireCurrent();
+            action.run();
+            close();
+        } catch (Failure failure) {
+            refuse(failure);
+        }
+    }
+
     /** Runs the action, and returns whether it succeeded. If not, the dialog shows why. */
     public boolean attempt(Runnable action) {
-        refusal.removeAll();
-        refusal.setVisible(false);
+        clearRefusal();
         try {
             action.run();
             return true;
@@ -103,19 +162,75 @@ public final class Modal extends Dialog {
         }
     }
 
+    private void clearRefusal() {
+        refusal.removeAll();
+        refusal.setVisible(false);
+    }
+
     public void refuse(Failure failure) {
         failure.reasons()
                 .forEach(reason -> refusal.add(Components.notice("danger", "circle-exclamation-point", reason)));
+        Div ways = div("row wrap offers");
+        if (edited != null && failure.has(Problem.Code.STALE))
+            ways.add(button("Load their version", "refresh-cw", edited::loadCurrent));
+        offers.forEach((code, label) -> {
+            if (failure.has(code))
+                ways.add(button(label, "", () -> {
+                    accepted.add(code);
+                    submit();
+                }));
+        });
+        if (ways.getComponentCount() > 0) refusal.add(ways);
         refusal.setVisible(true);
         refusal.scrollIntoView();
+    }
+
+    /** A button among the fields adds or removes something, which counts like typing. */
+    void pressed(Component button) {
+        if (action != null
+                && Stream.iterate(button.getElement(), Objects::nonNull, Element::getParent)
+                        .anyMatch(body.getElement()::equals)) changed();
+    }
+
+    void changed() {
+        getElement().setAttribute(UNSAVED, isOpened());
+        // What was agreed to, or offered, was about the earlier content.
+        accepted.clear();
+        refusal.getChildren()
+                .filter(part -> part.hasClassName("offers") && !offers.isEmpty())
+                .toList()
+                .forEach(refusal::remove);
+    }
+
+    private void escape() {
+        if (!getElement().hasAttribute(UNSAVED)) {
+            close();
+            return;
+        }
+        var question = new Modal("Discard what you have entered?", new Paragraph("It has not been saved."));
+        question.getFooter()
+                .add(
+                        button("Discard", "", () -> {
+                            question.close();
+                            close();
+                        }),
+                        primary("Keep editing", "", question::close));
+        question.open();
     }
 
     @Override
     public void open() {
         super.open();
+        if (edited != null) edited.rememberEntries();
         Stream.concat(body.getChildren(), body.getChildren().flatMap(Component::getChildren))
                 .filter(child -> child instanceof TextField || child instanceof TextArea)
                 .findFirst()
                 .ifPresent(first -> ((Focusable<?>) first).focus());
+    }
+
+    @Override
+    public void close() {
+        getElement().removeAttribute(UNSAVED);
+        super.close();
     }
 }

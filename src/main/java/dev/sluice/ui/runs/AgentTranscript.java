@@ -1,10 +1,7 @@
 package dev.sluice.ui.runs;
 
-import static dev.sluice.ui.kit.Components.button;
-
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
-import com.vaadin.flow.component.html.NativeButton;
 import dev.sluice.flow.Event;
 import dev.sluice.model.ToolCall;
 import dev.sluice.ui.kit.Components;
@@ -33,9 +30,7 @@ final class AgentTranscript extends Div {
         int end = Math.min(iterations.size(), first + ITERATIONS_AT_A_TIME);
         iterations.subList(first, end).forEach(iteration -> iteration.children.forEach(step -> show(step, iteration)));
         if (end == iterations.size()) return;
-        NativeButton more = button("Show more iterations", "", () -> showFrom(end));
-        more.addClickListener(_ -> remove(more));
-        add(more);
+        add(Components.more(iterations.size() - end, () -> showFrom(end)));
     }
 
     private void show(TimelineStep step, TimelineStep iteration) {

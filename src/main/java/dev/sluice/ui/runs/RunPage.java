@@ -137,10 +137,11 @@ final class RunPage extends Div {
         failures.show(count, () -> {
             if (count > 0)
                 failures.add(Components.pressable(
-                        "chip danger",
-                        this::previousFailure,
-                        new Icon("circle-x"),
-                        new Span(Texts.count(count, "failure"))));
+                                "chip danger",
+                                this::previousFailure,
+                                new Icon("circle-x"),
+                                new Span(Texts.count(count, "failure")))
+                        .repeating());
         });
     }
 

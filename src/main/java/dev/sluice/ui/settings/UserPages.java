@@ -64,52 +64,55 @@ record UserPages(Factory services, Runnable refresh) {
     }
 
     private NativeButton more(User user) {
-        NativeButton opener = iconButton("More for " + user.name(), "ellipsis", () -> {});
-        // Made when it is wanted, as there can be thousands of users.
-        opener.addClickListener(_ -> new Modal(
-                        user.name(),
-                        div(
-                                "row",
+        return iconButton(
+                "More for " + user.name(),
+                "ellipsis",
+                () -> new Modal(
+                                user.name(),
                                 div(
-                                        "words",
-                                        span("strong", user.active() ? "Deactivate" : "Reactivate"),
-                                        caption(
-                                                user.active()
-                                                        ? "Their sign-ins and keys stop working, and their runs stop at the next step. Their flows keep running."
-                                                        : "They can sign in again, and their keys work again.")),
-                                button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
-                                    services.users()
-                                            .update(
-                                                    services.caller(),
-                                                    user.name(),
-                                                    new Users.Update(null, null, null, null, !user.active(), null));
-                                    UI.getCurrent().getPage().reload();
-                                })),
-                        div(
-                                "row",
+                                        "row",
+                                        div(
+                                                "words",
+                                                span("strong", user.active() ? "Deactivate" : "Reactivate"),
+                                                caption(
+                                                        user.active()
+                                                                ? "Their sign-ins and keys stop working, and their runs stop at the next step. Their flows keep running."
+                                                                : "They can sign in again, and their keys work again.")),
+                                        button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
+                                            services.users()
+                                                    .update(
+                                                            services.caller(),
+                                                            user.name(),
+                                                            new Users.Update(
+                                                                    null, null, null, null, !user.active(), null));
+                                            UI.getCurrent().getPage().reload();
+                                        })),
                                 div(
-                                        "words",
-                                        span("strong", "Erase their content"),
-                                        caption(
-                                                "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
-                                button(
-                                        "Erase",
-                                        "eraser",
-                                        () -> Modal.confirm(
-                                                "Erase the content of %s?".formatted(user.name()),
-                                                "It can't be brought back.",
+                                        "row",
+                                        div(
+                                                "words",
+                                                span("strong", "Erase their content"),
+                                                caption(
+                                                        "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
+                                        button(
                                                 "Erase",
-                                                () -> {
-                                                    UserErasure.Erased erased = services.userErasure()
-                                                            .erase(services.caller(), user.name());
-                                                    Components.toast("Erased %s and %s"
-                                                            .formatted(
-                                                                    Texts.count(erased.conversations(), "conversation"),
-                                                                    Texts.count(erased.runs(), "run")));
-                                                }))))
-                .closable()
-                .open());
-        return opener;
+                                                "eraser",
+                                                () -> Modal.confirm(
+                                                        "Erase the content of %s?".formatted(user.name()),
+                                                        "It can't be brought back.",
+                                                        "Erase",
+                                                        () -> {
+                                                            UserErasure.Erased erased = services.userErasure()
+                                                                    .erase(services.caller(), user.name());
+                                                            Components.toast("Erased %s and %s"
+                                                                    .formatted(
+                                                                            Texts.count(
+                                                                                    erased.conversations(),
+                                                                                    "conversation"),
+                                                                            Texts.count(erased.runs(), "run")));
+                                                        }))))
+                        .closable()
+                        .open());
     }
 
     Div account() {
