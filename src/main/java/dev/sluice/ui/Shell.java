@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.HasElement;
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
@@ -70,18 +71,23 @@ public class Shell extends Div implements RouterLayout {
         menu.addSeparator();
         menu.addItem("Sign out", _ -> authentication.logout());
 
+        RouterLink data = link("Data", "database", DataView.class);
+        RouterLink automations = link("Automations", "zap", AutomationsView.class);
+        RouterLink api = link("API", "braces", ApiView.class);
+        RouterLink settings = link("Settings", "settings", SettingsView.class);
         var rail = new Nav(
                 Assets.logo(),
                 link("Flows", "workflow", FlowsView.class),
                 link("Chats", "messages-square", ChatsView.class),
-                link("Data", "database", DataView.class),
-                link("Automations", "zap", AutomationsView.class),
+                data,
+                automations,
                 link("Runs", "activity", RunsView.class),
                 approvalsLink(approvals, currentUser.lookup()),
+                more(data, automations, api, settings),
                 div("grow"),
                 new NotificationButton(currentUser, notifications),
-                link("API", "braces", ApiView.class),
-                link("Settings", "settings", SettingsView.class),
+                api,
+                settings,
                 avatar);
         rail.setClassName("rail");
         setClassName("shell");
@@ -95,6 +101,18 @@ public class Shell extends Div implements RouterLayout {
                 attach.getUI().getPage().reload();
             }
         }));
+    }
+
+    /** On a phone, this menu takes the place of the links. */
+    private static Component more(RouterLink... links) {
+        NativeButton more = Components.pressable("more", () -> {}, new Icon("ellipsis"), new Span("More"));
+        ContextMenu menu = Components.menu(more);
+        for (RouterLink link : links) {
+            link.addClassName("in-more");
+            menu.addItem(
+                    link.getElement().getTextRecursively(), _ -> UI.getCurrent().navigate(link.getHref()));
+        }
+        return more;
     }
 
     /** The link to the approvals, with a count of those that wait for the user. */
