@@ -1,5 +1,6 @@
 import { make } from "../dom";
 import { button, icon, labelled } from "./controls";
+import { aroundDifference } from "./difference";
 import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
 import type { Approval, Change, Question, Unvouched } from "./types";
@@ -21,9 +22,9 @@ function change({ class: kind, op, before, after, added }: Change) {
     if (before && text(before[name]) !== text(value))
       return fact(
         name,
-        make("del", "", text(before[name])),
+        make("del", "", aroundDifference(text(before[name]), text(value))),
         " → ",
-        make("ins", "", text(value)),
+        make("ins", "", aroundDifference(text(value), text(before[name]))),
         added?.includes(name) ? " (the difference is added to whatever it is by then)" : "",
       );
     return name === "id" || value === null ? [] : fact(name, text(value));

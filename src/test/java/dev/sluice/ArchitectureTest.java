@@ -52,7 +52,7 @@ class ArchitectureTest {
     /** Each may use only those before it. */
     private static final List<String> LAYERS = Texts.words("""
             value server access script outbound connect notification model data flow plugin catalog policy knowledge effect
-            run rehearsal trigger chat monitor upgrade""");
+            run rehearsal trigger chat monitor upgrade uses""");
 
     /** Nothing uses these, and they don't use each other. */
     private static final List<String> ENDS = List.of("cli", "api", "ui", "nodes");

@@ -6,6 +6,7 @@ import dev.sluice.server.jooq.tables.records.SecretsRecord;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -50,6 +51,13 @@ public class InternalSecrets {
     /** Deletes the secret, and returns whether it existed. */
     public static boolean forget(DSLContext sql, UUID owner, String name) {
         return sql.deleteFrom(SECRETS).where(named(owner, name)).execute() > 0;
+    }
+
+    public static Set<UUID> owners(DSLContext sql, String name) {
+        return sql.select(SECRETS.OWNER)
+                .from(SECRETS)
+                .where(SECRETS.NAME.eq(MARK + name))
+                .fetchSet(SECRETS.OWNER);
     }
 
     public static void forgetForAllOwners(DSLContext sql, String name) {

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.flow.Event;
-import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.server.Settings;
@@ -75,11 +74,7 @@ record HookRoutes(Hooks hooks, Settings settings) {
             ProblemResponses.send(thrown.status(), thrown.code(), thrown.message(), List.of(), response);
             return;
         }
-        if (thrown != null
-                && thrown.code().equals(Failure.LIMIT)
-                && run.agents().stream()
-                        .anyMatch(
-                                agent -> TerminationReason.TIER_LIMIT.toString().equals(agent.terminationReason()))) {
+        if (run.ranOutOfBudget()) {
             ProblemResponses.send(429, Failure.LIMIT, "The budget for models is used up.", List.of(), response);
             return;
         }

@@ -34,9 +34,9 @@ final class OutageNotices {
             notifications.tellAdminsOnce(
                     "The %s %s can't be read".formatted(one.part(), one.name()),
                     users.isEmpty()
-                            ? one.detail()
+                            ? one.cause()
                             : "%s These flows can't run without it: %s."
-                                    .formatted(one.detail(), String.join(", ", users)),
+                                    .formatted(one.cause(), String.join(", ", users)),
                     switch (one.part()) {
                         case MODEL -> "settings";
                         case CLASS -> "data?class=" + one.name();

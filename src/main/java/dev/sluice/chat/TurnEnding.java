@@ -1,5 +1,6 @@
 package dev.sluice.chat;
 
+import dev.sluice.flow.ErrorText;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.SchemaName;
@@ -13,15 +14,21 @@ public record TurnEnding(Run.Status status, @Nullable TurnError error) {
 
     /**
      * A user gets the run's error, which they could read anyway. A guest may be anyone, and gets it only if a throw node gave it an HTTP
-     * status.
+     * status. Of a budget, a guest is told only that it is used up.
      */
     static TurnEnding of(Run run, boolean forGuest) {
         Failure.Info error = run.error();
         if (error == null) return new TurnEnding(run.status(), null);
+        if (forGuest && run.ranOutOfBudget())
+            return new TurnEnding(
+                    run.status(),
+                    new TurnError(
+                            Failure.LIMIT,
+                            "This assistant has used up its budget, so it can't answer now. Please try again later."));
         return new TurnEnding(
                 run.status(),
                 !forGuest || error.status() != null
-                        ? new TurnError(error.code(), error.message())
+                        ? new TurnError(error.code(), ErrorText.plain(error.message()))
                         : new TurnError("failed", "Something went wrong, and there is no answer."));
     }
 

@@ -26,6 +26,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -207,6 +208,12 @@ public class McpAccounts {
             return Audit.add(
                     sql, caller.name(), Audit.Action.ACCOUNT_DISCONNECTED, server.name(), forTeam ? "the team's" : "");
         });
+    }
+
+    /** The ids of the users who have connected an account there, and that of the team if it has. */
+    public Set<UUID> owners(User caller, McpServer server) {
+        caller.requireAdmin("list the accounts at an MCP server");
+        return InternalSecrets.owners(database.sql(), server.name());
     }
 
     static void dropAll(DSLContext transaction, McpServer server) {

@@ -62,8 +62,14 @@ public record Allowance(
     }
 
     public boolean isSpentBy(Usage used) {
-        return (maxCost != null && used.cost().compareTo(maxCost) >= 0)
-                || (maxTokens != null && BigDecimal.valueOf(used.tokens()).compareTo(maxTokens) >= 0);
+        return isReached(100, used);
+    }
+
+    /** Whether the cost or the tokens are at that share of their limit, or past it. */
+    boolean isReached(int percent, Usage used) {
+        BigDecimal share = BigDecimal.valueOf(percent, 2);
+        return (maxCost != null && used.cost().compareTo(maxCost.multiply(share)) >= 0)
+                || (maxTokens != null && BigDecimal.valueOf(used.tokens()).compareTo(maxTokens.multiply(share)) >= 0);
     }
 
     public String budget() {

@@ -17,11 +17,13 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
@@ -53,19 +55,33 @@ public class Spending implements AutoCloseable {
 
     private record UsageKey(LocalDate month, UUID user, List<UUID> flows, String model) {}
 
+    private record Spender(User account, List<UUID> flows) {}
+
+    /** Those who have used something since their budgets were last looked at. */
+    private final Set<Spender> unchecked = ConcurrentHashMap.newKeySet();
+
     private final Map<UsageKey, Usage> unstored = new ConcurrentHashMap<>();
     private final ReentrantLock storing = new ReentrantLock();
     private final Database database;
     private final Allowances allowances;
     private final Users users;
     private final Drafts drafts;
+    private final BudgetNotices notices;
 
-    Spending(Database database, Allowances allowances, Users users, Drafts drafts, PeriodicTasks periodicTasks) {
+    Spending(
+            Database database,
+            Allowances allowances,
+            Users users,
+            Drafts drafts,
+            BudgetNotices notices,
+            PeriodicTasks periodicTasks) {
+        this.notices = notices;
         this.database = database;
         this.allowances = allowances;
         this.users = users;
         this.drafts = drafts;
         periodicTasks.every(Duration.ofSeconds(1), "store what models have used", this::store);
+        periodicTasks.every(Duration.ofSeconds(1), "look for budgets that are running out", this::checkBudgets);
     }
 
     public static YearMonth thisMonth() {
@@ -80,8 +96,17 @@ public class Spending implements AutoCloseable {
 
     /** @param flows the flow that used the model, and all flows that called it */
     public void add(User account, List<UUID> flows, Model model, Usage usage) {
-        if (!usage.equals(Usage.NONE))
-            unstored.merge(new UsageKey(thisMonth().atDay(1), account.id(), flows, model.name()), usage, Usage::plus);
+        if (usage.equals(Usage.NONE)) return;
+        unstored.merge(new UsageKey(thisMonth().atDay(1), account.id(), flows, model.name()), usage, Usage::plus);
+        if (allowances.hasBudget(account, flows)) unchecked.add(new Spender(account, flows));
+    }
+
+    /** The call that passes a threshold may be the last for a long time, so this doesn't wait for the next. */
+    private void checkBudgets() {
+        for (Spender spender : List.copyOf(unchecked)) {
+            unchecked.remove(spender);
+            budgets(spender.account(), spender.flows()).forEach(notices::report);
+        }
     }
 
     private void store() {
@@ -120,17 +145,36 @@ public class Spending implements AutoCloseable {
     /** Describes the monthly budget of the account or of these flows that is used up, if any. It queries only for budgets that exist. */
     public Optional<String> spent(User account, List<UUID> flows) {
         if (allowances.isEmpty()) return Optional.empty();
-        if (allowances
-                .budgetOf(account)
-                .filter(one -> one.isSpentBy(used(thisMonth(), SPENDING.USER_ID.eq(account.id()))))
-                .isPresent()) return Optional.of("the monthly budget of the user " + account.name());
-        return flows.stream()
-                .filter(flow -> allowances
-                        .ofFlow(flow)
-                        .filter(one -> one.hasBudget() && one.isSpentBy(used(thisMonth(), through(flow))))
-                        .isPresent())
+        List<MonthlyBudget> budgets = budgets(account, flows);
+        budgets.forEach(notices::report);
+        return budgets.stream()
+                .filter(MonthlyBudget::isSpent)
                 .findFirst()
-                .map(flow -> "the monthly budget of the flow " + allowances.nameOfFlow(flow));
+                .map(budget -> "the monthly budget of the " + budget.whose().get());
+    }
+
+    private List<MonthlyBudget> budgets(User account, List<UUID> flows) {
+        YearMonth month = thisMonth();
+        List<MonthlyBudget> budgets = new ArrayList<>();
+        allowances
+                .budgetOf(account)
+                .ifPresent(own -> budgets.add(new MonthlyBudget(
+                        month,
+                        account.id(),
+                        () -> "user " + account.name(),
+                        own,
+                        used(month, SPENDING.USER_ID.eq(account.id())))));
+        for (UUID flow : flows)
+            allowances
+                    .ofFlow(flow)
+                    .filter(Allowance::hasBudget)
+                    .ifPresent(its -> budgets.add(new MonthlyBudget(
+                            month,
+                            flow,
+                            () -> "flow " + allowances.nameOfFlow(flow),
+                            its,
+                            used(month, through(flow)))));
+        return budgets;
     }
 
     private static Condition through(UUID flow) {

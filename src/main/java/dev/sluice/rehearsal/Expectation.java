@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.approval.GeneralRule;
@@ -113,7 +114,8 @@ public record Expectation(
                 only(Event.AgentFinished.class, events.reversed()).findFirst();
         String reason = agent.map(Event.AgentFinished::terminationReason).orElse("no agent");
         if (terminationReason != null && !terminationReason.toString().equals(reason))
-            failures.add("It ended with %s, and not with %s.".formatted(reason, terminationReason));
+            failures.add("It ended as “%s”, and not as “%s”."
+                    .formatted(TerminationReason.labelOf(reason), terminationReason.label()));
         boolean mayFail = terminationReason != null
                 && terminationReason != TerminationReason.COMPLETED
                 && terminationReason != TerminationReason.USER_INPUT;
@@ -121,7 +123,8 @@ public record Expectation(
             failures.add(
                     run.error() == null
                             ? "The run was %s.".formatted(run.status())
-                            : "The run failed with %s.".formatted(run.error().code()));
+                            : "The run failed: %s."
+                                    .formatted(ErrorText.title(run.error().code(), Optional.of(reason))));
 
         List<Event.ToolFinished> calls = only(Event.ToolFinished.class, events).toList();
         toolsCalled.stream()

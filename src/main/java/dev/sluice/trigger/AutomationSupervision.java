@@ -3,7 +3,6 @@ package dev.sluice.trigger;
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.RUNS;
-import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
 import dev.sluice.flow.FlowContext;
@@ -136,11 +135,8 @@ record AutomationSupervision(Database database, Notifications notifications, Tri
                 transaction,
                 Users.ownersOrAdmins(transaction, flow.value2()),
                 "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
-                "%d of its runs failed in a row. The last, from %s, ended with the error %s. Once you have mended it, turn it on again under Automations. Data changes wait for it meanwhile."
-                        .formatted(
-                                MAX_FAILURES,
-                                run.trigger(),
-                                Json.quoted(requireNonNull(run.error()).code())),
+                "%d of its runs failed in a row. The last, from %s, ended as “%s”. Once you have mended it, turn it on again under Automations. Data changes wait for it meanwhile."
+                        .formatted(MAX_FAILURES, run.trigger(), run.errorTitle().orElseThrow()),
                 "runs?run=" + run.id());
     }
 }

@@ -462,6 +462,9 @@ class PluginServerTest {
                             .at("/flow/actions/0/nodes")
                             .size()
                     == 2);
+            screen.page.navigate(admin.address() + "/automations");
+            screen.sees("Can't run");
+            screen.sees("Open the plug-ins");
         }
         JsonNode edited = admin.get("flows/issues/draft").ok().path("flow");
         JsonEdits.put(edited, "/actions/0/nodes/1", null);

@@ -10,9 +10,12 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -91,5 +94,72 @@ class FindingRunsTest {
         ADMIN.send("DELETE", "flows/" + flow.name(), null).is(204);
         caller.apply("flows", flow.document(json("{}"))).ok();
         caller.get("runs/%s/values".formatted(run)).is(403);
+    }
+
+    private static List<String> inputs(Client by, TestFlow of) {
+        return by.items("runs?flow=" + of.name())
+                .valueStream()
+                .map(run -> run.path("input").stringValue("none"))
+                .toList();
+    }
+
+    @Test
+    void rehearsalsCanBeLeftOut() {
+        String real = flow.run().path("id").stringValue();
+        String rehearsed =
+                ADMIN.post(flow.runs() + "?rehearse=true", "{}").ok().path("id").stringValue();
+
+        assertThat(found(ADMIN, "flow=" + flow.name())).containsExactly(rehearsed, real);
+        assertThat(found(ADMIN, "rehearsal=false&flow=" + flow.name())).containsExactly(real);
+        assertThat(found(ADMIN, "rehearsal=true&flow=" + flow.name())).containsExactly(rehearsed);
+        assertThat(Documents.each(
+                        ADMIN.get("overview?rehearsal=false&flow=" + flow.name())
+                                .ok()
+                                .path("runs"),
+                        "flow"))
+                .hasSize(1);
+        ADMIN.get("runs?rehearsal=maybe").is(422);
+    }
+
+    @Test
+    void theListHasTheStartOfTheInputForThoseWhoMayReadItUntilItIsErased() {
+        Client clerk = App.user("finder");
+        JsonNode run = flow.run(clerk, Json.text(Map.of(param, "Where is\n my order? " + "x".repeat(500))));
+
+        assertThat(inputs(ADMIN, flow))
+                .singleElement()
+                .asString()
+                .startsWith("Where is my order? x")
+                .hasSize(120);
+        assertThat(inputs(clerk, flow)).containsExactly("none");
+
+        ADMIN.post("runs/%s/erase".formatted(run.path("id").stringValue()), null)
+                .is(204);
+        assertThat(inputs(ADMIN, flow)).containsExactly("none");
+    }
+
+    @Test
+    void theInputLacksCredentialsPersonalDataOthersChatsAndWhatIsNotLogged() {
+        String people = App.objectClass("{properties: [{name: 'email', type: 'string', gdpr: 'personal'}]}");
+        TestFlow form = App.flow(
+                "{params: [{name: 'city', type: 'string'}, {name: 'apiKey', type: 'string'}, {name: 'who', type: 'json'}], dataSources: [{name: 'people', class: '%s'}]}",
+                people);
+        form.run(ADMIN, "{city: 'Oslo', apiKey: 'k', who: {email: 'ada@example.com', password: 'p', seats: [1, 2]}}");
+        assertThat(inputs(ADMIN, form)).containsExactly("city: Oslo · seats: 1, 2");
+
+        TestFlow unlogged = App.flow("{logs: false, params: [{name: 'city', type: 'string'}]}");
+        TestFlow calling = App.flow(
+                "{params: [{name: 'city', type: 'string'}], nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}",
+                unlogged.name());
+        for (TestFlow one : List.of(unlogged, calling)) {
+            one.result("{city: 'Oslo'}");
+            assertThat(inputs(ADMIN, one)).containsExactly("none");
+        }
+
+        TestChat chat = TestChat.of(FakeModel.that(says("Hello.")), "{}", "{}", "{runBy: ['finder']}");
+        chat.begin(App.user("finder")).send("Theirs").ok();
+        chat.begin(ADMIN).send("Mine").ok();
+        chat.begin(ADMIN, "{incognito: true}").send("Unseen").ok();
+        assertThat(inputs(ADMIN, chat.flow())).containsExactly("Mine", "none");
     }
 }

@@ -63,7 +63,35 @@ class RunLogTest {
         Assertions.assertThat(flow.run().path("failedToolCalls").intValue()).isEqualTo(2);
         screen.page.navigate("/runs?flow=" + flow.name());
         assertThat(listed).hasText(Pattern.compile("2 failed calls.*Succeeded"));
-        screen.keep("failed-calls");
+        screen.fits("failed-calls");
+    }
+
+    @Test
+    void aLimitIsToldInWordsWithTheWayToMendItAndAPhoneGoesFromTheListToTheRun() {
+        TestFlow flow =
+                FakeModel.that(FakeTurn.calls("nope")).flow("{}", "{params: [{name: 'question', type: 'string'}]}");
+        flow.run(ADMIN, "{question: 'Where is my order? It was due on Monday, and nobody has called.'}");
+        ADMIN.post(flow.runs() + "?rehearse=true", "{params: {question: 'Only a try'}}")
+                .ok();
+        screen.page.navigate("/runs?flow=" + flow.name());
+        assertThat(listed.first())
+                .containsText(Pattern.compile("Only a try.*Rehearsal.*Failed · Too many failed calls"));
+        screen.sees("3 tool calls in a row failed (its limit “Max consecutive failures”).");
+        screen.fits("runs");
+
+        screen.choose(screen.page.locator(".filters vaadin-select").nth(3), "Real runs");
+        assertThat(listed).hasText(new Pattern[] {Pattern.compile("Where is my order")});
+        assertThat(screen.page).hasURL(Pattern.compile("rehearsal=false"));
+        listed.click();
+        screen.page.locator(".step .strong").click();
+        screen.sees("Max tool output");
+        assertThat(screen.page.locator("body"))
+                .not()
+                .containsText(Pattern.compile("max_failures|maxConsecutive|\\(limit\\)"));
+        screen.fits("run");
+
+        screen.page.getByText("Change its limits").click();
+        assertThat(screen.node("agent")).hasAttribute("aria-pressed", "true");
     }
 
     @Test
@@ -81,6 +109,7 @@ class RunLogTest {
         assertThat(selected).isInViewport();
         Assertions.assertThat(screen.page.locator(".step").count()).isLessThan(80);
         screen.shoot("long-run");
+        screen.fits("long-run");
         screen.press("2 failures");
         assertThat(selected).containsText("Seven");
 
@@ -171,9 +200,10 @@ class RunLogTest {
         screen.page.getByText("Overview").click();
         screen.sees("Termination reasons");
         screen.shoot("overview");
+        screen.fits("overview");
         screen.choose(screen.page.locator(".bar vaadin-select").nth(1), model.name());
         assertThat(screen.page.locator("sluice-chart .legend"))
-                .hasText(new String[] {"succeeded3", "completed3", model.name() + "330", model.name() + "$0.006"});
+                .hasText(new String[] {"Succeeded3", "Completed3", model.name() + "330", model.name() + "$0.006"});
         screen.press("Flow");
         assertThat(screen.page.locator("sluice-chart .legend").last()).hasText(flow.name() + "$0.006");
     }

@@ -28,6 +28,19 @@ class SettingsTest {
             screen.sees("Only for api.example.com");
             screen.shoot("secrets");
 
+            String sending =
+                    "{nodes: [{id: 'call', type: 'http', url: 'https://api.example.com', headers: {Key: {secret: '%s'}}}]}";
+            TestFlow first = App.flow(sending, name);
+            screen.press("Delete " + name);
+            screen.sees(first.name());
+            TestFlow second = App.flow(sending, name);
+            screen.confirm("Delete");
+            screen.sees("Something has begun to use it");
+            screen.sees(second.name());
+            screen.fits("secret-in-use");
+            screen.confirm("Delete");
+            assertThat(screen.button("Delete " + name)).hasCount(0);
+
             screen.press("Users");
             screen.press("Add a user");
             screen.field("Name").fill(name);
@@ -49,6 +62,15 @@ class SettingsTest {
                             .path("name")
                             .stringValue())
                     .isEqualTo(name);
+
+            screen.page.navigate("/settings?tab=users");
+            screen.press("More for " + name);
+            screen.press("Deactivate");
+            screen.sees("For the till sl_…");
+            screen.fits("account-in-use");
+            screen.confirm("Deactivate");
+            assertThat(screen.page.locator(".entry").filter(new Locator.FilterOptions().setHasText(name + "builder")))
+                    .containsText("Deactivated");
 
             screen.page.navigate("/settings?tab=account");
             screen.sees("API keys");

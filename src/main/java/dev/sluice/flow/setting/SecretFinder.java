@@ -72,8 +72,13 @@ public record SecretFinder(Binding<JsonNode> setting, boolean hasNames) {
     }
 
     public List<String> ofTheTeam() {
+        return names(false);
+    }
+
+    /** @param personal those that each caller has their own of, or else the team's */
+    public List<String> names(boolean personal) {
         return byPlace(SecretFinder::isSecret).values().stream()
-                .filter(secret -> !isPersonal(secret))
+                .filter(secret -> isPersonal(secret) == personal)
                 .map(secret -> secret.path("secret").stringValue())
                 .distinct()
                 .toList();

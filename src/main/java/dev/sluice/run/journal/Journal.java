@@ -47,6 +47,7 @@ public final class Journal {
     private final MemoryAccount memory;
     private final EntryEncoder encoder;
     private @Nullable ChatHistory unstoredHistory;
+    private @Nullable String input;
 
     private List<StoredEntry> buffer = new ArrayList<>();
     private List<Entry> events = new ArrayList<>();
@@ -84,6 +85,11 @@ public final class Journal {
         encoder = history == null ? new EntryEncoder() : new EntryEncoder(Memory.scoped(history::json));
         if (history != null && inMemory != null) inMemory.keep(history);
         else unstoredHistory = history;
+    }
+
+    /** What lists show of the run's params. It is stored once, with the first commit. */
+    public void describeInput(String snippet) {
+        input = snippet;
     }
 
     /** Takes note of an entry that an earlier owner committed. */
@@ -199,7 +205,7 @@ public final class Journal {
                     batch.firstSeq(),
                     EntryBatch.bytesOf(buffer),
                     changed,
-                    isSummarised ? summary.row(owners) : null));
+                    isSummarised ? summary.row(owners, isStored() ? null : input) : null));
         if (isSummarised) {
             storedStatus = summary.status();
             summarisedAt = System.nanoTime();

@@ -36,10 +36,10 @@ record JournalCommit(
     private static final String SUMMARISE = """
             with appended as (%s)
             insert into runs (id, flow_id, action, user_id, parent, automation, conversation, private, status, termination_reasons, tags, tools,
-                              usage, owner, ended_at, response, summary)
+                              usage, owner, ended_at, rehearsal, input, response, summary)
             select * from rows from (
                 json_to_recordset(?::json) as (id uuid, flow uuid, action text, "user" uuid, parent uuid, automation uuid, conversation uuid, hidden boolean,
-                    status text, reasons text[], tags text[], tools text[], usage jsonb, server bigint, ended timestamptz),
+                    status text, reasons text[], tags text[], tools text[], usage jsonb, server bigint, ended timestamptz, rehearsal boolean, input text),
                 unnest(?::bytea[]), unnest(?::bytea[]))
             on conflict (id) do update
             set status = excluded.status, termination_reasons = excluded.termination_reasons, tags = excluded.tags, tools = excluded.tools,
@@ -63,7 +63,9 @@ record JournalCommit(
             @Nullable List<String> tools,
             @Nullable Map<String, Usage> usage,
             @Nullable Long server,
-            @Nullable Instant ended) {}
+            @Nullable Instant ended,
+            boolean rehearsal,
+            @Nullable String input) {}
 
     record Summary(Columns columns, byte @Nullable [] response, byte[] run) {}
 

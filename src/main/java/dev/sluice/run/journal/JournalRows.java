@@ -3,6 +3,7 @@ package dev.sluice.run.journal;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
 import static dev.sluice.server.jooq.Tables.FILES;
 import static dev.sluice.server.jooq.Tables.JOURNAL;
+import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.Change;
@@ -108,7 +109,7 @@ public record JournalRows(DSLContext sql, UUID run) implements JournalReader.Sou
                 .execute();
     }
 
-    /** Empties every commit, and drops what people were asked and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
+    /** Empties every commit, and drops the start of the params, what people were asked and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
     public static void erase(DSLContext transaction, List<UUID> runs) {
         transaction.deleteFrom(APPROVALS).where(APPROVALS.RUN_ID.in(runs)).execute();
         transaction
@@ -120,6 +121,11 @@ public record JournalRows(DSLContext sql, UUID run) implements JournalReader.Sou
                 .set(JOURNAL.ENTRIES, EntryBatch.bytesOf())
                 .setNull(JOURNAL.OBJECTS)
                 .where(JOURNAL.RUN_ID.in(runs))
+                .execute();
+        transaction
+                .update(RUNS)
+                .setNull(RUNS.INPUT)
+                .where(RUNS.ID.in(runs), RUNS.INPUT.isNotNull())
                 .execute();
         ChatHistory.forget(transaction, runs.toArray(UUID[]::new));
     }

@@ -4,8 +4,10 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.access.User;
 import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.model.Usage;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -13,6 +15,7 @@ import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param version null for a run of the draft
  * @param trigger what started it, such as {@code POST /hooks/support}
+ * @param input the start of its params. Only a list has it, and only for a caller who may read them
  * @param failedToolCalls those of all its agents, blocked and denied ones included
  * @param unsaved set if its agents made changes that nothing saved, and says which
  */
@@ -34,6 +38,7 @@ public record Run(
         String user,
         @Nullable UUID parent,
         String trigger,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String input,
         Status status,
         Instant startedAt,
         @Nullable Instant endedAt,
@@ -68,6 +73,7 @@ public record Run(
                 account.name(),
                 origin.parent(),
                 origin.trigger(),
+                null,
                 Status.RUNNING,
                 now,
                 null,
@@ -131,6 +137,7 @@ public record Run(
                 user,
                 parent,
                 "an erased request",
+                null,
                 status,
                 startedAt,
                 endedAt,
@@ -163,6 +170,46 @@ public record Run(
                 user,
                 parent,
                 trigger,
+                input,
+                status,
+                startedAt,
+                endedAt,
+                result,
+                error,
+                usage,
+                agents,
+                failedToolCalls,
+                unsaved,
+                rehearsal,
+                changes);
+    }
+
+    /** Whether it failed because an agent's own budget, or a monthly one, was used up. */
+    public boolean ranOutOfBudget() {
+        return error != null
+                && error.code().equals(Failure.LIMIT)
+                && agents.stream()
+                        .anyMatch(
+                                agent -> TerminationReason.TIER_LIMIT.toString().equals(agent.terminationReason()));
+    }
+
+    /** Its error in a few words, which quote none of its data. */
+    public Optional<String> errorTitle() {
+        Optional<String> reason = agents.reversed().stream().findFirst().map(Agent::terminationReason);
+        return Optional.ofNullable(error).map(failure -> ErrorText.title(failure.code(), reason));
+    }
+
+    /** As a list shows it to someone who may read its params. */
+    public Run withInput(@Nullable String snippet) {
+        return new Run(
+                id,
+                flow,
+                action,
+                version,
+                user,
+                parent,
+                trigger,
+                snippet,
                 status,
                 startedAt,
                 endedAt,
@@ -198,6 +245,7 @@ public record Run(
                 user,
                 parent,
                 trigger,
+                input,
                 status,
                 startedAt,
                 endedAt,

@@ -129,7 +129,7 @@ final class RunSummaryBuilder {
         return status;
     }
 
-    JournalCommit.Summary row(Journal.Owners owners) {
+    JournalCommit.Summary row(Journal.Owners owners, @Nullable String input) {
         Run run = summary();
         boolean hasReplies = !usageByModel.isEmpty();
         return new JournalCommit.Summary(
@@ -154,7 +154,9 @@ final class RunSummaryBuilder {
                         hasReplies ? List.copyOf(tools) : null,
                         hasReplies ? usageByModel : null,
                         status == Run.Status.RUNNING ? (Long) owners.server() : null,
-                        endedAt),
+                        endedAt,
+                        run.rehearsal(),
+                        input),
                 response == null ? null : Json.bytes(response),
                 Json.bytes(run));
     }
@@ -168,6 +170,7 @@ final class RunSummaryBuilder {
                 start.user(),
                 start.parent(),
                 start.trigger(),
+                null,
                 status,
                 start.startedAt(),
                 endedAt,

@@ -77,7 +77,9 @@ public final class LiveRuns {
                 origin,
                 context.version().isDraft() ? ShapeWriter.write(context.flow()) : null,
                 context.catalog().revision()));
-        if (!context.action().logs()) run.onLogsOff(context);
+        if (context.action().logs())
+            InputSnippet.of(given).ifPresent(run.writer().journal()::describeInput);
+        else run.onLogsOff(context);
         return run;
     }
 

@@ -13,6 +13,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param object one that it changed. A rehearsal has done that only once it is committed
  * @param model one that replied in it
  * @param tag one that a rule gave a call in it. Only the runs of flows that the caller may open are found by it
+ * @param rehearsal false leaves rehearsals out, and true leaves only those
  * @param period how far back
  */
 public record RunFilter(
@@ -45,6 +47,7 @@ public record RunFilter(
         @Nullable String model,
         @Nullable String tag,
         @Nullable String search,
+        @Nullable Boolean rehearsal,
         Overview.@Nullable Period period) {
     private static final int MAX_SEARCH = 200;
 
@@ -56,7 +59,9 @@ public record RunFilter(
             if (value.length() > MAX_SEARCH || value.contains("\0"))
                 throw Failure.validation(
                         "%s can be at most %d characters, and none of them NUL.".formatted(setting.key(), MAX_SEARCH));
-            if (!value.isEmpty()) given.put(setting.key(), value);
+            if (setting.shape() instanceof Shape.Flag && value.matches("true|false"))
+                given.put(setting.key(), Boolean.parseBoolean(value));
+            else if (!value.isEmpty()) given.put(setting.key(), value);
         }
         return Shapes.read(RunFilter.class, given);
     }
@@ -77,6 +82,7 @@ public record RunFilter(
         if (flow != null) all.add(inFlows.apply(flow::equals));
         if (status != null) all.add(RUNS.STATUS.eq(DSL.inline(status.toString())));
         if (terminationReason != null) all.add(DSL.val(terminationReason).eq(DSL.any(RUNS.TERMINATION_REASONS)));
+        if (rehearsal != null) all.add(RUNS.REHEARSAL.eq(rehearsal));
         if (parent != null)
             all.add(RUNS.PARENT.eq(
                     ValueType.id(parent).orElseThrow(() -> Failure.validation("parent must be the id of a run."))));
@@ -102,7 +108,11 @@ public record RunFilter(
 
     /** Whether it may have to go through every run. */
     boolean lacksIndex() {
-        return search != null || tag != null || model != null || terminationReason != null;
+        return search != null
+                || tag != null
+                || model != null
+                || terminationReason != null
+                || Boolean.TRUE.equals(rehearsal);
     }
 
     private static Condition matching(String text, Function<Predicate<String>, Condition> inFlows) {

@@ -19,6 +19,7 @@ import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Database;
 import dev.sluice.server.LongWork;
 import dev.sluice.server.SizedReads;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Page;
@@ -79,7 +80,12 @@ public class Runs {
         if (after != null) conditions.add(RUNS.ID.lt(Page.id(after)));
         try (var _ = LongWork.SEARCH.awaitTurnIf(wanted.lacksIndex())) {
             return Page.of(
-                    find(caller, flows, DSL.and(conditions), limit + 1),
+                    find(
+                            caller,
+                            flows,
+                            DSL.and(conditions),
+                            limit + 1,
+                            row -> mayReadInput(caller, row, flows.get(row.getFlowId()))),
                     limit,
                     run -> run.id().toString());
         }
@@ -96,8 +102,7 @@ public class Runs {
                 .filter(inMemory -> inMemory.owners().isPrivate()
                         && inMemory.owners().user().equals(caller.id()))
                 .map(InMemoryJournal::summary)
-                .or(() -> find(caller, drafts.summaries(), RUNS.ID.eq(id), 1).stream()
-                        .findFirst());
+                .or(() -> newest(caller, RUNS.ID.eq(id)));
     }
 
     /** Without a period, the last day. */
@@ -122,17 +127,13 @@ public class Runs {
 
     /** The caller's own newest run of an action that has ended. */
     public Optional<Run> lastOwn(User caller, UUID flow, String action) {
-        return find(
-                        caller,
-                        drafts.summaries(),
-                        RUNS.USER_ID
-                                .eq(caller.id())
-                                .and(RUNS.FLOW_ID.eq(flow))
-                                .and(RUNS.ACTION.eq(action))
-                                .andNot(RunRows.UNDER_WAY),
-                        1)
-                .stream()
-                .findFirst();
+        return newest(
+                caller,
+                RUNS.USER_ID
+                        .eq(caller.id())
+                        .and(RUNS.FLOW_ID.eq(flow))
+                        .and(RUNS.ACTION.eq(action))
+                        .andNot(RunRows.UNDER_WAY));
     }
 
     /** These hold whatever the run's user could read inside a flow, which only an editor can also get at from a draft. */
@@ -164,7 +165,23 @@ public class Runs {
                 : RUNS.USER_ID.eq(caller.id()).or(RUNS.FLOW_ID.in(edited).andNot(RUNS.PRIVATE));
     }
 
-    private List<Run> find(User caller, Map<UUID, Drafts.FlowSummary> flows, Condition condition, int limit) {
+    /** Those who may read the params in its log, except that what a user says in a chat is listed only for them. */
+    private static boolean mayReadInput(User caller, RunsRecord row, Drafts.@Nullable FlowSummary flow) {
+        return (caller.isAdmin() || (flow != null && flow.isOpenTo(caller)))
+                && (!row.getPrivate() || row.getUserId().equals(caller.id()));
+    }
+
+    private Optional<Run> newest(User caller, Condition condition) {
+        return find(caller, drafts.summaries(), condition, 1, _ -> false).stream()
+                .findFirst();
+    }
+
+    private List<Run> find(
+            User caller,
+            Map<UUID, Drafts.FlowSummary> flows,
+            Condition condition,
+            int limit,
+            Predicate<RunsRecord> withInput) {
         List<Run> runs = searching(sql -> SizedReads.fetch(
                 sql,
                 DSL.selectFrom(RUNS)
@@ -173,9 +190,8 @@ public class Runs {
                         .limit(limit),
                 row -> {
                     Drafts.FlowSummary flow = flows.get(row.getFlowId());
-                    return flow == null
-                            ? RunRows.summary(row)
-                            : RunRows.summary(row).inFlow(flow.name());
+                    Run run = RunRows.summary(row).withInput(withInput.test(row) ? row.getInput() : null);
+                    return flow == null ? run : run.inFlow(flow.name());
                 }));
         Map<UUID, Usage> later = new WorkerStore(database.sql()).usageInBackgroundOf(runs);
         return runs.stream()

@@ -11,11 +11,11 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.run.Approvals;
-import dev.sluice.ui.kit.ChangeTable;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.kit.UnvouchedValues;
+import dev.sluice.ui.runs.ChangeTable;
 import dev.sluice.ui.runs.RunsView;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,8 @@ final class ApprovalCard extends Div {
                         .flatMap(id -> services.labels().create().inFlow(asked.flow(), id))
                         .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
         if (!asked.pinned().isEmpty()) add(Components.value("Fixed by the flow", "", asked.pinned()));
-        if (!asked.changes().isEmpty()) add(new ChangeTable(asked.changes()));
+        if (!asked.changes().isEmpty())
+            add(new ChangeTable(asked.changes(), services.labels().create()));
         comment.setAriaLabel("Comment");
         comment.setPlaceholder(
                 asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");

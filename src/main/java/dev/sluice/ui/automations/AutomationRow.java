@@ -17,11 +17,15 @@ import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
+import dev.sluice.access.User;
+import dev.sluice.flow.ErrorCause;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.trigger.Automation;
 import dev.sluice.trigger.AutomationState;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.ErrorNotice;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
@@ -54,7 +58,7 @@ final class AutomationRow extends Div {
     }
 
     void show(Automation automation) {
-        facts.show(automation, () -> facts.add(facts(automation)));
+        facts.show(automation, () -> facts.add(facts(automation, services.caller())));
         controls.show(
                 Arrays.asList(
                         automation.id(),
@@ -64,7 +68,7 @@ final class AutomationRow extends Div {
                 () -> controls.add(controls(automation)));
     }
 
-    private static List<Component> facts(Automation automation) {
+    private static List<Component> facts(Automation automation, User reader) {
         var designer = new RouterLink(
                 automation.flow() + " / " + automation.action(),
                 DesignerView.class,
@@ -77,8 +81,12 @@ final class AutomationRow extends Div {
                         "caption clip",
                         automation.title() + (automation.runAs() == null ? "" : " · as " + automation.runAs())));
         String problem = automation.trouble();
-        if (problem != null && automation.state() != AutomationState.ARCHIVED)
-            what.add(div("row", new Icon("triangle-exclamation-point", "warning"), caption(problem)));
+        if (problem != null && automation.state() != AutomationState.ARCHIVED) {
+            what.add(div("row", new Icon("triangle-exclamation-point", "warning"), caption(ErrorText.plain(problem))));
+            ErrorCause.of(problem)
+                    .flatMap(cause -> ErrorNotice.settingsLink(cause, reader))
+                    .ifPresent(link -> what.add(div("row", link)));
+        }
         Div entry = div("row");
         if (automation.failures() > 0)
             entry.add(chip(
@@ -103,7 +111,10 @@ final class AutomationRow extends Div {
         String word = Texts.label(automation.state().toString());
         return switch (automation.state()) {
             case DRAFT -> chip("", "pencil", word);
-            case IDLE -> chip("success", "circle-check", word);
+            case IDLE ->
+                automation.trouble() == null
+                        ? chip("success", "circle-check", word)
+                        : chip("danger", "circle-x", "Can't run");
             case RUNNING -> StatusBadges.chipOf(AutomationState.RUNNING);
             case PAUSED -> chip("warning", "circle-pause", word);
             case DISABLED -> chip("danger", "power-off", word);

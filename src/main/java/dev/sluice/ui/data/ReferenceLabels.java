@@ -68,6 +68,15 @@ public final class ReferenceLabels {
         }
     }
 
+    public Schema schema() {
+        return services.catalog().snapshot().schema();
+    }
+
+    /** Looks up the labels of those objects, as far as the caller may read them. */
+    public void loadOwn(DataClass dataClass, List<String> ids) {
+        if (!ids.isEmpty()) find(dataClass, _ -> condition("id", "in", Json.of(ids)), ids.size());
+    }
+
     /** For text that may be the id of an object of any class that the flow works with, such as: the Order "A2". */
     public Optional<String> inFlow(String flow, String text) {
         CatalogSnapshot.FlowVersion live = services.catalog().snapshot().flows().get(flow);
@@ -153,7 +162,8 @@ public final class ReferenceLabels {
         }
     }
 
-    private String of(String id) {
+    /** The id itself, if no label is known. */
+    public String of(String id) {
         return requireNonNullElse(byId.getIfPresent(id), id);
     }
 

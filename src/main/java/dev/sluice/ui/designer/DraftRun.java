@@ -12,6 +12,8 @@ import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunFollower;
 import dev.sluice.run.log.RunUpdate.Logged;
@@ -20,6 +22,7 @@ import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ErrorNotice;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.runs.RehearsalView;
@@ -27,12 +30,14 @@ import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -113,7 +118,7 @@ final class DraftRun extends Div {
                 .map(Run.Agent::terminationReason)
                 .filter(Objects::nonNull)
                 .distinct()
-                .map(reason -> " · agent: " + reason)
+                .map(reason -> " · Agent: " + TerminationReason.labelOf(reason))
                 .collect(joining());
         Div head = div(
                 "row", StatusBadges.chipOf(run.status()), span("caption grow clip", Formats.duration(run) + agents));
@@ -130,8 +135,21 @@ final class DraftRun extends Div {
             unanswered.values().stream().distinct().map(DraftRun::waitingFor).forEach(this::add);
         Failure.Info error = run.error();
         JsonNode result = run.result();
-        if (error != null) add(Components.notice("danger", "circle-x", error.message()));
+        if (error != null)
+            add(new ErrorNotice(
+                    error,
+                    currentUser.get(),
+                    label -> placeOf(error.node(), run.action())
+                            .map(place -> Components.linkButton(label, "", () -> editor.select(place)))));
         if (result != null) add(Components.value("Result", "", result));
+    }
+
+    private Optional<String> placeOf(@Nullable String node, String action) {
+        return Named.find(editor.checked().flow().actions(), action).stream()
+                .flatMap(found -> Shapes.all(Node.class, found))
+                .filter(one -> one.id().equals(node))
+                .findFirst()
+                .map(editor.checked()::placeOf);
     }
 
     private static Div waitingFor(List<String> roles) {

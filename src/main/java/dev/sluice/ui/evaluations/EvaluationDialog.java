@@ -111,7 +111,7 @@ final class EvaluationDialog {
                     variant.path("model").stringValue(OWN_MODELS),
                     chosen -> variant.put("model", chosen.equals(OWN_MODELS) ? null : chosen));
             model.addClassName("grow");
-            variants.add(div("row", version, model, iconButton("Remove variant " + (i + 1), "x", () -> {
+            variants.add(div("row variant", version, model, iconButton("Remove variant " + (i + 1), "x", () -> {
                 all.remove(i);
                 showVariants();
             })));

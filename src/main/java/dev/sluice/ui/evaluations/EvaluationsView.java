@@ -28,6 +28,7 @@ import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ListAndDetail;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Texts;
@@ -90,7 +91,7 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
             return;
         }
         bar.add(add);
-        Div list = div("side scroll");
+        Div list = div("side scroll evaluations");
         all.forEach(one -> list.add(Components.markCurrent(
                 Components.pressable(
                         "entry",
@@ -104,7 +105,9 @@ public class EvaluationsView extends Div implements BeforeEnterObserver {
                                 one.variants().stream().map(Scores.Score::title).collect(joining(", "))),
                         new TimeLabel(one.createdAt(), "caption")),
                 one.id().equals(chosen.id()))));
-        add(bar, div("screen split", list, new ScoresPage(services, flow, chosen)));
+        var panes = new ListAndDetail("All evaluations", list, new ScoresPage(services, flow, chosen));
+        if (all.size() == 1 || !Components.queryParameter(event, "evaluation").isEmpty()) panes.showDetail();
+        add(bar, panes);
     }
 
     @SpringComponent

@@ -66,8 +66,13 @@ final class ChoiceEditors {
                 answer -> context.set(answer.equals("Default") ? null : Json.of(answer.equals("Yes"))));
     }
 
-    static Component segmentsOrPicker(FieldContext context, List<String> options) {
-        if (options.size() > 2 || context.setting().optional()) return choice(context, options);
+    static Component segmentsOrPicker(FieldContext context, Shape.Choice shape) {
+        List<String> options = List.copyOf(shape.options().keySet());
+        if (options.size() > 2 || context.setting().optional()) {
+            Select<String> picker = choice(context, options);
+            picker.setItemLabelGenerator(option -> option.isEmpty() ? "None" : shape.labelOf(option));
+            return picker;
+        }
         return Components.segments(
                 context.label(),
                 options,

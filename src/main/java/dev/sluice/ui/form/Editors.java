@@ -132,9 +132,7 @@ final class Editors {
             case Shape.Text text ->
                 TextEditors.plain(context, text.isName() ? TextConversion.NAME : TextConversion.TEXT);
             case Shape.Numeric _, Shape.Anything _ -> TextEditors.plain(context, TextConversion.ANY);
-            case Shape.Choice choice ->
-                ChoiceEditors.segmentsOrPicker(
-                        context, List.copyOf(choice.options().keySet()));
+            case Shape.Choice choice -> ChoiceEditors.segmentsOrPicker(context, choice);
             case Shape.Bound(Shape.Flag _, String _)
             when isTick(context) && context.value().isBoolean() -> ChoiceEditors.flag(context);
             case Shape.Bound(Shape.Choice choice, String _) ->

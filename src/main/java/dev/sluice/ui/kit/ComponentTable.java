@@ -9,8 +9,10 @@ import java.util.stream.Stream;
 /** A table whose cells are components. It scrolls sideways where it is too wide. */
 public final class ComponentTable extends Div {
     private final Element body = new Element("tbody");
+    private final List<String> headers;
 
     public ComponentTable(String name, List<String> headers) {
+        this.headers = headers;
         var head = new Element("tr");
         headers.forEach(header ->
                 head.appendChild(new Element("th").setAttribute("scope", "col").setText(header)));
@@ -24,7 +26,10 @@ public final class ComponentTable extends Div {
 
     public void add(String classes, Stream<? extends Component> cells) {
         Element row = new Element("tr").setAttribute("class", classes);
-        cells.forEach(cell -> row.appendChild(new Element("td").appendChild(cell.getElement())));
+        // A phone shows a row as a card, where each cell needs its own header.
+        cells.forEach(cell -> row.appendChild(new Element("td")
+                .setAttribute("data-header", headers.get(row.getChildCount()))
+                .appendChild(cell.getElement())));
         body.appendChild(row);
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class Chart extends Component {
     private static final int COLOURS = 6;
     private static final Map<String, String> TONES =
-            Map.of("succeeded", "success", "completed", "success", "failed", "danger", "error", "danger");
+            Map.of("Succeeded", "success", "Completed", "success", "Failed", "danger", "Error", "danger");
 
     record Point(Instant at, String series, double value) {}
 

@@ -13,6 +13,7 @@ import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.ComponentTable;
@@ -20,7 +21,6 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,8 @@ final class ClassChanges extends Div {
     private final DataClass dataClass;
     private final List<Change> changes;
     private final Map<String, AppliedChanges.Conflict> conflicts;
-    private final ReferenceLabels labels;
+    private final ReferenceLabels references;
+    private final ChangeLabels labels;
     private final List<Property> columns;
     private final ComponentTable rows;
 
@@ -50,16 +51,21 @@ final class ClassChanges extends Div {
             DataClass dataClass,
             List<Change> changes,
             Map<String, AppliedChanges.Conflict> conflicts,
-            ReferenceLabels labels,
+            ReferenceLabels references,
             Component by) {
         this.dataClass = dataClass;
         this.changes = changes;
         this.conflicts = conflicts;
-        this.labels = labels;
+        this.references = references;
+        labels = ChangeLabels.of(references, Optional.of(dataClass));
         columns = columns();
         rows = new ComponentTable(
                 "Changes to " + dataClass.name(),
-                Stream.concat(Stream.of("Change"), columns.stream().map(Property::name))
+                Stream.concat(
+                                Stream.of("Change"),
+                                columns.stream()
+                                        .map(column ->
+                                                column.equals(ObjectClass.ID) ? dataClass.name() : column.name()))
                         .toList());
         String counts = changes.stream()
                 .collect(Collectors.groupingBy(Change::op, TreeMap::new, Collectors.counting()))
@@ -96,10 +102,10 @@ final class ClassChanges extends Div {
 
     private void showFrom(int first) {
         List<Change> some = changes.subList(first, Math.min(changes.size(), first + AT_A_TIME));
-        labels.load(
+        references.load(
                 dataClass,
                 some.stream()
-                        .flatMap(change -> Stream.of(change.before(), change.after()))
+                        .flatMap(change -> Stream.of(change.before(), change.after(), current(change)))
                         .toList());
         some.forEach(change -> rows.add(
                 change.op(),
@@ -126,29 +132,29 @@ final class ClassChanges extends Div {
     private Div cell(Change change, Property column) {
         String name = column.name();
         boolean isUpdate = change.op().equals("update");
-        Div cell = isUpdate && change.changed().contains(name)
-                ? div(
-                        "",
-                        line("danger", "old", column, change.before()),
-                        line("success strong", "new", column, change.after()))
-                : div(
-                        column.equals(columns.getFirst()) ? "strong" : isUpdate ? "quiet" : "",
-                        text(column, change.object()));
-        Optional.ofNullable(conflicts.get(change.id()))
-                .map(AppliedChanges.Conflict::current)
-                .filter(current -> current.has(name))
-                .ifPresent(current -> cell.add(line("warning strong", "now", column, current)));
+        JsonNode object = change.object();
+        Div cell;
+        if (isUpdate && change.changed().contains(name))
+            cell = div(
+                    "",
+                    line("danger", "old", labels.value(name, change.before(), object)),
+                    line("success strong", "new", labels.value(name, object, change.before())));
+        else if (!column.equals(columns.getFirst()))
+            cell = div(isUpdate ? "quiet" : "", labels.value(name, object, object));
+        else if (column.equals(ObjectClass.ID)) cell = div("strong", new Span(labels.nameOf(change)));
+        else cell = div("strong", labels.value(name, object, object));
+        if (current(change).has(name))
+            cell.add(line("warning strong", "now", labels.value(name, current(change), change.before())));
         return cell;
     }
 
-    private Div line(String tone, String when, Property column, JsonNode object) {
-        return div("version-of " + tone, span("when", when), text(column, object));
+    /** The values that someone else has given it since. */
+    private JsonNode current(Change change) {
+        AppliedChanges.Conflict conflict = conflicts.get(change.id());
+        return conflict == null ? Json.NULL : conflict.current();
     }
 
-    private Span text(Property column, JsonNode object) {
-        JsonNode value = object.path(column.name());
-        return Json.isAbsent(value)
-                ? span("unset", "unset")
-                : new Span(Texts.shorten(labels.shown(column, value), 500));
+    private static Div line(String tone, String when, Span value) {
+        return div("version-of " + tone, span("when", when), value);
     }
 }

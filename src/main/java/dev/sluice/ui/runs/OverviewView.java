@@ -18,6 +18,7 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.Overview;
@@ -37,6 +38,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +77,8 @@ public class OverviewView extends Div implements BeforeEnterObserver {
                     filters.flow(services.drafts().list(services.caller())));
             if (services.caller().builds())
                 bar.add(filters.model(services.catalog().snapshot().models().keySet()));
-            bar.add(filters.period(Overview.Period.DAY));
+            bar.add(filters.period(Overview.Period.DAY), filters.rehearsals());
+            bar.addClassName("overview-bar");
             Div scroll = div("scroll", page);
             scroll.getElement().setAttribute("tabindex", "0");
             setClassName("screen");
@@ -126,8 +129,7 @@ public class OverviewView extends Div implements BeforeEnterObserver {
             long failed = failed(overview.runs().stream());
             Usage usage = total(overview.usage().stream());
             List<Instant> slices = overview.slices();
-            Function<Overview.Count, Chart.Point> counted =
-                    count -> new Chart.Point(count.at(), count.of(), (double) count.runs());
+
             page.add(
                     div(
                             "figures",
@@ -144,12 +146,12 @@ public class OverviewView extends Div implements BeforeEnterObserver {
                                                     Formats.number(usage.inputTokens()),
                                                     Formats.number(usage.outputTokens()))),
                             RunHeader.figure("Cost", Formats.money(usage.cost()), "")),
-                    new Chart("Runs", "", slices, overview.runs().stream().map(counted)),
+                    new Chart("Runs", "", slices, points(overview.runs(), Texts::label)),
                     new Chart(
                             "Termination reasons",
                             "",
                             slices,
-                            overview.terminationReasons().stream().map(counted)),
+                            points(overview.terminationReasons(), TerminationReason::labelOf)),
                     new Chart(
                             "Tokens",
                             "",
@@ -168,6 +170,11 @@ public class OverviewView extends Div implements BeforeEnterObserver {
                                             used.cost().doubleValue()))),
                     flows(overview),
                     models(overview));
+        }
+
+        private static Stream<Chart.Point> points(List<Overview.Count> counts, UnaryOperator<String> label) {
+            return counts.stream()
+                    .map(count -> new Chart.Point(count.at(), label.apply(count.of()), (double) count.runs()));
         }
 
         private static Component flows(Overview overview) {

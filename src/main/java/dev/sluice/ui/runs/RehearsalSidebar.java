@@ -7,6 +7,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
@@ -52,7 +53,8 @@ final class RehearsalSidebar extends Div {
         steps.lastAgent()
                 .flatMap(TimelineStep::agentOutcome)
                 .map(Event.AgentFinished::terminationReason)
-                .ifPresent(reason -> figures.add(caption("Termination reason"), new Span(reason)));
+                .ifPresent(reason ->
+                        figures.add(caption("Termination reason"), new Span(TerminationReason.labelOf(reason))));
         figures.add(
                 caption("Duration"),
                 new Span(Formats.duration(run)),

@@ -32,6 +32,7 @@ import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ErrorNotice;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.StatusBadges;
@@ -81,7 +82,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
     private final class RehearsalPage extends Div {
         private final UUID id;
         private final TimelineSteps steps = new TimelineSteps();
-        private final Div bar = div("bar");
+        private final Div bar = div("bar rehearsal-bar");
         private final Div main = div("scroll stack rehearsal");
         private final Div foot = div("row verdict");
         private final RehearsalSidebar facts;
@@ -91,7 +92,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             id = first.id();
             facts = new RehearsalSidebar(services);
             main.getElement().setAttribute("tabindex", "0");
-            setClassName("screen");
+            setClassName("screen rehearsal-page");
             add(bar, div("workspace", div("middle", main, foot), facts));
             showHead(first);
             showProgress();
@@ -113,7 +114,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                             "row crumbs",
                             new RouterLink("Flows", FlowsView.class),
                             new Span("/"),
-                            span("clip", run.flow() + " / " + run.action()),
+                            new Span(run.flow() + " / " + run.action()),
                             new Span("/"),
                             new H1("Rehearsal")),
                     StatusBadges.chipOf(run.status()),
@@ -156,7 +157,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                 case UNDONE -> "Its changes were saved, and then undone.";
             };
             main.add(div(
-                    "row",
+                    "row wrap",
                     div(
                             "words",
                             new H2("This run would " + RunChangesPanel.inWords(report)),
@@ -167,10 +168,9 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                     })));
             Failure.Info error = run.error();
             if (error != null)
-                main.add(Components.notice(
-                        "danger",
-                        "circle-x",
-                        "It failed, so this is only what it did up to then. " + Texts.shorten(error.message(), 600)));
+                main.add(
+                        span("strong", "It failed, so this is only what it did up to then."),
+                        new ErrorNotice(error, services.caller(), label -> steps.linkToFailure(label, run)));
             if (report.hasBackdrop() && run.changes() == null)
                 main.add(
                         Components.notice(
@@ -206,7 +206,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             NativeButton commit = primary(
                     count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"),
                     "check",
-                    () -> runAndRedraw(() -> services.changes().commit(services.caller(), id)));
+                    () -> runAndRedraw(this::commit));
             if (isClear)
                 foot.add(
                         new Icon("shield-check", "success"),
@@ -233,6 +233,18 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             commit.setEnabled(false);
             commit.removeClassName("primary");
             if (!report.hasBackdrop()) foot.add(primary("Rehearse again", "flask-conical", this::rehearseAgain));
+        }
+
+        private void commit() {
+            try {
+                services.changes().commit(services.caller(), id);
+            } catch (Failure refused) {
+                // Its problems name objects by their ids, and the table is about to show each by its label.
+                if (!refused.code().equals(Failure.CONFLICT)
+                        || refused.problems().isEmpty()) throw refused;
+                throw Failure.conflict(
+                        "Nothing was saved, as the data has changed since the rehearsal. The conflicts are marked.");
+            }
         }
 
         /** Redraws after a failure too, as that may be due to a conflict that is not shown yet. */

@@ -132,7 +132,7 @@ final class RunChangesPanel extends Div {
 
     private Span by(Collection<String> nodes) {
         return span(
-                "caption clip",
+                "caption",
                 nodes.isEmpty()
                         ? ""
                         : "by " + nodes.stream().limit(3).map(steps::titleOf).collect(joining(" and ")));

@@ -8,6 +8,7 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import dev.sluice.catalog.StoredFlow;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.Overview;
 import dev.sluice.run.log.RunFilter;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The controls that narrow a list or an overview of runs. Their values are kept in the URL. */
 final class RunFilters {
-    private static final List<String> REASONS = List.of(
-            "completed", "user_input", "max_iterations", "max_failures", "timeout", "tier_limit", "aborted", "error");
     private static final Map<String, String> PERIODS =
             Map.of("hour", "Last hour", "day", "Last 24 hours", "week", "Last 7 days", "month", "Last 30 days");
 
@@ -103,7 +102,19 @@ final class RunFilters {
     }
 
     Component reason() {
-        return choice("terminationReason", "Any reason", REASONS, reason -> reason);
+        return choice(
+                "terminationReason",
+                "Any termination reason",
+                Stream.of(TerminationReason.values()).map(Object::toString).toList(),
+                TerminationReason::labelOf);
+    }
+
+    Component rehearsals() {
+        return choice(
+                "rehearsal",
+                "All runs",
+                List.of("false", "true"),
+                only -> only.equals("true") ? "Rehearsals" : "Real runs");
     }
 
     /** @param standard the period that holds when none is chosen, if any */

@@ -13,12 +13,14 @@ import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.model.Usage;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunErasure;
 import dev.sluice.run.log.Runs;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ErrorNotice;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
@@ -61,50 +63,56 @@ final class RunHeader extends Div {
                         run.version() == null ? "draft" : "v" + run.version(),
                         run.trigger(),
                         run.user());
-        Span about = span("caption clip grow", text);
+        Span about = span("caption about", text);
         about.setTitle(id + text.substring(8));
         return about;
     }
 
-    private void addActions(Run run, TimelineSteps steps) {
-        bar.add(
-                button(
-                        "Replay",
-                        "rotate-ccw-clock",
-                        () -> services.replayDialog().open(run)),
-                button(
-                        "Keep as test",
-                        "bookmark-check",
-                        () -> services.keepDialog().open(run)));
-        if (run.rehearsal()) bar.add(RehearsalView.link("Review", run.id()));
-        else if (run.changes() == null)
-            bar.add(button("Undo", "undo-2", () -> services.undoDialog().open(run.id(), steps, undone)));
+    private Div actions(Run run, TimelineSteps steps) {
+        Div actions = div("row wrap");
+        if (run.status().hasEnded() && mayWorkWith) {
+            actions.add(
+                    button(
+                            "Replay",
+                            "rotate-ccw-clock",
+                            () -> services.replayDialog().open(run)),
+                    button(
+                            "Keep as test",
+                            "bookmark-check",
+                            () -> services.keepDialog().open(run)));
+            if (run.rehearsal()) actions.add(RehearsalView.link("Review", run.id()));
+            else if (run.changes() == null)
+                actions.add(button("Undo", "undo-2", () -> services.undoDialog().open(run.id(), steps, undone)));
+        }
+        if (run.status().hasEnded() && services.caller().isAdmin())
+            actions.add(iconButton("Erase its content", "eraser", () -> confirmErasure(run)));
+        if (!run.status().hasEnded() && !services.caller().onlyViews())
+            actions.add(button("Cancel the run", "square", () -> services.runs().cancel(services.caller(), run.id())));
+        return actions;
+    }
+
+    private void confirmErasure(Run run) {
+        Modal.confirm(
+                "Erase this run's content?",
+                "Its log, params, result and messages go for good, and so do those of the runs that it started. Who ran what, how it ended and what it cost stay, and so do the objects that it saved.",
+                "Erase",
+                () -> {
+                    services.erasure().eraseRun(services.caller(), run.id());
+                    UI.getCurrent().getPage().reload();
+                });
     }
 
     void show(Run run, TimelineSteps steps) {
         bar.show(Arrays.asList(run.status(), run.changes()), () -> {
-            bar.add(
+            Div name = div(
+                    "row wrap",
                     new H2(span("quiet", run.flow() + " / "), new Span(run.action())),
                     StatusBadges.chipOf(run.status()));
-            StatusBadges.changesChip(run).ifPresent(bar::add);
-            bar.add(new TimeLabel(run.startedAt(), "caption").withSeconds(), about(run));
+            StatusBadges.changesChip(run).ifPresent(name::add);
+            Div origin = div("row wrap", new TimeLabel(run.startedAt(), "caption").withSeconds(), about(run));
             UUID parent = run.parent();
-            if (parent != null) bar.add(RunsView.link("Parent run", parent));
-            if (run.status().hasEnded() && mayWorkWith) addActions(run, steps);
-            if (run.status().hasEnded() && services.caller().isAdmin())
-                bar.add(iconButton(
-                        "Erase its content",
-                        "eraser",
-                        () -> Modal.confirm(
-                                "Erase this run's content?",
-                                "Its log, params, result and messages go for good, and so do those of the runs that it started. Who ran what, how it ended and what it cost stay, and so do the objects that it saved.",
-                                "Erase",
-                                () -> {
-                                    services.erasure().eraseRun(services.caller(), run.id());
-                                    UI.getCurrent().getPage().reload();
-                                })));
-            if (!run.status().hasEnded() && !services.caller().onlyViews())
-                bar.add(button("Cancel the run", "square", () -> services.runs().cancel(services.caller(), run.id())));
+            if (parent != null) origin.add(RunsView.link("Parent run", parent));
+            bar.add(div("words", name, origin), actions(run, steps));
         });
 
         Instant end = requireNonNullElse(run.endedAt(), Instant.now());
@@ -113,7 +121,9 @@ final class RunHeader extends Div {
         figures.removeAll();
         agent.ifPresent(last -> figures.add(figure(
                 "Termination reason",
-                last.agentOutcome().map(Event.AgentFinished::terminationReason).orElse("…"),
+                last.agentOutcome()
+                        .map(outcome -> TerminationReason.labelOf(outcome.terminationReason()))
+                        .orElse("…"),
                 "")));
         figures.add(figure(
                 "Duration",
@@ -135,8 +145,7 @@ final class RunHeader extends Div {
         if (unsaved != null) failure.add(Components.notice("warning", "triangle-exclamation-point", unsaved));
         Failure.Info error = run.error();
         if (error != null)
-            failure.add(Components.notice(
-                    "danger", "circle-x", "%s (%s)".formatted(Texts.shorten(error.message(), 600), error.code())));
+            failure.add(new ErrorNotice(error, services.caller(), label -> steps.linkToFailure(label, run)));
     }
 
     /** Whoever may not open the flow is told neither the key nor the run. */

@@ -3,22 +3,20 @@ package dev.sluice.ui.runs;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
-import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.run.journal.Run;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -64,29 +62,35 @@ final class RunList extends Div {
 
     private static void fill(NativeButton button, Run run) {
         String status = run.status().toString();
-        Optional<Run.Agent> agent = run.agents().stream().findFirst();
-        String why = Optional.ofNullable(run.error())
-                .map(Failure.Info::code)
-                .or(() -> agent.map(first ->
-                        requireNonNullElse(first.terminationReason(), "iteration " + (first.iterations() + 1))))
-                .map(word -> " · " + word)
+        String why = run.errorTitle()
+                .or(() -> run.agents().stream().findFirst().map(RunList::progress))
+                .map(words -> " · " + words)
                 .orElse("");
         button.removeAll();
-        Div title = div("row", span("strong clip", run.flow() + " / " + run.action()));
-        if (run.parent() != null && !run.rehearsal()) title.add(Components.chip("", "", "Child"));
-        if (run.unsaved() != null) title.add(Components.chip("warning", "", "Unsaved"));
-        else if (run.failedToolCalls() > 0)
-            title.add(Components.chip("warning", "", Texts.count(run.failedToolCalls(), "failed call")));
-        StatusBadges.changesChip(run).ifPresent(title::add);
-        title.add(new TimeLabel(run.startedAt(), "caption"));
-        button.add(
-                new Icon(StatusBadges.icon(status), status),
+        Div words = div(
+                "words",
                 div(
-                        "words",
-                        title,
-                        div(
-                                "row",
-                                span("caption clip", Texts.label(status) + why),
-                                caption(run.status().hasEnded() ? Formats.duration(run) : ""))));
+                        "row",
+                        span("strong", run.flow() + " / " + run.action()),
+                        new TimeLabel(run.startedAt(), "caption")));
+        String input = run.input();
+        if (input != null) words.add(span("input clip", input));
+        Div chips = div("row wrap chips");
+        StatusBadges.changesChip(run).ifPresent(chips::add);
+        if (run.parent() != null && !run.rehearsal()) chips.add(Components.chip("", "", "Child"));
+        if (run.unsaved() != null) chips.add(Components.chip("warning", "", "Unsaved"));
+        else if (run.failedToolCalls() > 0)
+            chips.add(Components.chip("warning", "", Texts.count(run.failedToolCalls(), "failed call")));
+        if (chips.getComponentCount() > 0) words.add(chips);
+        words.add(div(
+                "row",
+                caption(Texts.label(status) + why),
+                caption(run.status().hasEnded() ? Formats.duration(run) : "")));
+        button.add(new Icon(StatusBadges.icon(status), status), words);
+    }
+
+    private static String progress(Run.Agent agent) {
+        String reason = agent.terminationReason();
+        return reason == null ? "Iteration " + (agent.iterations() + 1) : TerminationReason.labelOf(reason);
     }
 }

@@ -86,7 +86,8 @@ final class RunPage extends Div {
                 inDesigner ? run.flow() : null,
                 at -> ForkDialog.iterationOf(at)
                         .filter(_ -> mayWorkWith && steps.hasEnded)
-                        .map(iteration -> () -> services.forkDialog().open(id, iteration)));
+                        .map(iteration -> () -> services.forkDialog().open(id, iteration)),
+                services.labels());
         if (log.isErased()) {
             waterfall.removeAll();
             waterfall.add(Components.empty(
@@ -95,7 +96,7 @@ final class RunPage extends Div {
                     "It has been erased, or an action that this run reached has its logs turned off."));
         }
         waterfall.add(truncationNotice);
-        setClassName("screen");
+        setClassName("screen run-page");
         add(
                 head,
                 div(
@@ -164,6 +165,7 @@ final class RunPage extends Div {
 
     private void showTab(String name) {
         tab = name;
+        getElement().setAttribute("data-tab", name);
         tabs.removeAll();
         TABS.forEach(one -> tabs.add(Components.markCurrent(
                 Components.pressable("tab", () -> showTab(one), new Span(one)), one.equals(tab))));

@@ -23,6 +23,7 @@ import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.ListAndDetail;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
@@ -74,6 +75,7 @@ public class RunsView extends Div implements BeforeEnterObserver {
         private final RunList list = new RunList(this::choose);
         private final RedrawOnChange foot = new RedrawOnChange("row list-foot");
         private final Div main = div("screen");
+        private final ListAndDetail panes;
         private @Nullable BackgroundTask polling;
         private boolean isOpen;
 
@@ -82,8 +84,9 @@ public class RunsView extends Div implements BeforeEnterObserver {
             var overview = new RouterLink(OverviewView.class);
             overview.setClassName("link-button");
             overview.add(new Icon("chart-column"), new Span("Overview"));
-            setClassName("screen split");
-            add(
+            setClassName("screen");
+            panes = new ListAndDetail(
+                    "All runs",
                     div(
                             "side",
                             div(
@@ -99,13 +102,18 @@ public class RunsView extends Div implements BeforeEnterObserver {
                                     filters.flow(services.drafts().list(services.caller())),
                                     filters.period(null),
                                     filters.status(),
+                                    filters.rehearsals(),
                                     filters.reason(),
                                     filters.fromLinks()),
                             list,
                             foot),
                     main);
+            add(panes);
             String asked = filters.get("run");
-            if (!asked.isEmpty()) open(ValueType.id(asked).orElseThrow(() -> Failure.notFound("run", asked)));
+            if (!asked.isEmpty()) {
+                open(ValueType.id(asked).orElseThrow(() -> Failure.notFound("run", asked)));
+                panes.showDetail();
+            }
             poll(PAGE);
         }
 
@@ -149,6 +157,7 @@ public class RunsView extends Div implements BeforeEnterObserver {
             filters.remember("step", "");
             filters.remember("run", run.toString());
             open(run);
+            panes.showDetail();
         }
 
         private void open(UUID run) {

@@ -6,17 +6,17 @@ import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
-import com.vaadin.flow.router.RouterLink;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.approval.RuleOutcome;
-import dev.sluice.ui.designer.DesignerView;
-import dev.sluice.ui.kit.ChangeTable;
+import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.StatusBadges;
@@ -25,6 +25,7 @@ import dev.sluice.ui.kit.UnvouchedValues;
 import dev.sluice.ui.kit.ValueView;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Setting;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +42,7 @@ final class StepDetail extends Div {
     private final Consumer<TimelineStep> selection;
     private final @Nullable String flow;
     private final Function<TimelineStep, Optional<Runnable>> forking;
+    private final ReferenceLabels.Factory labels;
     private List<Object> shown = List.of();
 
     /**
@@ -50,7 +52,9 @@ final class StepDetail extends Div {
     StepDetail(
             Consumer<TimelineStep> selection,
             @Nullable String flow,
-            Function<TimelineStep, Optional<Runnable>> forking) {
+            Function<TimelineStep, Optional<Runnable>> forking,
+            ReferenceLabels.Factory labels) {
+        this.labels = labels;
         this.forking = forking;
         this.selection = selection;
         this.flow = flow;
@@ -87,7 +91,7 @@ final class StepDetail extends Div {
                 new Span(
                         new TimeLabel(step.start, "").withSeconds(),
                         new Span(step.end == null ? "" : ", took " + Formats.duration(step.took(step.start)))));
-        if (!step.error().isEmpty()) body.add(Components.notice("danger", "circle-x", step.error()));
+        if (!step.error().isEmpty()) body.add(Components.notice("danger", "circle-x", ErrorText.plain(step.error())));
         switch (step.category) {
             case TOOL -> showTool(step, body);
             case MODEL -> showModel(step, facts, body);
@@ -102,25 +106,16 @@ final class StepDetail extends Div {
         fork.ifPresent(open -> foot.add(button("Fork from here", "git-branch", open)));
         if (flow != null)
             step.outwards()
-                    .flatMap(outer -> designerLink(outer, flow).stream())
+                    .flatMap(outer -> outer.designerLink("Show in designer", flow).stream())
                     .findFirst()
-                    .ifPresent(foot::addComponentAsFirst);
+                    .ifPresent(link -> {
+                        link.setClassName("button");
+                        foot.addComponentAsFirst(link);
+                    });
         if (foot.getComponentCount() > 0) add(foot);
     }
 
-    private static Optional<RouterLink> designerLink(TimelineStep step, String flow) {
-        return step.node().map(node -> {
-            RouterLink link = DesignerView.link(
-                    "Show in designer",
-                    requireNonNullElse(node.flow(), flow),
-                    node.action(),
-                    requireNonNullElse(step.opening.node(), ""));
-            link.setClassName("button");
-            return link;
-        });
-    }
-
-    private static void showApproval(TimelineStep step, Div facts, Div body) {
+    private void showApproval(TimelineStep step, Div facts, Div body) {
         fact(facts, "Outcome", step.remark);
         Optional<ApprovalQuestion> asked = step.opened(Event.ApprovalRequested.class)
                 .filter(_ -> !step.opening.isRedacted())
@@ -138,7 +133,7 @@ final class StepDetail extends Div {
         step.closed(Event.ApprovalAnswered.class)
                 .ifPresent(
                         answered -> fact(facts, "Comment", answered.decision().comment()));
-        body.add(new ChangeTable(asked.map(ApprovalQuestion::changes).orElse(List.of())));
+        body.add(new ChangeTable(asked.map(ApprovalQuestion::changes).orElse(List.of()), labels.create()));
     }
 
     private void showTool(TimelineStep step, Div body) {
@@ -165,7 +160,7 @@ final class StepDetail extends Div {
                             span("strong grow", "The try before this one failed"),
                             Components.linkButton(
                                     requireNonNull(first.parent).title, "arrow-up", () -> selection.accept(first))),
-                    Components.notice("", "circle-x", first.error())));
+                    Components.notice("", "circle-x", ErrorText.plain(first.error()))));
         }
         JsonNode input = inputOf(step);
         if (!input.isMissingNode())
@@ -205,7 +200,8 @@ final class StepDetail extends Div {
     private static void showAgent(TimelineStep step, Div facts, Div body) {
         Event.AgentStarted started = step.agentStarted;
         Event.AgentFinished finished = step.agentFinished;
-        if (finished != null) fact(facts, "Termination reason", finished.terminationReason());
+        if (finished != null)
+            fact(facts, "Termination reason", TerminationReason.labelOf(finished.terminationReason()));
         if (started != null) fact(facts, "Model", started.model() + (started.scripted() ? " (scripted)" : ""));
         if (finished != null) {
             fact(facts, "Iterations", finished.iterations());
@@ -214,7 +210,10 @@ final class StepDetail extends Div {
             fact(facts, "Output tokens", finished.usage().outputTokens());
             if (finished.lastMessage() != null) part(body, "Last message", "", finished.lastMessage());
         }
-        if (started != null) part(body, "Limits", "", started.limits());
+        if (started == null || started.limits().isEmpty()) return;
+        Div limits = div("facts");
+        started.limits().forEachEntry((key, value) -> fact(limits, Setting.labelOf(key), Json.spliced(value)));
+        body.add(div("labelled", new H3("Limits"), limits));
     }
 
     private static void fact(Div facts, String name, @Nullable Object value) {

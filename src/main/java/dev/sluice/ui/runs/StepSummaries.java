@@ -3,6 +3,7 @@ package dev.sluice.ui.runs;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
 import dev.sluice.run.log.RunUpdate.Logged;
@@ -31,7 +32,7 @@ final class StepSummaries {
                         .formatted(
                                 goal.status() == Goal.Status.MET ? "met" : "not met",
                                 requireNonNullElse(goal.reason(), ""));
-            case Event.Warning warning when !isRedacted -> warning.message();
+            case Event.Warning warning when !isRedacted -> ErrorText.plain(warning.message());
             case Event.Log log when !isRedacted -> log.message();
             case Event other -> Texts.label(other.getClass().getSimpleName());
         };
@@ -45,7 +46,7 @@ final class StepSummaries {
     }
 
     private static String outcome(TimelineStep tool) {
-        if (tool.hasFailed()) return "Failed" + tool.error().replaceFirst("^Tool \\S* failed", "");
+        if (tool.hasFailed()) return "Failed" + ErrorText.plain(tool.error()).replaceFirst("^Tool \\S* failed", "");
         if (tool.retryOf != null) return "Retry succeeded";
         if (!tool.runs.isEmpty()) return Texts.count(tool.runs.size(), "run");
         JsonNode output = tool.toolResult();

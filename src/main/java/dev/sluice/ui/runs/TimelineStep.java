@@ -2,10 +2,12 @@ package dev.sluice.ui.runs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.vaadin.flow.router.RouterLink;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.approval.RuleOutcome;
 import dev.sluice.run.log.RunUpdate.Logged;
+import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -97,6 +99,12 @@ final class TimelineStep {
     /** Empty also if the reader may not open the node's flow. */
     Optional<Event.NodeStarted> node() {
         return opened(Event.NodeStarted.class).filter(_ -> !opening.isRedacted());
+    }
+
+    /** @param flow the run's own */
+    Optional<RouterLink> designerLink(String label, String flow) {
+        return node().map(node -> DesignerView.link(
+                label, requireNonNullElse(node.flow(), flow), node.action(), requireNonNullElse(opening.node(), "")));
     }
 
     /** Why it failed. Empty if it didn't, or if the reader may not know. */

@@ -3,13 +3,16 @@ package dev.sluice.ui.runs;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.vaadin.flow.router.RouterLink;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.model.Reply;
 import dev.sluice.model.ToolCall;
 import dev.sluice.model.Usage;
+import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunUpdate.Logged;
 import dev.sluice.ui.runs.TimelineStep.Category;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,6 +58,15 @@ final class TimelineSteps {
                 .findFirst()
                 .map(step -> step.title)
                 .orElse(node);
+    }
+
+    /** A link to the node that a run's error names, if the reader may open its flow. */
+    Optional<RouterLink> linkToFailure(String label, Run run) {
+        String node = run.error() == null ? null : run.error().node();
+        return tree.failures().reversed().stream()
+                .filter(step -> node != null && node.equals(step.opening.node()))
+                .flatMap(step -> step.designerLink(label, run.flow()).stream())
+                .findFirst();
     }
 
     Stream<TimelineStep> all() {
@@ -197,8 +209,8 @@ final class TimelineSteps {
     private void finishNode(TimelineStep node, Event.NodeFinished finished, Logged event) {
         tree.finish(node, finished.status(), event);
         node.remark = node.agentOutcome()
-                .map(Event.AgentFinished::terminationReason)
-                .or(() -> node.nodeError().map(Failure.Info::code))
+                .map(agent -> TerminationReason.labelOf(agent.terminationReason()))
+                .or(() -> node.nodeError().map(error -> ErrorText.title(error.code())))
                 .orElse(node.isHeld ? "held back" : finished.remark());
         // A model call that failed or was stopped has no event of its own.
         node.children.stream()

@@ -2,6 +2,7 @@ package dev.sluice.ui.runs;
 
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.data.AppliedChanges;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.ui.data.ReferenceLabels;
@@ -41,7 +42,8 @@ record UndoDialog(CurrentUser currentUser, ChangeReports reports, RunChanges cha
                             "info",
                             "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
         if (preview.refusal() != null) modal.body().add(Components.notice("danger", "circle-x", preview.refusal()));
-        modal.body().add(Components.caption("What the run did:"), new RunChangesPanel(labels.create(), report, steps));
+        ReferenceLabels references = labels.create();
+        modal.body().add(Components.caption("What the run did:"), new RunChangesPanel(references, report, steps));
         modal.extraWide()
                 .withAction("Undo", () -> {
                     RunChanges.Undone outcome = changes.undo(currentUser.get(), run);
@@ -52,9 +54,23 @@ record UndoDialog(CurrentUser currentUser, ChangeReports reports, RunChanges cha
                             title + ", and spared these",
                             outcome.conflicts().stream()
                                     .map(one -> new Problem(
-                                            "", "%s %s: %s".formatted(one.objectClass(), one.id(), one.reason())))
+                                            "", "%s: %s".formatted(nameOf(one, report, references), one.reason())))
                                     .toList());
                 })
                 .open();
+    }
+
+    /** An object that was changed in a flow which the reader may not open is not in the report, and gets no label. */
+    private static String nameOf(
+            AppliedChanges.Conflict conflict, ChangeReports.Report report, ReferenceLabels references) {
+        return report.changes().stream()
+                .filter(change -> change.id().equals(conflict.id()))
+                .findFirst()
+                .map(change -> "%s “%s”"
+                        .formatted(
+                                change.objectClass(),
+                                ChangeLabels.of(references, report.schema().find(change.objectClass()))
+                                        .nameOf(change)))
+                .orElse(conflict.objectClass() + " " + conflict.id());
     }
 }

@@ -25,6 +25,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.uses.Resource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -94,11 +95,13 @@ record ConnectionsPage(Factory services, Runnable refresh) {
         entry.add(
                 button("Tools", "list", () -> showTools(listed)),
                 iconButton("Edit " + server.name(), "pencil", () -> openEditor(ShapeWriter.write(server))),
-                SettingsView.deleteButton(
-                        server.name(),
-                        "Everyone's accounts at it are forgotten, and flows that use it will fail.",
-                        () -> services.mcpServers().delete(services.caller(), server.name()),
-                        refresh));
+                services.removal()
+                        .deleteButton(
+                                new Resource.Server(server.name()),
+                                server.name(),
+                                "Everyone's accounts at it are forgotten, and flows that use it will fail.",
+                                () -> services.mcpServers().delete(services.caller(), server.name()),
+                                refresh));
         return entry;
     }
 
@@ -175,11 +178,13 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                                 Components.titled(
                                         set.engine() == WebSearch.Engine.BRAVE ? "Brave Search" : "SearXNG",
                                         services.search().trouble().orElse(requireNonNullElse(set.url(), ""))),
-                                SettingsView.deleteButton(
-                                        "the search provider",
-                                        "Agents can then only fetch pages.",
-                                        () -> services.search().set(services.caller(), null),
-                                        refresh))));
+                                services.removal()
+                                        .deleteButton(
+                                                new Resource.SearchProvider(),
+                                                "the search provider",
+                                                "Agents can then only fetch pages.",
+                                                () -> services.search().set(services.caller(), null),
+                                                refresh))));
     }
 
     private void editProvider(Optional<WebSearch.Provider> known) {
@@ -204,7 +209,8 @@ record ConnectionsPage(Factory services, Runnable refresh) {
             McpAccounts accounts,
             McpClient mcp,
             WebSearch search,
-            RecordForm.Factory forms)
+            RecordForm.Factory forms,
+            RemovalDialog removal)
             implements ScreenServices {
         ConnectionsPage create(Runnable refresh) {
             return new ConnectionsPage(this, refresh);

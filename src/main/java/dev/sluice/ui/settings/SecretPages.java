@@ -15,6 +15,7 @@ import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.uses.Resource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -52,11 +53,13 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
                                         : " · shared with " + String.join(", ", secret.sharedWith()))),
                 new TimeLabel(secret.updatedAt(), "caption"),
                 iconButton("Edit " + secret.name(), "pencil", () -> openEditor(secret)),
-                SettingsView.deleteButton(
-                        secret.name(),
-                        "Whatever uses it will fail until it is set again.",
-                        () -> services.secrets().delete(services.caller(), personal, secret.name()),
-                        refresh));
+                services.removal()
+                        .deleteButton(
+                                new Resource.Secret(secret.name(), personal),
+                                secret.name(),
+                                "Whatever uses it will fail until it is set again.",
+                                () -> services.secrets().delete(services.caller(), personal, secret.name()),
+                                refresh));
     }
 
     private void showMasterKey(Div page) {
@@ -119,7 +122,8 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
     }
 
     @SpringComponent
-    record Factory(CurrentUser currentUser, Secrets secrets, MasterKeyRotation rotation) implements ScreenServices {
+    record Factory(CurrentUser currentUser, Secrets secrets, MasterKeyRotation rotation, RemovalDialog removal)
+            implements ScreenServices {
         SecretPages create(boolean personal, Runnable refresh) {
             return new SecretPages(this, personal, refresh);
         }

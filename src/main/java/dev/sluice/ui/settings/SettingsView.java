@@ -35,6 +35,7 @@ import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ZoneField;
+import dev.sluice.uses.Resource;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Unreadable;
@@ -154,11 +155,13 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             "Edit " + model.name(),
                             "pencil",
                             () -> services.modelDialog().open(model, refresh)));
-                    entry.add(deleteButton(
-                            model.name(),
-                            "This is refused while a published flow uses it.",
-                            () -> services.publisher().deleteModel(services.caller(), model.name()),
-                            refresh));
+                    entry.add(services.removal()
+                            .deleteButton(
+                                    new Resource.ConnectedModel(model.name()),
+                                    model.name(),
+                                    "This is refused while a published flow uses it.",
+                                    () -> services.publisher().deleteModel(services.caller(), model.name()),
+                                    refresh));
                     return entry;
                 }));
     }
@@ -227,6 +230,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage,
             UserPages.Factory userPages,
-            ModelDialog.Factory modelDialog)
+            ModelDialog.Factory modelDialog,
+            RemovalDialog removal)
             implements ScreenServices {}
 }

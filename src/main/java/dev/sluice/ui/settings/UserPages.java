@@ -28,6 +28,7 @@ import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ZoneField;
+import dev.sluice.uses.Resource;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
@@ -38,6 +39,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Users with their roles, passwords and keys: everyone's for an admin, and each user's own. */
 record UserPages(Factory services, Runnable refresh) {
+    private static final String DEACTIVATION =
+            "Their sign-ins and keys stop working, and so do the triggers that run as them. Their runs stop at the next step. The flows that they own keep running.";
+
     Div everyone() {
         return SettingsView.page(
                 "Users",
@@ -76,16 +80,18 @@ record UserPages(Factory services, Runnable refresh) {
                                                 span("strong", user.active() ? "Deactivate" : "Reactivate"),
                                                 caption(
                                                         user.active()
-                                                                ? "Their sign-ins and keys stop working, and their runs stop at the next step. Their flows keep running."
+                                                                ? DEACTIVATION
                                                                 : "They can sign in again, and their keys work again.")),
                                         button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
-                                            services.users()
-                                                    .update(
-                                                            services.caller(),
-                                                            user.name(),
-                                                            new Users.Update(
-                                                                    null, null, null, null, !user.active(), null));
-                                            UI.getCurrent().getPage().reload();
+                                            if (user.active())
+                                                services.removal()
+                                                        .open(
+                                                                new Resource.Account(user.name()),
+                                                                "Deactivate",
+                                                                user.name(),
+                                                                DEACTIVATION,
+                                                                () -> setActive(user, false));
+                                            else setActive(user, true);
                                         })),
                                 div(
                                         "row",
@@ -113,6 +119,11 @@ record UserPages(Factory services, Runnable refresh) {
                                                         }))))
                         .closable()
                         .open());
+    }
+
+    private void setActive(User user, boolean active) {
+        services.users().update(services.caller(), user.name(), new Users.Update(null, null, null, null, active, null));
+        UI.getCurrent().getPage().reload();
     }
 
     Div account() {
@@ -264,6 +275,7 @@ record UserPages(Factory services, Runnable refresh) {
             UserErasure userErasure,
             TimeZones zones,
             Passwords passwords,
+            RemovalDialog removal,
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage)
             implements ScreenServices {

@@ -26,6 +26,10 @@ public record Setting(
     }
 
     public String label() {
+        return labelOf(key);
+    }
+
+    public static String labelOf(String key) {
         // The A of oneAtATime is a word of its own.
         return Texts.label(key.replaceAll("(?<=\\p{Ll}A)(?=\\p{Lu})", "_"));
     }

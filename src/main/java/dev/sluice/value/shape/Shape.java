@@ -17,7 +17,12 @@ public sealed interface Shape {
     record Anything() implements Shape {}
 
     /** An enum, by each constant's {@code toString()}. */
-    record Choice(SequencedMap<String, Object> options) implements Shape {}
+    record Choice(SequencedMap<String, Object> options) implements Shape {
+        /** What a screen shows for that option. */
+        public String labelOf(String option) {
+            return options.get(option) instanceof Labelled labelled ? labelled.label() : option;
+        }
+    }
 
     record ListOf(Shape item) implements Shape {}
 

@@ -1,6 +1,7 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Block;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -34,7 +35,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
                     .without(List.of("status", "passingMs"));
             return frame.at("catch").enter(contextOf("catch", frame.context()), Arguments.of(ERROR, error), caught -> {
                 caught.run(handler);
-                return "caught " + failure.code();
+                return "caught: " + ErrorText.title(failure.code());
             });
         }
     }

@@ -17,6 +17,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Target;
+import dev.sluice.flow.setting.SearchesWeb;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -51,7 +52,7 @@ record WebTool(
         @Help(
                 "The only hosts that it may read, each with its subdomains, such as example.com. With none, any public one.")
         List<String> hosts)
-        implements Tool, Checked {
+        implements Tool, SearchesWeb, Checked {
 
     private static final int PAGE_LENGTH = 20_000;
     private static final Pattern HOST = Pattern.compile("(\\*\\.)?[\\w-]+(\\.[\\w-]+)*(:\\d{1,5})?");

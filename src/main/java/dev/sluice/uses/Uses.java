@@ -1,0 +1,227 @@
+package dev.sluice.uses;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.access.ApiKeys;
+import dev.sluice.access.SecretRef;
+import dev.sluice.access.Secrets;
+import dev.sluice.access.Shareable;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.catalog.StoredFlow;
+import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.McpServer;
+import dev.sluice.connect.McpServers;
+import dev.sluice.connect.WebSearch;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.setting.SearchesFiles;
+import dev.sluice.flow.setting.SearchesWeb;
+import dev.sluice.flow.setting.SecretFinder;
+import dev.sluice.flow.setting.UsesMcp;
+import dev.sluice.flow.trigger.RunAs;
+import dev.sluice.model.Embeddings;
+import dev.sluice.model.Model;
+import dev.sluice.policy.Allowances;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.UnknownKind;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Service;
+import org.springframework.web.util.UriUtils;
+
+/** Names what would stop working without a resource. It only informs: whether that may be removed is for its own service to say. */
+@Service
+public class Uses {
+    private static final String CONNECTIONS = "settings?tab=connections";
+
+    private final Catalog catalog;
+    private final Drafts drafts;
+    private final Users users;
+    private final ApiKeys keys;
+    private final Secrets secrets;
+    private final McpServers servers;
+    private final McpAccounts serverAccounts;
+    private final WebSearch search;
+    private final Allowances allowances;
+
+    Uses(
+            Catalog catalog,
+            Drafts drafts,
+            Users users,
+            ApiKeys keys,
+            Secrets secrets,
+            McpServers servers,
+            McpAccounts serverAccounts,
+            WebSearch search,
+            Allowances allowances) {
+        this.catalog = catalog;
+        this.drafts = drafts;
+        this.users = users;
+        this.keys = keys;
+        this.secrets = secrets;
+        this.servers = servers;
+        this.serverAccounts = serverAccounts;
+        this.search = search;
+        this.allowances = allowances;
+    }
+
+    /** For admins, except that anyone may ask about a secret of their own, and is told of the flows that they may open. */
+    public List<Use> of(User caller, Resource resource) {
+        if (!(resource instanceof Resource.Secret secret && secret.personal()))
+            caller.requireAdmin("see what uses this");
+        List<StoredFlow> stored = drafts.list(caller);
+        var flows = new FlowUses(stored, catalog.snapshot());
+        Stream<Use> all = switch (resource) {
+            case Resource.Secret(String name, boolean personal) -> ofSecret(caller, name, personal, flows);
+            case Resource.Account(String name) -> ofAccount(caller, users.named(caller, name), stored, flows);
+            case Resource.Server(String name) -> ofServer(caller, servers.asFarAsReadable(name), flows);
+            case Resource.ConnectedModel(String name) -> ofModel(caller, name, flows);
+            case Resource.SearchProvider _ -> flows.where(SearchesWeb.class::isInstance);
+        };
+        return all.sorted(Comparator.comparing(Use::kind).thenComparing(Use::name, String.CASE_INSENSITIVE_ORDER))
+                .toList();
+    }
+
+    private Stream<Use> ofSecret(User caller, String name, boolean personal, FlowUses flows) {
+        if (Named.find(secrets.list(caller, personal), name).isEmpty()) throw Failure.notFound("secret", name);
+        Stream<Use> direct = flows.where(part -> switch (part) {
+            case SecretRef secret -> !personal && secret.name().equals(name);
+            case HttpFields fields ->
+                new SecretFinder(fields.json(), true).names(personal).contains(name);
+            case SecretFinder.Sender sender ->
+                sender.secrets()
+                        .filter(sent -> sent.names(personal).contains(name))
+                        .isPresent();
+            // Without its plug-in, any text in it may be a secret's name.
+            case UnknownKind unknown -> !personal && Json.text(unknown.json()).contains(Json.text(name));
+            default -> false;
+        });
+        if (personal) return direct;
+
+        Predicate<Object> sendsIt =
+                settings -> Shapes.all(SecretRef.class, settings).anyMatch(new SecretRef(name)::equals);
+        Stream<Use> byModels = catalog.snapshot().models().values().stream()
+                .filter(model -> name.equals(model.apiKeySecret())
+                        || model.headers().secrets().containsValue(name))
+                .flatMap(model -> sending(
+                        Use.Kind.MODEL,
+                        model.name(),
+                        "the model " + model.name(),
+                        "settings?tab=models",
+                        flows.where(using(model))));
+        Stream<Use> byServers = servers.list(caller).stream()
+                .map(listed -> servers.asFarAsReadable(listed.name()))
+                .filter(sendsIt)
+                .flatMap(server -> sending(
+                        Use.Kind.SERVER,
+                        server.name(),
+                        "the MCP server " + server.name(),
+                        CONNECTIONS,
+                        flows.where(using(server))));
+        Stream<Use> bySearch = search.provider().filter(sendsIt).stream()
+                .flatMap(_ -> sending(
+                        Use.Kind.SERVER,
+                        "Web search",
+                        "web search",
+                        CONNECTIONS,
+                        flows.where(SearchesWeb.class::isInstance)));
+        return Stream.of(direct, byModels, byServers, bySearch).flatMap(some -> some);
+    }
+
+    /** A model or a server that sends a secret, and the flows that would fail with it. */
+    private static Stream<Use> sending(Use.Kind kind, String name, String inWords, String link, Stream<Use> itsUses) {
+        return Stream.concat(
+                Stream.of(new Use(kind, name, "Sends it with its requests", link)),
+                itsUses.map(use -> use.through(inWords)));
+    }
+
+    private Stream<Use> ofAccount(User caller, User account, List<StoredFlow> stored, FlowUses flows) {
+        Stream<Use> acting = flows.where(part -> switch (part) {
+            case RunAs runAs -> runAs.name().equalsIgnoreCase(account.name());
+            case UsesMcp.McpAccount lent -> lent.name().equalsIgnoreCase("@" + account.name());
+            default -> false;
+        });
+        Stream<Use> ownFlows = stored.stream()
+                .filter(flow -> flow.isOwnedBy(account))
+                .map(flow -> new Use(
+                        flow.version() == null ? Use.Kind.DRAFT : Use.Kind.FLOW,
+                        flow.name(),
+                        ownership(flow, account),
+                        FlowUses.linkTo(flow.name())));
+        Stream<Use> ownClasses = catalog.snapshot().schema().classes().stream()
+                .filter(dataClass -> dataClass.isOwnedBy(account))
+                .map(dataClass -> new Use(
+                        Use.Kind.CLASS,
+                        dataClass.name(),
+                        ownership(dataClass, account),
+                        "data?class=" + UriUtils.encodeQueryParam(dataClass.name(), UTF_8)));
+        Instant now = Instant.now();
+        Stream<Use> liveKeys = keys.list(caller, account.name()).stream()
+                .filter(key -> key.expiresAt() == null || key.expiresAt().isAfter(now))
+                .map(key -> new Use(
+                        Use.Kind.KEY,
+                        (key.name() + " sl_…" + key.ending()).strip(),
+                        "Calls the API as " + account.name(),
+                        "settings?tab=users"));
+        return Stream.of(acting, ownFlows, ownClasses, liveKeys).flatMap(some -> some);
+    }
+
+    private String ownership(Shareable thing, User account) {
+        boolean hasOther = thing.owners().stream()
+                .anyMatch(
+                        owner -> !owner.equals(account.id()) && users.get(owner).active());
+        return "%s is %s".formatted(account.name(), hasOther ? "one of its owners" : "its only owner");
+    }
+
+    private Stream<Use> ofServer(User caller, McpServer server, FlowUses flows) {
+        return Stream.concat(
+                flows.where(using(server)),
+                serverAccounts.owners(caller, server).stream()
+                        .map(owner -> new Use(
+                                Use.Kind.ACCOUNT,
+                                owner.equals(Secrets.TEAM)
+                                        ? "The team"
+                                        : users.get(owner).name(),
+                                "Has connected an account there",
+                                CONNECTIONS)));
+    }
+
+    private Stream<Use> ofModel(User caller, String name, FlowUses flows) {
+        Model model = catalog.snapshot().models().get(name);
+        if (model == null) throw Failure.notFound("model", name);
+        return Stream.concat(
+                flows.where(using(model)),
+                allowances.list(caller).stream()
+                        .filter(listed -> requireNonNullElse(listed.allowance().models(), List.of())
+                                .contains(name))
+                        .map(listed -> new Use(
+                                Use.Kind.ALLOWANCE,
+                                listed.name(),
+                                "Lets this %s use it".formatted(listed.of()),
+                                "settings?tab=allowances")));
+    }
+
+    private static Predicate<Object> using(McpServer server) {
+        return part -> part instanceof UsesMcp user && user.connected().contains(server.name());
+    }
+
+    private static Predicate<Object> using(Model model) {
+        return part -> switch (part) {
+            case ModelRef named -> named.name().equals(model.name());
+            case ModelRef.PicksModels tool -> !Collections.disjoint(model.tags(), tool.modelTags());
+            case SearchesFiles _ -> model.tags().contains(Embeddings.TAG);
+            default -> false;
+        };
+    }
+}
