@@ -27,6 +27,8 @@ function layoutFaults() {
     if (!(node instanceof Element) || node.matches(UNCHECKED)) return;
     const { display, opacity, visibility } = getComputedStyle(node);
     if (display === "none" || opacity === "0" || visibility === "hidden") return;
+    // A long list goes on as it began.
+    if (node.getBoundingClientRect().top > 3 * innerHeight) return;
     if (node.matches(CONTROLS) && node.checkVisibility()) place(node, parentOf(node), node.getBoundingClientRect());
     const isFolded = node.matches("details:not([open])");
     const inside = node.localName === "sluice-chat" ? node.shadowRoot : node;

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -117,11 +118,24 @@ public class Memories {
                 row.getUpdatedat().toInstant());
     }
 
-    public Memory get(User caller, UUID id) {
+    private Optional<Memory> find(User caller, UUID id) {
         return database.sql()
                 .fetchOptional(MEMORIES, MEMORIES.ID.eq(id), seenBy(caller))
-                .map(Memories::read)
-                .orElseThrow(() -> Failure.notFound("memory", id));
+                .map(Memories::read);
+    }
+
+    public Memory get(User caller, UUID id) {
+        return find(caller, id).orElseThrow(() -> Failure.notFound("memory", id));
+    }
+
+    /** The entry that {@link #put} would replace. */
+    public Optional<Memory> replacedBy(User caller, NewMemory given) {
+        UUID id = namespace(caller, given.namespace(), given.personal()).idOf(given.key());
+        return find(caller, id);
+    }
+
+    private static MemoryNamespace namespace(User caller, String name, boolean personal) {
+        return personal ? MemoryNamespace.personal(name, caller, caller) : MemoryNamespace.shared(name);
     }
 
     public Memory put(User caller, NewMemory given) {
@@ -140,8 +154,7 @@ public class Memories {
             User caller, String name, boolean personal, String key, String value, @Nullable Instant expires) {
         caller.requireMayAct("change a memory");
         if (!personal && !caller.builds()) throw Failure.permission("Only a builder may change shared memory.");
-        MemoryNamespace namespace =
-                personal ? MemoryNamespace.personal(name, caller, caller) : MemoryNamespace.shared(name);
+        MemoryNamespace namespace = namespace(caller, name, personal);
         return database.transaction(sql -> {
             DataWriter writes = data.insideFlow(caller, catalog.snapshot().schema(), new SqlSession(sql), null);
             UUID id = namespace.write(key, value, expires, Ids.now(), caller, writes);

@@ -116,8 +116,8 @@ public class Skills {
         return Skill.of(Skill.metadata(name, reads).orElseThrow(() -> Failure.notFound("skill", name)), reads);
     }
 
-    public boolean exists(User caller, String name) {
-        return Skill.metadata(name, open(caller, database.sql())).isPresent();
+    public Optional<Listed> find(User caller, String name) {
+        return Skill.metadata(name, open(caller, database.sql())).map(metadata -> listed(metadata, caller));
     }
 
     /** Its files and the rest of its frontmatter stay. */
@@ -164,7 +164,7 @@ public class Skills {
     private void requireMayAdd(User caller, List<String> names) {
         Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
         for (String name : names) {
-            if (exists(caller, name)) continue;
+            if (find(caller, name).isPresent()) continue;
             UsesSkills.flowsTakingIn(new SkillName(name), catalog.snapshot())
                     .filter(version -> !edited.contains(version.flowId()))
                     .findFirst()

@@ -69,7 +69,12 @@ public class Rules {
             @Nullable UUID proposedIn,
             @Nullable String reason,
             boolean recentlyCalled,
-            List<String> vacantRoles) {}
+            List<String> vacantRoles) {
+        /** Leaves out what changes although nobody edits the rule. */
+        public Listed withoutWarnings() {
+            return new Listed(id, flow, tool, when, effect, message, approvers, proposedIn, reason, true, List.of());
+        }
+    }
 
     private record InForce(@Nullable UUID flow, GeneralRule rule) {}
 

@@ -164,6 +164,11 @@ public final class Failure extends RuntimeException {
                         "", "Not saved. Someone else has changed this since you opened it.", Problem.Code.STALE)));
     }
 
+    /** A conflict that its author may overrule. */
+    public static Failure unlessForced(String message) {
+        return new Failure(CONFLICT, List.of(new Problem("", message, Problem.Code.NEEDS_FORCE)));
+    }
+
     /** A failure with the code {@code limit}. */
     @PluginApi
     public static Failure limit(String message) {

@@ -58,7 +58,7 @@ public final class Screen implements AutoCloseable {
     private static final Deque<BrowserContext> SPARE = new ArrayDeque<>();
 
     public final Page page;
-    private String user = "";
+    private Client user = App.NOBODY;
     private final List<String> scriptErrors = new ArrayList<>();
 
     public Screen() {
@@ -108,7 +108,7 @@ public final class Screen implements AutoCloseable {
                 .send("PUT", "users/" + user.name() + "/password", Json.object().put("password", PASSWORD))
                 .ok();
         var screen = new Screen();
-        screen.user = user.name();
+        screen.user = user;
         screen.signInAgain();
         return screen;
     }
@@ -116,7 +116,7 @@ public final class Screen implements AutoCloseable {
     /** Hashing a password is slow on purpose, so one admin signs in once, and its cookie begins each further session. It has no page yet. */
     public static Screen ofAnAdmin() {
         var screen = new Screen();
-        screen.user = SharedAdmin.USER.name();
+        screen.user = SharedAdmin.USER;
         screen.page.context().addCookies(SharedAdmin.COOKIES);
         return screen;
     }
@@ -134,10 +134,14 @@ public final class Screen implements AutoCloseable {
         }
     }
 
+    public Client user() {
+        return user;
+    }
+
     /** In a new session. */
     public void signInAgain() {
         page.context().clearCookies();
-        signIn(user, PASSWORD);
+        signIn(user.name(), PASSWORD);
         assertThat(page.locator("h1")).hasText("Flows");
     }
 

@@ -53,7 +53,7 @@ class SavingScreensTest {
             screen.sees("stock is now 50");
             screen.shoot("object-conflict");
             assertThat(stock()).isEqualTo(50);
-            screen.confirm("Save");
+            screen.confirm("Save over their change");
             screen.sees("590");
             Awaitility.await().until(() -> stock() == 590);
         }

@@ -72,10 +72,15 @@ class SettingsTest {
         TestFlow flow = App.triggered(App.account(), "{type: 'schedule', at: '2099-07-01T00:00:00Z'}", "{}");
         try (Screen screen = Screen.signedIn(App.user("admin"))) {
             screen.page.navigate("/settings?tab=installation");
+            screen.press("Edit the time zone");
+            screen.page.locator("vaadin-combo-box input").fill("EST");
+            screen.keys("Tab");
+            screen.confirm("Save");
+            screen.sees("This must be the name of a time zone");
             screen.page.locator("vaadin-combo-box input").fill("tokyo");
             screen.keys("Enter");
             screen.shoot("installation");
-            screen.press("Save");
+            screen.confirm("Save");
             screen.page.locator("[data-time-zone='Asia/Tokyo']").waitFor();
             Locator row =
                     screen.page.locator(".automation").filter(new Locator.FilterOptions().setHasText(flow.name()));

@@ -12,6 +12,7 @@ import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.catalog.tests.TestRunner;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.KeepAlive;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
@@ -80,6 +82,11 @@ public class Publisher {
     }
 
     public ApplyResult apply(User author, JsonNode bundle, Options options) {
+        return apply(author, bundle, options, _ -> true);
+    }
+
+    /** @param isAsRead whether what the author has read is still what is published. Nothing else is published meanwhile */
+    public ApplyResult apply(User author, JsonNode bundle, Options options, Predicate<CatalogSnapshot> isAsRead) {
         if (options.publish() && options.keepLive())
             throw Failure.validation("keepLive is for drafts, so it goes with publish=false.");
         long size = Sizes.of(bundle);
@@ -88,6 +95,7 @@ public class Publisher {
         Memory.take(2 * size);
         KeptTests.Split split = KeptTests.split(bundle, testRunner);
         return change(author, options, plan -> {
+            if (!isAsRead.test(plan.before)) throw Failure.stale();
             plan.tests.putAll(split.byPlace());
             new BundlePlanner(plan).add(split.bundle());
         });

@@ -57,7 +57,7 @@ public record MemoryNamespace(String name, String owner, String account, boolean
         return name;
     }
 
-    private UUID idOf(String key) {
+    public UUID idOf(String key) {
         return ENTRIES.id(name, owner, Texts.fold(key.strip()));
     }
 

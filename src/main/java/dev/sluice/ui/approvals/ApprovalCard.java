@@ -8,6 +8,7 @@ import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.run.Approvals;
@@ -25,7 +26,7 @@ final class ApprovalCard extends Div {
     private final ApprovalsView.Services services;
     private final Approvals.Waiting asked;
     private final TextField comment = new TextField();
-    private final Div foot = div("row wrap");
+    private final Div foot = div("row wrap answer");
     private final RedrawOnChange stale = new RedrawOnChange("");
     private boolean isSettled;
 
@@ -34,7 +35,7 @@ final class ApprovalCard extends Div {
         this.asked = asked;
         setClassName("approval-card stack");
         Div head = div(
-                "row",
+                "row asked",
                 Components.tile("user-check", false),
                 Components.titled(
                         asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
@@ -56,13 +57,11 @@ final class ApprovalCard extends Div {
         comment.setPlaceholder(
                 asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");
         comment.setValueChangeMode(ValueChangeMode.EAGER);
-        comment.addClassName("grow");
-        comment.setMinWidth("200px");
+
         boolean isSuspect = !asked.unvouched().isEmpty();
         foot.add(
                 comment,
-                caption("Lapses"),
-                new TimeLabel(asked.expiresAt(), "caption"),
+                div("row caption lapse", new Span("Lapses"), new TimeLabel(asked.expiresAt(), "")),
                 isSuspect ? primary("Deny", "x", () -> answer(false)) : button("Deny", "x", () -> answer(false)),
                 isSuspect
                         ? button("Approve", "check", () -> answer(true))

@@ -20,6 +20,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -59,7 +60,10 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
                         "Open in the designer", DesignerView.class, new RouteParameters("flow", chat.flow()))));
         parts.addAll(List.of(
                 button(services.shares().token(conversation).isPresent() ? "Shared" : "Share", "link", this::share),
-                iconButton("Rename", "pencil", () -> rename(title)),
+                iconButton(
+                        "Rename",
+                        "pencil",
+                        () -> Modal.edit(() -> Optional.of(conversation().title()), this::renaming)),
                 iconButton(
                         "Delete",
                         "trash",
@@ -74,14 +78,12 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
         return parts;
     }
 
-    private void rename(String title) {
+    private Modal renaming(String title) {
         TextField field = Components.textField("Title", title, "");
-        new Modal("Rename the conversation", field)
-                .withAction("Rename", () -> {
-                    services.conversations().rename(conversation(), field.getValue());
-                    changed.run();
-                })
-                .open();
+        return new Modal("Rename the conversation", field).withAction("Rename", () -> {
+            services.conversations().rename(conversation(), field.getValue());
+            changed.run();
+        });
     }
 
     private void share() {

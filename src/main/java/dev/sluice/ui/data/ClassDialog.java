@@ -7,6 +7,7 @@ import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.Modal;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -52,16 +54,28 @@ final class ClassDialog extends UnsavedDocument {
             @Nullable DataClass dataClass,
             List<JsonNode> proposed,
             Consumer<String> changed) {
-        ObjectNode definition = dataClass == null
-                ? Json.object()
-                : services.catalog()
-                        .snapshot()
-                        .unreadable(BundlePart.CLASS, dataClass.name())
-                        .map(Unreadable::document)
-                        .filter(JsonNode::isObject)
-                        .map(JsonNode::deepCopy)
-                        .orElseGet(() -> ShapeWriter.write(dataClass.definition()))
-                        .asObject();
+        if (dataClass == null)
+            editor(services, null, Json.object(), proposed, changed).open();
+        else
+            Modal.edit(
+                    () -> stored(services.catalog().snapshot(), dataClass.name()),
+                    was -> editor(services, dataClass, was, proposed, changed));
+    }
+
+    private static Optional<JsonNode> stored(CatalogSnapshot catalog, String name) {
+        return catalog.unreadable(BundlePart.CLASS, name)
+                .map(Unreadable::document)
+                .filter(JsonNode::isObject)
+                .or(() -> catalog.schema().find(name).map(found -> ShapeWriter.write(found.definition())));
+    }
+
+    private static Modal editor(
+            DataView.Services services,
+            @Nullable DataClass dataClass,
+            JsonNode was,
+            List<JsonNode> proposed,
+            Consumer<String> changed) {
+        ObjectNode definition = was.deepCopy().asObject();
         // With renamedFrom on the class and its properties, typing another name is a rename that keeps the values.
         if (dataClass != null) definition.put("renamedFrom", dataClass.name());
         definition
@@ -93,31 +107,33 @@ final class ClassDialog extends UnsavedDocument {
                                             })),
                             div("grow"));
         }
-        modal.withAction("Save", () -> {
-                    String name = definition.path("name").stringValue("");
-                    if (dataClass == null
-                            && services.catalog().snapshot().schema().find(name).isPresent())
-                        throw Failure.conflict("There is already a class called %s.".formatted(name));
-                    try {
-                        Modal.warn(
-                                "Saved. Look at these flows",
-                                services.publisher()
-                                        .apply(
-                                                services.caller(),
-                                                dialog.document(),
-                                                Publisher.Options.publishing(
-                                                        modal.hasAccepted(Problem.Code.NEEDS_DROP),
-                                                        modal.hasAccepted(Problem.Code.NEEDS_FORCE)))
-                                        .warnings());
-                    } catch (Failure refused) {
+        return modal.withAction("Save", () -> {
+            String name = definition.path("name").stringValue("");
+            Predicate<CatalogSnapshot> isAsRead = now -> {
+                if (dataClass != null) return stored(now, dataClass.name()).equals(Optional.of(was));
+                if (now.schema().find(name).isEmpty()) return true;
+                throw Failure.conflict("There is already a class called %s.".formatted(name));
+            };
+            try {
+                Modal.warn(
+                        "Saved. Look at these flows",
+                        services.publisher()
+                                .apply(
+                                        services.caller(),
+                                        dialog.document(),
+                                        Publisher.Options.publishing(
+                                                modal.hasAccepted(Problem.Code.NEEDS_DROP),
+                                                modal.hasAccepted(Problem.Code.NEEDS_FORCE)),
+                                        isAsRead)
+                                .warnings());
+            } catch (Failure refused) {
 
-                        dialog.show(refused.problems());
-                        dialog.form.refresh();
-                        throw refused;
-                    }
-                    changed.accept(name);
-                })
-                .open();
+                dialog.show(refused.problems());
+                dialog.form.refresh();
+                throw refused;
+            }
+            changed.accept(name);
+        });
     }
 
     @Override

@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static java.util.stream.Collectors.joining;
 
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
@@ -19,8 +20,10 @@ import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -43,7 +46,7 @@ final class ObjectDialog {
                 Property::required,
                 labels.references());
         var modal = new Modal(id.isEmpty() ? "New " + dataClass.name() : dataClass.name(), fields);
-        ObjectNode read = object.asObject().deepCopy();
+        var read = new Seen(object.asObject(), object.asObject().deepCopy());
         var picker = new FilePicker(FileContent.MAX_MB);
         if (id.isEmpty() && dataClass.isFile()) modal.body().addComponentAsFirst(picker);
         if (!id.isEmpty()) {
@@ -53,23 +56,10 @@ final class ObjectDialog {
                     .add(button(
                             "Delete",
                             "trash",
-                            () -> Modal.confirm(
-                                    "Delete this %s?".formatted(dataClass.name()),
-                                    "This can't be undone.",
-                                    "Delete",
-                                    () -> {
-                                        unlessChanged(
-                                                read,
-                                                () -> objects.get()
-                                                        .delete(
-                                                                id,
-                                                                read.deepCopy()
-                                                                        .retain(Named.names(dataClass
-                                                                                .definition()
-                                                                                .properties()))));
-                                        changed.run();
-                                        modal.close();
-                                    })));
+                            () -> confirmDelete(objects, object.asObject(), () -> {
+                                changed.run();
+                                modal.close();
+                            })));
             DirectObjects mine = objects.get();
             if (dataClass.isFile())
                 modal.getFooter()
@@ -79,7 +69,8 @@ final class ObjectDialog {
                                 out -> mine.content(id).content().sendTo(out)));
             modal.getFooter().add(div("grow"));
         }
-        modal.withAction("Save", () -> {
+        modal.offering(Problem.Code.NEEDS_FORCE, "Save over their change")
+                .withAction("Save", () -> {
                     ObjectNode values = fields.values();
                     // Only what was changed here, so that someone else's change to the rest stays.
                     object.forEachEntry((name, value) -> {
@@ -87,9 +78,9 @@ final class ObjectDialog {
                     });
                     if (!id.isEmpty())
                         unlessChanged(
+                                modal,
                                 read,
-                                () -> objects.get()
-                                        .update(id, values, read.deepCopy().retain(values.propertyNames())));
+                                seen -> objects.get().update(id, values, seen.retain(values.propertyNames())));
                     else if (dataClass.isFile()) objects.get().upload(picker.content(), values);
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
@@ -97,21 +88,42 @@ final class ObjectDialog {
                 .open();
     }
 
-    /** The dialog stays open with what was typed. Once the person has been told the present values, they may go ahead. */
-    private static void unlessChanged(ObjectNode read, Supplier<Object> write) {
+    private static void confirmDelete(Supplier<DirectObjects> objects, ObjectNode object, Runnable deleted) {
+        DataClass dataClass = objects.get().dataClass();
+        var read = new Seen(object, object.deepCopy());
+        var modal = new Modal("Delete this %s?".formatted(dataClass.name()), new Paragraph("This can't be undone."));
+        modal.offering(Problem.Code.NEEDS_FORCE, "Delete it anyway")
+                .withAction("Delete", () -> {
+                    unlessChanged(
+                            modal,
+                            read,
+                            seen -> objects.get()
+                                    .delete(
+                                            object.path("id").stringValue(),
+                                            seen.retain(Named.names(
+                                                    dataClass.definition().properties()))));
+                    deleted.run();
+                })
+                .open();
+    }
+
+    /** @param told the object with the changes that a refusal has named */
+    private record Seen(ObjectNode opened, ObjectNode told) {}
+
+    /** The person may overrule the changes that they have been told of, and no later ones. */
+    private static void unlessChanged(Modal modal, Seen read, Function<ObjectNode, Object> write) {
         try {
-            var _ = write.get();
+            var _ = write.apply((modal.hasAccepted(Problem.Code.NEEDS_FORCE) ? read.told() : read.opened()).deepCopy());
         } catch (Failure failure) {
             JsonNode present = Conflicts.in(failure).stream()
                     .findFirst()
                     .orElseThrow(() -> failure)
                     .current();
-            read.setAll(present.asObject());
-            throw Failure.conflict(
-                    "Nothing was changed, as someone else has changed this object meanwhile: %s. Press the button again to go ahead anyway."
-                            .formatted(present.propertyStream()
-                                    .map(now -> "%s is now %s".formatted(now.getKey(), Json.quoted(now.getValue())))
-                                    .collect(joining(", "))));
+            read.told().setAll(present.asObject());
+            throw Failure.unlessForced("Nothing was changed, as someone else has changed this object meanwhile: %s."
+                    .formatted(present.propertyStream()
+                            .map(now -> "%s is now %s".formatted(now.getKey(), Json.quoted(now.getValue())))
+                            .collect(joining(", "))));
         }
     }
 }

@@ -73,7 +73,10 @@ final class ObjectsPage extends Div {
                             () -> services.shareDialog()
                                     .open(
                                             dataClass.name(),
-                                            dataClass,
+                                            () -> services.catalog()
+                                                    .snapshot()
+                                                    .schema()
+                                                    .find(dataClass.name()),
                                             "change the class and use it in flows. Who reaches its objects is up to its permissions.",
                                             sharing -> {
                                                 services.publisher()

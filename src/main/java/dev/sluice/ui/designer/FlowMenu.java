@@ -22,6 +22,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.runs.RunsView;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** What can be done to the flow as a whole. */
@@ -77,7 +78,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
         services.shareDialog()
                 .open(
                         name(),
-                        services.drafts().get(services.caller(), name()),
+                        () -> Optional.of(services.drafts().get(services.caller(), name())),
                         "change it, run its draft and read its runs. To change it, they must also edit the classes that it uses.",
                         sharing -> {
                             services.publisher().shareFlow(services.caller(), name(), sharing);

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -26,29 +27,28 @@ record McpToolsDialog(CurrentUser currentUser, McpToolLists mcpTools) {
     private static final int SHOWN = 200;
 
     void open(String flow) {
-        List<McpToolLists.Listed> lists = mcpTools.of(currentUser.get(), flow);
+        Modal.edit(() -> Optional.of(mcpTools.of(currentUser.get(), flow)), lists -> editor(flow, lists));
+    }
+
+    private Modal editor(String flow, List<McpToolLists.Listed> lists) {
         var modal = new Modal(
                 "MCP tools of " + flow,
                 caption(
                         "Where the flow doesn't list a server's tools, its agents get those that are ticked here. A change holds at once, also for the live version."));
         if (lists.isEmpty()) {
             modal.body().add(caption("No such server's tools have been listed yet."));
-            modal.closable().open();
-            return;
+            return modal.closable();
         }
         Map<McpToolLists.Listed, Set<String>> chosen = new LinkedHashMap<>();
         for (McpToolLists.Listed list : lists)
             modal.body().add(ticks(list, chosen.computeIfAbsent(list, _ -> new LinkedHashSet<>(list.allowed()))));
-        modal.withAction(
-                        "Save",
-                        () -> chosen.forEach((list, allowed) -> {
-                            if (!allowed.equals(Set.copyOf(list.allowed())))
-                                mcpTools.choose(
-                                        currentUser.get(),
-                                        flow,
-                                        new McpToolLists.Choice(list.server(), List.copyOf(allowed)));
-                        }))
-                .open();
+        return modal.withAction(
+                "Save",
+                () -> chosen.forEach((list, allowed) -> {
+                    if (!allowed.equals(Set.copyOf(list.allowed())))
+                        mcpTools.choose(
+                                currentUser.get(), flow, new McpToolLists.Choice(list.server(), List.copyOf(allowed)));
+                }));
     }
 
     private static Div ticks(McpToolLists.Listed list, Set<String> chosen) {

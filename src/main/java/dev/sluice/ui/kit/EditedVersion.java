@@ -1,7 +1,6 @@
 package dev.sluice.ui.kit;
 
 import static dev.sluice.ui.kit.Components.div;
-import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.html.Div;
 import dev.sluice.value.Failure;
@@ -9,42 +8,40 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The version of something stored that a dialog was filled from. */
 final class EditedVersion<T> {
-    private final Modal dialog;
-    private final T shown;
     private final Supplier<Optional<T>> stored;
     private final Function<T, Modal> editor;
-    private @Nullable DialogEntries entries;
+    private final T shown;
+    private final Modal dialog;
+    private final DialogEntries entries;
 
-    EditedVersion(Modal dialog, T shown, Supplier<Optional<T>> stored, Function<T, Modal> editor) {
-        this.dialog = dialog;
-        this.shown = shown;
+    EditedVersion(Supplier<Optional<T>> stored, Function<T, Modal> editor) {
         this.stored = stored;
         this.editor = editor;
-    }
-
-    void rememberEntries() {
+        shown = current(stored);
+        dialog = editor.apply(shown);
         entries = new DialogEntries(dialog.body());
     }
 
+    void open() {
+        dialog.setEdited(this);
+        dialog.open();
+    }
+
     void requireCurrent() {
-        if (!current().equals(shown)) throw Failure.stale();
+        if (!current(stored).equals(shown)) throw Failure.stale();
     }
 
-    private T current() {
-        return stored.get()
-                .orElseThrow(
-                        () -> Failure.conflict("Not saved. This has been deleted or renamed since you opened it."));
+    private static <T> T current(Supplier<Optional<T>> stored) {
+        return stored.get().orElseThrow(() -> Failure.conflict("Someone has deleted or renamed this meanwhile."));
     }
 
-    /** Replaces the dialog with one for the stored version, and keeps what was entered. Nothing is saved yet. */
-    void loadCurrent() {
-        Modal next = editor.apply(current());
-        next.open();
-        List<DialogEntries.LeftOut> leftOut = requireNonNull(entries).moveChangesTo(new DialogEntries(next.body()));
+    /** Opens the dialog for the stored version instead, with what was entered here. Nothing is saved yet. */
+    void replaceWithCurrent() {
+        var next = new EditedVersion<>(stored, editor);
+        List<DialogEntries.LeftOut> leftOut = entries.moveChangesTo(next.entries);
         Div told = div(
                 "stack",
                 Components.notice(
@@ -54,8 +51,9 @@ final class EditedVersion<T> {
                                 ? "This is their version, with your changes added. Look it over, then save."
                                 : "This is their version, with your other changes added. You both changed what follows, so yours is here to copy."));
         leftOut.forEach(one -> told.add(Components.value(one.label(), "as you had it", one.mine())));
-        next.body().addComponentAsFirst(told);
-        next.changed();
+        next.dialog.body().addComponentAsFirst(told);
+        next.open();
+        next.dialog.changed();
         dialog.close();
     }
 }

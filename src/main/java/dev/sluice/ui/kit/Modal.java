@@ -63,6 +63,16 @@ public final class Modal extends Dialog {
         new Modal(title, new Paragraph(text)).withAction(verb, action).open();
     }
 
+    /**
+     * Opens the editor of something stored, which then doesn't save over someone else's change.
+     *
+     * @param stored reads it as it is now, and is empty once it is deleted
+     * @param editor makes the dialog for one version of it
+     */
+    public static <T> void edit(Supplier<Optional<T>> stored, Function<T, Modal> editor) {
+        new EditedVersion<>(stored, editor).open();
+    }
+
     public static void warn(String title, List<Problem> warnings) {
         if (warnings.isEmpty()) return;
         Stream<Div> notices = warnings.stream()
@@ -116,18 +126,6 @@ public final class Modal extends Dialog {
         return this;
     }
 
-    /**
-     * Makes it the editor of something stored, which it then doesn't save over someone else's change.
-     *
-     * @param shown what its fields were filled from
-     * @param stored reads that again, and is empty once it is deleted
-     * @param editor makes the same dialog for the version that is stored
-     */
-    public <T> Modal editing(T shown, Supplier<Optional<T>> stored, Function<T, Modal> editor) {
-        edited = new EditedVersion<>(this, shown, stored, editor);
-        return this;
-    }
-
     /** If the action is refused with that code, a button with this label runs it again, and {@link #hasAccepted} is then true. */
     public Modal offering(Problem.Code code, String label) {
         offers.put(code, label);
@@ -172,7 +170,7 @@ public final class Modal extends Dialog {
                 .forEach(reason -> refusal.add(Components.notice("danger", "circle-exclamation-point", reason)));
         Div ways = div("row wrap offers");
         if (edited != null && failure.has(Problem.Code.STALE))
-            ways.add(button("Load their version", "refresh-cw", edited::loadCurrent));
+            ways.add(button("Load their version", "refresh-cw", edited::replaceWithCurrent));
         offers.forEach((code, label) -> {
             if (failure.has(code))
                 ways.add(button(label, "", () -> {
@@ -190,6 +188,10 @@ public final class Modal extends Dialog {
         if (action != null
                 && Stream.iterate(button.getElement(), Objects::nonNull, Element::getParent)
                         .anyMatch(body.getElement()::equals)) changed();
+    }
+
+    void setEdited(EditedVersion<?> edited) {
+        this.edited = edited;
     }
 
     void changed() {
@@ -221,7 +223,7 @@ public final class Modal extends Dialog {
     @Override
     public void open() {
         super.open();
-        if (edited != null) edited.rememberEntries();
+
         Stream.concat(body.getChildren(), body.getChildren().flatMap(Component::getChildren))
                 .filter(child -> child instanceof TextField || child instanceof TextArea)
                 .findFirst()

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Picks a time zone by any part of its name. It is empty for none. */
+/** Picks a time zone by any word of its name. It is empty for none. */
 public final class ZoneField extends ComboBox<String> {
     private static final List<String> ZONES = ZoneId.getAvailableZoneIds().stream()
             .filter(zone -> zone.equals("UTC") || zone.matches("(?!Etc|SystemV|US).+/.+"))
@@ -18,10 +18,7 @@ public final class ZoneField extends ComboBox<String> {
     /** @param otherwise the placeholder: the zone that applies while it is empty */
     public ZoneField(@Nullable String zone, String otherwise) {
         setItems(ZoneField::matches, ZONES);
-        addCustomValueSetListener(typed -> setValue(ZONES.stream()
-                .filter(one -> matches(one, typed.getDetail()))
-                .findFirst()
-                .orElse(typed.getDetail())));
+        addCustomValueSetListener(typed -> setValue(named(typed.getDetail())));
         setValue(zone);
         setPlaceholder(otherwise);
         setClearButtonVisible(true);
@@ -44,7 +41,20 @@ public final class ZoneField extends ComboBox<String> {
                 .filter(ZONES::contains);
     }
 
+    /** Only a whole name or a whole city is taken for a zone. "EST" is part of America/Creston, and "IST" of Europe/Istanbul. */
+    private static String named(String typed) {
+        String ending = "/" + Texts.fold(typed.strip().replace(' ', '_'));
+        return ZONES.stream()
+                .filter(zone -> Texts.fold("/" + zone).endsWith(ending))
+                .findFirst()
+                .orElse(typed);
+    }
+
     private static boolean matches(String zone, String typed) {
-        return Texts.fold(zone).contains(Texts.fold(typed.strip().replace(' ', '_')));
+        return words(zone).contains(words(typed));
+    }
+
+    private static String words(String text) {
+        return " " + Texts.fold(text.strip()).replaceAll("[/_-]", " ");
     }
 }

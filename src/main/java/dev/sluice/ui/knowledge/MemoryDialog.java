@@ -17,6 +17,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Texts;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -24,6 +25,7 @@ import java.util.function.Consumer;
 final class MemoryDialog {
     private final MemoryPage.Services services;
     private final UUID id;
+    private final String shown;
     private final Runnable changed;
     private final TextArea value = Components.textArea("Value", "", "", 3);
     private final Div versions = div("list");
@@ -33,6 +35,8 @@ final class MemoryDialog {
         this.services = services;
         this.changed = changed;
         id = memory.id();
+        shown = memory.value();
+        value.setValue(shown);
         Div facts = div(
                 "facts",
                 caption("Namespace"),
@@ -42,25 +46,26 @@ final class MemoryDialog {
     }
 
     static void open(MemoryPage.Services services, UUID id, Runnable changed) {
-        var dialog = new MemoryDialog(services, services.memories().get(services.caller(), id), changed);
-        dialog.draw();
-        dialog.modal.getFooter().add(button("Delete", "trash", dialog::delete), div("grow"));
-        dialog.modal
-                .withAction("Save", () -> {
-                    services.memories().change(services.caller(), id, dialog.value.getValue());
-                    changed.run();
-                })
-                .open();
+        Modal.edit(
+                () -> Optional.of(services.memories().get(services.caller(), id)),
+                memory -> new MemoryDialog(services, memory, changed).editor());
     }
 
-    private void draw() {
-        String now = services.memories().get(services.caller(), id).value();
-        value.setValue(now);
+    private Modal editor() {
+        showVersions();
+        modal.getFooter().add(button("Delete", "trash", this::delete), div("grow"));
+        return modal.withAction("Save", () -> {
+            services.memories().change(services.caller(), id, value.getValue());
+            changed.run();
+        });
+    }
+
+    private void showVersions() {
         versions.removeAll();
-        services.memoryVersions().of(services.caller(), id).forEach(version -> versions.add(entry(version, now)));
+        services.memoryVersions().of(services.caller(), id).forEach(version -> versions.add(entry(version)));
     }
 
-    private Div entry(MemoryVersions.Version version, String now) {
+    private Div entry(MemoryVersions.Version version) {
         String text = version.value();
         Div by = div("row caption", new TimeLabel(version.at(), ""), new Span("by " + version.by()));
         UUID run = version.run();
@@ -71,7 +76,7 @@ final class MemoryDialog {
                 div("words", text == null ? caption("Redacted") : span("wrap", Texts.shorten(text, 1_000)), by));
         if (text == null) return entry;
         entry.add(
-                text.equals(now)
+                text.equals(shown)
                         ? chip("success", "circle-check", "Current")
                         : button(
                                 "Restore",
@@ -91,8 +96,12 @@ final class MemoryDialog {
 
     private void change(Consumer<MemoryVersions> how) {
         how.accept(services.memoryVersions());
-        draw();
         changed.run();
+        if (services.memories().get(services.caller(), id).value().equals(shown)) showVersions();
+        else {
+            modal.close();
+            open(services, id, changed);
+        }
     }
 
     private void delete() {

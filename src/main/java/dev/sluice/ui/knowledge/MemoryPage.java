@@ -23,7 +23,9 @@ import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.stream.Stream;
@@ -111,17 +113,18 @@ public final class MemoryPage extends Div {
                 "Personal: only agents that work for me see it",
                 !services.caller().builds());
         personal.setEnabled(services.caller().builds());
-        new Modal("Add a memory", space, key, value, personal)
-                .withAction("Save", () -> {
-                    services.memories()
-                            .put(
-                                    services.caller(),
-                                    new Memories.NewMemory(
-                                            space.getValue().strip(),
-                                            personal.getValue(),
-                                            key.getValue(),
-                                            value.getValue(),
-                                            null));
+        var modal =
+                new Modal("Add a memory", space, key, value, personal).offering(Problem.Code.NEEDS_FORCE, "Replace it");
+        modal.withAction("Save", () -> {
+                    var given = new Memories.NewMemory(
+                            space.getValue().strip(), personal.getValue(), key.getValue(), value.getValue(), null);
+                    Memories.Memory taken = services.memories()
+                            .replacedBy(services.caller(), given)
+                            .orElse(null);
+                    if (taken != null && !modal.hasAccepted(Problem.Code.NEEDS_FORCE))
+                        throw Failure.unlessForced("There is already a memory with the key %s. It says: %s"
+                                .formatted(taken.key(), Texts.shorten(taken.value(), 300)));
+                    services.memories().put(services.caller(), given);
                     draw();
                 })
                 .open();

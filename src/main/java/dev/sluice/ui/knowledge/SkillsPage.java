@@ -53,7 +53,7 @@ public final class SkillsPage extends Div {
                         caption(Texts.count(all.size(), "skill")),
                         div("grow"),
                         button("Import", "upload", this::importSome),
-                        primary("New skill", "plus", () -> edit(null))),
+                        primary("New skill", "plus", () -> editor(null).open())),
                 all.isEmpty()
                         ? Components.empty(
                                 "graduation-cap",
@@ -83,7 +83,10 @@ public final class SkillsPage extends Div {
                         SkillFiles.nameOf(skill.name(), skill.files()),
                         out -> out.write(SkillFiles.export(skills.get(caller, skill.name()))
                                 .bytes())),
-                iconButton("Open " + skill.name(), "pencil", () -> edit(skill)));
+                iconButton(
+                        "Open " + skill.name(),
+                        "pencil",
+                        () -> Modal.edit(() -> skills.find(currentUser.get(), skill.name()), this::editor)));
         if (skill.mayEdit())
             entry.add(iconButton(
                     "Delete " + skill.name(),
@@ -99,7 +102,7 @@ public final class SkillsPage extends Div {
         return entry;
     }
 
-    private void edit(Skills.@Nullable Listed known) {
+    private Modal editor(Skills.@Nullable Listed known) {
         Optional<Skill> was = Optional.ofNullable(known).map(one -> skills.get(currentUser.get(), one.name()));
         TextField name = Components.textField(
                 "Name", was.map(Skill::name).orElse(""), "Small letters, digits and hyphens, such as refund-policy.");
@@ -118,20 +121,18 @@ public final class SkillsPage extends Div {
         if (known != null && !known.mayEdit()) {
             Stream.of(description, instructions).forEach(field -> field.setReadOnly(true));
             open.setEnabled(false);
-            modal.closable().open();
-            return;
+            return modal.closable();
         }
-        modal.withAction("Save", () -> {
-                    String wanted = name.getValue().strip();
-                    if (known == null && skills.exists(currentUser.get(), wanted))
-                        throw Failure.conflict("There is already a skill called %s.".formatted(wanted));
-                    skills.put(
-                            currentUser.get(),
-                            wanted,
-                            new Skills.NewSkill(description.getValue(), instructions.getValue(), open.getValue()));
-                    draw();
-                })
-                .open();
+        return modal.withAction("Save", () -> {
+            String wanted = name.getValue().strip();
+            if (known == null && skills.find(currentUser.get(), wanted).isPresent())
+                throw Failure.conflict("There is already a skill called %s.".formatted(wanted));
+            skills.put(
+                    currentUser.get(),
+                    wanted,
+                    new Skills.NewSkill(description.getValue(), instructions.getValue(), open.getValue()));
+            draw();
+        });
     }
 
     private void importSome() {

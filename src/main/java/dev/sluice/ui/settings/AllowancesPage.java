@@ -35,7 +35,7 @@ record AllowancesPage(CurrentUser currentUser, Allowances allowances, Catalog ca
         return SettingsView.page(
                 "Allowances",
                 "Models and monthly budgets. A role's holds for each of its users, a user's own outranks it, and a flow's holds for all that it calls.",
-                primary("Add an allowance", "plus", () -> openEditor(null)),
+                primary("Add an allowance", "plus", () -> editor(null).open()),
                 allowances.list(currentUser.get()).stream()
                         .map(one -> div(
                                 "entry",
@@ -49,7 +49,7 @@ record AllowancesPage(CurrentUser currentUser, Allowances allowances, Catalog ca
                                 Components.titled(
                                         one.name(),
                                         "%s · %s".formatted(Texts.label(one.of().toString()), one.allowance())),
-                                iconButton("Edit " + one.name(), "pencil", () -> openEditor(one)),
+                                iconButton("Edit " + one.name(), "pencil", () -> edit(one)),
                                 SettingsView.deleteButton(
                                         "the allowance of " + one.name(),
                                         "It stops holding at once.",
@@ -57,7 +57,15 @@ record AllowancesPage(CurrentUser currentUser, Allowances allowances, Catalog ca
                                         refresh))));
     }
 
-    private void openEditor(Allowances.@Nullable Listed known) {
+    private void edit(Allowances.Listed listed) {
+        Modal.edit(
+                () -> allowances.list(currentUser.get()).stream()
+                        .filter(one -> one.of() == listed.of() && one.name().equals(listed.name()))
+                        .findFirst(),
+                this::editor);
+    }
+
+    private Modal editor(Allowances.@Nullable Listed known) {
         JsonNode was = known == null ? Json.object() : ShapeWriter.write(known.allowance());
         Select<Allowance.Of> of = SettingsView.choice(
                 "Of",
@@ -91,23 +99,19 @@ record AllowancesPage(CurrentUser currentUser, Allowances allowances, Catalog ca
         var modal = new Modal(known == null ? "Add an allowance" : "Edit " + known.name(), of, name, models);
         budgets.values().forEach(modal.body()::add);
         modal.body().add(lowers);
-        modal.withAction("Save", () -> {
-                    if (known == null) requireNew(of.getValue(), name.getValue().strip());
-                    ObjectNode given = Json.object().put("mayLowerApprovals", lowers.isVisible() && lowers.getValue());
-                    // An empty list, which allows none, stays so unless models are chosen.
-                    if (!models.isEmpty() || was.path("models").equals(Json.array()))
-                        given.set("models", Json.of(models.getValue()));
-                    budgets.forEach((key, field) -> {
-                        if (!field.getValue().isBlank()) given.set(key, number(field));
-                    });
-                    allowances.put(
-                            currentUser.get(),
-                            of.getValue(),
-                            name.getValue().strip(),
-                            Shapes.read(Allowance.class, given));
-                    refresh.run();
-                })
-                .open();
+        return modal.withAction("Save", () -> {
+            if (known == null) requireNew(of.getValue(), name.getValue().strip());
+            ObjectNode given = Json.object().put("mayLowerApprovals", lowers.isVisible() && lowers.getValue());
+            // An empty list, which allows none, stays so unless models are chosen.
+            if (!models.isEmpty() || was.path("models").equals(Json.array()))
+                given.set("models", Json.of(models.getValue()));
+            budgets.forEach((key, field) -> {
+                if (!field.getValue().isBlank()) given.set(key, number(field));
+            });
+            allowances.put(
+                    currentUser.get(), of.getValue(), name.getValue().strip(), Shapes.read(Allowance.class, given));
+            refresh.run();
+        });
     }
 
     private void requireNew(Allowance.Of of, String name) {

@@ -39,7 +39,7 @@ record ConnectionsPage(Factory services, Runnable refresh) {
         Div page = SettingsView.page(
                 "MCP servers",
                 "Connect a server once. Flows then name it, and tick the tools that an agent may use.",
-                primary("Connect a server", "plus", () -> openEditor(Json.object())),
+                primary("Connect a server", "plus", () -> editor(Json.object()).open()),
                 services.mcpServers().list(services.caller()).stream().map(this::entry));
         page.add(search().getChildren().toList());
         return page;
@@ -93,7 +93,8 @@ record ConnectionsPage(Factory services, Runnable refresh) {
         if (listed.oauth()) entry.add(account(listed, true));
         entry.add(
                 button("Tools", "list", () -> showTools(listed)),
-                iconButton("Edit " + server.name(), "pencil", () -> openEditor(ShapeWriter.write(server))),
+                iconButton(
+                        "Edit " + server.name(), "pencil", () -> Modal.edit(() -> stored(server.name()), this::editor)),
                 SettingsView.deleteButton(
                         server.name(),
                         "Everyone's accounts at it are forgotten, and flows that use it will fail.",
@@ -129,12 +130,19 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                                         .toArray(Component[]::new)));
     }
 
-    private void openEditor(JsonNode known) {
+    private Optional<JsonNode> stored(String name) {
+        return services.mcpServers().list(services.caller()).stream()
+                .filter(server -> server.name().equals(name))
+                .findFirst()
+                .map(_ -> ShapeWriter.write(services.mcpServers().asFarAsReadable(name)));
+    }
+
+    private Modal editor(JsonNode known) {
         boolean isNew = known.isEmpty();
         var form = services.forms()
                 .create(
                         McpServer.class,
-                        isNew ? Json.object().set("credentials", Json.object().put("type", "none")) : known,
+                        isNew ? Json.object().set("credentials", Json.object().put("type", "none")) : known.deepCopy(),
                         key -> (isNew || !key.equals("name"))
                                 && (!key.equals("program")
                                         || known.has(key)
@@ -144,19 +152,16 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                 isNew ? "Connect an MCP server" : "Edit " + known.path("name").stringValue(), form);
         if (known.at("/credentials/type").stringValue("").equals("oauth"))
             modal.body().add(caption("Another url or other credentials disconnect everyone's accounts."));
-        modal.withAction("Save", () -> {
-                    McpServers.Listed saved = form.read(server -> {
-                        if (isNew
-                                && services.mcpServers().list(services.caller()).stream()
-                                        .anyMatch(other -> other.name().equals(server.name())))
-                            throw Failure.conflict("There is already a server called %s.".formatted(server.name()));
-                        return services.mcpServers().put(services.caller(), server);
-                    });
-                    refresh.run();
-                    // A mistyped url or key then shows now, and not in somebody's run.
-                    if (!saved.oauth()) showTools(saved);
-                })
-                .open();
+        return modal.withAction("Save", () -> {
+            McpServers.Listed saved = form.read(server -> {
+                if (isNew && stored(server.name()).isPresent())
+                    throw Failure.conflict("There is already a server called %s.".formatted(server.name()));
+                return services.mcpServers().put(services.caller(), server);
+            });
+            refresh.run();
+            // A mistyped url or key then shows now, and not in somebody's run.
+            if (!saved.oauth()) showTools(saved);
+        });
     }
 
     private Div search() {
@@ -167,7 +172,7 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                 button(
                         provider.isEmpty() ? "Set a provider" : "Change the provider",
                         "search",
-                        () -> editProvider(provider)),
+                        () -> Modal.edit(() -> Optional.of(services.search().provider()), this::providerEditor)),
                 provider.stream()
                         .map(set -> div(
                                 "entry",
@@ -182,19 +187,17 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                                         refresh))));
     }
 
-    private void editProvider(Optional<WebSearch.Provider> known) {
+    private Modal providerEditor(Optional<WebSearch.Provider> known) {
         var form = services.forms()
                 .create(
                         WebSearch.Provider.class,
                         known.map(ShapeWriter::write).orElse(Json.object().put("engine", "searxng")),
                         _ -> true,
                         () -> {});
-        new Modal("Web search", form)
-                .withAction("Save", () -> {
-                    services.search().set(services.caller(), form.read(provider -> provider));
-                    refresh.run();
-                })
-                .open();
+        return new Modal("Web search", form).withAction("Save", () -> {
+            services.search().set(services.caller(), form.read(provider -> provider));
+            refresh.run();
+        });
     }
 
     @SpringComponent

@@ -81,9 +81,10 @@ record KeysPage(CurrentUser currentUser, ApiKeys keys, User user, Runnable refre
                     String key = keys.issue(currentUser.get(), user.name(), wanted, Optional.empty())
                             .key();
                     refresh.run();
-                    new Modal("The new key", Components.value("Key", "shown only this once", key))
-                            .closable()
-                            .open();
+                    var shown = new Modal("The new key", Components.value("Key", "shown only this once", key));
+                    // A stray Esc would lose it for good.
+                    shown.setCloseOnEsc(false);
+                    shown.closable().open();
                 })
                 .open();
     }

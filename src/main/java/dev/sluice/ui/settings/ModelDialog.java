@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
-import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.spring.annotation.SpringComponent;
@@ -68,12 +67,10 @@ public final class ModelDialog {
     private final ModelPicker model;
     private final ProviderFields connection;
 
-    private final Checkbox force = new Checkbox("Save anyway");
     private final UnsavedDocument rest;
     private final Form form;
     private final ProviderAnswer outcome = new ProviderAnswer();
-    private final Select<ModelPreset> preset =
-            Components.select("Provider", ModelPreset.ALL, ModelPreset.ALL.getFirst(), this::use);
+    private final Select<ModelPreset> preset = Components.select("Provider", ModelPreset.ALL, null, _ -> {});
     private final Modal modal;
 
     private ModelDialog(Factory services, @Nullable Model existing) {
@@ -106,8 +103,7 @@ public final class ModelDialog {
                 model,
                 outcome,
                 name,
-                form,
-                force);
+                form);
     }
 
     private List<Component> sections(Form made) {
@@ -125,26 +121,26 @@ public final class ModelDialog {
         return preset.getValue().provider() == Provider.SCRIPTED;
     }
 
-    private void show(Runnable saved) {
+    private Modal editor(Runnable saved) {
+        preset.addValueChangeListener(change -> use(change.getValue()));
         preset.setLabel("Provider");
         preset.setItemLabelGenerator(ModelPreset::label);
         preset.setWidthFull();
         if (existing == null) {
-            use(ModelPreset.ALL.getFirst());
+            preset.setValue(ModelPreset.ALL.getFirst());
             name.setValue(
                     Names.unused("smart", services.catalog().snapshot().models().keySet()));
         } else {
             load(existing);
         }
-        force.setVisible(false);
+
         Stream.of(connection, model)
                 .forEach(part -> part.getElement().addEventListener("input", _ -> outcome.forget()));
         modal.getFooter().add(button("Test", "plug-zap", this::test), div("grow"));
-        modal.withAction("Save", () -> {
-                    save();
-                    saved.run();
-                })
-                .open();
+        return modal.offering(Problem.Code.NEEDS_FORCE, "Save anyway").withAction("Save", () -> {
+            save();
+            saved.run();
+        });
     }
 
     private void use(ModelPreset chosen) {
@@ -253,18 +249,13 @@ public final class ModelDialog {
         var problems = new Problems();
         described.check("", problems);
         problems.throwAs(Failure.VALIDATION);
-        if (existing == null && services.catalog().snapshot().models().containsKey(described.name()))
-            throw Failure.conflict("There is already a model called %s.".formatted(described.name()));
-        try {
-            services.publisher()
-                    .apply(
-                            services.caller(),
-                            Bundle.of("models", ShapeWriter.write(described)),
-                            Publisher.Options.publishing(false, force.getValue()));
-        } catch (Failure refused) {
-            force.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
-            throw refused;
-        }
+        var options = Publisher.Options.publishing(false, modal.hasAccepted(Problem.Code.NEEDS_FORCE));
+        services.publisher()
+                .apply(services.caller(), Bundle.of("models", ShapeWriter.write(described)), options, now -> {
+                    if (existing != null) return existing.equals(now.models().get(existing.name()));
+                    if (!now.models().containsKey(described.name())) return true;
+                    throw Failure.conflict("There is already a model called %s.".formatted(described.name()));
+                });
         List<String> hosts = described.isScripted()
                 ? List.of()
                 : List.of(Authority.of(described.url("")).host());
@@ -288,7 +279,11 @@ public final class ModelDialog {
             implements ScreenServices {
         /** @param existing null for a new one */
         public void open(@Nullable Model existing, Runnable saved) {
-            new ModelDialog(this, existing).show(saved);
+            if (existing == null) new ModelDialog(this, null).editor(saved).open();
+            else
+                Modal.edit(
+                        () -> Optional.ofNullable(catalog.snapshot().models().get(existing.name())),
+                        was -> new ModelDialog(this, was).editor(saved));
         }
     }
 }

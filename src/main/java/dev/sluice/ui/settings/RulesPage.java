@@ -24,6 +24,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -37,7 +38,7 @@ record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable r
         return SettingsView.page(
                 "Rules",
                 "Each looks at agents' tool calls before they run, whatever the flow says. A rule for one tool can also be set on that tool.",
-                primary("Add a rule", "plus", () -> openEditor(null)),
+                primary("Add a rule", "plus", () -> editor(null).open()),
                 rules.list(currentUser.get()).stream()
                         .sorted(Comparator.comparing(rule -> rule.proposedIn() == null))
                         .map(this::entry));
@@ -77,7 +78,7 @@ record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable r
                     button("Reject", "", thenRefresh(rules -> rules.delete(currentUser.get(), rule.id()))),
                     button("Accept", "check", thenRefresh(rules -> rules.accept(currentUser.get(), rule.id()))));
         }
-        entry.add(iconButton("Edit the rule", "pencil", () -> openEditor(rule)));
+        entry.add(iconButton("Edit the rule", "pencil", () -> Modal.edit(() -> stored(rule.id()), this::editor)));
         if (run == null)
             entry.add(SettingsView.deleteButton(
                     "the rule",
@@ -98,7 +99,14 @@ record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable r
         };
     }
 
-    private void openEditor(Rules.@Nullable Listed known) {
+    private Optional<Rules.Listed> stored(UUID id) {
+        return rules.list(currentUser.get()).stream()
+                .filter(rule -> rule.id().equals(id))
+                .findFirst()
+                .map(Rules.Listed::withoutWarnings);
+    }
+
+    private Modal editor(Rules.@Nullable Listed known) {
         Rules.Listed was = requireNonNullElse(
                 known,
                 new Rules.Listed(
@@ -126,7 +134,7 @@ record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable r
         TextField approvers = SettingsView.field(GeneralRule.class, "approvers", String.join(", ", was.approvers()));
         approvers.setVisible(was.effect() == Rule.Effect.ASK);
         effect.addValueChangeListener(change -> approvers.setVisible(change.getValue() == Rule.Effect.ASK));
-        new Modal(known == null ? "Add a rule" : "Edit the rule", effect, tool, flow, when, message, approvers)
+        return new Modal(known == null ? "Add a rule" : "Edit the rule", effect, tool, flow, when, message, approvers)
                 .withAction(was.proposedIn() == null ? "Save" : "Save and accept", thenRefresh(rules -> {
                     var given = new Rules.NewRule(
                             flow.getValue().isEmpty() ? null : flow.getValue(),
@@ -138,7 +146,6 @@ record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable r
                                     approvers.isVisible() ? Texts.words(approvers.getValue()) : List.of()));
                     if (known == null) rules.add(currentUser.get(), given);
                     else rules.replace(currentUser.get(), known.id(), given);
-                }))
-                .open();
+                }));
     }
 }

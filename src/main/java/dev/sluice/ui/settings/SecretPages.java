@@ -20,6 +20,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /** The team's secrets, for an admin, or the user's own. */
 record SecretPages(Factory services, boolean personal, Runnable refresh) {
@@ -32,7 +33,8 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
                 button(
                         "Add a secret",
                         "plus",
-                        () -> openEditor(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH))),
+                        () -> editor(new Secrets.Listed("", List.of(), List.of(), Instant.EPOCH))
+                                .open()),
                 services.secrets().list(services.caller(), personal).stream().map(this::entry));
         if (!personal) showMasterKey(page);
         return page;
@@ -51,7 +53,8 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
                                         ? ""
                                         : " · shared with " + String.join(", ", secret.sharedWith()))),
                 new TimeLabel(secret.updatedAt(), "caption"),
-                iconButton("Edit " + secret.name(), "pencil", () -> openEditor(secret)),
+                iconButton(
+                        "Edit " + secret.name(), "pencil", () -> Modal.edit(() -> stored(secret.name()), this::editor)),
                 SettingsView.deleteButton(
                         secret.name(),
                         "Whatever uses it will fail until it is set again.",
@@ -85,7 +88,11 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
                                     + String.join(", ", sealing.unreadable())));
     }
 
-    private void openEditor(Secrets.Listed secret) {
+    private Optional<Secrets.Listed> stored(String name) {
+        return Named.find(services.secrets().list(services.caller(), personal), name);
+    }
+
+    private Modal editor(Secrets.Listed secret) {
         boolean isNew = secret.name().isEmpty();
         TextField name = Components.textField("Name", secret.name(), "");
         name.setReadOnly(!isNew);
@@ -100,12 +107,10 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
                 String.join(", ", secret.sharedWith()),
                 "Who may use it in their flows, besides admins: roles, and users as @name.");
         shared.setVisible(!personal);
-        new Modal(isNew ? "Add a secret" : "Edit " + secret.name(), name, value, hosts, shared)
+        return new Modal(isNew ? "Add a secret" : "Edit " + secret.name(), name, value, hosts, shared)
                 .withAction("Save", () -> {
                     String wanted = name.getValue().strip();
-                    if (isNew
-                            && Named.find(services.secrets().list(services.caller(), personal), wanted)
-                                    .isPresent())
+                    if (isNew && stored(wanted).isPresent())
                         throw Failure.conflict("There is already a secret called %s.".formatted(wanted));
                     var given = new Secrets.Secret(
                             value.getValue(), Texts.words(hosts.getValue()), Texts.words(shared.getValue()));
@@ -114,8 +119,7 @@ record SecretPages(Factory services, boolean personal, Runnable refresh) {
                         throw Failure.validation("To change its hosts, type the value again.");
                     else if (!personal) services.secrets().share(services.caller(), wanted, given.sharedWith());
                     refresh.run();
-                })
-                .open();
+                });
     }
 
     @SpringComponent

@@ -44,6 +44,7 @@ import jakarta.annotation.security.PermitAll;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -92,6 +93,8 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             new Span(name.equals("plugins") ? "Plug-ins" : Texts.label(name))),
                     name.equals(tab)));
         }
+        // On a phone, only some of the tabs are in sight.
+        tabs.getComponentAt(names.indexOf(tab)).getElement().executeJs("this.scrollIntoView({ inline: 'center' })");
         Runnable refresh = () -> show(tab);
         removeAll();
         add(
@@ -164,24 +167,30 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     }
 
     private Div installation() {
-        ZoneField zone = new ZoneField(
-                        services.zones()
-                                .chosenForInstallation()
-                                .map(ZoneId::getId)
-                                .orElse(null),
-                        "UTC")
+        TimeZones zones = services.zones();
+        return page(
+                "Installation",
+                "What holds for everyone.",
+                new Span(),
+                Stream.of(div(
+                        "entry",
+                        Components.tile("clock", false),
+                        Components.titled("Time zone", zones.installation().getId()),
+                        iconButton(
+                                "Edit the time zone",
+                                "pencil",
+                                () -> Modal.edit(
+                                        () -> Optional.of(zones.chosenForInstallation()), this::zoneEditor)))));
+    }
+
+    private Modal zoneEditor(Optional<ZoneId> chosen) {
+        ZoneField zone = new ZoneField(chosen.map(ZoneId::getId).orElse(null), "UTC")
                 .labelled(
                         "Where days begin for date filters, grants and $today, and the clock of the schedules that name no zone. One whose next run is already past in the new zone starts at once. A user can have their own zone.");
-        return div(
-                "page",
-                div(
-                        "row",
-                        div("words", new H2("Installation"), caption("What holds for everyone.")),
-                        primary("Save", "", () -> {
-                            services.zones().setInstallation(services.caller(), zone.name());
-                            UI.getCurrent().getPage().reload();
-                        })),
-                zone);
+        return new Modal("The installation's time zone", zone).withAction("Save", () -> {
+            services.zones().setInstallation(services.caller(), zone.name());
+            UI.getCurrent().getPage().reload();
+        });
     }
 
     static <T> Select<T> choice(String label, List<T> items, T chosen, Function<T, String> words) {

@@ -32,6 +32,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -57,7 +58,7 @@ record UserPages(Factory services, Runnable refresh) {
                                     : button("Password", "", () -> editPassword(user)));
                     entry.add(
                             button("Keys", "", () -> KeysPage.open(services.currentUser(), services.keys(), user)),
-                            iconButton("Edit " + user.name(), "pencil", () -> editUser(user)),
+                            iconButton("Edit " + user.name(), "pencil", () -> edit(user, this::userEditor)),
                             more(user));
                     return entry;
                 }));
@@ -129,8 +130,8 @@ record UserPages(Factory services, Runnable refresh) {
         page.addComponentAsFirst(div(
                 "row",
                 div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
-                button("Email", "", () -> editEmail(me)),
-                button("Time zone", "", () -> editZone(me)),
+                button("Email", "", () -> edit(me, this::emailEditor)),
+                button("Time zone", "", () -> edit(me, this::zoneEditor)),
                 button("Change password", "", () -> editPassword(me))));
         return page;
     }
@@ -165,24 +166,24 @@ record UserPages(Factory services, Runnable refresh) {
                 .labelled("Where days begin in date filters and runs, and on the screens.");
     }
 
-    private void editZone(User me) {
-        ZoneField zone = zone(me);
-        new Modal("Your time zone", zone)
-                .withAction("Save", () -> {
-                    services.users().update(me, me.name(), Users.Update.ofOwn(null, zone.name()));
-                    UI.getCurrent().getPage().reload();
-                })
-                .open();
+    private void edit(User user, Function<User, Modal> editor) {
+        Modal.edit(() -> services.users().find(user.name()), editor);
     }
 
-    private void editEmail(User me) {
+    private Modal zoneEditor(User me) {
+        ZoneField zone = zone(me);
+        return new Modal("Your time zone", zone).withAction("Save", () -> {
+            services.users().update(me, me.name(), Users.Update.ofOwn(null, zone.name()));
+            UI.getCurrent().getPage().reload();
+        });
+    }
+
+    private Modal emailEditor(User me) {
         TextField email = email(me.email());
-        new Modal("Your email", email)
-                .withAction("Save", () -> {
-                    services.users().update(me, me.name(), Users.Update.ofOwn(email.getValue(), null));
-                    refresh.run();
-                })
-                .open();
+        return new Modal("Your email", email).withAction("Save", () -> {
+            services.users().update(me, me.name(), Users.Update.ofOwn(email.getValue(), null));
+            refresh.run();
+        });
     }
 
     private static ObjectNode described(TextField roles, TextField attributes, TextField email, TextField sharedWith) {
@@ -221,13 +222,13 @@ record UserPages(Factory services, Runnable refresh) {
                 .open();
     }
 
-    private void editUser(User user) {
+    private Modal userEditor(User user) {
         TextField roles = roles(user.roles());
         TextField attributes = attributes(user.attributes());
         TextField email = email(user.email());
         TextField sharedWith = sharedWith(user.sharedWith());
         ZoneField zone = zone(user);
-        new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email, zone)
+        return new Modal("Edit " + user.name(), roles, attributes, user.service() ? sharedWith : email, zone)
                 .withAction("Save", () -> {
                     services.users()
                             .update(
@@ -238,8 +239,7 @@ record UserPages(Factory services, Runnable refresh) {
                                             described(roles, attributes, email, sharedWith)
                                                     .put("timeZone", zone.name())));
                     refresh.run();
-                })
-                .open();
+                });
     }
 
     private void editPassword(User user) {
@@ -250,7 +250,7 @@ record UserPages(Factory services, Runnable refresh) {
                 "At least %d characters. It ends every sign-in that the user has now.".formatted(Passwords.MIN_LENGTH));
         new Modal("Password for " + user.name(), current, password)
                 .withAction(
-                        "Save",
+                        "Set the password",
                         () -> services.passwords()
                                 .set(services.caller(), user.name(), password.getValue(), current.getValue()))
                 .open();
