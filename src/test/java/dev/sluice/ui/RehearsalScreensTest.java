@@ -129,7 +129,7 @@ class RehearsalScreensTest {
                         "{}"),
                 says("Done."));
         TestFlow flow = model.flow(
-                "{tools: [{type: 'dataSource', dataSource: 'contracts', operations: ['query', 'update', 'persist'], approval: 'always'}]}",
+                "{tools: [{type: 'dataSource', dataSource: 'contracts', operations: ['query', 'update', 'persist'], approval: 'person'}]}",
                 "{dataSources: [{name: 'contracts', class: '%s'}]}".formatted(contracts));
         JsonNode run = ADMIN.send("POST", flow.runs() + "?rehearse=true", "{}", "Prefer", "respond-async")
                 .is(202);
