@@ -77,9 +77,11 @@ public final class LiveRuns {
                 origin,
                 context.version().isDraft() ? ShapeWriter.write(context.flow()) : null,
                 context.catalog().revision()));
-        if (context.action().logs())
-            InputSnippet.of(given).ifPresent(run.writer().journal()::describeInput);
-        else run.onLogsOff(context);
+        if (!context.action().logs()) run.onLogsOff(context);
+        else
+            InputSnippet.of(given)
+                    .ifPresent(
+                            text -> run.lock().run(() -> run.writer().journal().describeInput(text)));
         return run;
     }
 
