@@ -28,7 +28,9 @@ public record TurnEnding(Run.Status status, @Nullable TurnError error) {
         return new TurnEnding(
                 run.status(),
                 !forGuest || error.status() != null
-                        ? new TurnError(error.code(), ErrorText.plain(error.message()))
+                        ? new TurnError(
+                                error.code(),
+                                error.status() == null ? ErrorText.plain(error.message()) : error.message())
                         : new TurnError("failed", "Something went wrong, and there is no answer."));
     }
 

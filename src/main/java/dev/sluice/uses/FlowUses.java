@@ -53,7 +53,12 @@ final class FlowUses {
     private static Use use(Use.Kind kind, String name, Flow flow, Predicate<Object> has) {
         List<String> actions = Named.names(flow.actions().stream().filter(has).toList());
         return new Use(
-                kind, name, actions.isEmpty() ? "In its settings" : "In " + String.join(", ", actions), linkTo(name));
+                kind,
+                name,
+                actions.isEmpty()
+                        ? "In its settings"
+                        : "In the action%s %s".formatted(actions.size() == 1 ? "" : "s", String.join(", ", actions)),
+                linkTo(name));
     }
 
     private static Stream<Use> triggers(Flow flow, Predicate<Object> has) {

@@ -6,6 +6,7 @@ import static dev.sluice.testing.FakeTurn.calls;
 import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
@@ -13,9 +14,13 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jooq.DSLContext;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -104,7 +109,7 @@ class FindingRunsTest {
     }
 
     @Test
-    void rehearsalsCanBeLeftOut() {
+    void rehearsalsCanBeLeftOutAlsoThoseFromBeforeTheyHadAColumn() throws IOException {
         String real = flow.run().path("id").stringValue();
         String rehearsed =
                 ADMIN.post(flow.runs() + "?rehearse=true", "{}").ok().path("id").stringValue();
@@ -119,6 +124,13 @@ class FindingRunsTest {
                         "flow"))
                 .hasSize(1);
         ADMIN.get("runs?rehearsal=maybe").is(422);
+
+        DSLContext sql = App.bean(Database.class).sql();
+        sql.execute("update runs set rehearsal = false where id = ?::uuid", rehearsed);
+        String migration = Files.readString(Path.of("db/migration/V13__run_inputs_and_budget_notices.sql"));
+        int update = migration.indexOf("update runs");
+        sql.execute(migration.substring(update, migration.indexOf(';', update)));
+        assertThat(found(ADMIN, "rehearsal=false&flow=" + flow.name())).containsExactly(real);
     }
 
     @Test

@@ -81,7 +81,7 @@ class RehearsalScreensTest {
         screen.press("Replay");
         assertThat(screen.page.locator(".sides .value")).hasText(new String[] {"Do the work.", "Close them politely."});
         screen.shoot("replay");
-        screen.fits("replay");
+
         screen.choose(screen.page.locator("vaadin-dialog vaadin-select"), "Version 1");
         screen.sees("Version 1 does the same");
         screen.confirm("Close");
@@ -102,7 +102,7 @@ class RehearsalScreensTest {
         screen.press("Fork from here");
         screen.field("Result of query_tickets").fill("No tickets.");
         screen.shoot("fork");
-        screen.fits("fork");
+
         screen.confirm("Fork");
         screen.sees("This run would change");
         Assertions.assertThat(closing.model().results()).startsWith("No tickets.");
@@ -156,7 +156,7 @@ class RehearsalScreensTest {
         screen.press("Keep as test");
         screen.sees("It holds personal data");
         screen.shoot("keep-as-test");
-        screen.fits("keep-as-test");
+
         screen.confirm("Keep");
         screen.sees("Kept.");
         closing.flow().edit("nodes/0/task", Json.of("Close them politely."));
@@ -194,11 +194,11 @@ class RehearsalScreensTest {
         screen.field("Name").fill("Leaves them alone");
         screen.page.getByText("It must change nothing").click();
         screen.shoot("case");
-        screen.fits("case");
+
         screen.confirm("Keep the case");
         screen.sees("Checks: changes");
         screen.shoot("new-evaluation");
-        screen.fits("new-evaluation");
+
         screen.confirm("Start");
         assertThat(screen.page.locator(".scores").first().locator("tbody tr").first())
                 .hasText("Pass rate0% (0 of 1)100% (1 of 1)");

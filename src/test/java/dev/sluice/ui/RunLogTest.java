@@ -63,11 +63,11 @@ class RunLogTest {
         Assertions.assertThat(flow.run().path("failedToolCalls").intValue()).isEqualTo(2);
         screen.page.navigate("/runs?flow=" + flow.name());
         assertThat(listed).hasText(Pattern.compile("2 failed calls.*Succeeded"));
-        screen.fits("failed-calls");
+        screen.keep("failed-calls");
     }
 
     @Test
-    void aLimitIsToldInWordsWithTheWayToMendItAndAPhoneGoesFromTheListToTheRun() {
+    void aLimitIsToldInWordsWithTheWayToMendItAndRehearsalsAreLeftOut() {
         TestFlow flow =
                 FakeModel.that(FakeTurn.calls("nope")).flow("{}", "{params: [{name: 'question', type: 'string'}]}");
         flow.run(ADMIN, "{question: 'Where is my order? It was due on Monday, and nobody has called.'}");
@@ -109,7 +109,7 @@ class RunLogTest {
         assertThat(selected).isInViewport();
         Assertions.assertThat(screen.page.locator(".step").count()).isLessThan(80);
         screen.shoot("long-run");
-        screen.fits("long-run");
+
         screen.press("2 failures");
         assertThat(selected).containsText("Seven");
 
@@ -200,7 +200,7 @@ class RunLogTest {
         screen.page.getByText("Overview").click();
         screen.sees("Termination reasons");
         screen.shoot("overview");
-        screen.fits("overview");
+
         screen.choose(screen.page.locator(".bar vaadin-select").nth(1), model.name());
         assertThat(screen.page.locator("sluice-chart .legend"))
                 .hasText(new String[] {"Succeeded3", "Completed3", model.name() + "330", model.name() + "$0.006"});

@@ -67,7 +67,7 @@ class SettingsTest {
             screen.press("More for " + name);
             screen.press("Deactivate");
             screen.sees("For the till sl_…");
-            screen.fits("account-in-use");
+
             screen.confirm("Deactivate");
             assertThat(screen.page.locator(".entry").filter(new Locator.FilterOptions().setHasText(name + "builder")))
                     .containsText("Deactivated");

@@ -67,7 +67,7 @@ class UsesTest {
                         "model " + model.name(),
                         "server " + server);
         assertThat(Documents.each(ADMIN.items("secrets/" + secret + "/uses"), "detail"))
-                .contains("In main, through the model " + model.name());
+                .contains("In the action main, through the model " + model.name());
         assertThat(uses(ADMIN, "models/" + model.name())).containsExactly("flow " + agent.name());
 
         ADMIN.send("DELETE", "mcp-servers/" + server, null).is(204);

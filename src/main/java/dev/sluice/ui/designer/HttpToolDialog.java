@@ -10,6 +10,7 @@ import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.httptool.HttpTool;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.variable.Param;
 import dev.sluice.run.HttpToolTester;
 import dev.sluice.ui.data.ReferenceLabels;
@@ -98,7 +99,9 @@ final class HttpToolDialog {
                     Failure.Info error = run.error();
                     if (error == null) return Components.value("The model would get", "", Json.of(run.result()));
                     Div failure = div(
-                            "stack", Components.notice("danger", "circle-x", Texts.shorten(error.message(), 1_000)));
+                            "stack",
+                            Components.notice(
+                                    "danger", "circle-x", ErrorText.plain(Texts.shorten(error.message(), 1_000))));
                     if (error.details() != null) failure.add(Components.value("The answer", "", error.details()));
                     return failure;
                 });

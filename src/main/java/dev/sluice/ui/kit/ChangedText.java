@@ -57,6 +57,9 @@ public final class ChangedText extends Span {
         if (text.length() <= head + tail + AROUND) return text;
         int from = text.length() - tail;
         if (tail > 0 && Character.isLowSurrogate(text.charAt(from))) from++;
-        return Texts.head(text, head) + (head > 0 && tail > 0 ? " … " : "…") + text.substring(from);
+        // Whole words, where there is a space near the cut.
+        String start = Texts.head(text, head).replaceFirst("\\s\\S{0,15}\\z", "");
+        String end = text.substring(from).replaceFirst("\\A\\S{0,15}\\s", "");
+        return start + (head > 0 && tail > 0 ? " … " : "…") + end;
     }
 }

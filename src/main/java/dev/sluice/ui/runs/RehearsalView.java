@@ -203,10 +203,8 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             int conflicts = report.preview().conflicts().size();
             String refusal = report.preview().refusal();
             boolean isClear = conflicts == 0 && refusal == null;
-            NativeButton commit = primary(
-                    count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"),
-                    "check",
-                    () -> runAndRedraw(this::commit));
+            NativeButton commit =
+                    primary(count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"), "check", this::commit);
             if (isClear)
                 foot.add(
                         new Icon("shield-check", "success"),
@@ -237,13 +235,17 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
 
         private void commit() {
             try {
-                services.changes().commit(services.caller(), id);
+                runAndRedraw(() -> services.changes().commit(services.caller(), id));
             } catch (Failure refused) {
-                // Its problems name objects by their ids, and the table is about to show each by its label.
+                // Its problems name objects by their ids, and the table now shows each by its label.
                 if (!refused.code().equals(Failure.CONFLICT)
                         || refused.problems().isEmpty()) throw refused;
-                throw Failure.conflict(
-                        "Nothing was saved, as the data has changed since the rehearsal. The conflicts are marked.");
+                main.addComponentAtIndex(
+                        1,
+                        Components.notice(
+                                "danger",
+                                "circle-x",
+                                "Nothing was saved, as the data has changed since the rehearsal."));
             }
         }
 

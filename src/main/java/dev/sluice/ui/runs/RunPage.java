@@ -44,7 +44,7 @@ final class RunPage extends Div {
     private final RunLog log;
     private final Consumer<String> stepChosen;
     private final TimelineSteps steps = new TimelineSteps();
-    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::showChosen));
+    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::reveal));
     private final boolean mayWorkWith;
     private final RunHeader head;
     private final StepDetail detail;
@@ -116,6 +116,12 @@ final class RunPage extends Div {
     private void choose(TimelineStep step) {
         showChosen(step);
         timeline.select(step);
+    }
+
+    /** On a phone the step's detail is below the timeline, and may be out of sight. */
+    private void reveal(TimelineStep step) {
+        showChosen(step);
+        detail.getElement().executeJs("this.scrollIntoView({ block: 'nearest' })");
     }
 
     private void showChosen(TimelineStep step) {

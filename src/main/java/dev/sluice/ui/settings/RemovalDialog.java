@@ -12,6 +12,7 @@ import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenLink;
 import dev.sluice.uses.Resource;
@@ -64,7 +65,7 @@ record RemovalDialog(CurrentUser currentUser, Uses uses) {
             return;
         }
         Div list = div("list uses");
-        place.add(new H3("In use by " + Texts.count(found.size(), "thing")), list);
+        place.add(new H3("What uses it (%s)".formatted(Formats.number(found.size()))), list);
         showFrom(0, found, list);
     }
 

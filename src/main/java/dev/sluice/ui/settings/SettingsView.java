@@ -149,7 +149,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                     services.catalog()
                                             .snapshot()
                                             .unreadable(BundlePart.MODEL, model.name())
-                                            .map(Unreadable::detail)
+                                            .map(Unreadable::cause)
                                             .orElseGet(() -> model.isScripted()
                                                     ? "Plays back a script, whatever it is asked"
                                                     : model.caption() + " at " + model.url(""))));

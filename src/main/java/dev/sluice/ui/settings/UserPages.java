@@ -69,57 +69,57 @@ record UserPages(Factory services, Runnable refresh) {
     }
 
     private NativeButton more(User user) {
-        return iconButton(
-                "More for " + user.name(),
-                "ellipsis",
-                () -> new Modal(
-                                user.name(),
+        return iconButton("More for " + user.name(), "ellipsis", () -> openMore(user));
+    }
+
+    private void openMore(User user) {
+        var modal = new Modal(user.name());
+        modal.body()
+                .add(
+                        div(
+                                "row",
                                 div(
-                                        "row",
-                                        div(
-                                                "words",
-                                                span("strong", user.active() ? "Deactivate" : "Reactivate"),
-                                                caption(
-                                                        user.active()
-                                                                ? DEACTIVATION
-                                                                : "They can sign in again, and their keys work again.")),
-                                        button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
-                                            if (user.active())
-                                                services.removal()
-                                                        .open(
-                                                                new Resource.Account(user.name()),
-                                                                "Deactivate",
-                                                                user.name(),
-                                                                DEACTIVATION,
-                                                                () -> setActive(user, false));
-                                            else setActive(user, true);
-                                        })),
+                                        "words",
+                                        span("strong", user.active() ? "Deactivate" : "Reactivate"),
+                                        caption(
+                                                user.active()
+                                                        ? DEACTIVATION
+                                                        : "They can sign in again, and their keys work again.")),
+                                button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
+                                    modal.close();
+                                    if (user.active())
+                                        services.removal()
+                                                .open(
+                                                        new Resource.Account(user.name()),
+                                                        "Deactivate",
+                                                        user.name(),
+                                                        DEACTIVATION,
+                                                        () -> setActive(user, false));
+                                    else setActive(user, true);
+                                })),
+                        div(
+                                "row",
                                 div(
-                                        "row",
-                                        div(
-                                                "words",
-                                                span("strong", "Erase their content"),
-                                                caption(
-                                                        "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
-                                        button(
+                                        "words",
+                                        span("strong", "Erase their content"),
+                                        caption(
+                                                "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
+                                button(
+                                        "Erase",
+                                        "eraser",
+                                        () -> Modal.confirm(
+                                                "Erase the content of %s?".formatted(user.name()),
+                                                "It can't be brought back.",
                                                 "Erase",
-                                                "eraser",
-                                                () -> Modal.confirm(
-                                                        "Erase the content of %s?".formatted(user.name()),
-                                                        "It can't be brought back.",
-                                                        "Erase",
-                                                        () -> {
-                                                            UserErasure.Erased erased = services.userErasure()
-                                                                    .erase(services.caller(), user.name());
-                                                            Components.toast("Erased %s and %s"
-                                                                    .formatted(
-                                                                            Texts.count(
-                                                                                    erased.conversations(),
-                                                                                    "conversation"),
-                                                                            Texts.count(erased.runs(), "run")));
-                                                        }))))
-                        .closable()
-                        .open());
+                                                () -> {
+                                                    UserErasure.Erased erased = services.userErasure()
+                                                            .erase(services.caller(), user.name());
+                                                    Components.toast("Erased %s and %s"
+                                                            .formatted(
+                                                                    Texts.count(erased.conversations(), "conversation"),
+                                                                    Texts.count(erased.runs(), "run")));
+                                                }))));
+        modal.closable().open();
     }
 
     private void setActive(User user, boolean active) {
