@@ -375,7 +375,8 @@ class PluginServerTest {
             screen.shoot("plugin-node");
             screen.press("Reference: Create issue");
             screen.sees("repository.server");
-            screen.press("Close");
+            screen.fits("dialog-reference");
+            screen.button("Close").last().dblclick();
 
             screen.follow("/flows/cards");
             PlaywrightAssertions.assertThat(screen.node("n")).containsText("The plug-in faulty.jar failed");
@@ -385,12 +386,10 @@ class PluginServerTest {
             screen.follow("/settings?tab=plugins");
             screen.sees("It is not a jar");
             screen.shoot("settings-plugins");
-            screen.page.setViewportSize(390, 844);
-            screen.keep("settings-plugins-phone");
+            screen.fits("settings-plugins");
             screen.press("Reference of the Create issue node");
             screen.sees("repository.token");
-            screen.keep("plugin-reference-phone");
-            screen.page.setViewportSize(1440, 900);
+
             screen.shoot("plugin-reference");
         }
     }

@@ -18,6 +18,7 @@ import com.microsoft.playwright.options.Cookie;
 import com.microsoft.playwright.options.FilePayload;
 import com.microsoft.playwright.options.ReducedMotion;
 import com.microsoft.playwright.options.ScreenshotAnimations;
+import com.microsoft.playwright.options.ViewportSize;
 import dev.sluice.value.Json;
 import java.io.File;
 import java.io.IOException;
@@ -198,6 +199,20 @@ public final class Screen implements AutoCloseable {
                 }""");
     }
 
+    /** Opens the address with no dialog left over, and loads the page only if it must. */
+    public void visit(String path) {
+        // This outlasts a reload that is under way, which evaluate() would not.
+        Object state = page.waitForFunction(
+                        "window.isStaying && !document.querySelector('vaadin-dialog') ? 'ready' : 'not ready'")
+                .jsonValue();
+        if (state.equals("ready")) follow(path + (path.contains("?") ? "&" : "?") + Documents.unique("visit"));
+        else {
+            page.navigate("/" + path);
+            settle();
+            page.evaluate("window.isStaying = true; addEventListener('beforeunload', () => window.isStaying = false)");
+        }
+    }
+
     /** As a link inside the app does, which is much quicker than loading the page. */
     public void follow(String path) {
         page.waitForResponse(
@@ -258,6 +273,7 @@ public final class Screen implements AutoCloseable {
     /** Takes screenshots at a phone's width and a laptop's, and fails if anything is clipped or overlaps in one. */
     public void fits(String name) {
         List<String> faults = new ArrayList<>();
+        ViewportSize before = page.viewportSize();
         for (int width : List.of(390, 1280)) {
             page.setViewportSize(width, 800);
             settle();
@@ -265,7 +281,7 @@ public final class Screen implements AutoCloseable {
             ((List<?>) page.evaluate("() => {" + LAYOUT_FAULTS + "return layoutFaults() }"))
                     .forEach(fault -> faults.add("At %d px, %s".formatted(width, fault)));
         }
-        page.setViewportSize(1440, 900);
+        page.setViewportSize(before.width, before.height);
         org.assertj.core.api.Assertions.assertThat(faults).as(name).isEmpty();
     }
 

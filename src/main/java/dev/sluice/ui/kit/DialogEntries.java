@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -66,10 +67,17 @@ final class DialogEntries {
         return leftOut;
     }
 
-    /** A list counts as one value, as an item's position doesn't say which item it is. */
+    /** A list without names counts as one value, as an item's position doesn't say which item it is. */
     private static JsonNode merge(String label, JsonNode first, JsonNode mine, JsonNode theirs, List<LeftOut> leftOut) {
         if (Json.same(mine, first) || Json.same(mine, theirs)) return theirs;
         if (Json.same(theirs, first)) return mine;
+        List<JsonNode> named = Stream.of(first, mine, theirs)
+                .flatMap(list -> byName(list).stream())
+                .toList();
+        if (named.size() == 3)
+            return Json.of(merge(label, named.get(0), named.get(1), named.get(2), leftOut)
+                    .valueStream()
+                    .toList());
         if (!mine.isObject() || !theirs.isObject()) {
             leftOut.add(new LeftOut(label, mine.isMissingNode() ? Json.of("") : mine));
             return theirs;
@@ -83,5 +91,15 @@ final class DialogEntries {
                     if (!value.isMissingNode()) merged.set(key, value);
                 });
         return merged;
+    }
+
+    /** The items of a list under the names that they were opened with, if each has one of its own. */
+    private static Optional<JsonNode> byName(JsonNode list) {
+        ObjectNode named = Json.object();
+        for (JsonNode item : list)
+            item.path(item.has("renamedFrom") ? "renamedFrom" : "name")
+                    .stringValueOpt()
+                    .ifPresent(name -> named.set(name, item));
+        return list.isArray() && named.size() == list.size() ? Optional.of(named) : Optional.empty();
     }
 }

@@ -18,6 +18,7 @@ import dev.sluice.flow.approval.Rule;
 import dev.sluice.policy.Rules;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Named;
@@ -89,7 +90,7 @@ record RulesPage(CurrentUser currentUser, Rules rules, Drafts drafts, Runnable r
     }
 
     private static Div warning(String text) {
-        return div("row", chip("warning", "triangle-exclamation-point", text));
+        return div("row", new Icon("triangle-exclamation-point", "warning"), caption(text));
     }
 
     private Runnable thenRefresh(Consumer<Rules> change) {

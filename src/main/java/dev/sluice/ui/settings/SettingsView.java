@@ -81,7 +81,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "account")
                 : List.of("account", "usage");
         String tab = names.contains(wanted) ? wanted : names.getFirst();
-        Div tabs = div("tabs");
+        Div tabs = div("tabs wrap");
         for (String name : names) {
             tabs.add(Components.markCurrent(
                     Components.pressable(
@@ -93,8 +93,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             new Span(name.equals("plugins") ? "Plug-ins" : Texts.label(name))),
                     name.equals(tab)));
         }
-        // On a phone, only some of the tabs are in sight.
-        tabs.getComponentAt(names.indexOf(tab)).getElement().executeJs("this.scrollIntoView({ inline: 'center' })");
+
         Runnable refresh = () -> show(tab);
         removeAll();
         add(

@@ -1,0 +1,239 @@
+package dev.sluice.ui.dialogs;
+
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
+import static dev.sluice.ui.dialogs.DialogSteps.audited;
+import static dev.sluice.ui.dialogs.DialogSteps.count;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.FakeMcp;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.Screen;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+final class SettingsDialogs {
+    private SettingsDialogs() {}
+
+    private static final String USERS = "settings?tab=users";
+    private static final String ACCOUNT = "settings?tab=account";
+    private static final String CONNECTIONS = "settings?tab=connections";
+
+    static final List<DialogRow> ALL = List.of(
+            new DialogRow("NotificationButton", "notifications", it -> {
+                it.open(ACCOUNT).screen.page.locator(".bell").click();
+                it.closes();
+            }),
+            new DialogRow("ModelDialog", "edit", it -> {
+                String name = unique("model");
+                String model =
+                        "{name: '%s', provider: 'openai-chat', model: 'small', baseUrl: 'https://%s.example/v1'}";
+                ADMIN.apply("models", json(model, name, "ours")).ok();
+                it.open("settings?tab=models")
+                        .press("Edit " + name)
+                        .fill("Model", "large")
+                        .merges(
+                                () -> ADMIN.apply("models", json(model, name, "theirs"))
+                                        .ok(),
+                                "flows/%s/export"
+                                        .formatted(new FakeModel(name, null)
+                                                .flow("{}", "{}")
+                                                .name()),
+                                audited(name),
+                                "large",
+                                "theirs.example");
+            }),
+            new DialogRow("AllowancesPage", "edit", it -> {
+                String role = unique("role");
+                put("allowances/role/" + role, "{maxCost: 5}");
+                it.open("settings?tab=allowances")
+                        .press("Edit " + role)
+                        .fill("Max tokens", "70707")
+                        .merges(
+                                () -> put("allowances/role/" + role, "{maxCost: 3.21}"),
+                                "allowances",
+                                audited(role),
+                                "70707",
+                                "3.21");
+            }),
+            new DialogRow("ConnectionsPage", "tools", it -> {
+                String name = FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{}");
+                it.open(CONNECTIONS)
+                        .press("Tools", name)
+                        .sees("Finds an order.")
+                        .closes();
+            }),
+            new DialogRow("ConnectionsPage", "server", it -> {
+                String name = unique("shop");
+                String url = new FakeServer(new FakeMcp()).url();
+                Consumer<String> share = role -> ADMIN.post(
+                                "mcp-servers", json("{name: '%s', url: '%s', sharedWith: ['%s']}", name, url, role))
+                        .ok();
+                share.accept("everybody");
+                it.open(CONNECTIONS)
+                        .press("Edit " + name)
+                        .fill("URL", url + "/moved")
+                        .merges(() -> share.accept("theirs"), "mcp-servers", audited(name), url + "/moved", "theirs");
+            }),
+            new DialogRow("ConnectionsPage", "search", it -> {
+                put("search-provider", "{engine: 'searxng', url: 'https://ours.example'}");
+                try {
+                    it.open(CONNECTIONS)
+                            .press("Change the provider")
+                            .fill("URL", "https://mine.example")
+                            .merges(
+                                    () -> put("search-provider", "{engine: 'searxng', url: 'https://theirs.example'}"),
+                                    "search-provider",
+                                    count("audit?action=connection"),
+                                    "theirs.example");
+                } finally {
+                    ADMIN.send("DELETE", "search-provider", null);
+                }
+            }),
+            new DialogRow("RulesPage", "edit", it -> {
+                String flow = App.flow("{}").name();
+                String rule = "{flow: '%s', tool: '*', effect: 'block', message: 'No.', when: '{{ %s }}'}";
+                String id = ADMIN.post("rules", json(rule, flow, "1 > 2"))
+                        .ok()
+                        .path("id")
+                        .stringValue();
+                it.open("settings?tab=rules")
+                        .press("Edit the rule", flow)
+                        .fill("Message", "Not today.")
+                        .merges(
+                                () -> put("rules/" + id, rule.formatted(flow, "7 > 3")),
+                                "rules",
+                                count("audit?action=rule"),
+                                "Not today.",
+                                "7 > 3");
+            }),
+            new DialogRow("SecretPages", "edit", it -> {
+                String name = unique("KEY").toUpperCase(Locale.ROOT);
+                put("secrets/" + name, "{value: 'the first value'}");
+                it.open("settings?tab=secrets")
+                        .press("Edit " + name)
+                        .fill("Value", "the second value")
+                        .merges(
+                                () -> put("secrets/" + name, "{value: 'the first value', hosts: ['only.example']}"),
+                                "secrets",
+                                audited(name),
+                                "only.example");
+            }),
+            new DialogRow("SettingsView", "delete", it -> {
+                String name = unique("KEY").toUpperCase(Locale.ROOT);
+                put("secrets/" + name, "{value: 'the first value'}");
+                it.open("settings?tab=secrets").press("Delete " + name).actsOnce("Delete", count("secrets"));
+            }),
+            new DialogRow("SettingsView", "time zone", it -> {
+                try {
+                    it.open("settings?tab=installation")
+                            .press("Edit the time zone")
+                            .merges(
+                                    () -> patch("settings", "{timeZone: 'Europe/London'}"),
+                                    "settings",
+                                    count("audit?action=settings"),
+                                    "Europe/London");
+                } finally {
+                    patch("settings", "{timeZone: ''}");
+                }
+            }),
+            new DialogRow("UserPages", "add", it -> {
+                String name = unique("user");
+                it.open(USERS).press("Add a user").fill("Name", name).actsOnce("Add", audited(name));
+            }),
+            new DialogRow("UserPages", "edit", it -> {
+                String name = App.user("admin").name();
+                it.open(USERS)
+                        .press("Edit " + name)
+                        .fill("Email", name + "@mine.example")
+                        .merges(
+                                () -> patch("users/" + name, "{roles: ['demoted']}"),
+                                "users",
+                                audited(name),
+                                name + "@mine.example",
+                                "demoted");
+            }),
+            new DialogRow("UserPages", "more", it -> {
+                String name = App.account();
+                it.open(USERS).press("More for " + name).closes();
+            }),
+            new DialogRow("UserPages", "erase", it -> {
+                String name = App.account();
+                it.open(USERS).press("More for " + name).press("Erase").actsOnce("Erase", audited(name));
+            }),
+            new DialogRow("UserPages", "password", it -> {
+                String name = App.user().name();
+                it.open(USERS)
+                        .press("Password", name)
+                        .fill("New password", Screen.PASSWORD)
+                        .actsOnce("Set the password", audited(name));
+            }),
+            new DialogRow("UserPages", "own email", it -> {
+                String me = it.screen.user().name();
+                try {
+                    it.open(ACCOUNT)
+                            .press("Email")
+                            .fill("Email", me + "@mine.example")
+                            .merges(
+                                    () -> patch("users/" + me, "{attributes: {desk: '%s'}}".formatted(unique("d"))),
+                                    "users",
+                                    audited(me),
+                                    me + "@mine.example");
+                } finally {
+                    patch("users/" + me, "{email: ''}");
+                }
+            }),
+            new DialogRow("UserPages", "own time zone", it -> {
+                String me = it.screen.user().name();
+                try {
+                    it.open(ACCOUNT)
+                            .press("Time zone")
+                            .merges(
+                                    () -> patch("users/" + me, "{timeZone: 'Atlantic/Faroe'}"),
+                                    "users",
+                                    audited(me),
+                                    "Atlantic/Faroe");
+                } finally {
+                    patch("users/" + me, "{timeZone: ''}");
+                }
+            }),
+            new DialogRow("KeysPage", "keys", it -> {
+                String name = App.user().name();
+                it.open(USERS).press("Keys", name).closes();
+            }),
+            new DialogRow(
+                    "KeysPage",
+                    "create",
+                    it -> it.open(ACCOUNT)
+                            .press("Create a key")
+                            .actsOnce(
+                                    "Create",
+                                    count("users/%s/keys"
+                                            .formatted(it.screen.user().name())))),
+            new DialogRow("KeysPage", "new key", it -> {
+                it.open(ACCOUNT)
+                        .press("Create a key")
+                        .press("Create")
+                        .sees("shown only this once")
+                        .screen
+                        .keys("Escape");
+                it.closes();
+            }),
+            new DialogRow("KeysPage", "revoke", it -> {
+                String keys = "users/%s/keys".formatted(it.screen.user().name());
+                String name = unique("key");
+                ADMIN.post(keys, json("{name: '%s'}", name)).ok();
+                it.open(ACCOUNT).press("Revoke the key", name).actsOnce("Revoke", count(keys));
+            }));
+
+    private static void put(String path, String body) {
+        ADMIN.send("PUT", path, body).ok();
+    }
+
+    private static void patch(String path, String body) {
+        ADMIN.send("PATCH", path, body).ok();
+    }
+}
