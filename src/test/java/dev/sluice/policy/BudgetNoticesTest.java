@@ -35,7 +35,7 @@ class BudgetNoticesTest {
     private static List<String> toldOf(String name) {
         return Documents.each(ADMIN.items("notifications?limit=1000"), "title").reversed().stream()
                 .filter(title -> title.contains(" " + name + " "))
-                .map(title -> title.split(name + " ")[1])
+                .map(title -> title.split(name + " ", 2)[1])
                 .toList();
     }
 

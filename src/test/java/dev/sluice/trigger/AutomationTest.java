@@ -236,7 +236,7 @@ class AutomationTest {
                 .getFirst();
         assertThat(mail.getContent().toString())
                 .contains(
-                        "the error \"http\"",
+                        "ended as “Request failed”",
                         "https://sluice.example/runs?run="
                                 + flow.allRuns().getLast().path("id").stringValue());
         assertThat(flow.make("idle").ok().path("failures").intValue()).isZero();

@@ -164,7 +164,7 @@ class FirstTenMinutesTest {
                 .click();
         screen.sees("from POST /hooks/desk as admin");
         assertThat(screen.page.locator(".figures"))
-                .containsText(Pattern.compile("completed.*440.*4of 10.*4\\(1 failed\\)"));
+                .containsText(Pattern.compile("Completed.*440.*4of 10.*4\\(1 failed\\)"));
         assertThat(screen.page.locator(".step-detail")).containsText("priority must be one of low, normal, high");
         screen.page.getByText("Retry succeeded").click();
         assertThat(screen.page.locator(".step-detail"))

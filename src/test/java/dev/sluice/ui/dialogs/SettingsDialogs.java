@@ -123,6 +123,13 @@ final class SettingsDialogs {
                                 "only.example");
             }),
             new DialogRow("SettingsView", "delete", it -> {
+                String role = unique("clerk");
+                put("allowances/role/" + role, "{maxTokens: 1000}");
+                it.open("settings?tab=allowances")
+                        .press("Delete the allowance of " + role)
+                        .actsOnce("Delete", count("allowances"));
+            }),
+            new DialogRow("RemovalDialog", "delete", it -> {
                 String name = unique("KEY").toUpperCase(Locale.ROOT);
                 put("secrets/" + name, "{value: 'the first value'}");
                 it.open("settings?tab=secrets").press("Delete " + name).actsOnce("Delete", count("secrets"));
