@@ -15,6 +15,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The short texts in the timeline's rows. */
 final class StepSummaries {
+    private static final String CAUGHT = "caught ";
+
     private StepSummaries() {}
 
     static String note(Logged logged) {
@@ -36,6 +38,13 @@ final class StepSummaries {
             case Event.Log log when !isRedacted -> log.message();
             case Event other -> Texts.label(other.getClass().getSimpleName());
         };
+    }
+
+    /** A try node's remark has the code of what it caught. */
+    static String ofNode(Event.NodeFinished node) {
+        return node.remark().startsWith(CAUGHT)
+                ? "Caught: " + ErrorText.title(node.remark().substring(CAUGHT.length()))
+                : node.remark();
     }
 
     /** For a tool call that has finished. */

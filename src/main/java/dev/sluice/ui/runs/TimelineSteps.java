@@ -211,7 +211,7 @@ final class TimelineSteps {
         node.remark = node.agentOutcome()
                 .map(agent -> TerminationReason.labelOf(agent.terminationReason()))
                 .or(() -> node.nodeError().map(error -> ErrorText.title(error.code())))
-                .orElse(node.isHeld ? "held back" : finished.remark());
+                .orElse(node.isHeld ? "held back" : StepSummaries.ofNode(finished));
         // A model call that failed or was stopped has no event of its own.
         node.children.stream()
                 .flatMap(round -> round.children.stream())

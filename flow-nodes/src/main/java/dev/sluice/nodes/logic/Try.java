@@ -1,7 +1,6 @@
 package dev.sluice.nodes.logic;
 
 import dev.sluice.flow.Block;
-import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -35,7 +34,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
                     .without(List.of("status", "passingMs"));
             return frame.at("catch").enter(contextOf("catch", frame.context()), Arguments.of(ERROR, error), caught -> {
                 caught.run(handler);
-                return "caught: " + ErrorText.title(failure.code());
+                return "caught " + failure.code();
             });
         }
     }
