@@ -31,6 +31,9 @@ final class ReasoningFilter implements TextListener {
 
     private static final Pattern IS_JSON = Pattern.compile("[\\s\\[]{0,50}\\{\\s{0,50}\"");
 
+    /** What follows a tag in a sentence about it: punctuation, or the sentence's next word. */
+    private static final Pattern GOES_ON = Pattern.compile("[.,;:!?\"')]| \\p{Ll}");
+
     private final TextListener listener;
     private final Map<String, String> tags = new HashMap<>(USUAL_TAGS);
     private final List<String> all;
@@ -46,6 +49,7 @@ final class ReasoningFilter implements TextListener {
 
     private int shown;
     private boolean holds;
+    private boolean hasEnded;
     private boolean hasWords;
     private boolean isInFence;
     /** How many the answer ends with. */
@@ -96,17 +100,22 @@ final class ReasoningFilter implements TextListener {
             for (String tag : all) {
                 if (!rest.startsWith(tag) && !tag.startsWith(rest)) continue;
                 accept(at);
-                if (rest.startsWith(tag)) readTag(tag);
-                return rest.startsWith(tag);
+                if (!rest.startsWith(tag) || awaitsWhatFollows(tag)) return false;
+                readTag(tag);
+                return true;
             }
         }
         accept(pending.length());
         return false;
     }
 
+    private boolean awaitsWhatFollows(String tag) {
+        return !hasEnded && !tags.containsKey(tag) && mayBeNamed() && pending.length() < tag.length() + 2;
+    }
+
     private void readTag(String tag) {
         boolean opens = tags.containsKey(tag);
-        if (!(opens ? opensReasoning() : closesReasoning())) {
+        if (!(opens ? opensReasoning() : closesReasoning(tag))) {
             accept(tag.length());
             return;
         }
@@ -122,11 +131,21 @@ final class ReasoningFilter implements TextListener {
         return !hasWords || (mayLackOpening && !isQuoted() && !(holds && expected == Start.IN_REASONING));
     }
 
-    /** From a model that is known to begin with its answer, a tag after a space or a quote is only being named. */
-    private boolean closesReasoning() {
+    private boolean closesReasoning(String tag) {
         if (hasTag || !mayLackOpening) return false;
         if (holds && expected == Start.IN_REASONING) return !isInFence && backticks != 1;
-        return !isQuoted() && (holds || !hasWords || " \"'(".indexOf(answer.charAt(answer.length() - 1)) < 0);
+        return !isQuoted()
+                && !(mayBeNamed()
+                        && GOES_ON.matcher(pending)
+                                .region(tag.length(), pending.length())
+                                .lookingAt());
+    }
+
+    /** A model that is known to begin with its answer may name a tag in the middle of a sentence. */
+    private boolean mayBeNamed() {
+        if (holds || !hasWords) return false;
+        String end = answer.substring(Math.max(0, answer.length() - 2));
+        return end.matches("(?s).?[ \"'(]") && !end.matches("[.!?] ");
     }
 
     /** In code, or in an answer that is JSON. */
@@ -178,6 +197,8 @@ final class ReasoningFilter implements TextListener {
      * @param isCut whether the reply ended before the model was done
      */
     String end(boolean isCut) {
+        hasEnded = true;
+        text("");
         if (openTag == null) accept(pending.length());
         // A tag in mid-answer that is never closed was only being talked about.
         else if (hasWords && !isCut) answer.append(openTag).append(pending);

@@ -72,6 +72,21 @@ class ReasoningInTextTest {
                 .containsExactly("Don't pay. It ends with </think> there.", "Two.");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SECRET </think>Two.",
+                "SECRET </think>\n\nTwo.",
+                "SECRET </think> Two.",
+                "SECRET. </think> two.",
+                "SECRET \"no\"</think>Two."
+            })
+    void butReasoningThatEndsInASpaceOrAQuoteIsStillTakenOut(String text) {
+        var provider = new FakeProvider("openai-chat", says("One."), inPieces(text, new Random(1), "stop"));
+        provider.ask();
+        assertThat(provider.ask().text()).isEqualToIgnoringCase("Two.");
+    }
+
     @Test
     void aModelThatBeginsInReasoningIsKnownForItThroughCallsWithoutText() {
         var provider = new FakeProvider(
