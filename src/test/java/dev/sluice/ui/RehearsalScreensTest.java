@@ -93,6 +93,7 @@ class RehearsalScreensTest {
         screen.shoot("fork");
         screen.confirm("Fork");
         screen.sees("This run would change");
+        screen.sees("the agent's last message");
         Assertions.assertThat(closing.model().results()).startsWith("No tickets.");
         Assertions.assertThat(ADMIN.items("runs?parent=" + run.id())).hasSize(1);
     }

@@ -18,6 +18,7 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.flow.Event;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.rehearsal.RunChanges;
@@ -177,6 +178,11 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                                 "warning",
                                 "triangle-exclamation-point",
                                 "It saw the data as if an earlier run had been undone. Undo that run before you commit this one, or they will conflict or the work will be done twice."));
+            steps.lastAgent()
+                    .flatMap(TimelineStep::agentOutcome)
+                    .map(Event.AgentFinished::lastMessage)
+                    .ifPresent(
+                            reply -> main.add(Components.value("Reply", "the agent's last message", Json.of(reply))));
             if (form.equals("Table"))
                 main.add(new RunChangesPanel(services.labels().create(), report, steps));
             else
