@@ -30,6 +30,7 @@ import dev.sluice.chat.SharedConversations;
 import dev.sluice.ui.kit.ChatWidget;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ListAndDetail;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
@@ -66,8 +67,9 @@ public class ChatsView extends Div implements BeforeEnterObserver {
 
         private final List<Chat> chats;
         private final Div list = div("scroll");
-        private final Div bar = div("bar");
+        private final Div bar = div("bar chat-bar");
         private final Div main = div("screen");
+        private final ListAndDetail panes;
         private String search = "";
         private int shown = PAGE;
         private @Nullable UUID current;
@@ -78,10 +80,10 @@ public class ChatsView extends Div implements BeforeEnterObserver {
             if (services.caller().builds())
                 head.add(iconButton(
                         "New agent", "bot", () -> services.newAgentDialog().open()));
-            if (!chats.isEmpty()) head.add(button("New chat", "square-pen", () -> newChat(chats.getFirst(), false)));
+            if (!chats.isEmpty()) head.add(button("New chat", "square-pen", () -> openNew(chats.getFirst())));
             list.getElement().setAttribute("data-walk", "select");
-            setClassName("screen split");
-            add(
+            panes = new ListAndDetail(
+                    "All chats",
                     div(
                             "side",
                             head,
@@ -93,22 +95,34 @@ public class ChatsView extends Div implements BeforeEnterObserver {
                                     })),
                             list),
                     main);
+            panes.addClassName("chats");
+            setClassName("screen");
+            add(panes);
 
             if (!conversation.isEmpty())
                 open(ValueType.id(conversation).orElseThrow(() -> Failure.notFound("conversation", conversation)));
             else if (!chat.isEmpty())
-                newChat(
-                        chats.stream()
-                                .filter(one -> one.trigger().name().equals(chat))
-                                .findFirst()
-                                .orElseThrow(() -> Failure.notFound("chat", chat)),
-                        false);
-            else newDefaultChat();
+                openNew(chats.stream()
+                        .filter(one -> one.trigger().name().equals(chat))
+                        .findFirst()
+                        .orElseThrow(() -> Failure.notFound("chat", chat)));
+            else showStart();
+        }
+
+        /** A new chat beside the list. A phone starts with the list, unless that is empty. */
+        private void showStart() {
+            Components.rememberInUrl("chats", Map.of());
+            newDefaultChat();
+            if (services.conversations()
+                    .list(services.caller(), "", null, 1)
+                    .items()
+                    .isEmpty()) panes.showDetail();
+            else panes.showList();
         }
 
         private void newDefaultChat() {
             if (!chats.isEmpty()) {
-                newChat(chats.getFirst(), false);
+                newChat(chats.getFirst());
                 return;
             }
             boolean builds = services.caller().builds();
@@ -131,32 +145,49 @@ public class ChatsView extends Div implements BeforeEnterObserver {
                             steps));
         }
 
-        private void newChat(Chat chat, boolean incognito) {
-            Components.rememberInUrl("chats", Map.of("chat", chat.trigger().name()));
-            Select<Chat> with = Components.select("Agent", chats, chat, other -> newChat(other, incognito));
+        private void openNew(Chat chat) {
+            remember(chat);
+            newChat(chat);
+            panes.showDetail();
+        }
+
+        /** The widget stays the same one whatever is chosen above it, and so keeps what has been typed and attached. */
+        private void newChat(Chat first) {
+            ChatWidget widget = widget(first.trigger().name(), "");
+            Select<Chat> with = Components.select("Agent", chats, first, other -> {
+                remember(other);
+                widget.setChat(other.trigger().name());
+            });
             with.setItemLabelGenerator(one -> one.trigger().shownName());
+            var incognito = new Checkbox("Incognito");
+            widget.bindIncognito(incognito);
             bar.removeAll();
-            bar.add(
-                    with,
-                    div("grow"),
-                    new Checkbox("Incognito", incognito, change -> newChat(chat, change.getValue())));
-            ChatWidget widget = widget(chat.trigger().name(), "");
-            if (incognito) widget.with("incognito");
+            bar.add(with, div("grow"), incognito);
             widget.on("conversation", id -> {
-                if (incognito) {
-                    bar.removeAll();
-                    bar.add(
-                            new H2(chat.trigger().shownName()),
-                            chip("", "hat-glasses", "Incognito"),
-                            caption("It is never stored, and is gone when you leave it."));
-                } else remember(UUID.fromString(id.stringValue()));
+                if (incognito.getValue()) showIncognitoBar(with.getValue());
+                else remember(UUID.fromString(id.stringValue()));
             });
             show(null, bar, widget);
         }
 
+        private void showIncognitoBar(Chat chat) {
+            bar.removeAll();
+            bar.add(
+                    div("words", new H2(chat.trigger().shownName()), caption("Never stored, and gone when you leave")),
+                    chip("", "hat-glasses", "Incognito"));
+        }
+
         private void open(UUID id) {
-            remember(id);
-            show(id, bar, widget("", id.toString()));
+            // On a phone, the way back from the list leads to the conversation as it was left.
+            if (!id.equals(current)) {
+                remember(id);
+                show(id, bar, widget("", id.toString()));
+            }
+            panes.showDetail();
+        }
+
+        private void remember(Chat chat) {
+            Components.rememberInUrl("chats", Map.of("chat", chat.trigger().name()));
         }
 
         private void remember(UUID id) {
@@ -186,7 +217,7 @@ public class ChatsView extends Div implements BeforeEnterObserver {
         }
 
         private void showBar(UUID id) {
-            var actions = new ConversationActions(services, id, this::changed, this::newDefaultChat);
+            var actions = new ConversationActions(services, id, this::changed, this::showStart);
             bar.removeAll();
             bar.add(actions.bar());
         }

@@ -4,7 +4,6 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
 import static dev.sluice.ui.kit.Components.primary;
-import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
@@ -40,16 +39,11 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
     List<Component> bar() {
         ChatAccess.OpenedConversation conversation = conversation();
         String title = conversation.title().isEmpty() ? "New conversation" : conversation.title();
-        var heading = new H2(title);
-        heading.setClassName("clip");
-        List<Component> parts = new ArrayList<>(List.of(
-                heading,
-                span(
-                        "caption grow",
-                        conversation
-                                .chat()
-                                .map(chat -> "with " + chat.trigger().shownName())
-                                .orElse("Its chat is no longer published"))));
+        String with = conversation
+                .chat()
+                .map(chat -> "with " + chat.trigger().shownName())
+                .orElse("Its chat is no longer published");
+        List<Component> parts = new ArrayList<>(List.of(div("words", new H2(title), Components.caption(with))));
         conversation
                 .chat()
                 .filter(chat -> !services.drafts()

@@ -3,6 +3,7 @@ package dev.sluice.ui.kit;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Tag;
 import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.SignIn;
 import java.util.function.Consumer;
@@ -30,6 +31,18 @@ public final class ChatWidget extends Component {
 
     public void setToken(String token) {
         getElement().setAttribute("token", token);
+    }
+
+    public void setChat(String chat) {
+        getElement().setAttribute("chat", chat);
+    }
+
+    /** In the browser, as a message that is sent right after the tick must not be stored while the server has yet to hear of it. */
+    public void bindIncognito(Checkbox box) {
+        box.getElement()
+                .executeJs(
+                        "this.addEventListener('change', () => $0.toggleAttribute('incognito', this.checked))",
+                        getElement());
     }
 
     public ChatWidget with(String flag) {
