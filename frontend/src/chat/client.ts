@@ -41,11 +41,15 @@ export class ChatClient {
   }
 
   /** Gives the stream of the turn that the message starts, or its entry in the queue. */
-  async send(text: string, files: File[], signal: AbortSignal): Promise<{ stream: Response } | { queued: Queued }> {
+  async send(
+    text: string,
+    files: (File | Attachment)[],
+    signal: AbortSignal,
+  ): Promise<{ stream: Response } | { queued: Queued }> {
     const attachments: Attachment["id"][] = [];
     for (const file of files) {
       const path = `/attachments?name=${encodeURIComponent(file.name)}`;
-      attachments.push((await this.#json<Attachment>("POST", path, { body: file })).id);
+      attachments.push((file instanceof File ? await this.#json<Attachment>("POST", path, { body: file }) : file).id);
     }
     const response = await this.#call("POST", "/messages", { body: { text, attachments }, stream: true, signal });
     return response.status === 202 ? response.json() : { stream: response };

@@ -19,7 +19,7 @@ export class Composer {
   readonly #attach = iconButton("Attach files", "paperclip", () => this.#picker.click());
   readonly #stop = button("stop", () => this.#stopTurn(), icon("square"), "Stop");
   readonly #send = labelled(
-    button("send", () => this.#submit(), icon("arrow-up")),
+    button("send", () => void this.#submit(), icon("arrow-up")),
     "Send",
   );
   readonly microphone = new Microphone(
@@ -62,10 +62,11 @@ export class Composer {
     this.#text.focus({ preventScroll: true });
   }
 
-  show({ info, running, stored: { context } }: Session, usage: boolean) {
+  show({ info, running, turn, stored: { context } }: Session, usage: boolean) {
     this.#attach.hidden = !info?.attachments;
     this.microphone.element.hidden = !info?.voice || !canRecord();
     this.#stop.hidden = !running;
+    this.#stop.disabled = turn.isStopping;
     this.#contextMeter.show(
       usage && context?.conversation ? [{ key: "meter", state: context, draw: () => contextMeter(context) }] : [],
     );
@@ -118,7 +119,7 @@ export class Composer {
 
   #stopTurn() {
     const session = this.#session();
-    session.client.stop().catch((error) => session.fail(error));
+    session.stop().catch((error) => session.fail(error));
     this.focus();
   }
 

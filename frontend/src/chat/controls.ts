@@ -17,10 +17,21 @@ export function icon(name: string, classes = "") {
   return svg;
 }
 
+/** Acts once: not for the second half of a double click, wherever that lands, nor while its last press is under way. */
 export function button(classes: string, press: () => unknown, ...children: (Node | string)[]) {
   const element = make("button", classes, ...children);
   element.type = "button";
-  element.addEventListener("click", () => press());
+  let isBusy = false;
+  element.addEventListener("click", async ({ detail }) => {
+    if (detail > 1 || isBusy) return;
+    isBusy = true;
+    try {
+      await press();
+    } finally {
+      isBusy = false;
+    }
+  });
+  element.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
   return element;
 }
 

@@ -31,7 +31,7 @@ export function withQueued(conversation: Conversation, queued: Queued): Conversa
 }
 
 /** Stands in for a user's message until the server has stored it. */
-export function localMessage(content: string, files: File[]): Message {
+export function localMessage(content: string, files: { name: string }[]): Message {
   // Not randomUUID, which a page without HTTPS lacks.
   const id = crypto.getRandomValues(new Uint32Array(2)).join();
   return { id, role: "user", content, attachments: files.map(({ name }) => ({ name })), question: false, steps: [] };

@@ -70,7 +70,7 @@ export class SluiceChat extends HTMLElement {
   }
 
   async stop() {
-    if (this.#session?.running) await this.#session.client.stop();
+    await this.#session?.stop();
   }
 
   open() {

@@ -7,7 +7,7 @@ export const canRecord = () => "MediaRecorder" in window && navigator.mediaDevic
 
 /** A button that records until it is pressed again. */
 export class Microphone {
-  readonly element = iconButton("Dictate", "mic", () => this.#toggle());
+  readonly element = iconButton("Dictate", "mic", () => void this.#toggle());
   readonly #onRecorded: (audio: Blob) => Promise<void>;
   readonly #onError: (cause: unknown) => void;
   #recorder: MediaRecorder | undefined;
@@ -45,8 +45,9 @@ export class Microphone {
     const recorder = new MediaRecorder(stream);
     this.#recorder = recorder;
     const recorded = new Promise<Blob>((done) => recorder.addEventListener("dataavailable", ({ data }) => done(data)));
+    // Until then nothing is heard, and a stop would give an empty recording.
+    recorder.addEventListener("start", () => this.#show("recording", "Stop dictating"));
     recorder.start();
-    this.#show("recording", "Stop dictating");
     const limit = setTimeout(() => recorder.stop(), MAX_RECORDING_MS);
     const audio = await recorded;
     clearTimeout(limit);

@@ -4,7 +4,7 @@ import { EMPTY_CONVERSATION, isBusy, localMessage, withMessage, withQueued } fro
 import type { ConversationRef, ConversationStore } from "./conversation-store";
 import { SubAgentPoller } from "./subagent-poller";
 import { TurnFollower } from "./turn-follower";
-import type { ChatInfo, Message, TurnEvent, TurnResult } from "./types";
+import type { Attachment, ChatInfo, Message, TurnEvent, TurnResult } from "./types";
 
 export type SessionOptions = {
   api: Api;
@@ -79,10 +79,24 @@ export class Session {
   }
 
   /** Done once the server has the message. Messages go in the order they were given. */
-  send(text: string, files: File[] = []) {
+  send(text: string, files: (File | Attachment)[] = []) {
     const sent = this.#lastSend.then(() => this.#send(text, files));
     this.#lastSend = sent.catch((cause) => this.fail(cause));
     return sent;
+  }
+
+  /** Asks once for each turn, as a second request could stop the turn that a queued message has started meanwhile. */
+  async stop() {
+    const { turn } = this;
+    if (!this.running || turn.isStopping) return;
+    turn.isStopping = true;
+    this.redraw();
+    try {
+      await this.client.stop();
+    } catch (error) {
+      turn.isStopping = false;
+      throw error;
+    }
   }
 
   /** Edits, moves or removes a queued message. Gives whether that went through. */
@@ -169,7 +183,7 @@ export class Session {
     });
   }
 
-  async #send(text: string, files: File[]) {
+  async #send(text: string, files: (File | Attachment)[]) {
     this.error = "";
     // During a turn, `sending` is the message that started it, which must stay whatever becomes of this one.
     const wasIdle = !this.running;
@@ -229,9 +243,11 @@ export class Session {
     const replies = result.messages
       .filter(({ id }) => !id)
       .map((reply, at) => ({ ...reply, id: `${result.run}-${at}` }));
+    // A message that no agent got is stored under its run's id.
+    if (this.stored.messages.some(({ id }) => id === result.run)) this.sending = undefined;
     this.#unsaved =
       this.stored.messages.length === 0 || this.sending
-        ? [...this.#unsaved, ...(this.sending ? [this.sending] : []), ...replies]
+        ? [...this.#unsaved, ...(this.sending ? [this.sending] : []), ...this.turn.remains(result, replies)]
         : [];
     this.sending = undefined;
     for (const reply of replies) this.#options.emit("message", reply);

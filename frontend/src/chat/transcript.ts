@@ -6,7 +6,7 @@ import { markdown } from "./markdown";
 import { messageRows, stepList } from "./messages";
 import { queueRows } from "./queue";
 import type { Session } from "./session";
-import type { Attachment } from "./types";
+import type { Attachment, Message } from "./types";
 
 /** How near its end the reader must be for the conversation to scroll by itself, in pixels. */
 const AUTOSCROLL_PX = 40;
@@ -23,16 +23,23 @@ export class Transcript {
   readonly element = make("div", "thread", this.#rows.element);
   #atEnd = true;
   #top = 0;
+  #size = "";
 
   constructor() {
     Object.assign(this.element, { tabIndex: 0, role: "region", ariaLabel: "Conversation" });
     this.element.addEventListener("scroll", () => {
-      const { scrollHeight, scrollTop, clientHeight } = this.element;
-      // Only the reader leaves the end. It also moves away when something above the conversation grows.
-      this.#atEnd = scrollHeight - scrollTop - clientHeight < AUTOSCROLL_PX || (this.#atEnd && scrollTop >= this.#top);
+      const { scrollHeight, scrollTop, clientHeight, clientWidth } = this.element;
+      const isResized = this.#size !== `${clientWidth} ${clientHeight}`;
+      // Only the reader leaves the end. It also moves when the window changes, as for a phone's keyboard.
+      this.#atEnd =
+        scrollHeight - scrollTop - clientHeight < AUTOSCROLL_PX ||
+        (this.#atEnd && (isResized || scrollTop >= this.#top));
       this.#top = scrollTop;
     });
-    new ResizeObserver(() => this.#keepAtEnd()).observe(this.element);
+    new ResizeObserver(() => {
+      this.#size = `${this.element.clientWidth} ${this.element.clientHeight}`;
+      this.#keepAtEnd();
+    }).observe(this.element);
   }
 
   #keepAtEnd() {
@@ -55,11 +62,13 @@ export class Transcript {
     const suggestions = running || sending ? [] : stored.suggestions;
     const suggest = (text: string) => button("chip", () => session.send(text).then(focusComposer, () => {}), text);
     const download = (file: Attachment) => save(session, file).catch((cause) => session.fail(cause));
+    const sendAgain = ({ content, attachments }: Message) =>
+      session.send(content ?? "", attachments).then(focusComposer, () => {});
     const isThinking = (running || sending) && !session.offline && session.turn.awaitsModel;
     if (sending || stored.messages.length === 0) this.#atEnd = true;
     this.#rows.show([
       ...row("greeting", greeting, () => markdown(greeting)),
-      ...messageRows(session.messages, { usage, download }),
+      ...messageRows(session.messages, { usage, download, sendAgain: running ? undefined : sendAgain }),
       ...row("steps", steps.length > 0 && steps, () => stepList(steps)),
       ...approvalRows(session),
       ...row("draft", draft, () => make("div", "writing", markdown(draft))),

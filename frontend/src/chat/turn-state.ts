@@ -1,4 +1,4 @@
-import type { Approval, Message, Step, TurnEvent } from "./types";
+import type { Approval, Message, Step, TurnEvent, TurnResult } from "./types";
 
 /** What a turn shows below the stored messages while it is under way. */
 export class TurnState {
@@ -7,6 +7,8 @@ export class TurnState {
   /** The tool calls since the last message. */
   readonly steps = new Map<string, Step & { done: boolean }>();
   readonly approvals = new Map<string, Approval>();
+  /** The server has been asked to stop it. */
+  isStopping = false;
 
   /** No text, tool call or approval is in progress. */
   get awaitsModel() {
@@ -39,6 +41,17 @@ export class TurnState {
         this.#endDraft(event.message);
         break;
     }
+  }
+
+  /** What stays on the page of a turn that has ended, where the server keeps none of it. */
+  remains({ run, status }: TurnResult, replies: Message[]): Message[] {
+    const own = { role: "assistant", attachments: [], question: false, steps: [] };
+    const steps = [...this.steps.values()].map(({ label, failed, done }) => ({ label, failed: failed || !done }));
+    const isCut = status !== "succeeded" && this.draft.trim() !== "";
+    return [
+      ...(steps.length > 0 ? [{ ...own, id: `${run}-steps`, content: null, steps }] : []),
+      ...(isCut ? [{ ...own, id: `${run}-draft`, content: this.draft, unfinished: true }] : replies),
+    ];
   }
 
   #endDraft(message: Message) {

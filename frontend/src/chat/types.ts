@@ -19,6 +19,12 @@ export type Message = {
   question: boolean;
   /** Sluice has written it, such as to go on with a goal. */
   notice?: boolean;
+  /** It ends a turn that has no whole answer. */
+  unfinished?: boolean;
+  /** The error of the call that ended its turn, for those who may open the flow. */
+  cause?: string;
+  /** Its turn ended before an agent had it. */
+  unsent?: boolean;
   steps: Step[];
   usage?: Usage | null;
 };

@@ -399,3 +399,34 @@ describe("goals and sub-agents", () => {
     assert.equal(server.sent(route).length, 3);
   });
 });
+
+describe("a turn without an answer", () => {
+  const STOP = "POST conversations/c1/stop";
+  const cancelled: TurnEvent = { type: "turn.finished", run: "r1", status: "cancelled", error: null, messages: [] };
+
+  test("is asked to stop once, unless that request is lost", async (t) => {
+    const { server, session } = await duringTurn(t);
+    server.reply(STOP, lost(), new Response(null, { status: 204 }));
+    await assert.rejects(session.stop());
+    await Promise.all([session.stop(), session.stop()]);
+    await session.stop();
+    assert.equal(server.sent(STOP).length, 2);
+  });
+
+  test("shows a message that no agent got once, and sends its files again by their ids", async (t) => {
+    const { server, session, stream } = await duringTurn(t);
+    server.store({ messages: [{ ...ASKED, id: "r1", unsent: true }] });
+    await stream.end(cancelled);
+    assert.deepEqual(shown(session), ["Where is it?"]);
+    server.stream(MESSAGES);
+    await session.send("Where is it?", [{ id: "f1", name: "a.txt" }]);
+    assert.deepEqual(server.sent(MESSAGES).at(-1)?.body, { text: "Where is it?", attachments: ["f1"] });
+  });
+
+  test("keeps its steps and its text on the page where the server keeps none", async (t) => {
+    const { session, stream } = await duringTurn(t);
+    await stream.end({ type: "tool.finished", call: "a", label: "Refund", failed: false }, delta("I have"), cancelled);
+    assert.deepEqual(shown(session), ["Where is it?", null, "I have"]);
+    assert.deepEqual(session.messages[1]?.steps, [{ label: "Refund", failed: false }]);
+  });
+});

@@ -1,9 +1,11 @@
 package dev.sluice.chat;
 
 import dev.sluice.flow.Node;
+import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /** A published chat trigger. */
@@ -29,6 +31,12 @@ public record Chat(ActiveTrigger active, ChatTrigger trigger) {
                 .findFirst()
                 .map(Node::id)
                 .orElse("");
+    }
+
+    /** Whether an agent adds the person's messages to the conversation. Otherwise it is up to the flow whether any is kept. */
+    boolean keepsMessages() {
+        return Shapes.all(KeepsTraces.class, active.context().action())
+                .anyMatch(history -> history.append() && history.dataSource().equals(trigger.messages()));
     }
 
     public String flow() {

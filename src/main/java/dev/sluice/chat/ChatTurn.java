@@ -215,6 +215,8 @@ public final class ChatTurn implements AutoCloseable {
                 && run.status() == Run.Status.SUCCEEDED
                 && lastAgent != null
                 && lastAgent.lastMessage() != null) messages.addFirst(reply(lastAgent.lastMessage()));
+        if (messages.isEmpty() && run.status() == Run.Status.SUCCEEDED && lastAgent != null)
+            messages.add(MessageClass.shown(MessageClass.emptyReply()));
         return new Result(
                 run.id(),
                 run.status(),

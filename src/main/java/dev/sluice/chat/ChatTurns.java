@@ -151,6 +151,7 @@ public class ChatTurns {
             Chat chat, ChatUser chatUser, Conversation seen, QueuedMessage sent, UnaryOperator<Conversation> change) {
         List<JsonNode> history = stores.of(seen).messages(seen).stream()
                 .map(ConversationStore.StoredMessage::message)
+                .filter(message -> !MessageClass.isForPersonOnly(message))
                 .toList();
         // Turns that have begun hold their history while they wait, so there must stay room for one of them to end.
         MemoryAccount memory = Memory.account();
@@ -178,13 +179,7 @@ public class ChatTurns {
                                         || !progress.queue()
                                                 .equals(seen.progress().queue()))
                                     throw Failure.conflict("The conversation has gone on.");
-                                return change.apply(now)
-                                        .with(progress.withQueue(progress.queue().stream()
-                                                        .filter(queued -> !queued.equals(sent))
-                                                        .toList())
-                                                .running(
-                                                        run.id(),
-                                                        progress.queue().contains(sent) ? sent : null));
+                                return change.apply(now).with(progress.running(run.id(), sent, chat.keepsMessages()));
                             }))),
                     chatUser,
                     chat.lastNode()));

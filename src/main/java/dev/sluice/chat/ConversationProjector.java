@@ -2,6 +2,7 @@ package dev.sluice.chat;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.ChatContext.HiddenNote;
 import dev.sluice.flow.ChatContext.QueuedMessage;
@@ -14,6 +15,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.RunConversations;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Writes what a run says and does into its conversation, in the run's own commits. */
 @Component
@@ -59,6 +62,8 @@ record ConversationProjector(ConversationStores stores) implements RunConversati
                             case Event.RunFinished _ -> {
                                 if (!goesOn(run, progress)) updated = updated.pausingItsGoal();
                                 store.noteUsage(transaction, conversation, run);
+                                progress.leftOver(run.status())
+                                        .ifPresent(sent -> store.put(transaction, conversation, unsent(sent, run)));
                                 progress = progress.ended(TurnEnding.of(run, conversation.guest() != null));
                             }
                             default -> {}
@@ -68,6 +73,21 @@ record ConversationProjector(ConversationStores stores) implements RunConversati
                 })
                 .filter(after -> after.progress().awaitsARun())
                 .ifPresent(_ -> store.announceQueued(transaction));
+    }
+
+    /**
+     * It is kept for the person alone, as the flow may have refused it on purpose. Its id is the run's, by which a client knows the message
+     * that it has sent.
+     */
+    private static JsonNode unsent(QueuedMessage sent, Run run) {
+        ObjectNode message = Json.object()
+                .put("id", run.id().toString())
+                .put("createdAt", run.startedAt().toString())
+                .put("role", "user")
+                .put("content", Texts.storable(sent.text()))
+                .set(MessageClass.ATTACHMENTS, Json.of(sent.attachments()));
+        message.putObject(MessageClass.TRACE).put(MessageClass.UNSENT, true);
+        return message;
     }
 
     /** Whether another run will continue an unmet goal without the person having to resume it. */

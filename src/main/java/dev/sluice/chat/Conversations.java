@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Starting, listing, showing, renaming and deleting conversations, and editing their queues. {@link ChatTurns} sends messages. */
 @Service
@@ -144,8 +145,7 @@ public class Conversations {
         ConversationState progress = conversation.progress();
         Goal goal = conversation.goal();
         List<JsonNode> messages = stores.of(conversation).messages(conversation).stream()
-                .<JsonNode>map(kept -> MessageClass.shown(kept.message())
-                        .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), opened.chatUser)))
+                .map(kept -> shown(kept, opened))
                 .toList();
         return new Shown(
                 conversation.id(),
@@ -162,6 +162,13 @@ public class Conversations {
                 goal == null || opened.mayOpenItsFlow(drafts) ? goal : goal.withoutReason(),
                 progress.awaitsARun(),
                 new WorkerStore(stores.database().sql()).anyOf(conversation.id()));
+    }
+
+    private JsonNode shown(ConversationStore.StoredMessage kept, OpenedConversation opened) {
+        ObjectNode shown = MessageClass.shown(kept.message())
+                .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), opened.chatUser));
+        JsonNode cause = kept.message().path(MessageClass.TRACE).path(MessageClass.CAUSE);
+        return cause.isString() && opened.mayOpenItsFlow(drafts) ? shown.set(MessageClass.CAUSE, cause) : shown;
     }
 
     /** Guests are not shown the cost. */

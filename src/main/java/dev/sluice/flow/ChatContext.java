@@ -2,10 +2,14 @@ package dev.sluice.flow;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.data.classes.MessageClass;
+import dev.sluice.value.Json;
 import dev.sluice.value.SchemaName;
+import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A run's part in a chat.
@@ -23,6 +27,16 @@ public record ChatContext(
         List<Attachment> attachments,
         @Nullable HiddenNote aside,
         boolean incognito) {
+    /** Adds a message to the conversation, and not to the data source: the rest of the run goes on as it would without it. */
+    public Event.MessageAdded add(JsonNode values, Scope scope) {
+        return new Event.MessageAdded(MessageClass.DATA_CLASS.newObject(
+                Json.copy(values).put("conversation", conversation == null ? null : conversation.toString()),
+                ValueType.Spelling.EXACT,
+                scope.newId(),
+                scope.now(),
+                scope.caller()));
+    }
+
     /** @param id that of its staged bytes */
     public record Attachment(UUID id, String name, String mimeType, long size) {}
 

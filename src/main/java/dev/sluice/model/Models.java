@@ -103,7 +103,7 @@ public class Models {
                 discarded = reply.usage();
                 quirks = shown;
             } catch (ProviderError error) {
-                listener.withdraw();
+                listener.brokeOff();
                 if (error.kind() == ProviderError.Kind.TOOL_USE_FAILED)
                     return Reply.refusedCall(error.attemptedCall(), error.getMessage(), discarded);
                 Optional<Quirks> other = quirks.after(error, request);

@@ -15,6 +15,11 @@ public interface TextListener {
     /** The model is reasoning, apart from its text. */
     default void reasons() {}
 
-    /** The attempt failed, so the text received so far must be discarded. */
+    /** The text received so far is no part of the answer, and must be discarded. */
     void withdraw();
+
+    /** The attempt failed. Another would begin the answer anew. */
+    default void brokeOff() {
+        withdraw();
+    }
 }

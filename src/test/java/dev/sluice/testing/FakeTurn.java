@@ -4,6 +4,8 @@ import static dev.sluice.testing.Documents.json;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.value.Json;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +86,24 @@ public interface FakeTurn extends FakeServer.Handler {
             gate.await();
             then.answer(request, exchange);
         };
+    }
+
+    /** Streams the start of a reply, and the rest once the gate has opened. It shows that it doesn't reason in its text, so none is held back. */
+    static FakeTurn begins(String start, CountDownLatch gate, String rest) {
+        return (_, exchange) -> {
+            exchange.getResponseHeaders().set("Content-Type", "text/event-stream");
+            exchange.sendResponseHeaders(200, 0);
+            OutputStream body = exchange.getResponseBody();
+            body.write(chunk("{delta: {reasoning_content: 'Hm.'}}"));
+            body.write(chunk("{delta: {content: '%s'}}".formatted(start)));
+            body.flush();
+            gate.await();
+            body.write(chunk("{delta: {content: '%s'}, finish_reason: 'stop'}".formatted(rest)));
+        };
+    }
+
+    private static byte[] chunk(String choice) {
+        return "data: {\"choices\":[%s]}\n\n".formatted(json(choice)).getBytes(StandardCharsets.UTF_8);
     }
 
     static FakeTurn hangs() {

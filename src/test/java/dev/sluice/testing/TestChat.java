@@ -50,7 +50,16 @@ public record TestChat(TestFlow flow) {
 
     /** The settings override those of a chat that takes API keys. A chat with another auth gets a service account that may run it. */
     public static TestChat of(FakeModel model, String trigger, String agent, String action, JsonNode... otherActions) {
-        var flow = new TestFlow(unique("chat"));
+        return publish(new TestFlow(unique("chat")), model, trigger, agent, action, otherActions);
+    }
+
+    /** A new version, with none of the settings that it had. */
+    public void republish(FakeModel model) {
+        publish(flow, model, "{}", "{}", "{}");
+    }
+
+    private static TestChat publish(
+            TestFlow flow, FakeModel model, String trigger, String agent, String action, JsonNode... otherActions) {
         ObjectNode chat = json(
                         "{type: 'chat', name: '%s', param: 'text', messages: 'history', auth: {type: 'key'}}",
                         flow.name())

@@ -4,9 +4,13 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.FakeTurn.says;
 
+import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestChat;
+import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.Test;
 
 class ChatsScreenTest {
@@ -52,12 +56,66 @@ class ChatsScreenTest {
             screen.confirm("Delete");
             screen.sees("Your conversations will show here");
             screen.page.navigate("/chats?chat=" + name);
-            screen.page.getByLabel("Incognito").check();
-            assertThat(screen.page.locator("sluice-chat[incognito]")).isVisible();
             screen.field("Message").fill("Off the record");
-            screen.keys("Enter");
+            screen.page
+                    .locator("input[type=file]")
+                    .setInputFiles(new FilePayload("note.txt", "text/plain", "Mild".getBytes(StandardCharsets.UTF_8)));
+            screen.page.getByLabel("Incognito").check();
+            screen.fits("chats-new");
+            screen.button("Send").dblclick();
             screen.sees("light");
+            assertThat(screen.page.locator(".message:has(.mine)")).hasText("You: Off the recordnote.txt");
+            screen.fits("chats-incognito");
             screen.sees("Your conversations will show here");
+        }
+    }
+
+    @Test
+    void onAPhoneARefundIsApprovedAndStaysWhenTheTurnFails() {
+        FakeModel model = FakeModel.that(
+                FakeTurn.calls(
+                        "refund", "{amount: 900, orderNo: '10491'}", "refund", "{amount: 264, orderNo: '10494'}"),
+                FakeTurn.fails(400, "The model is resting."));
+        TestChat chat = TestChat.of(
+                model,
+                "{label: 'Fernhill help'}",
+                "{system: '{{ text === `Broken` ? text.no.such : `Help.` }}', parallelTools: false, tools: %s}"
+                        .formatted(RefundAgent.tools("{approval: 'person'}")),
+                "{}",
+                RefundAgent.action(RefundAgent.newBank()));
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.setViewportSize(390, 800);
+            screen.page.navigate("/chats?chat=" + chat.name());
+            screen.field("Message").fill("Please refund both of my orders from last week.");
+            screen.keys("Enter");
+            screen.sees("Order no 10491");
+            screen.press("Deny");
+            screen.sees("Order no 10494");
+            screen.fits("chats-approval");
+            screen.page.setViewportSize(390, 800);
+            screen.press("Approve");
+            screen.sees("The model is resting.");
+            screen.field("Message").fill("Broken");
+            screen.keys("Enter");
+            screen.sees("Send again");
+            assertThat(screen.page.locator(".mine")).hasCount(2);
+            assertThat(screen.page.locator(".activity li"))
+                    .hasText(new String[] {"Refund an order (not approved) · failed", "Refund an order (approved)"});
+            assertThat(screen.page.locator(".activity summary .success")).hasCount(0);
+            screen.fits("chats-failed");
+
+            screen.page.setViewportSize(390, 800);
+            screen.field("Message").fill("Half a thought");
+            screen.press("All chats");
+            screen.fits("chats-list");
+            screen.page.setViewportSize(390, 800);
+            screen.page.locator(".side .entry[aria-current=true]").click();
+            assertThat(screen.field("Message")).hasValue("Half a thought");
+            screen.press("Send again");
+            assertThat(screen.page.locator(".unsent")).hasCount(2);
+            screen.press("Delete");
+            screen.confirm("Delete");
+            assertThat(screen.page.locator(".mine")).hasCount(0);
         }
     }
 

@@ -8,6 +8,7 @@ import static dev.sluice.testing.FakeTurn.calls;
 import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -24,6 +25,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.assertj.core.api.Assertions;
@@ -66,7 +68,7 @@ class WidgetTest {
                 says(
                         "Yes. **Order 10494** is free to cancel.\n\n| Item | Refund |\n| --- | ---: |\n| Grinder | $249.00 |\n\n- See the [policy](https://shop.example/policy), [not this](javascript:alert(1))\n- ![pixel](%s) <img src=%s> <b onclick=x>raw</b>"
                                 .formatted(tracker.url(), tracker.url())),
-                FakeTurn.hangs());
+                FakeTurn.begins("Of course, and", new CountDownLatch(1), ""));
         TestChat chat = TestChat.of(
                 model,
                 "{auth: {type: 'public'}, label: 'Fernhill help', greeting: 'How can we help?', origins: ['%s']}"
@@ -115,8 +117,15 @@ class WidgetTest {
                     .contains("Order 10494", "And keep the filters");
 
             say(screen, "One more thing");
-            screen.press("Stop");
+            screen.sees("Of course, and");
+            screen.page.reload();
+            screen.press("Open the chat");
+            screen.sees("Of course, and");
+            screen.button("Stop").dblclick();
             screen.sees("Stopped");
+            assertThat(screen.page.locator(".message").last()).containsText("Of course, and");
+            screen.sees("This answer was cut off");
+            screen.fits("widget-stopped");
             screen.press("New conversation");
             assertThat(screen.page.locator(".mine")).hasCount(0);
             screen.press("Earlier conversations");
@@ -157,7 +166,14 @@ class WidgetTest {
                 "{}",
                 "{}");
         UnaryOperator<String> token = subject -> Jwt.token("HS256", "words", Jwt.claims(subject, "shop", 600));
+        var unreachable = new AtomicReference<>("/nothing");
         try (var screen = new Screen()) {
+            // Before the page loads: a route that is added later reaches it by another way than a key, which can
+            // overtake it.
+            screen.page.route("**/api/v1/conversations/**", route -> {
+                if (route.request().url().endsWith(unreachable.get())) route.abort();
+                else route.resume();
+            });
             screen.page.navigate(
                     site("""
                     <sluice-chat chat='%s'></sluice-chat><script>
@@ -172,25 +188,25 @@ class WidgetTest {
 
             screen.press("Dictate");
             assertThat(screen.button("Stop dictating")).isVisible();
-            screen.page.waitForTimeout(300);
+
             screen.press("Stop dictating");
             assertThat(screen.field("Message")).hasValue("Two coffees");
-            screen.page.route("**/messages", com.microsoft.playwright.Route::abort);
+            unreachable.set("/messages");
             screen.keys("Enter");
             screen.sees("can't be reached");
             assertThat(screen.field("Message")).hasValue("Two coffees");
 
             // This time the message arrives, and then the turn's events can't be had for a while.
-            screen.page.unrouteAll();
-            screen.page.route("**/events", com.microsoft.playwright.Route::abort);
+            unreachable.set("/events");
 
-            screen.keys("Enter");
+            screen.keys("Enter", "Enter");
             assertThat(screen.button("Stop")).isVisible();
             screen.page.reload();
             screen.sees("Trying again");
             gate.countDown();
-            screen.page.unrouteAll();
+            unreachable.set("/nothing");
             screen.sees("Back again.");
+            assertThat(screen.page.locator(".mine")).hasCount(2);
 
             screen.page.evaluate("token => { chat.token = async () => token; }", token.apply("2"));
             assertThat(screen.page.locator(".mine")).hasCount(0);
@@ -213,8 +229,7 @@ class WidgetTest {
             screen.sees("It first appeared in the result of fetch_page.");
             Assertions.assertThat(screen.page.locator("mark").innerText()).isEqualTo(agent.thief);
             screen.shoot("widget-target");
-            screen.page.setViewportSize(390, 800);
-            screen.keep("widget-target-phone");
+            screen.fits("widget-target");
             screen.press("Deny");
             screen.sees("Mail (not approved)");
         }
@@ -241,8 +256,9 @@ class WidgetTest {
             screen.page.reload();
             screen.press("Add a comment");
             screen.shoot("widget-approval");
-            screen.press("Approve");
+            screen.button("Approve").dblclick();
             screen.sees("Refund an order (approved)");
+            assertThat(screen.page.getByRole(AriaRole.ALERT)).hasCount(0);
             screen.page.navigate(site("<sluice-chat chat='%s'></sluice-chat>"
                             .formatted(guarded.apply("{approval: 'person', approvers: ['%s']}".formatted(role))
                                     .name()))

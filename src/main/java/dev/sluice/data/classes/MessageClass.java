@@ -1,6 +1,7 @@
 package dev.sluice.data.classes;
 
 import dev.sluice.value.Json;
+import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -10,6 +11,21 @@ public final class MessageClass {
     public static final String NAME = "$Message";
     public static final String TRACE = "trace";
     public static final String ATTACHMENTS = "attachments";
+
+    /** In a trace: Sluice has written the message. */
+    public static final String NOTICE = "notice";
+
+    /** In a trace: the message ends a turn that has no whole answer. */
+    public static final String UNFINISHED = "unfinished";
+
+    /** In the trace of an unfinished turn's last message: the calls since the message before, as a person sees them. */
+    public static final String STEPS = "steps";
+
+    /** In the same trace: the error of the call that ended the turn. It is only for those who may open the flow. */
+    public static final String CAUSE = "cause";
+
+    /** In a trace: the turn ended before an agent had the message. */
+    public static final String UNSENT = "unsent";
 
     /** The trace is marked gdpr so that no agent's tool has it unless someone selects it. */
     public static final DataClass DATA_CLASS = BuiltInClasses.define(NAME, "messages", """
@@ -21,23 +37,47 @@ public final class MessageClass {
 
     private MessageClass() {}
 
-    /**
-     * A message as a person sees it. From its trace it keeps only whether it is a question or a notice, and the label of each tool call
-     * before it.
-     */
+    /** Whether it is only there for the person to read, so that no flow or model is given it. */
+    public static boolean isForPersonOnly(JsonNode message) {
+        JsonNode trace = message.path(TRACE);
+        return trace.path(UNSENT).booleanValue(false)
+                || (trace.path(UNFINISHED).booleanValue(false)
+                        && trace.path(NOTICE).booleanValue(false));
+    }
+
+    /** A message as a person sees it. From its trace it keeps only what kind of message it is, and the label of each tool call before it. */
     public static ObjectNode shown(JsonNode message) {
+        JsonNode trace = message.path(TRACE);
         ObjectNode shown = Json.copy(message).retain("id", "role", "content", "createdAt");
         shown.set(ATTACHMENTS, message.path(ATTACHMENTS).isArray() ? message.get(ATTACHMENTS) : Json.array());
-        shown.put("question", message.path(TRACE).path("question").booleanValue(false));
-        if (message.path(TRACE).path("notice").booleanValue(false)) shown.put("notice", true);
-        ArrayNode steps = shown.putArray("steps");
-        message.path(TRACE)
-                .path("before")
-                .valueStream()
+        shown.put("question", trace.path("question").booleanValue(false));
+        for (String kind : List.of(NOTICE, UNFINISHED, UNSENT))
+            if (trace.path(kind).booleanValue(false)) shown.put(kind, true);
+        return shown.set(
+                STEPS,
+                steps(trace.path("before"))
+                        .addAll(trace.path(STEPS).valueStream().toList()));
+    }
+
+    /** What a person sees of a trace's rounds of tool calls. */
+    public static ArrayNode steps(JsonNode rounds) {
+        ArrayNode steps = Json.array();
+        rounds.valueStream()
                 .flatMap(JsonNode::valueStream)
                 .forEach(call -> steps.addObject()
                         .put("label", call.path("label").stringValue(""))
                         .put("failed", call.path("failed").booleanValue(false)));
-        return shown;
+        return steps;
+    }
+
+    /** The values of a reply in Sluice's own words, which stands where an agent has given no answer. */
+    public static ObjectNode noAnswer(String words) {
+        ObjectNode values = Json.object().put("role", "assistant").put("content", words);
+        values.putObject(TRACE).put(NOTICE, true).put(UNFINISHED, true);
+        return values;
+    }
+
+    public static ObjectNode emptyReply() {
+        return noAnswer("The assistant ended its turn without an answer.");
     }
 }

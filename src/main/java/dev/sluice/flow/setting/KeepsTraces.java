@@ -8,6 +8,9 @@ import java.util.Optional;
 
 /** An agent's conversation, whose messages may hold the results of its tool calls. */
 public interface KeepsTraces extends UsesDataSource {
+    /** Whether the agent adds its own messages. */
+    boolean append();
+
     /** The name of the property that has them. */
     Optional<String> trace(FlowContext context);
 

@@ -10,7 +10,6 @@ import dev.sluice.flow.Scope;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
-import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -56,14 +55,8 @@ public final class UnsavedChangesWarning {
 
     /** As a reply, so that every kind of client shows it and the agent knows of it in the next turn. */
     private static Event.MessageAdded notice(String text, ChatContext chat, Scope scope) {
-        ObjectNode values = Json.object()
-                .put("role", "assistant")
-                .put("content", text)
-                .put(
-                        "conversation",
-                        chat.conversation() == null ? null : chat.conversation().toString());
-        values.putObject(MessageClass.TRACE).put("notice", true);
-        return new Event.MessageAdded(MessageClass.DATA_CLASS.newObject(
-                values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller()));
+        ObjectNode values = Json.object().put("role", "assistant").put("content", text);
+        values.putObject(MessageClass.TRACE).put(MessageClass.NOTICE, true);
+        return chat.add(values, scope);
     }
 }

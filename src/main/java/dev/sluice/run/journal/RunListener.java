@@ -17,6 +17,9 @@ public interface RunListener {
 
     default void heard(Text text) {}
 
+    /** This server no longer has the run, which has ended, waits or goes on elsewhere. */
+    default void left() {}
+
     /** Passes on the text of the model at that path, as it arrives. */
     static TextListener textOf(String path, @Nullable String node, Consumer<Text> to) {
         return new TextListener() {

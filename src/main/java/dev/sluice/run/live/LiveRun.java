@@ -122,6 +122,7 @@ public final class LiveRun extends RunContext {
         try {
             return new RunCompletion(this).finish(this::interpret);
         } finally {
+            committer.listeners().forEach(RunListener::left);
             services.get(McpClient.class).end(id());
         }
     }

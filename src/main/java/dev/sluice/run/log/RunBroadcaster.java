@@ -1,7 +1,6 @@
 package dev.sluice.run.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -51,7 +50,7 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
                                     : commit.events.stream()
                                             .mapToLong(json -> json.length)
                                             .sum();
-                        case News.Text(RunListener.Text text) ->
+                        case News.Text(RunListener.Text text, Integer _) ->
                             2L * requireNonNullElse(text.piece(), "").length();
                     };
         }
@@ -59,18 +58,25 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
         /** @param events the JSON of its events, if it was made here and they are small */
         record Commit(int firstSeq, int lastSeq, @Nullable List<byte[]> events) implements News {}
 
-        record Text(RunListener.Text text) implements News {}
+        /** @param offset where the piece begins in its reply, if the start of that can be asked for again */
+        record Text(RunListener.Text text, @Nullable Integer offset) implements News {}
     }
 
     /**
      * With neither a commit nor text, it asks for them.
      *
      * @param commit its last {@code seq}
+     * @param repeat it also asks for the text so far
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    private record Message(UUID run, @Nullable Integer commit, RunListener.@Nullable Text text) {}
+    private record Message(
+            UUID run,
+            @Nullable Integer commit,
+            News.@Nullable Text text,
+            @Nullable Boolean repeat) {}
 
     private final Map<UUID, List<Consumer<News>>> followers = new ConcurrentHashMap<>();
+    private final Map<UUID, RepliesSoFar> replies = new ConcurrentHashMap<>();
     private final Cache<UUID, Boolean> askedFor = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(10))
             .maximumSize(100_000)
@@ -105,40 +111,76 @@ final class RunBroadcaster implements RunObserver, AutoCloseable {
 
     /** Whichever other server has the run, or takes it, sends its news for the next few seconds. */
     void askFor(UUID run) {
-        outbox.offer(new Message(run, null, null));
+        outbox.offer(new Message(run, null, null, null));
+    }
+
+    /** Whichever server has the run sends the replies that are being written again, from their start. */
+    void askToRepeat(UUID run) {
+        if (!repeat(run)) outbox.offer(new Message(run, null, null, true));
+    }
+
+    private boolean repeat(UUID run) {
+        RepliesSoFar here = replies.get(run);
+        if (here != null) here.repeat();
+        return here != null;
     }
 
     @Override
     public Optional<RunListener> watch(Run run, RunInput start) {
         UUID id = run.id();
+        // Only a conversation is come back to in mid-answer.
+        RepliesSoFar soFar =
+                start.origin().liveConversation() == null ? null : new RepliesSoFar(text -> broadcast(id, text));
         return Optional.of(new RunListener() {
             @Override
             public void committed(EntryBatch batch) {
+                if (soFar != null) soFar.committed(batch);
                 tell(id, new News.Commit(batch.firstSeq(), batch.lastSeq(), batch.eventsAsJson()));
-                if (askedFor.getIfPresent(id) != null) outbox.offer(new Message(id, batch.lastSeq(), null));
+                if (askedFor.getIfPresent(id) != null) outbox.offer(new Message(id, batch.lastSeq(), null, null));
             }
 
             @Override
             public void heard(Text text) {
-                tell(id, new News.Text(text));
-                if (askedFor.getIfPresent(id) != null) send(id, text);
+                if (soFar == null) broadcast(id, new News.Text(text, null));
+                else {
+                    replies.put(id, soFar);
+                    soFar.add(text);
+                }
+            }
+
+            @Override
+            public void left() {
+                if (soFar != null) replies.remove(id, soFar);
             }
         });
     }
 
-    private void send(UUID run, RunListener.Text text) {
-        String rest = text.piece();
-        do {
-            String piece = rest == null ? null : Texts.head(rest, PIECE);
-            outbox.offer(new Message(run, null, new RunListener.Text(text.path(), text.node(), piece)));
-            rest = rest == null ? "" : rest.substring(requireNonNull(piece).length());
-        } while (!rest.isEmpty());
+    private void broadcast(UUID run, News.Text news) {
+        tell(run, news);
+        if (askedFor.getIfPresent(run) == null) return;
+        RunListener.Text text = news.text();
+        String whole = text.piece();
+        if (whole == null) {
+            outbox.offer(new Message(run, null, news, null));
+            return;
+        }
+        for (int from = 0; from < whole.length(); ) {
+            String piece = Texts.head(whole.substring(from, Math.min(whole.length(), from + PIECE + 1)), PIECE);
+            var part = new News.Text(
+                    new RunListener.Text(text.path(), text.node(), piece),
+                    news.offset() == null ? null : news.offset() + from);
+            outbox.offer(new Message(run, null, part, null));
+            from += piece.length();
+        }
     }
 
     private void read(Message message) {
         if (message.commit() != null) tell(message.run(), new News.Commit(0, message.commit(), null));
-        else if (message.text() != null) tell(message.run(), new News.Text(message.text()));
-        else askedFor.put(message.run(), true);
+        else if (message.text() != null) tell(message.run(), message.text());
+        else {
+            askedFor.put(message.run(), true);
+            if (message.repeat() != null) repeat(message.run());
+        }
     }
 
     private void tell(UUID run, News news) {

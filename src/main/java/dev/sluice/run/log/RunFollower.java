@@ -3,7 +3,6 @@ package dev.sluice.run.log;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Run;
-import dev.sluice.run.journal.RunListener;
 import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.value.Failure;
@@ -14,9 +13,7 @@ import dev.sluice.value.memory.Sizes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -43,11 +40,7 @@ public final class RunFollower implements AutoCloseable {
     private final RunBroadcaster broadcaster;
     private final Runner runner;
 
-    /** The paths of the replies whose text is coming in. */
-    private final Set<String> streaming = new HashSet<>();
-
-    /** The replies that are whole. Text for one can still be on its way, where the journal was quicker. */
-    private final Set<String> replied = new HashSet<>();
+    private final FollowedText text = new FollowedText();
 
     private Instant askAt = Instant.MIN;
 
@@ -77,6 +70,12 @@ public final class RunFollower implements AutoCloseable {
     /** For a run that has committed nothing yet, so that every event will be handed over. */
     RunFollower fromStart() {
         caughtUp = true;
+        return this;
+    }
+
+    /** It is also given what has been written so far of a reply that is under way. */
+    RunFollower withTextSoFar() {
+        broadcaster.askToRepeat(runId());
         return this;
     }
 
@@ -127,8 +126,9 @@ public final class RunFollower implements AutoCloseable {
 
     private List<RunUpdate> find() throws InterruptedException {
         boolean elsewhere = runner.here(runId()).isEmpty();
-        if (elsewhere && Instant.now().isAfter(askAt)) {
-            broadcaster.askFor(runId());
+        if (Instant.now().isAfter(askAt)) {
+            if (elsewhere) broadcaster.askFor(runId());
+            if (text.takeGap()) broadcaster.askToRepeat(runId());
             askAt = Instant.now().plus(POLL_INTERVAL);
         }
         if (!caughtUp) return stored();
@@ -141,7 +141,7 @@ public final class RunFollower implements AutoCloseable {
         queuedBytes.addAndGet(-item.weight());
         memory.give(item.weight());
         return switch (item) {
-            case RunBroadcaster.News.Text(RunListener.Text text) -> textUpdate(text);
+            case RunBroadcaster.News.Text piece -> text.take(piece);
             case RunBroadcaster.News.Commit(int firstSeq, int lastSeq, List<byte[]> events)
             when events != null && firstSeq <= seen + 1 ->
                 take(events.stream().map(json -> Json.read(json, Entry.class)).toList(), lastSeq);
@@ -193,28 +193,13 @@ public final class RunFollower implements AutoCloseable {
         for (Entry entry : events) {
             ended |= entry.is(Event.RunFinished.class);
             if (entry.seq() <= seen) continue;
-            if (entry.is(Event.ModelReplied.class)) {
-                streaming.remove(entry.path());
-                replied.add(entry.path());
-            }
+            if (entry.is(Event.ModelReplied.class)) text.replied(entry.path());
             // The reply that was in flight is asked for again.
-            if (entry.is(Event.RunResumed.class))
-                List.copyOf(streaming)
-                        .forEach(path -> updates.addAll(textUpdate(new RunListener.Text(path, null, null))));
+            if (entry.is(Event.RunResumed.class)) updates.addAll(text.withdrawAll());
             log.read(entry).ifPresent(updates::add);
         }
         seen = Math.max(seen, lastSeq);
         return updates;
-    }
-
-    private List<RunUpdate> textUpdate(RunListener.Text text) {
-        if (replied.contains(text.path())) return List.of();
-        if (text.piece() == null)
-            return streaming.remove(text.path())
-                    ? List.of(new RunUpdate.TextWithdrawn(text.node(), text.path()))
-                    : List.of();
-        streaming.add(text.path());
-        return List.of(new RunUpdate.TextDelta(text.node(), text.path(), text.piece()));
     }
 
     @Override

@@ -232,7 +232,7 @@ public class Runs {
     }
 
     public RunFollower followForChat(UUID id) {
-        return new RunFollower(wholeLog(id), PAST_START, live, runner);
+        return new RunFollower(wholeLog(id), PAST_START, live, runner).withTextSoFar();
     }
 
     private RunFollower startAndFollow(

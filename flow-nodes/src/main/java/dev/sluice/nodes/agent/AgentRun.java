@@ -80,10 +80,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                     settings.limits().timeout(), settings.limits().budget());
             var models = new ModelClient(modelsInOrder, agent, settings, conversation);
             var session = new AgentToolSession(agent, frame, settings, models, conversation);
-            ToolCaller tools = session.open(
-                    Stream.concat(mode().ownTools(conversation).stream(), TeamNotes.functions(frame).stream())
-                            .toList(),
-                    timed);
+            ToolCaller tools = openTools(session, timed, conversation, settings);
             var answer = new FinalAnswerCheck(agent.outputSchema(), models::model, settings);
             goalLoop = new GoalLoop(
                     new Loop(
@@ -131,6 +128,19 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
             throw Failure.limit(goalLoop.whyNotMet().orElse(settings.limits().explain(reason, monthly)));
         }
         return reason.toString();
+    }
+
+    private ToolCaller openTools(
+            AgentToolSession session, Frame timed, AgentConversation conversation, ResolvedSettings settings) {
+        try {
+            return session.open(
+                    Stream.concat(mode().ownTools(conversation).stream(), TeamNotes.functions(frame).stream())
+                            .toList(),
+                    timed);
+        } catch (Failure | Stop cause) {
+            conversation.keepTask(settings.task(), settings.taskReading());
+            throw cause;
+        }
     }
 
     /** A worker has nobody to ask, so it is always autonomous. */
@@ -201,7 +211,7 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
     }
 
     private void finish(Frame timed, AgentConversation conversation, TerminationReason reason) {
-        conversation.end();
+        conversation.end(reason);
         Usage usage = timed.step(
                         "finished",
                         Event.AgentFinished.class,

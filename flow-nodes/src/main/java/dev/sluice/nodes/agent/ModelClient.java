@@ -122,7 +122,8 @@ final class ModelClient {
                         return new Event.ModelReplied(
                                 model.name(),
                                 iteration,
-                                context.perform(new ModelEffect(asked, retryPolicy, context.liveText())));
+                                context.perform(new ModelEffect(
+                                        asked, retryPolicy, conversation.keepingPartial(context.liveText()))));
                     } catch (Failure failure) {
                         throw RefusedFiles.withSuspects(failure, conversation.messages(), messages);
                     }

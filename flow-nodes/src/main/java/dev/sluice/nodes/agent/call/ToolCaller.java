@@ -44,6 +44,7 @@ public final class ToolCaller {
      * One call: what the model is told, and what the log keeps.
      *
      * @param content its whole result, or its error
+     * @param isCutShort it was stopped after its tool had begun
      */
     public record FinishedCall(
             Message.Result result,
@@ -51,7 +52,8 @@ public final class ToolCaller {
             String label,
             CallReading reading,
             JsonNode content,
-            @Nullable Stop stop) {}
+            @Nullable Stop stop,
+            boolean isCutShort) {}
 
     /** A call that the rules have seen. {@code work} throws why it fails. */
     private record StartedCall(
@@ -252,9 +254,9 @@ public final class ToolCaller {
         String text = whole.length() <= maxOutput ? whole : cut(whole);
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
-        CallReading reading = started.exposure()
-                .get()
-                .reading(output, reason != null, provenance.read().isOutside());
+        CallExposure exposure = started.exposure().get();
+        CallReading reading =
+                exposure.reading(output, reason != null, provenance.read().isOutside());
         var logged = started.frame()
                 .step(
                         "tool.finished",
@@ -275,7 +277,8 @@ public final class ToolCaller {
                 started.label(),
                 reading,
                 reason == null ? output : Json.of(reason),
-                stopped);
+                stopped,
+                stopped != null && exposure.hasRun());
     }
 
     private ModelFunction find(ToolCall call) {

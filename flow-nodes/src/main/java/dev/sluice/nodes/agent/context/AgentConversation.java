@@ -6,6 +6,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.provenance.Reading;
@@ -13,6 +14,7 @@ import dev.sluice.flow.team.TaskFile;
 import dev.sluice.model.Message;
 import dev.sluice.model.Model;
 import dev.sluice.model.Reply;
+import dev.sluice.model.TextListener;
 import dev.sluice.model.Usage;
 import dev.sluice.nodes.agent.call.ToolCaller;
 import dev.sluice.nodes.agent.history.History;
@@ -40,6 +42,7 @@ public final class AgentConversation {
     private final RunFormat format;
     private final List<Event.Said> unlogged = new ArrayList<>();
     private final ContextMessages messages = new ContextMessages();
+    private final PartialReply partial = new PartialReply();
 
     private final List<String> response = new ArrayList<>();
     private final List<Event.ToolFinished> log = new ArrayList<>();
@@ -86,6 +89,11 @@ public final class AgentConversation {
         messages.add(task);
         provenance.add("the task", reading, Json.of(text));
         historyWriter.appendTask(text, reading).ifPresent(messages::markStored);
+    }
+
+    /** In place of {@link #begin}, for an agent that could not get its tools. */
+    public void keepTask(String text, Reading reading) {
+        historyWriter.keepTask(text, reading);
     }
 
     /** Adds the messages that the person has sent since the last model request. */
@@ -156,7 +164,13 @@ public final class AgentConversation {
         return historyWriter.goal(frame);
     }
 
+    /** In a chat, what is streamed of a reply stays if the rest never comes. */
+    public TextListener keepingPartial(TextListener shown) {
+        return speaks() ? partial.keeping(shown) : shown;
+    }
+
     public void add(Reply reply) {
+        partial.clear();
         messages.add(reply);
         iterations++;
         lastUsage = reply.usage();
@@ -216,10 +230,13 @@ public final class AgentConversation {
         output = parsed;
     }
 
-    public void end() {
+    public void end(TerminationReason reason) {
         historyWriter.trace(results);
         results.clear();
-        historyWriter.end();
+        boolean isEmpty = !messages.list().isEmpty()
+                && messages.list().getLast() instanceof Reply last
+                && last.text().isBlank();
+        historyWriter.end(reason, partial.text(), isEmpty);
     }
 
     public ContextMessages messages() {

@@ -110,6 +110,7 @@ public record HistoryReader(
     private Stored[] asStored(TrackedObject[] messages) {
         return Stream.of(messages)
                 .map(TrackedObject::object)
+                .filter(message -> !history.isOfMessages(frame.context()) || !MessageClass.isForPersonOnly(message))
                 .map(message -> new Stored(
                         message.path("id").stringValue(),
                         message.path(history.roleProperty().name())

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.provenance.BindingLabels;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
@@ -117,6 +119,12 @@ public final class HistoryWriter {
                     .put("result", result.text())
                     .put("failed", result.failed());
             if (speaks()) call.put("label", used.label());
+            if (speaks() && used.isCutShort())
+                call.put("label", used.label() + " (stopped under way, so it may have been done)")
+                        .put(
+                                "result",
+                                result.text()
+                                        + " It had begun and may have taken effect, so check before you repeat it.");
             if (filter != null) call.set(HistoryProvenance.KEY, Json.of(used.reading()));
         }
         if (!round.isEmpty()) rounds.add(round);
@@ -136,10 +144,12 @@ public final class HistoryWriter {
     }
 
     private ObjectNode marked(ObjectNode values, Reading content) {
-        if (traceProperty != null && filter != null)
-            values.withObjectProperty(traceProperty)
-                    .set(HistoryProvenance.KEY, Json.of(new HistoryProvenance.Mark(content, provenance.read())));
+        if (traceProperty != null && filter != null) mark(values.withObjectProperty(traceProperty), content);
         return values;
+    }
+
+    private void mark(ObjectNode trace, Reading content) {
+        trace.set(HistoryProvenance.KEY, Json.of(new HistoryProvenance.Mark(content, provenance.read())));
     }
 
     private void append(JsonNode values) {
@@ -182,7 +192,7 @@ public final class HistoryWriter {
             values.withObjectProperty(traceProperty)
                     // A goal may have been changed or stopped by the next turn.
                     .put("aside", aside.isAboutAGoal() ? null : aside.text())
-                    .put("notice", aside.isNotice());
+                    .put(MessageClass.NOTICE, aside.isNotice());
         return values;
     }
 
@@ -214,8 +224,37 @@ public final class HistoryWriter {
         return message.id();
     }
 
-    /** Calls that no message followed, as when a limit stopped the agent, are kept with the last message. */
-    public void end() {
+    /** Keeps the person's message although the agent could not begin, so that the next turn can answer it. */
+    public void keepTask(String text, Reading reading) {
+        // A notice goes back in the queue, where it keeps all that it brings.
+        if (chat == null
+                || !hasLaterTurns()
+                || (chat.aside() != null && chat.aside().isNotice())) return;
+        addToChat("task", values(text, chat.attachments(), chat.aside()), reading);
+    }
+
+    /**
+     * @param partial the start of a reply that never became whole
+     * @param isEmpty whether the model's last reply had no text
+     */
+    public void end(TerminationReason reason, String partial, boolean isEmpty) {
+        keepLastCalls();
+        if (chat == null) return;
+        boolean isWhole = reason == TerminationReason.COMPLETED || reason == TerminationReason.USER_INPUT;
+        // In a step, as a resumed run has not heard the text.
+        String heard = isWhole ? "" : frame.step("partial", String.class, _ -> partial);
+        new UnfinishedTurn(reason, rounds, heard, isEmpty)
+                .message()
+                .ifPresent(values -> addToChat("unfinished", values, Reading.NOTHING));
+    }
+
+    private void addToChat(String step, ObjectNode values, Reading content) {
+        if (frame.format() != RunFormat.V1) mark(values.withObjectProperty(MessageClass.TRACE), content);
+        frame.step(step, Event.MessageAdded.class, scope -> requireNonNull(chat).add(values, scope));
+    }
+
+    /** The model gets the calls that no message followed, as when a limit stopped the agent, with the last message. */
+    private void keepLastCalls() {
         if (history == null || traceProperty == null || (rounds.isEmpty() && summary == null)) return;
         String property = traceProperty;
         frame.step("trace", scope -> {
