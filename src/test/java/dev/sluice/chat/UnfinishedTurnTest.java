@@ -71,7 +71,7 @@ class UnfinishedTurnTest {
 
         JsonNode ending = talk.get().at("/messages/1");
         assertThat(ending.path("steps")).isEqualTo(REFUNDED);
-        assertThat(ending.path("content").stringValue()).contains("stays done");
+        assertThat(ending.path("content").stringValue()).contains("saved or sent");
         assertThat(each(model.requests().getLast().path("messages"), "role"))
                 .containsExactly("system", "user", "assistant", "tool", "user");
     }
@@ -108,6 +108,22 @@ class UnfinishedTurnTest {
         talk.untilSaid("user: Hi", "assistant: Half an");
         assertThat(ADMIN.post("runs/" + run + "/replay", "{}").ok().path("same").booleanValue())
                 .isTrue();
+    }
+
+    @Test
+    void aChangeThatWasNeverSavedIsNotTakenForDone() {
+        String tickets = App.objectClass("{properties: [{name: 'name', type: 'string'}]}");
+        FakeModel model = FakeModel.that(calls("create_s", "{name: 'New'}"), fails(400, "No."));
+        TestChat.Conversation talk = TestChat.of(
+                        model,
+                        "{}",
+                        "{tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'persist']}]}",
+                        "{dataSources: [{name: 's', class: '%s', label: 'Tickets'}]}".formatted(tickets))
+                .begin(ADMIN);
+        talk.send("File it").is(200);
+        assertThat(talk.said()).contains("assistant: Unsaved changes: 1 new object in Tickets was not saved.");
+        talk.send("Well?").is(200);
+        assertThat(model.requests().getLast().toString()).contains("was not saved");
     }
 
     @Test
@@ -193,6 +209,6 @@ class UnfinishedTurnTest {
                 })
                 .toList();
         assertThat(endings.getFirst().path("cause").stringValue()).contains("amount");
-        assertThat(endings.getLast().toString()).doesNotContain("amount", "stays done");
+        assertThat(endings.getLast().toString()).doesNotContain("amount", "saved or sent");
     }
 }

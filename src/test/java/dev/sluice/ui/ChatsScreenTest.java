@@ -54,7 +54,7 @@ class ChatsScreenTest {
 
             screen.press("Delete");
             screen.confirm("Delete");
-            screen.sees("Your conversations will show here");
+            assertThat(screen.page.locator(".side")).not().containsText("Roasts");
             screen.page.navigate("/chats?chat=" + name);
             screen.field("Message").fill("Off the record");
             screen.page
@@ -66,7 +66,7 @@ class ChatsScreenTest {
             screen.sees("light");
             assertThat(screen.page.locator(".message:has(.mine)")).hasText("You: Off the recordnote.txt");
             screen.fits("chats-incognito");
-            screen.sees("Your conversations will show here");
+            assertThat(screen.page.locator(".side")).not().containsText("Off the record");
         }
     }
 

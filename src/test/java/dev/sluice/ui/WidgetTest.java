@@ -126,6 +126,7 @@ class WidgetTest {
             assertThat(screen.page.locator(".message").last()).containsText("Of course, and");
             screen.sees("This answer was cut off");
             screen.fits("widget-stopped");
+            assertThat(screen.page.getByText("Stopped")).isInViewport();
             screen.press("New conversation");
             assertThat(screen.page.locator(".mine")).hasCount(0);
             screen.press("Earlier conversations");

@@ -97,11 +97,17 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
                     agent.maxTurns(),
                     settings.today(),
                     settings.goal() == null ? null : Goal.of(settings.goal()));
-            reason = goalLoop.run(
-                    timed,
-                    settings.task(),
-                    settings.taskReading(),
-                    assignment.map(Assignment::files).orElse(List.of()));
+            try {
+                reason = goalLoop.run(
+                        timed,
+                        settings.task(),
+                        settings.taskReading(),
+                        assignment.map(Assignment::files).orElse(List.of()));
+            } catch (Failure | Stop cause) {
+                // The chat keeps the steps that made them, which would look like work that is done.
+                if (conversation.speaks()) session.changes().reportLost(cause instanceof Stop stop && stop.isAbort());
+                throw cause;
+            }
             session.changes().resolve();
             if (conversation.speaks()) frame.log("context", session.contextUse());
             if (conversation.speaks()

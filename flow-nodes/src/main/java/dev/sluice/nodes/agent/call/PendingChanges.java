@@ -129,6 +129,17 @@ public final class PendingChanges {
         for (int i = 0; i < watched.size(); i++) resolve(agent.at("$changes" + i), watched.get(i));
     }
 
+    /** In place of {@link #resolve}, for an agent that has failed or been stopped. It names the changes that no later node can save. */
+    public void reportLost(boolean endsTheRun) {
+        if (agent.format() == RunFormat.V1) return;
+        for (int i = 0; i < watched.size(); i++) {
+            WatchedSource one = watched.get(i);
+            if (endsTheRun
+                    || !DataSourceUseAfterAgent.of(agent, one.dataSource()).maySave())
+                UnsavedChangesWarning.report(agent.at("$lost" + i), one.dataSource(), one::hasPartIn);
+        }
+    }
+
     private void resolve(Frame frame, WatchedSource one) {
         dropDenied(frame, "denied", one);
         if (!hasAny(frame, "pending", one, one::hasPartIn)) return;

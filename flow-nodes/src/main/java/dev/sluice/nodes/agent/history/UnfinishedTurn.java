@@ -41,7 +41,7 @@ record UnfinishedTurn(TerminationReason reason, JsonNode rounds, String partial,
         boolean hasDoneAny =
                 calls().stream().anyMatch(call -> !call.path("failed").booleanValue());
         return MessageClass.noAnswer("The turn ended before the assistant could answer."
-                + (hasDoneAny ? " What it had done by then stays done." : ""));
+                + (hasDoneAny ? " Anything that it had saved or sent by then stays so." : ""));
     }
 
     private List<JsonNode> calls() {
