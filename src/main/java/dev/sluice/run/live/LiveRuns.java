@@ -78,6 +78,10 @@ public final class LiveRuns {
                 context.version().isDraft() ? ShapeWriter.write(context.flow()) : null,
                 context.catalog().revision()));
         if (!context.action().logs()) run.onLogsOff(context);
+        else
+            InputSnippet.of(given)
+                    .ifPresent(
+                            text -> run.lock().run(() -> run.writer().journal().describeInput(text)));
         return run;
     }
 

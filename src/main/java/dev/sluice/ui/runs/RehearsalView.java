@@ -33,6 +33,7 @@ import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ErrorNotice;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.StatusBadges;
@@ -82,7 +83,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
     private final class RehearsalPage extends Div {
         private final UUID id;
         private final TimelineSteps steps = new TimelineSteps();
-        private final Div bar = div("bar");
+        private final Div bar = div("bar rehearsal-bar");
         private final Div main = div("scroll stack rehearsal");
         private final Div foot = div("row verdict");
         private final RehearsalSidebar facts;
@@ -92,7 +93,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             id = first.id();
             facts = new RehearsalSidebar(services);
             main.getElement().setAttribute("tabindex", "0");
-            setClassName("screen");
+            setClassName("screen rehearsal-page");
             add(bar, div("workspace", div("middle", main, foot), facts));
             showHead(first);
             showProgress();
@@ -114,7 +115,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                             "row crumbs",
                             new RouterLink("Flows", FlowsView.class),
                             new Span("/"),
-                            span("clip", run.flow() + " / " + run.action()),
+                            new Span(run.flow() + " / " + run.action()),
                             new Span("/"),
                             new H1("Rehearsal")),
                     StatusBadges.chipOf(run.status()),
@@ -157,7 +158,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                 case UNDONE -> "Its changes were saved, and then undone.";
             };
             main.add(div(
-                    "row",
+                    "row wrap",
                     div(
                             "words",
                             new H2("This run would " + RunChangesPanel.inWords(report)),
@@ -168,10 +169,9 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                     })));
             Failure.Info error = run.error();
             if (error != null)
-                main.add(Components.notice(
-                        "danger",
-                        "circle-x",
-                        "It failed, so this is only what it did up to then. " + Texts.shorten(error.message(), 600)));
+                main.add(
+                        span("strong", "It failed, so this is only what it did up to then."),
+                        new ErrorNotice(error, services.caller(), label -> steps.linkToFailure(label, run)));
             if (report.hasBackdrop() && run.changes() == null)
                 main.add(
                         Components.notice(
@@ -209,10 +209,8 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             int conflicts = report.preview().conflicts().size();
             String refusal = report.preview().refusal();
             boolean isClear = conflicts == 0 && refusal == null;
-            NativeButton commit = primary(
-                    count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"),
-                    "check",
-                    () -> runAndRedraw(() -> services.changes().commit(services.caller(), id)));
+            NativeButton commit =
+                    primary(count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"), "check", this::commit);
             if (isClear)
                 foot.add(
                         new Icon("shield-check", "success"),
@@ -239,6 +237,22 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
             commit.setEnabled(false);
             commit.removeClassName("primary");
             if (!report.hasBackdrop()) foot.add(primary("Rehearse again", "flask-conical", this::rehearseAgain));
+        }
+
+        private void commit() {
+            try {
+                runAndRedraw(() -> services.changes().commit(services.caller(), id));
+            } catch (Failure refused) {
+                // Its problems name objects by their ids, and the table now shows each by its label.
+                if (!refused.code().equals(Failure.CONFLICT)
+                        || refused.problems().isEmpty()) throw refused;
+                main.addComponentAtIndex(
+                        1,
+                        Components.notice(
+                                "danger",
+                                "circle-x",
+                                "Nothing was saved, as the data has changed since the rehearsal."));
+            }
         }
 
         /** Redraws after a failure too, as that may be due to a conflict that is not shown yet. */

@@ -44,7 +44,7 @@ final class RunPage extends Div {
     private final RunLog log;
     private final Consumer<String> stepChosen;
     private final TimelineSteps steps = new TimelineSteps();
-    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::showChosen));
+    private final Timeline timeline = new Timeline(key -> steps.tree.find(key).ifPresent(this::reveal));
     private final boolean mayWorkWith;
     private final RunHeader head;
     private final StepDetail detail;
@@ -86,7 +86,8 @@ final class RunPage extends Div {
                 inDesigner ? run.flow() : null,
                 at -> ForkDialog.iterationOf(at)
                         .filter(_ -> mayWorkWith && steps.hasEnded)
-                        .map(iteration -> () -> services.forkDialog().open(id, iteration)));
+                        .map(iteration -> () -> services.forkDialog().open(id, iteration)),
+                services.labels());
         if (log.isErased()) {
             waterfall.removeAll();
             waterfall.add(Components.empty(
@@ -95,7 +96,7 @@ final class RunPage extends Div {
                     "It has been erased, or an action that this run reached has its logs turned off."));
         }
         waterfall.add(truncationNotice);
-        setClassName("screen");
+        setClassName("screen run-page");
         add(
                 head,
                 div(
@@ -115,6 +116,12 @@ final class RunPage extends Div {
     private void choose(TimelineStep step) {
         showChosen(step);
         timeline.select(step);
+    }
+
+    /** On a phone the step's detail is below the timeline, and may be out of sight. */
+    private void reveal(TimelineStep step) {
+        showChosen(step);
+        detail.getElement().executeJs("this.scrollIntoView({ block: 'nearest' })");
     }
 
     private void showChosen(TimelineStep step) {
@@ -164,6 +171,7 @@ final class RunPage extends Div {
 
     private void showTab(String name) {
         tab = name;
+        getElement().setAttribute("data-tab", name);
         tabs.removeAll();
         TABS.forEach(one -> tabs.add(Components.markCurrent(
                 Components.pressable("tab", () -> showTab(one), new Span(one)), one.equals(tab))));

@@ -28,6 +28,7 @@ import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ZoneField;
+import dev.sluice.uses.Resource;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
@@ -39,6 +40,9 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Users with their roles, passwords and keys: everyone's for an admin, and each user's own. */
 record UserPages(Factory services, Runnable refresh) {
+    private static final String DEACTIVATION =
+            "Their sign-ins and keys stop working, and so do the triggers that run as them. Their runs stop at the next step. The flows that they own keep running.";
+
     Div everyone() {
         return SettingsView.page(
                 "Users",
@@ -65,55 +69,62 @@ record UserPages(Factory services, Runnable refresh) {
     }
 
     private NativeButton more(User user) {
-        return iconButton(
-                "More for " + user.name(),
-                "ellipsis",
-                () -> new Modal(
-                                user.name(),
+        return iconButton("More for " + user.name(), "ellipsis", () -> openMore(user));
+    }
+
+    private void openMore(User user) {
+        var modal = new Modal(user.name());
+        modal.body()
+                .add(
+                        div(
+                                "row",
                                 div(
-                                        "row",
-                                        div(
-                                                "words",
-                                                span("strong", user.active() ? "Deactivate" : "Reactivate"),
-                                                caption(
-                                                        user.active()
-                                                                ? "Their sign-ins and keys stop working, and their runs stop at the next step. Their flows keep running."
-                                                                : "They can sign in again, and their keys work again.")),
-                                        button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
-                                            services.users()
-                                                    .update(
-                                                            services.caller(),
-                                                            user.name(),
-                                                            new Users.Update(
-                                                                    null, null, null, null, !user.active(), null));
-                                            UI.getCurrent().getPage().reload();
-                                        })),
+                                        "words",
+                                        span("strong", user.active() ? "Deactivate" : "Reactivate"),
+                                        caption(
+                                                user.active()
+                                                        ? DEACTIVATION
+                                                        : "They can sign in again, and their keys work again.")),
+                                button(user.active() ? "Deactivate" : "Reactivate", "", () -> {
+                                    modal.close();
+                                    if (user.active())
+                                        services.removal()
+                                                .open(
+                                                        new Resource.Account(user.name()),
+                                                        "Deactivate",
+                                                        user.name(),
+                                                        DEACTIVATION,
+                                                        () -> setActive(user, false));
+                                    else setActive(user, true);
+                                })),
+                        div(
+                                "row",
                                 div(
-                                        "row",
-                                        div(
-                                                "words",
-                                                span("strong", "Erase their content"),
-                                                caption(
-                                                        "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
-                                        button(
+                                        "words",
+                                        span("strong", "Erase their content"),
+                                        caption(
+                                                "Their conversations, their own secrets and all that their runs held. The objects that they made stay.")),
+                                button(
+                                        "Erase",
+                                        "eraser",
+                                        () -> Modal.confirm(
+                                                "Erase the content of %s?".formatted(user.name()),
+                                                "It can't be brought back.",
                                                 "Erase",
-                                                "eraser",
-                                                () -> Modal.confirm(
-                                                        "Erase the content of %s?".formatted(user.name()),
-                                                        "It can't be brought back.",
-                                                        "Erase",
-                                                        () -> {
-                                                            UserErasure.Erased erased = services.userErasure()
-                                                                    .erase(services.caller(), user.name());
-                                                            Components.toast("Erased %s and %s"
-                                                                    .formatted(
-                                                                            Texts.count(
-                                                                                    erased.conversations(),
-                                                                                    "conversation"),
-                                                                            Texts.count(erased.runs(), "run")));
-                                                        }))))
-                        .closable()
-                        .open());
+                                                () -> {
+                                                    UserErasure.Erased erased = services.userErasure()
+                                                            .erase(services.caller(), user.name());
+                                                    Components.toast("Erased %s and %s"
+                                                            .formatted(
+                                                                    Texts.count(erased.conversations(), "conversation"),
+                                                                    Texts.count(erased.runs(), "run")));
+                                                }))));
+        modal.closable().open();
+    }
+
+    private void setActive(User user, boolean active) {
+        services.users().update(services.caller(), user.name(), new Users.Update(null, null, null, null, active, null));
+        UI.getCurrent().getPage().reload();
     }
 
     Div account() {
@@ -264,6 +275,7 @@ record UserPages(Factory services, Runnable refresh) {
             UserErasure userErasure,
             TimeZones zones,
             Passwords passwords,
+            RemovalDialog removal,
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage)
             implements ScreenServices {
