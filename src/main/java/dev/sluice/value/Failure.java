@@ -213,11 +213,16 @@ public final class Failure extends RuntimeException {
         return info.code();
     }
 
-    /** The messages of its first few problems, without their paths. */
+    /** Its first few problems as a screen tells them, without their paths. */
     public List<String> reasons() {
         return problems.isEmpty()
                 ? List.of(getMessage())
-                : problems.stream().limit(5).map(Problem::message).toList();
+                : problems.stream().limit(5).map(Problem::inWords).toList();
+    }
+
+    /** Its {@link #reasons} as one text. {@link #getMessage} is for programs. */
+    public String inWords() {
+        return String.join(" ", reasons());
     }
 
     public boolean has(Problem.Code code) {

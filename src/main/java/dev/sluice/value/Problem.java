@@ -54,9 +54,26 @@ public record Problem(
         return new Problem(place + path, message, code, apiAdvice);
     }
 
+    /** With more that only programs are told. */
+    public Problem advising(String more) {
+        return new Problem(path, message, code, (more + " " + apiAdvice).strip());
+    }
+
     /** As the API and the command line tell it. */
     public Problem withApiAdvice() {
         return apiAdvice.isEmpty() ? this : new Problem(path, message + " " + apiAdvice, code, "");
+    }
+
+    /** For a screen that doesn't have the document: the message, after the label of the field that it is about. */
+    public String inWords() {
+        String field = fieldAt(path);
+        return Texts.fold(message).startsWith(Texts.fold(field)) ? message : field + ": " + message;
+    }
+
+    /** The label of the last setting in a path. */
+    public static String fieldAt(String path) {
+        String setting = path.replaceFirst("(/\\d+)++$", "");
+        return Texts.label(setting.substring(setting.lastIndexOf('/') + 1));
     }
 
     public boolean isAtOrUnder(String place) {
