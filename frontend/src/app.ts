@@ -2,6 +2,7 @@
 import { Chart } from "./chart";
 import { Copy } from "./copy";
 import { Icon } from "./icon";
+import { hideInspectorWhileSelecting } from "./inspector-wait";
 import { handleListKeys } from "./list-keys";
 import { dropSecondPresses } from "./once";
 import { Saving } from "./saving";
@@ -18,6 +19,7 @@ customElements.define("sluice-timeline", Timeline);
 customElements.define("sluice-value", Value);
 document.addEventListener("keydown", handleListKeys);
 dropSecondPresses();
+hideInspectorWhileSelecting();
 // Modal.java marks a dialog in which something has been entered.
 window.addEventListener(
   "beforeunload",

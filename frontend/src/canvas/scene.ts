@@ -13,7 +13,7 @@ export interface Card {
   problem: string | null;
   warning: string | null;
   /** How it differs from another version. */
-  mark: "added" | "removed" | "changed" | "moved" | null;
+  mark: "added" | "removed" | "changed" | "renamed" | "moved" | null;
   roles: Role[];
 }
 

@@ -9,7 +9,7 @@ import { CanvasContext } from "./state";
 export type ShapeNode = Node<{ shape: Shape }>;
 
 const STATUS_ICONS = { running: "loader-circle", succeeded: "circle-check", failed: "circle-x", stopped: "ban" };
-const MARK_TONES = { added: "success", removed: "danger", changed: "warning", moved: "accent" };
+const MARK_TONES = { added: "success", removed: "danger", changed: "warning", renamed: "accent", moved: "accent" };
 const ROLE_LOOKS: Record<Role, { icon: string; title: string }> = {
   private: { icon: "lock", title: "Private data" },
   outside: { icon: "inbox", title: "Outside text" },

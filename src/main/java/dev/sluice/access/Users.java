@@ -73,6 +73,11 @@ public class Users {
     }
 
     public User create(User caller, NewUser user) {
+        return add(database.sql(), caller, user);
+    }
+
+    /** @param outer may be a transaction, which it is then part of */
+    public static User add(DSLContext outer, User caller, NewUser user) {
         caller.requireAdmin("add users");
         var problems = new Problems();
         checkWord(user.name(), "/name", problems);
@@ -84,11 +89,13 @@ public class Users {
         if (password != null) problems.catching("/password", () -> Passwords.check(password, user.service()));
         problems.throwAs(Failure.VALIDATION);
         String hash = password == null ? null : Passwords.hash(password);
-        return database.transaction(sql -> checkAndAudit(
-                sql,
+        return outer.transactionResult(transaction -> checkAndAudit(
+                transaction.dsl(),
                 caller,
                 Audit.Action.USER_ADDED,
-                sql.insertInto(USERS)
+                transaction
+                        .dsl()
+                        .insertInto(USERS)
                         .set(USERS.ID, UUID.randomUUID())
                         .set(USERS.NAME, user.name())
                         .set(USERS.ROLES, user.roles().stream().distinct().toArray(String[]::new))

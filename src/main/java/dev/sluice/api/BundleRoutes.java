@@ -39,10 +39,12 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
             value = "Publishes a bundle, all or nothing",
             takes = Bundle.class,
             query = {
-                "publish: false saves its flows as drafts, and changes nothing that is live",
+                "publish: false saves its flows as drafts whatever their problems, and changes nothing that is live",
                 "keepLive: true, with publish=false, leaves out its changes to live models and classes instead of refusing them",
                 "drop: true lets stored values go, and the tests that a flow's list lacks",
-                FlowRoutes.FORCE
+                FlowRoutes.FORCE,
+                "createAccounts: true makes the service accounts that its triggers run as, if they are missing",
+                "dryRun: true changes nothing, and gives what would change, with the differences"
             })
     @PostMapping("/apply")
     ApplyResult apply(User caller, HttpServletRequest request) throws IOException {
@@ -59,7 +61,9 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
                                 JsonBodies.flag("publish", true, request),
                                 JsonBodies.flag("drop", false, request),
                                 JsonBodies.flag("force", false, request),
-                                JsonBodies.flag("keepLive", false, request)))
+                                JsonBodies.flag("keepLive", false, request),
+                                JsonBodies.flag("createAccounts", false, request),
+                                JsonBodies.flag("dryRun", false, request)))
                 .withApiAdvice();
     }
 
@@ -70,10 +74,18 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
         return publisher.addAgent(caller, agent);
     }
 
-    @Doc(value = "The published bundle, as far as you may open it", gives = Bundle.class)
+    @Doc(
+            value =
+                    "The published bundle, as far as you may open it. The header Sluice-Unpublished-Flows counts the flows that it lacks",
+            gives = Bundle.class,
+            query = "drafts: true gives every flow as its draft, also those that have never been published")
     @GetMapping("/export")
-    void export(User caller, HttpServletResponse response) throws IOException {
-        JsonBodies.sendReadable(exports.published(caller), response);
+    void export(User caller, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        boolean drafts = JsonBodies.flag("drafts", false, request);
+        if (!drafts)
+            response.setIntHeader(
+                    "Sluice-Unpublished-Flows", exports.unpublished(caller).size());
+        JsonBodies.sendReadable(drafts ? exports.drafts(caller) : exports.published(caller), response);
     }
 
     @Doc("The examples")

@@ -1,6 +1,7 @@
 package dev.sluice.catalog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.tests.KeptTest;
@@ -15,8 +16,10 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -43,32 +46,71 @@ public class Exports {
         this.drafts = drafts;
     }
 
-    /** The draft as a bundle that can be applied elsewhere: with the models, classes and flows that it uses, as far as the caller may open them. */
+    /**
+     * The draft as a bundle that can be applied elsewhere: with the models, classes and flows that it uses, as far as the caller may open them.
+     * Those flows are as they are live or, if they have never been published, their drafts.
+     */
     public JsonNode draft(User caller, String name) {
         StoredFlow stored = drafts.get(caller, name);
         CatalogSnapshot snapshot = catalog.snapshot();
-        Set<UUID> open = drafts.flowsWhere(flow -> flow.isOpenTo(caller));
-        var used = Dependencies.of(stored.readDraft(), snapshot, version -> open.contains(version.flowId()));
-
-        Map<String, JsonNode> flows = new TreeMap<>();
+        Map<String, StoredFlow> open = new HashMap<>();
+        NavigableMap<String, CatalogSnapshot.FlowVersion> callable = new TreeMap<>();
+        for (StoredFlow flow : drafts.list(caller)) {
+            open.put(flow.name(), flow);
+            callable.put(flow.name(), requireNonNullElseGet(snapshot.flows().get(flow.name()), () -> asVersion(flow)));
+        }
+        var used = Dependencies.of(
+                stored.readDraft(), new CatalogSnapshot(0, snapshot.models(), snapshot.schema(), callable));
         Set<UUID> edited = drafts.flowsWhere(flow -> flow.isEditedBy(caller));
-        for (String other : used.names(BundlePart.FLOW))
+        Map<String, JsonNode> flows = new TreeMap<>();
+        for (String other : used.names(BundlePart.FLOW)) {
+            CatalogSnapshot.FlowVersion live = snapshot.flows().get(other);
             flows.put(
                     other,
-                    withTests(database.sql(), requireNonNull(snapshot.flows().get(other)), snapshot, edited));
-        List<CatalogSnapshot.FlowVersion> versions = Stream.concat(
-                        Stream.of(new CatalogSnapshot.FlowVersion(stored.id(), 0, stored.readDraft())),
-                        Stream.ofNullable(snapshot.flows().get(name)))
-                .toList();
-        // As it was typed: reading a half-filled draft puts blanks where its mistakes are.
-        flows.put(
-                name,
-                KeptTests.addTo(
-                        stored.draft(),
-                        edited.contains(stored.id())
-                                ? withoutCredentials(KeptTests.ofDraft(database.sql(), stored.id()), snapshot, versions)
-                                : List.of()));
+                    live == null
+                            ? draftWithTests(caller, requireNonNull(open.get(other)), snapshot)
+                            : withTests(database.sql(), live, snapshot, edited));
+        }
+        flows.put(name, draftWithTests(caller, stored, snapshot));
         return bundle(caller, snapshot, (part, one) -> used.names(part).contains(one), flows.values());
+    }
+
+    /** All that the caller may open, with each flow as its draft. */
+    public JsonNode drafts(User caller) {
+        CatalogSnapshot snapshot = catalog.snapshot();
+        return bundle(
+                caller,
+                snapshot,
+                (_, _) -> true,
+                drafts.list(caller).stream()
+                        .map(flow -> draftWithTests(caller, flow, snapshot))
+                        .toList());
+    }
+
+    /** The names of the flows that the caller may open, and that {@link #published} lacks. */
+    public List<String> unpublished(User caller) {
+        Set<String> live = catalog.snapshot().flows().keySet();
+        return drafts.summaries().values().stream()
+                .filter(flow -> flow.isOpenTo(caller))
+                .map(Drafts.FlowSummary::name)
+                .filter(name -> !live.contains(name))
+                .sorted()
+                .toList();
+    }
+
+    private static CatalogSnapshot.FlowVersion asVersion(StoredFlow stored) {
+        return new CatalogSnapshot.FlowVersion(stored.id(), 0, stored.readDraft());
+    }
+
+    /** As it was typed: reading a half-filled draft puts blanks where its mistakes are. */
+    private JsonNode draftWithTests(User caller, StoredFlow stored, CatalogSnapshot snapshot) {
+        if (!stored.isEditedBy(caller)) return stored.draft();
+        List<CatalogSnapshot.FlowVersion> versions = Stream.concat(
+                        Stream.of(asVersion(stored)),
+                        Stream.ofNullable(snapshot.flows().get(stored.name())))
+                .toList();
+        return KeptTests.addTo(
+                stored.draft(), withoutCredentials(KeptTests.ofDraft(database.sql(), stored.id()), snapshot, versions));
     }
 
     /** All that is published, as far as the caller may open it, in an order and a spelling that never vary. */

@@ -9,6 +9,7 @@ import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.memory.MemoryBudget;
 import java.time.OffsetDateTime;
@@ -67,7 +68,12 @@ public final class FlowRows {
     }
 
     public static Failure stale() {
-        return Failure.conflict("The draft has been changed elsewhere. Load it again to see those changes.");
+        return new Failure(
+                Failure.CONFLICT,
+                List.of(new Problem(
+                        "",
+                        "The draft has been changed elsewhere. Load it again to see those changes.",
+                        Problem.Code.STALE)));
     }
 
     public static int insert(DSLContext sql, User author, JsonNode document) {

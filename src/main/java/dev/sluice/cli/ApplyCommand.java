@@ -28,11 +28,20 @@ final class ApplyCommand extends RemoteCommand {
     @Option(names = "--force", description = "Publishes versions that fail their tests.")
     private boolean force;
 
+    @Option(
+            names = "--create-accounts",
+            description = "Makes the service accounts that its triggers run as, if they are missing.")
+    private boolean createAccounts;
+
+    @Option(names = "--dry-run", description = "Lists what would change, and changes nothing.")
+    private boolean dryRun;
+
     @Override
     public Integer call() throws InterruptedException {
         JsonNode applied = Json.parse(call(
                 "POST",
-                "apply?publish=%s&drop=%s&force=%s&keepLive=%s".formatted(!draft, drop, force, keepLive),
+                "apply?publish=%s&drop=%s&force=%s&keepLive=%s&createAccounts=%s&dryRun=%s"
+                        .formatted(!draft, drop, force, keepLive, createAccounts, dryRun),
                 sluice.read(file),
                 Map.of()));
         applied.path("changes")
@@ -41,9 +50,15 @@ final class ApplyCommand extends RemoteCommand {
                                 change.path("op").stringValue(),
                                 change.path("kind").stringValue(),
                                 change.path("name").stringValue())));
+        applied.path("accounts")
+                .forEach(account -> errors().println(
+                                "create account " + account.path("name").stringValue()));
         JsonNode warnings = applied.path("warnings");
         if (!warnings.isEmpty()) errors().println(lines(warnings, "warning: "));
-        errors().println(draft ? "Applied, with its flows as drafts." : "Applied.");
+        errors().println(
+                        dryRun
+                                ? "Nothing was changed, as this was a dry run."
+                                : draft ? "Applied, with its flows as drafts." : "Applied.");
         return 0;
     }
 }

@@ -2,7 +2,9 @@ package dev.sluice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.value.Texts;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,6 +19,9 @@ final class ExportCommand extends RemoteCommand {
     @Option(names = "--flow", paramLabel = "NAME", description = "Only this flow's draft, with what it uses.")
     private @Nullable String flow;
 
+    @Option(names = "--drafts", description = "Every flow as its draft, also those that have never been published.")
+    private boolean drafts;
+
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FILE",
@@ -25,8 +30,15 @@ final class ExportCommand extends RemoteCommand {
 
     @Override
     public Integer call() throws InterruptedException, IOException {
-        byte[] bundle =
-                call("GET", flow == null ? "export" : "flows/%s/export".formatted(encoded(flow)), null, Map.of());
+        String all = drafts ? "export?drafts=true" : "export";
+        HttpResponse<byte[]> answer =
+                send("GET", flow == null ? all : "flows/%s/export".formatted(encoded(flow)), null, Map.of());
+        long lacking =
+                answer.headers().firstValueAsLong("Sluice-Unpublished-Flows").orElse(0);
+        if (lacking > 0)
+            errors().println("warning: This leaves out %s. With --drafts, it has every flow."
+                    .formatted(Texts.count(lacking, "unpublished flow")));
+        byte[] bundle = answer.body();
         if (output != null) Files.write(output, bundle);
         else out().append(new String(bundle, UTF_8)).flush();
         return 0;

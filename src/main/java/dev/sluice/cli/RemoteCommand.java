@@ -32,6 +32,11 @@ abstract class RemoteCommand extends Subcommand {
     /** Returns the body of a 2xx response, and throws for any other. */
     byte[] call(String method, String path, byte @Nullable [] body, Map<String, String> headers)
             throws InterruptedException {
+        return send(method, path, body, headers).body();
+    }
+
+    HttpResponse<byte[]> send(String method, String path, byte @Nullable [] body, Map<String, String> headers)
+            throws InterruptedException {
         String server = requireNonNullElse(
                         url, sluice.environment().getOrDefault("SLUICE_URL", "http://127.0.0.1:8080"))
                 .strip()
@@ -66,7 +71,7 @@ abstract class RemoteCommand extends Subcommand {
             if (answer.statusCode() >= 300
                     || !answer.headers().firstValue("Content-Type").orElse("").contains("json"))
                 throw refusal(answer, server);
-            return answer.body();
+            return answer;
         } catch (IllegalArgumentException _) {
             throw new ExitException(
                     SluiceCommand.WRONG,

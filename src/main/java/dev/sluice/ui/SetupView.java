@@ -75,7 +75,7 @@ public class SetupView extends Div implements BeforeEnterObserver {
                 if (zone.isVisible()) zones.setInstallation(admin, zone.name());
                 signIn(admin, password.getValue());
             } catch (Failure refused) {
-                password.setErrorMessage(refused.getMessage());
+                password.setErrorMessage(refused.inWords());
                 password.setInvalid(true);
             }
         };

@@ -2,6 +2,7 @@ package dev.sluice.ui;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.microsoft.playwright.BrowserContext;
@@ -12,6 +13,8 @@ import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
@@ -93,6 +96,51 @@ class DraftsTest {
     }
 
     @Test
+    void aDialogRunsAndPublishesOnlyTheDraftThatItWasOpenedOn() {
+        screen.button("Run").dblclick();
+        screen.sees("Open the run log");
+        screen.settle();
+        Assertions.assertThat(flow.allRuns()).hasSize(1);
+        screen.fits("designer-run");
+        screen.page.setViewportSize(390, 800);
+        assertThat(screen.page.locator(".inspector")).isHidden();
+        screen.page.setViewportSize(1440, 900);
+
+        flow.edit("params", json("[{name: 'who', type: 'string'}]"));
+        screen.page.reload();
+        screen.press("Rehearse");
+        screen.fits("designer-rehearse");
+        flow.edit("nodes/1/message", Json.of("theirs"));
+        screen.confirm("Rehearse");
+        screen.sees("The draft was changed elsewhere.");
+        Assertions.assertThat(flow.allRuns()).hasSize(1);
+        screen.confirm("Cancel");
+
+        screen.press("Publish");
+        flow.edit("nodes/0/value", Json.of("unseen"));
+        screen.confirm("Publish");
+        screen.confirm("Load it");
+        assertThat(screen.field("Value")).hasText("unseen");
+        Assertions.assertThat(flow.run().path("version").intValue()).isEqualTo(1);
+    }
+
+    @Test
+    void theFieldsOfTheNodeBeforeAreGoneWhileTheServerAnswersASelection() {
+        assertThat(screen.field("Value")).isVisible();
+        screen.settle();
+        List<com.microsoft.playwright.Route> held = new ArrayList<>();
+        screen.page.route(Pattern.compile("v-r=uidl"), held::add);
+        screen.node("say").click();
+        screen.page.waitForCondition(() -> !held.isEmpty());
+        assertThat(screen.page.locator(".inspector .field").first()).isHidden();
+        held.getFirst().resume();
+        screen.page.unrouteAll();
+        screen.page.locator(".inspector").getByRole(AriaRole.TEXTBOX).first().fill("for the log");
+        flow.untilDraftHas("nodes/1/message", "for the log");
+        flow.untilDraftHas("nodes/0/value", "first");
+    }
+
+    @Test
     void publishingShowsWhatChangedAndAVersionComesBack() {
         screen.field("Value").fill("second");
         screen.node("say").click();
@@ -107,6 +155,7 @@ class DraftsTest {
             Pattern.compile("Say so.*Removed")
         });
         screen.shoot("publish-changes");
+        screen.fits("designer-publish");
         screen.confirm("Publish");
         screen.sees("/api/v1/flows/%s/actions/main/runs".formatted(flow.name()));
         screen.confirm("Close");
@@ -116,6 +165,7 @@ class DraftsTest {
                 .containsText(Pattern.compile("Version 2by user\\d+Live"));
         assertThat(screen.page.locator("vaadin-dialog .mark")).hasText(new String[] {"changed", "added"});
         screen.shoot("versions");
+        screen.fits("designer-versions");
         screen.page.locator(".changes").getByText("Say so").click();
         assertThat(screen.page.locator("vaadin-dialog [data-node=say] .mark")).hasText("removed");
 
@@ -127,24 +177,39 @@ class DraftsTest {
     }
 
     @Test
-    void anImportThatWouldChangeALiveClassAsksFirstAndTheDraftThatItReplacesCanBeRestored() {
+    void anImportShowsWhatDiffersLeavesPartsOutAndKeepsTheDraftThatItReplaces() {
         String things = App.objectClass("{}");
+        String account = unique("nightly");
+        String broken = unique("Broken");
         flow.edit("description", Json.of("Unpublished work"));
         JsonNode bundle = json(
-                "{format: 1, classes: [{name: '%s', label: 'Other'}], flows: [%s]}",
-                things, flow.document(json("{description: 'Imported'}")));
+                "{format: 1, classes: [{name: '%s', label: 'Other'}, {name: '%s', properties: [{name: 'owner', type: 'reference', class: 'Nope'}]}], flows: [%s]}",
+                things,
+                broken,
+                flow.document(json(
+                        "{description: 'Imported', runBy: ['%1$s'], triggers: [{type: 'schedule', cron: '0 2 1 1 *', runAs: '%1$s'}], nodes: [{id: 'say', type: 'log', label: 'Say so'}]}",
+                        account)));
         screen.page.navigate("/flows");
         screen.press("Import");
         screen.upload("flow.json", Json.bytes(bundle));
-        screen.sees("Is here already");
+        screen.sees(broken + " › owner › Class: There is no class");
+        screen.page.getByLabel(broken).uncheck();
+        screen.sees("Needs publishing");
+        screen.sees("Role: " + account);
+        screen.sees("main › Say so › Message: Message is required.");
+        screen.page.getByText("5 differences").click();
+        screen.sees("Unpublished work");
+        screen.shoot("bundle-preview");
+        screen.fits("bundle-preview");
+
+        flow.edit("label", Json.of("Meanwhile"));
         screen.confirm("Import");
-        screen.sees("A draft changes nothing that is live");
-        screen.page.getByText("Keep the live models and classes, and import").click();
-        screen.shoot("bundle-refused");
+        screen.sees("something here has changed meanwhile");
         screen.confirm("Import");
-        screen.sees("The bundle's was left out");
-        screen.shoot("bundle-imported");
+        screen.sees("New service accounts");
+        screen.fits("bundle-imported");
         flow.untilDraftHas("description", "Imported");
+        App.ADMIN.get("classes/" + broken + "/objects").is(404);
 
         screen.page.navigate("/flows/" + flow.name() + "?show=versions");
         screen.page.getByText("replaced by").click();
@@ -166,7 +231,7 @@ class DraftsTest {
         screen.page.navigate("/flows");
         screen.press("Import");
         screen.upload("flow.json", bundle.getBytes(UTF_8));
-        assertThat(screen.page.locator("vaadin-dialog .entry")).hasText(flow.name() + "New");
+        assertThat(screen.page.locator("vaadin-dialog .entry")).hasText(Pattern.compile(flow.name() + "\\s*New"));
         screen.shoot("bundle");
         screen.confirm("Import");
         screen.sees("Saved as a draft");
@@ -179,7 +244,14 @@ class DraftsTest {
         assertThat(screen.page).hasURL(Pattern.compile("search="));
         screen.page.reload();
         assertThat(screen.page.locator("a.entry")).containsText("v2 is live");
-        Assertions.assertThat(screen.download("Export")).contains(flow.name() + "_old");
+        screen.press("Export");
+        Assertions.assertThat(screen.download("Download")).contains(flow.name() + "_old", '"' + flow.name() + '"');
+        screen.press("Live versions");
+        screen.sees("This leaves out");
+        screen.fits("bundle-export");
+        Assertions.assertThat(screen.download("Download"))
+                .contains(flow.name() + "_old")
+                .doesNotContain('"' + flow.name() + '"');
     }
 
     @Test

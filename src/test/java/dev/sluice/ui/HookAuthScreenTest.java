@@ -59,8 +59,6 @@ class HookAuthScreenTest {
             pick(screen, "auth/algorithm", "sha512");
             publish(screen, "hook-hmac", "to give to the sender");
 
-            pick(screen, "auth", "Public");
-            pick(screen, "auth", "Signature (HMAC)");
             pick(screen, "auth/scheme", "twilio");
             assertThat(screen.setting("auth/algorithm")).isHidden();
             publish(screen, "hook-scheme", "https://sluice.example/hooks/" + path);

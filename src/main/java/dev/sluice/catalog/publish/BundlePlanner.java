@@ -15,6 +15,7 @@ import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeReader;
@@ -26,12 +27,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Puts the models, classes and flows of a bundle into a plan, each in place of the one that it replaces or renames. */
 final class BundlePlanner {
+    /** All of a flow but for what says which flow it is. */
+    private static final Pattern IN_A_DRAFT = Pattern.compile("(?s)/flows/\\d+/(?!(name|renamedFrom)$).*");
+
     private final ChangePlan plan;
     private final DraftBundleCheck draftCheck;
 
@@ -46,7 +51,10 @@ final class BundlePlanner {
         if (!plan.author.builds()
                 && bundle.classes().isEmpty()
                 && bundle.flows().isEmpty()) throw Failure.permission("Only a builder may apply a bundle.");
-        reader.problems().list().forEach(plan.problems::add);
+        reader.problems().list().stream()
+                .filter(problem -> plan.options.publish()
+                        || !IN_A_DRAFT.matcher(problem.path()).matches())
+                .forEach(plan.problems::add);
 
         var modelNames = new NameMatcher("model", plan.before.models().keySet(), plan.renames.models(), plan.problems);
         bundle.models().forEach(model -> addModel(model, reader.placeOf(model), modelNames));
@@ -56,6 +64,10 @@ final class BundlePlanner {
         var flowNames = new NameMatcher("flow", Named.names(plan.storedFlows), plan.renames.flows(), plan.problems);
         for (Flow flow : bundle.flows()) {
             String place = reader.placeOf(flow);
+            // The reader's list of problems has a limit, and a draft's own may have filled it.
+            if (document.at(place).isObject())
+                plan.problems.catching(place + "/name", () -> Names.require(flow.name()));
+            else plan.problems.add(place, "A flow must be an object.");
             StoredFlow stored = flowNames
                     .claim(flow.name(), flow.renamedFrom(), place)
                     .flatMap(name -> Named.find(plan.storedFlows, name))
@@ -82,11 +94,16 @@ final class BundlePlanner {
                 && plan.before.unreadable(BundlePart.MODEL, model.name()).isEmpty();
         if (!plan.options.publish() && old.isPresent()) {
             plan.renames.models().remove(old.get().name());
-            if (!unchanged) draftCheck.differs(BundlePart.MODEL, old.get().name(), place);
+            if (unchanged) return;
+            draftCheck.differs(BundlePart.MODEL, old.get().name(), place);
+            plan.leftOut.add(ApplyResult.Changed.of(old.get(), model, plan));
             return;
         }
         if (!unchanged) plan.author.requireAdmin("change models");
-        if (!plan.options.publish() && !draftCheck.admits(model, place)) return;
+        if (!plan.options.publish() && !draftCheck.admits(model, place)) {
+            plan.leftOut.add(ApplyResult.Changed.of(null, model, plan));
+            return;
+        }
         old.ifPresent(replaced -> plan.models.remove(replaced.name(), replaced));
         plan.models.put(model.name(), model);
         plan.places.put(model, place);
@@ -108,7 +125,9 @@ final class BundlePlanner {
                 && old.definition().equals(dataClass.definition());
         if (!plan.options.publish() && old != null) {
             plan.renames.classes().remove(old.name());
-            if (!unchanged) draftCheck.differs(BundlePart.CLASS, old.name(), place);
+            if (unchanged) return;
+            draftCheck.differs(BundlePart.CLASS, old.name(), place);
+            plan.leftOut.add(ApplyResult.Changed.of(old, dataClass, plan));
             return;
         }
         if (!unchanged) plan.requireEditor(old, "class", given.name());
@@ -204,11 +223,11 @@ final class BundlePlanner {
         List<Problem> settle(boolean keepLive) {
             if (differences.isEmpty() || keepLive)
                 return differences.stream()
-                        .map(one -> new Problem(one.path(), one.message() + " The bundle's was left out."))
+                        .map(one -> new Problem(one.path(), one.message() + " The bundle's is left out."))
                         .toList();
             var advice = new Problem(
                     "",
-                    "A draft changes nothing that is live, so nothing was saved. Publish the bundle, or save its drafts and keep the live models and classes as they are .",
+                    "A draft changes nothing that is live, so nothing was saved. Publish the bundle, or save its drafts and keep the live models and classes as they are.",
                     Problem.Code.NEEDS_KEEP_LIVE);
             throw new Failure(
                     Failure.CONFLICT,

@@ -19,6 +19,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
@@ -100,6 +101,11 @@ final class ChangePlan {
     /** By id, what the tables of the unreadable classes that it mends are taken to hold. */
     final Map<String, DataClass> mended = new HashMap<>();
 
+    /** The models and classes of a bundle of drafts that would change something live. */
+    final List<ApplyResult.Changed> leftOut = new ArrayList<>();
+
+    final List<ApplyResult.NewAccount> accounts = new ArrayList<>();
+
     private @Nullable CatalogSnapshot after;
 
     ChangePlan(User author, Publisher.Options options, CatalogSnapshot before, List<StoredFlow> storedFlows) {
@@ -133,14 +139,18 @@ final class ChangePlan {
     }
 
     /** Notes that a class or flow would no longer work. The reason is told only to an author who may open it. */
-    void breaks(String kind, String name, Shareable thing, Problem problem) {
-        conflicts.add(
-                new Problem("", "The %s %s would no longer work%s".formatted(kind, name, reason(thing, problem))));
+    void breaks(String kind, String name, Shareable thing, Places in, Problem problem) {
+        conflicts.add(elsewhere("The %s %s would no longer work".formatted(kind, name), thing, in, problem));
     }
 
-    /** The end of a sentence about a problem in a class or flow. */
-    String reason(Shareable thing, Problem problem) {
-        return thing.isOpenTo(author) ? " at %s: %s".formatted(problem.path(), problem.message()) : ".";
+    /** Continues a sentence with a problem in a class or flow that the bundle doesn't list. */
+    Problem elsewhere(String sentence, Shareable thing, Places in, Problem problem) {
+        if (!thing.isOpenTo(author)) return new Problem("", sentence + ".");
+        return new Problem(
+                "",
+                "%s at %s: %s".formatted(sentence, in.name(problem.path()), problem.message()),
+                Problem.Code.GENERAL,
+                "Its path there is %s.".formatted(problem.path()));
     }
 
     /** What the tables are changed from. */

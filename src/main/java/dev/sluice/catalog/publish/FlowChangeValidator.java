@@ -3,7 +3,6 @@ package dev.sluice.catalog.publish;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.UsableResources;
-import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
@@ -23,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -78,7 +75,13 @@ final class FlowChangeValidator {
     private void checkPublished(StoredFlow stored, CatalogSnapshot.FlowVersion live, SchemaChanges followed) {
         var indirect = IndirectChange.of(live.document(), plan, snapshot, followed);
         requireCertain("published flow", stored, indirect.after());
-        indirect.newProblems().forEach(problem -> plan.breaks("published flow", stored.name(), stored, problem));
+        indirect.newProblems()
+                .forEach(problem -> plan.breaks(
+                        "published flow",
+                        stored.name(),
+                        stored,
+                        indirect.after().places(),
+                        problem));
         if (stored.isOpenTo(plan.author)) {
             String place = "/flows/" + stored.name();
             plan.warnings.addAll(place, indirect.newWarnings());
@@ -110,6 +113,7 @@ final class FlowChangeValidator {
                         "published flow",
                         stored.name(),
                         stored,
+                        flow.places(),
                         new Problem(
                                 flow.placeOf(part),
                                 "An agent in it may see %s, which can't be unticked now. %s"
@@ -154,13 +158,17 @@ final class FlowChangeValidator {
                         .map(CheckedFlow::flow)
                         .toList());
         CheckedFlow checked = CheckedFlow.of(withIds, snapshot, renames, earlier);
-        JsonNode definition = checked.canonical();
+        boolean isSound = checked.errors().isEmpty();
+        JsonNode definition =
+                isSound ? checked.canonical() : Json.copy(checked.document()).without("renamedFrom");
 
         boolean isLive = live != null
                 && live.unreadable() == null
                 && Json.same(definition, published.orElseThrow().canonical());
         boolean isDraft = (stored != null && stored.draft().equals(change.document()))
-                || draft.filter(old -> Json.same(definition, old.canonical())).isPresent();
+                || draft.filter(old -> Json.same(
+                                definition, isSound && old.errors().isEmpty() ? old.canonical() : old.document()))
+                        .isPresent();
         // An export includes the live versions of the flows that it calls. Their drafts must stay as they are.
         boolean unchanged = isLive && (plan.options.publish() || isCalledByAnother(change));
         if (plan.options.publish() && stored != null && stored.isEditedBy(plan.author) && (isDraft || live == null))
@@ -178,9 +186,10 @@ final class FlowChangeValidator {
                         refusals.stream().map(problem -> problem.under(place)).toList());
             }
         }
-        plan.problems.addAll(place, checked.errors());
+        // A draft is saved whatever is wrong with it, as in the designer.
+        (plan.options.publish() ? plan.problems : plan.warnings).addAll(place, checked.errors());
         // What is published already goes on being served, so an export can be applied again.
-        (isLive ? plan.warnings : plan.problems).addAll(place, checked.mistakes());
+        (isLive || !plan.options.publish() ? plan.warnings : plan.problems).addAll(place, checked.mistakes());
         if (!unchanged) checked.uncertainReads().forEach(read -> uncertain(read.under(place)));
         plan.warnings.addAll(place, checked.warnings());
         if (plan.options.publish()) claimTriggers(checked, place);
@@ -198,7 +207,7 @@ final class FlowChangeValidator {
             plan.replacedDrafts.add(stored);
             plan.warnings.add(
                     place,
-                    "This replaced a draft that had unpublished changes. It can be restored from the flow's Versions.");
+                    "This replaces a draft that has unpublished changes. That one can be restored from the flow's Versions.");
         }
     }
 
@@ -232,10 +241,11 @@ final class FlowChangeValidator {
 
     private void requireCertain(String kind, StoredFlow stored, CheckedFlow checked) {
         for (Problem read : checked.uncertainReads()) {
-            String why = plan.reason(stored, read);
-            uncertain(new Problem(
-                    "",
-                    "The %s %s may read a property that this change takes away%s".formatted(kind, stored.name(), why)));
+            uncertain(plan.elsewhere(
+                    "The %s %s may read a property that this change takes away".formatted(kind, stored.name()),
+                    stored,
+                    checked.places(),
+                    read));
         }
     }
 
@@ -243,50 +253,9 @@ final class FlowChangeValidator {
         if (plan.options.force()) plan.warnings.add(read);
         else
             plan.conflicts.add(new Problem(
-                    read.path(),
-                    read.message() + " You can save all the same if something else is meant there.",
-                    Problem.Code.NEEDS_FORCE));
-    }
-
-    /**
-     * A version or a draft that a change doesn't write, as it is before the change and as it has to be after it: with the change's
-     * renames, its own included, and with no more in its tools' lists than they have now.
-     *
-     * @param isChanged whether the stored document would mean something else, and so has to be replaced
-     */
-    record IndirectChange(CheckedFlow before, CheckedFlow after, boolean isChanged) {
-
-        static IndirectChange of(JsonNode document, ChangePlan plan, CatalogSnapshot snapshot, SchemaChanges renames) {
-            String name = plan.renames.flows().get(document.path("name").stringValue(""));
-            JsonNode named = name == null ? document : StoredDefinition.named(document, name);
-            CheckedFlow before = checkedBefore(document, plan);
-            CheckedFlow after = CheckedFlow.of(named, snapshot, renames, Optional.of(before.flow()));
-            // An earlier release left some lists out to mean "all". One is written out before a change would add to it.
-            boolean wouldGrow = !before.document().equals(document)
-                    && !CheckedFlow.of(named, snapshot, renames, Optional.empty())
-                            .document()
-                            .equals(after.document());
-            return new IndirectChange(
-                    before, after, wouldGrow || !after.document().equals(before.document()));
-        }
-
-        /** With what it leaves out filled in as things are before the change. */
-        static CheckedFlow checkedBefore(JsonNode document, ChangePlan plan) {
-            return CheckedFlow.of(document, plan.before, SchemaChanges.NONE, Optional.empty());
-        }
-
-        /** Those that the change causes. It is not refused for problems that were there before. */
-        List<Problem> newProblems() {
-            Set<String> known = before.problems().stream().map(Problem::path).collect(Collectors.toSet());
-            return after.problems().stream()
-                    .filter(problem -> !known.contains(problem.path()))
-                    .toList();
-        }
-
-        List<Problem> newWarnings() {
-            return after.warnings().stream()
-                    .filter(warning -> !before.warnings().contains(warning))
-                    .toList();
-        }
+                            read.path(),
+                            read.message() + " You can save all the same if something else is meant there.",
+                            Problem.Code.NEEDS_FORCE)
+                    .advising(read.apiAdvice()));
     }
 }

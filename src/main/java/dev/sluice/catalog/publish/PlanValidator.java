@@ -14,6 +14,7 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Typed;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.LinkedHashMap;
@@ -95,7 +96,13 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
         dataClass.definition().check(requireNonNullElse(place, ""), schema, problems);
         if (place != null) requireEditorOfTargets(dataClass, schema);
         if (place == null)
-            problems.list().forEach(problem -> plan.breaks("class", dataClass.name(), dataClass, problem));
+            problems.list()
+                    .forEach(problem -> plan.breaks(
+                            "class",
+                            dataClass.name(),
+                            dataClass,
+                            new Places(ObjectClass.class, ShapeWriter.write(dataClass.definition())),
+                            problem));
     }
 
     /**

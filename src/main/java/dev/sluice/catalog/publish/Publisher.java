@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
@@ -42,12 +43,15 @@ public class Publisher {
      * @param drop allows stored values and unlisted tests to be lost
      * @param force publishes versions that fail their tests
      * @param keepLive for drafts: changes to live models and classes are left out rather than refused
+     * @param createAccounts makes the service accounts that its triggers run as, if they are missing
+     * @param dryRun does all the work, and then takes it back
      */
-    public record Options(boolean publish, boolean drop, boolean force, boolean keepLive) {
+    public record Options(
+            boolean publish, boolean drop, boolean force, boolean keepLive, boolean createAccounts, boolean dryRun) {
         public static final Options PUBLISH = publishing(false, false);
 
         public static Options publishing(boolean drop, boolean force) {
-            return new Options(true, drop, force, false);
+            return new Options(true, drop, force, false, false, false);
         }
     }
 
@@ -87,9 +91,10 @@ public class Publisher {
         // It is copied, read into records and checked.
         Memory.take(2 * size);
         KeptTests.Split split = KeptTests.split(bundle, testRunner);
-        return change(author, options, plan -> {
+        return change(author, options, (plan, sql) -> {
             plan.tests.putAll(split.byPlace());
             new BundlePlanner(plan).add(split.bundle());
+            if (options.createAccounts()) MissingAccounts.create(sql, plan);
         });
     }
 
@@ -160,7 +165,7 @@ public class Publisher {
         for (int round = 0; ; round++) {
             try (var _ = Memory.scope()) {
                 Attempt done = attempt(author, options, planner, tests);
-                done.written().forEach(flow -> toolLists.recordFirstLists(author, flow));
+                if (!options.dryRun()) done.written().forEach(flow -> toolLists.recordFirstLists(author, flow));
                 return done.applied();
             } catch (TestGate.TestsPending _) {
                 if (round == MAX_TEST_ROUNDS)
@@ -176,7 +181,7 @@ public class Publisher {
 
     private Attempt attempt(User author, Options options, BiConsumer<ChangePlan, DSLContext> planner, TestGate tests) {
         try (var _ = LongWork.PUBLISHING.awaitTurn()) {
-            return cluster.change(Cluster.Topic.CATALOG, sql -> {
+            Function<DSLContext, Attempt> work = sql -> {
                 Database.lockCatalog(sql);
                 // Altering a table makes its readers queue behind us, so we don't wait long for it.
                 sql.execute("set local lock_timeout = '10s'");
@@ -189,7 +194,10 @@ public class Publisher {
                     planner.accept(plan, sql);
                     return carryOut(plan, tests, sql);
                 }
-            });
+            };
+            return options.dryRun()
+                    ? Database.rolledBack(database.sql(), work)
+                    : cluster.change(Cluster.Topic.CATALOG, work);
         } catch (DataAccessException e) {
             if (!Set.of("55P03", "40P01").contains(e.sqlState())) throw e;
             throw Failure.conflict("A class is too busy to be changed right now. Nothing was changed; try again.");
@@ -207,7 +215,7 @@ public class Publisher {
                 .toList();
         // Deleting is always possible, as that is how to make room.
         if (!plan.places.isEmpty() || !written.isEmpty() || !plan.options.publish()) FlowRows.requireRoom(sql);
-        catalog.keepRevision(sql);
+        if (!plan.options.dryRun()) catalog.keepRevision(sql);
         return new Attempt(ApplyResult.of(plan, warnings), written);
     }
 

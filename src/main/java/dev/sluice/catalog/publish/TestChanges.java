@@ -46,7 +46,7 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
         return Optional.of(new Problem(
                 change.place() + "/tests",
                 deletes
-                        ? "This deleted the tests that it doesn't list: %s.".formatted(String.join(", ", unlisted))
+                        ? "This deletes the tests that it doesn't list: %s.".formatted(String.join(", ", unlisted))
                         : "The flow keeps the tests that this doesn't list: %s. "
                                 .formatted(String.join(", ", unlisted)),
                 Problem.Code.GENERAL,

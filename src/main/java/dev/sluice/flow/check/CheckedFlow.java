@@ -11,6 +11,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.HashMap;
@@ -117,6 +118,10 @@ public final class CheckedFlow {
 
     public List<Problem> warnings() {
         return findings.warnings().list();
+    }
+
+    public Places places() {
+        return new Places(Flow.class, document);
     }
 
     public String placeOf(Object part) {

@@ -2,10 +2,12 @@ package dev.sluice.flow.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.TriggerIds;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One way in which a version of a flow differs from another.
@@ -43,6 +46,8 @@ public record Difference(
         ADDED,
         REMOVED,
         CHANGED,
+        /** Its settings have the old and the new name, and whatever else has changed in it. The uses of the name are not listed. */
+        RENAMED,
         MOVED;
 
         @JsonValue
@@ -52,14 +57,19 @@ public record Difference(
         }
     }
 
-    /** A side is null where the setting is left at its default. */
-    public record Setting(String path, JsonNode before, JsonNode after) {}
+    /**
+     * A side is null where the setting is left at its default.
+     *
+     * @param label the path as the screens name it
+     */
+    public record Setting(String path, @JsonIgnore String label, JsonNode before, JsonNode after) {}
 
     /** @param earlier missing for a flow that has no version yet */
     public static List<Difference> between(JsonNode earlier, JsonNode later) {
         List<Flow> before = earlier.isMissingNode() ? List.of() : List.of(new ShapeReader().read(Flow.class, earlier));
-        SequencedMap<String, Outline.Part> old = Outline.of(TriggerIds.fill(earlier, List.of()));
         SequencedMap<String, Outline.Part> now = Outline.of(TriggerIds.fill(later, before));
+        var renames = new LikelyRenames(TriggerIds.fill(earlier, List.of()), now);
+        SequencedMap<String, Outline.Part> old = renames.earlier();
         Set<String> unmoved = unmoved(old, now);
         List<Difference> found = new ArrayList<>();
         now.forEach((identity, part) -> {
@@ -70,8 +80,13 @@ public record Difference(
             }
             if (!part.lane().isEmpty() && !unmoved.contains(identity))
                 found.add(of(How.MOVED, part, was.place(), part.place(), List.of()));
-            List<Setting> settings = settings("", was.own(), part.own()).toList();
-            if (!settings.isEmpty()) found.add(of(How.CHANGED, part, was.place(), part.place(), settings));
+            ObjectNode oldNames = renames.oldNames(was);
+            List<Setting> settings =
+                    settings(part.value().getClass(), Json.copy(was.own()).setAll(oldNames), part.own());
+            boolean isRenamed = !oldNames.isEmpty()
+                    || (part.value() instanceof Flow && !part.title().equals(was.title()));
+            if (!settings.isEmpty())
+                found.add(of(isRenamed ? How.RENAMED : How.CHANGED, part, was.place(), part.place(), settings));
         });
         old.forEach((identity, part) -> {
             if (!now.containsKey(identity)) found.add(of(How.REMOVED, part, part.place(), null, List.of()));
@@ -84,13 +99,19 @@ public record Difference(
         return new Difference(how, part.sort(), part.action(), part.title(), before, after, settings);
     }
 
-    private static Stream<Setting> settings(String path, JsonNode before, JsonNode after) {
+    /** What differs between two records of that type, as they are written. */
+    public static List<Setting> settings(Class<?> type, JsonNode before, JsonNode after) {
+        return settings(new Places(type, after), "", before, after).toList();
+    }
+
+    private static Stream<Setting> settings(Places places, String path, JsonNode before, JsonNode after) {
         if (Json.same(before, after)) return Stream.empty();
         if (!Stream.of(before, after).allMatch(side -> side.isObject() || side.isMissingNode()))
-            return Stream.of(new Setting(path, before.missingAs(Json.NULL), after.missingAs(Json.NULL)));
+            return Stream.of(
+                    new Setting(path, places.name(path), before.missingAs(Json.NULL), after.missingAs(Json.NULL)));
         return Stream.concat(after.propertyNames().stream(), before.propertyNames().stream())
                 .distinct()
-                .flatMap(key -> settings(Json.pointer(path, key), before.path(key), after.path(key)));
+                .flatMap(key -> settings(places, Json.pointer(path, key), before.path(key), after.path(key)));
     }
 
     /** In each lane, the most nodes that have kept their order. One that moves past ten others is one move, not ten. */

@@ -1,5 +1,6 @@
 package dev.sluice.flow.edit;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Action;
@@ -14,6 +15,8 @@ import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Setting;
+import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
@@ -26,10 +29,20 @@ import tools.jackson.databind.JsonNode;
 /** A flow as a flat list of the parts that keep their identity from one version to the next. */
 final class Outline {
     /**
+     * @param name what it goes by. For a tool, that is its node, its kind and its subject, between spaces
      * @param own its settings in their one spelling, without those that are parts themselves
      * @param lane for a node, which lane of which node it is in
+     *
      */
-    record Part(String sort, String action, String title, String place, JsonNode own, String lane) {}
+    record Part(
+            String sort,
+            String action,
+            String name,
+            String title,
+            String place,
+            Object value,
+            JsonNode own,
+            String lane) {}
 
     private final ShapeReader reader = new ShapeReader();
     private final SequencedMap<String, Part> parts = new LinkedHashMap<>();
@@ -40,14 +53,14 @@ final class Outline {
         var outline = new Outline();
         if (document.isMissingNode()) return outline.parts;
         Flow flow = outline.reader.read(Flow.class, document);
-        outline.add("flow", "", flow.name(), flow, "", "name", "renamedFrom", "actions");
+        outline.add("flow", "", flow.name(), flow, "", "renamedFrom", "actions");
         flow.actions().forEach(outline::add);
         return outline.parts;
     }
 
     private void add(Action one) {
         action = one.name();
-        add("action", "", action, one, "", "triggers", "params", "variables", "dataSources", "nodes");
+        add("action", action, action, one, "", "triggers", "params", "variables", "dataSources", "nodes");
         one.triggers()
                 .forEach(trigger -> add("trigger", requireNonNullElse(trigger.id(), ""), trigger.title(), trigger, ""));
         for (Named declared : one.locals().declared()) {
@@ -59,12 +72,13 @@ final class Outline {
 
     private void add(Block block, String lane) {
         for (Node node : block.nodes()) {
-            JsonNode own = add("node", node.id(), node.title(), node, lane, "tools");
-            Shapes.parts(node.type()).stream()
-                    .filter(List.class::isInstance)
-                    .flatMap(list -> Shapes.parts(list).stream())
-                    .filter(ListedTool.class::isInstance)
-                    .forEach(tool -> addTool(node, (ListedTool) tool));
+            JsonNode own = add("node", node.id(), node.title(), node, lane);
+            for (Setting setting : Shapes.settings(node.type().getClass())) {
+                if (!setting.shape().equals(new Shape.ListOf(new Shape.Group(ListedTool.class)))) continue;
+                own.asObject().remove(setting.key());
+                Shapes.parts(requireNonNull(setting.valueIn(node.type())))
+                        .forEach(tool -> addTool(node, (ListedTool) tool));
+            }
             for (NodeType.Lane inner : node.lanes()) {
                 String within = reader.placeOf(inner.block())
                         .substring(reader.placeOf(node).length());
@@ -95,7 +109,7 @@ final class Outline {
         String identity = String.join("\n", action, sort, name);
         // A draft may have namesakes, and an agent two tools on one data source.
         while (parts.containsKey(identity)) identity += "\n";
-        parts.put(identity, new Part(sort, action, title, reader.placeOf(record), own, lane));
+        parts.put(identity, new Part(sort, action, name, title, reader.placeOf(record), record, own, lane));
         return own;
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.flow.edit;
 
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
@@ -18,6 +19,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Named;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
 import java.util.Optional;
@@ -35,11 +37,14 @@ final class SettingChanges {
     static void set(CheckedFlow flow, JsonNode document, String place, @Nullable JsonNode value) {
         requireReachable(document, place, value != null);
         JsonEdits.put(document, place, value);
+        var places = new Places(Flow.class, document);
+        places.hiddenByChoice(place, flow.document()).forEach(hidden -> JsonEdits.put(document, hidden, null));
         String holder = Json.parent(place);
         // An optional group of settings goes with the last of them.
         if (value == null
                 && !holder.isEmpty()
                 && document.at(holder).equals(Json.object())
+                && !places.isOwnJson(holder)
                 && !document.at(Json.parent(holder)).isArray()) JsonEdits.put(document, holder, null);
         // A selection was made for the class that it was, and could reveal a property of the same name in another.
         flow.partAt(holder, UsesDataSource.class)

@@ -16,6 +16,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.List;
@@ -113,7 +114,7 @@ final class ClassDialog extends UnsavedDocument {
 
                         dialog.show(refused.problems());
                         dialog.form.refresh();
-                        throw refused;
+                        throw new Places(Bundle.class, dialog.document()).inWords(refused);
                     }
                     changed.accept(name);
                 })

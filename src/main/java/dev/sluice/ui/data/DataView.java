@@ -18,6 +18,7 @@ import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.knowledge.Skills;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -30,6 +31,7 @@ import dev.sluice.ui.knowledge.SkillsPage;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Named;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.Places;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
 import java.util.Map;
@@ -146,7 +148,7 @@ public class DataView extends Div implements BeforeEnterObserver {
         Div page = Components.empty(
                 "circle-x",
                 dataClass.name() + " can't be read",
-                dataClass.isOpenTo(services.caller()) ? stored.detail() : stored.message());
+                dataClass.isOpenTo(services.caller()) ? Places.detail(ObjectClass.class, stored) : stored.message());
         if (dataClass.isEditedBy(services.caller()))
             page.add(button("Edit the class", "pencil", () -> ClassDialog.open(services, dataClass, this::open)));
         return page;

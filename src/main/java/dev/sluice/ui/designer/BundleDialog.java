@@ -4,141 +4,294 @@ import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
-import com.vaadin.flow.component.html.Anchor;
+import com.vaadin.flow.component.details.Details;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.User;
 import dev.sluice.catalog.Bundle;
-import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.publish.ApplyResult;
+import dev.sluice.catalog.publish.ApplyResult.Changed;
 import dev.sluice.catalog.publish.Publisher;
+import dev.sluice.flow.edit.Difference;
+import dev.sluice.ui.designer.BundleEntries.Entry;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Named;
-import dev.sluice.value.Problem;
+import dev.sluice.value.Problem.Code;
+import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Spool;
-import java.util.Collection;
+import dev.sluice.value.shape.Places;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Imports a bundle: it says what the file would add and replace, and then applies all of it or none. */
-@SpringComponent
-record BundleDialog(CurrentUser currentUser, Drafts drafts, Catalog catalog, Publisher publisher) {
+/** Imports a bundle: it shows what the ticked parts would change, and then applies all of that or none. */
+final class BundleDialog {
+    private static final int MOST_WARNINGS = 20;
 
-    private static final Map<String, String> ICONS = Map.of("flows", "workflow", "classes", "table-2", "models", "cpu");
+    private final Factory services;
+    private final FilePicker picker = new FilePicker(Bundle.MAX_MB);
+    private final Div plan = div("stack");
+    private final Modal modal = new Modal(
+            "Import a bundle",
+            caption(
+                    "A JSON file of flows, classes and models, such as one that Export gave. Nothing is saved until you press Import."),
+            picker,
+            plan);
+    private final Set<Entry> unticked = new HashSet<>();
+    private boolean publishes;
+    private boolean makesAccounts = true;
+    /** Stay listed while they are unticked. */
+    private List<ApplyResult.NewAccount> accounts = List.of();
 
-    void open(Runnable imported) {
-        var picker = new FilePicker(Bundle.MAX_MB);
-        Div contents = div("stack");
-        var publish = new Checkbox("Publish its flows at once", false);
-        var drop = new Checkbox("Drop the stored values that don't fit, and the tests that it doesn't list");
-        drop.setVisible(false);
-        var force = new Checkbox("Publish anyway");
-        force.setVisible(false);
-        var keepLive = new Checkbox("Keep the live models and classes, and import the rest");
-        keepLive.setVisible(false);
-        publish.setHelperText("Unticked, its flows become drafts, and nothing that is live changes.");
-        var modal = new Modal(
-                "Import a bundle",
-                caption("A JSON file of flows, classes and models, such as one that Export gave."),
-                picker,
-                contents,
-                publish,
-                drop,
-                force,
-                keepLive);
-        Supplier<JsonNode> bundle = () -> picker.read((_, content) -> Json.parse(Spool.of(content)));
+    private BundlePreview shown = new BundlePreview(null, List.of());
+
+    private BundleDialog(Factory services, Runnable imported) {
+        this.services = services;
         picker.onPicked(() -> {
-            contents.removeAll();
-            Map<String, Collection<String>> taken = Map.of(
-                    "flows", Named.names(drafts.list(currentUser.get())),
-                    "classes", Named.names(catalog.snapshot().schema().classes()),
-                    "models", catalog.snapshot().models().keySet());
-            modal.attempt(() -> contents.add(contents(
-                    bundle.get(),
-                    (list, name) -> requireNonNull(taken.get(list)).contains(name)
-                            ? chip("warning", "replace", "Is here already")
-                            : caption("New"))));
+            unticked.clear();
+            accounts = List.of();
+            makesAccounts = true;
+            refresh();
         });
-        modal.withAction("Import", () -> {
-                    try {
-                        ApplyResult applied = publisher.apply(
-                                currentUser.get(),
-                                bundle.get(),
-                                new Publisher.Options(
-                                        publish.getValue(),
-                                        drop.getValue(),
-                                        force.getValue(),
-                                        keepLive.getValue() && !publish.getValue()));
-                        imported.run();
-                        report(applied);
-                    } catch (Failure refused) {
-                        keepLive.setVisible(keepLive.getValue() || refused.has(Problem.Code.NEEDS_KEEP_LIVE));
-                        drop.setVisible(drop.getValue() || refused.has(Problem.Code.NEEDS_DROP));
-                        force.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
-                        // There is no form to point at, so each problem says its place.
-                        throw new Failure(refused.code(), refused.getMessage());
-                    }
-                })
-                .open();
+        picker.onRemoved(plan::removeAll);
+        modal.wide()
+                .offering(Code.NEEDS_DROP, "Delete them and import")
+                .offering(Code.NEEDS_FORCE, "Publish anyway")
+                .withAction("Import", () -> importTicked(imported));
+    }
+
+    /** Read each time, as the file may be large and the dialog open for long. */
+    private JsonNode file() {
+        return picker.read((_, content) -> Json.parse(Spool.of(content)));
+    }
+
+    private ApplyResult apply(JsonNode bundle, Set<Code> agreed, boolean dryRun) {
+        User caller = services.caller();
+        var places = new Places(Bundle.class, bundle);
+        try {
+            ApplyResult result = services.publisher()
+                    .apply(
+                            caller,
+                            bundle,
+                            new Publisher.Options(
+                                    publishes,
+                                    agreed.contains(Code.NEEDS_DROP),
+                                    agreed.contains(Code.NEEDS_FORCE),
+                                    !publishes,
+                                    makesAccounts && caller.isAdmin(),
+                                    dryRun));
+            return new ApplyResult(
+                    result.changes(),
+                    result.warnings().stream().map(places::inWords).toList(),
+                    result.leftOut(),
+                    result.accounts());
+        } catch (Failure refused) {
+            throw places.inWords(refused);
+        }
+    }
+
+    private BundlePreview preview(JsonNode ticked) {
+        return BundlePreview.of(agreed -> apply(ticked, agreed, true));
+    }
+
+    private void importTicked(Runnable imported) {
+        JsonNode ticked = BundleEntries.without(file(), unticked);
+        if (!unticked.isEmpty() && BundleEntries.of(ticked).isEmpty())
+            throw Failure.validation("Tick what you want to import.");
+        if (!preview(ticked).doesTheSameAs(shown)) {
+            refresh();
+            throw Failure.conflict(
+                    "Nothing was imported, as something here has changed meanwhile. Look over the list again.");
+        }
+        ApplyResult applied = apply(
+                ticked, Stream.of(Code.values()).filter(modal::hasAccepted).collect(toSet()), false);
+        imported.run();
+        report(applied);
+    }
+
+    private void refresh() {
+        plan.removeAll();
+        modal.attempt(() -> {
+            JsonNode bundle = file();
+            shown = preview(BundleEntries.without(bundle, unticked));
+            if (makesAccounts) accounts = shown.accounts();
+            show(BundleEntries.of(bundle));
+        });
+    }
+
+    private void show(List<Entry> entries) {
+        plan.add(
+                Components.segments(
+                        "What becomes of its flows",
+                        List.of(false, true),
+                        publishes,
+                        live -> live ? "Publish at once" : "Save as drafts",
+                        live -> {
+                            publishes = live;
+                            refresh();
+                        }),
+                caption(
+                        publishes
+                                ? "Its flows go live, and its models and classes replace those of the same names."
+                                : "Nothing that is live changes. A draft is saved even if it has problems."),
+                BundleEntries.list(entries, this::row));
+        if (!accounts.isEmpty()) plan.add(accountOffer());
+        List<Changed> following = shown.changes().stream()
+                .filter(change ->
+                        entries.stream().noneMatch(entry -> !unticked.contains(entry) && isAbout(change, entry)))
+                .toList();
+        if (!following.isEmpty())
+            plan.add(
+                    caption("These follow its changes:"),
+                    BundleEntries.list(
+                            following,
+                            change -> entry(
+                                    change.kind(),
+                                    span("wrap grow", change.name()),
+                                    chip("warning", "pencil", "Changes"),
+                                    change.differences())));
+        ApplyResult result = shown.result();
+        shown.objections().forEach(reason -> plan.add(Components.notice("danger", "circle-exclamation-point", reason)));
+        if (result != null) plan.add(warnings(result));
+    }
+
+    private static boolean isAbout(Changed change, Entry entry) {
+        return change.kind() == entry.kind() && change.name().equals(entry.name());
+    }
+
+    private Component row(Entry entry) {
+        var tick = new Checkbox(entry.name(), !unticked.contains(entry), change -> {
+            if (change.getValue()) unticked.remove(entry);
+            else unticked.add(entry);
+            refresh();
+            focusOn(entry.toString());
+        });
+        tick.addClassName("grow");
+        tick.getElement().setAttribute("data-entry", entry.toString());
+        if (unticked.contains(entry)) return entry(entry.kind(), tick, caption("Left out"), null);
+        if (shown.result() == null) return entry(entry.kind(), tick, new Span(), null);
+        Changed kept = shown.leftOut().stream()
+                .filter(one -> isAbout(one, entry))
+                .findFirst()
+                .orElse(null);
+        if (kept != null)
+            return entry(entry.kind(), tick, chip("warning", "lock", "Needs publishing"), kept.differences());
+        Changed change = shown.changes().stream()
+                .filter(one -> isAbout(one, entry))
+                .findFirst()
+                .orElse(null);
+        return change == null
+                ? entry(entry.kind(), tick, caption("No change"), null)
+                : entry(entry.kind(), tick, outcome(change), change.differences());
+    }
+
+    /** The list is drawn again after each tick. */
+    private void focusOn(String entry) {
+        plan.getElement()
+                .executeJs(
+                        "setTimeout(() => [...this.querySelectorAll('[data-entry]')].find(one => one.dataset.entry === $0)?.focus())",
+                        entry);
+    }
+
+    private static Span outcome(Changed change) {
+        if (change.op() == ApplyResult.Op.UPDATE) return chip("warning", "pencil", "Changes");
+        if (change.differences() == null) return chip("success", "plus", "New");
+        return change.differences().isEmpty() ? caption("No change") : chip("warning", "pencil", "Replaces the draft");
+    }
+
+    private static Div entry(
+            BundlePart kind, Component name, Component outcome, @Nullable List<Difference> differences) {
+        Div words = div("words", div("row wrap", BundleEntries.icon(kind), name, outcome));
+        if (differences != null && !differences.isEmpty()) {
+            var details =
+                    new Details(Texts.count(differences.size(), "difference"), DifferenceList.of(differences, null));
+            details.setOpened(differences.size() <= 3);
+            words.add(details);
+        }
+        return div("entry", words);
+    }
+
+    private Component accountOffer() {
+        var tick = new Checkbox("Make the service accounts that its triggers run as", makesAccounts, change -> {
+            makesAccounts = change.getValue();
+            refresh();
+            focusOn("accounts");
+        });
+        tick.getElement().setAttribute("data-entry", "accounts");
+        return div("stack", tick, accounts(accounts));
+    }
+
+    private static Div accounts(List<ApplyResult.NewAccount> accounts) {
+        return BundleEntries.list(
+                accounts,
+                account -> div(
+                        "entry",
+                        new Icon("bot"),
+                        span("wrap grow", account.name()),
+                        caption(
+                                account.roles().isEmpty()
+                                        ? "No role yet"
+                                        : (account.roles().size() == 1 ? "Role: " : "Roles: ")
+                                                + String.join(", ", account.roles()))));
+    }
+
+    private static List<Component> warnings(ApplyResult result) {
+        List<Component> notices = new ArrayList<>();
+        result.warnings().stream()
+                .limit(MOST_WARNINGS)
+                .forEach(warning ->
+                        notices.add(Components.notice("warning", "triangle-exclamation-point", warning.message())));
+        if (result.warnings().size() > MOST_WARNINGS)
+            notices.add(caption("And %,d more, which the designer lists."
+                    .formatted(result.warnings().size() - MOST_WARNINGS)));
+        return notices;
     }
 
     private static void report(ApplyResult applied) {
-        Div changes = div("list");
-        applied.changes().stream()
-                .limit(100)
-                .forEach(change -> changes.add(div(
-                        "entry",
-                        new Icon(requireNonNull(ICONS.get(change.kind().list()))),
-                        span("clip grow", change.name()),
-                        caption(
-                                switch (change.op()) {
-                                    case CREATE -> change.kind() == BundlePart.FLOW ? "Published" : "Added";
-                                    case UPDATE -> change.kind() == BundlePart.FLOW ? "Published" : "Changed";
-                                    case DRAFT -> "Saved as a draft";
-                                }))));
         var modal = new Modal(
-                "Imported", applied.changes().isEmpty() ? caption("No model, class or flow was changed.") : changes);
-        applied.warnings().stream()
-                .limit(20)
-                .forEach(warning -> modal.body()
-                        .add(Components.notice("warning", "triangle-exclamation-point", warning.toString())));
-        modal.closable().open();
+                "Imported",
+                applied.changes().isEmpty()
+                        ? caption("No model, class or flow was changed.")
+                        : BundleEntries.list(
+                                applied.changes(),
+                                change -> div(
+                                        "entry",
+                                        BundleEntries.icon(change.kind()),
+                                        span("wrap grow", change.name()),
+                                        caption(
+                                                switch (change.op()) {
+                                                    case CREATE ->
+                                                        change.kind() == BundlePart.FLOW ? "Published" : "Added";
+                                                    case UPDATE ->
+                                                        change.kind() == BundlePart.FLOW ? "Published" : "Changed";
+                                                    case DRAFT -> "Saved as a draft";
+                                                }))));
+        if (applied.accounts() != null)
+            modal.body().add(caption("New service accounts:"), accounts(applied.accounts()));
+        modal.body().add(warnings(applied));
+        modal.wide().closable().open();
     }
 
-    /** @param remark is given the key of a bundle's list, and a name in that list */
-    static Div contents(JsonNode bundle, BiFunction<String, String, Component> remark) {
-        Div entries = div("list");
-        for (String list : List.of("flows", "classes", "models")) {
-            bundle.path(list)
-                    .valueStream()
-                    .limit(100)
-                    .map(part -> part.path("name").stringValue(""))
-                    .forEach(name -> entries.add(div(
-                            "entry",
-                            new Icon(requireNonNull(ICONS.get(list))),
-                            span("clip grow", name),
-                            remark.apply(list, name))));
+    @SpringComponent
+    record Factory(CurrentUser currentUser, Publisher publisher) implements ScreenServices {
+        void open(Runnable imported) {
+            new BundleDialog(this, imported).modal.open();
         }
-        return entries;
-    }
-
-    static Anchor download(String label, String name, Supplier<JsonNode> bundle) {
-        return Components.download(
-                label, name + ".json", out -> out.write((Json.pretty(bundle.get()) + "\n").getBytes(UTF_8)));
     }
 }

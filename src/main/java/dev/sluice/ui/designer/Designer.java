@@ -14,6 +14,8 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.run.log.Runs;
 import dev.sluice.ui.kit.Components;
@@ -22,7 +24,9 @@ import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.Places;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -78,7 +82,7 @@ final class Designer extends Div {
                 () -> palette.setClassName("drawn", !palette.hasClassName("drawn")));
         drawer.addClassName("drawer");
         Div bar = div(
-                "bar",
+                "bar designer-bar",
                 drawer,
                 div(
                         "row crumbs",
@@ -91,20 +95,22 @@ final class Designer extends Div {
         bar.add(div("grow"), state);
         if (editor.isEditable()) {
             bar.add(
-                    button(
-                            "Rehearse",
-                            "flask-conical",
-                            () -> state.ifValid(() -> editor.action().ifPresent(action -> trial.ask(action, true)))),
-                    button(
-                            "Run",
-                            "play",
-                            () -> state.ifValid(() -> editor.action().ifPresent(action -> trial.ask(action, false)))),
+                    button("Rehearse", "flask-conical", () -> run(true)),
+                    button("Run", "play", () -> run(false)),
                     primary(
                             "Publish",
                             "upload",
                             () -> state.ifValid(() -> services.publishDialog().open(editor, this::jumpTo))));
         }
         return bar;
+    }
+
+    private void run(boolean isRehearsal) {
+        state.ifValid(() -> editor.action().ifPresent(action -> {
+            // As a drawer, the inspector would cover the run.
+            inspector.addClassName("unasked");
+            trial.ask(action, isRehearsal);
+        }));
     }
 
     private void jumpTo(String place) {
@@ -141,7 +147,11 @@ final class Designer extends Div {
         boolean otherAction = !editor.actionPlace().equals(shownAction);
         shownAction = editor.actionPlace();
         if (otherAction) trial.dismiss();
-        Optional<String> why = editor.stored().outage(services.catalog().snapshot());
+        CatalogSnapshot snapshot = services.catalog().snapshot();
+        Optional<String> why = snapshot.unreadable(
+                        BundlePart.FLOW, editor.stored().name())
+                .map(stored -> Places.detail(Flow.class, stored))
+                .or(() -> editor.stored().outage(snapshot));
         outage.removeAll();
         outage.setVisible(why.isPresent());
         why.ifPresent(words -> outage.add(Components.notice("danger", "circle-x", words)));

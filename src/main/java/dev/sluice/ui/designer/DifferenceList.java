@@ -34,13 +34,14 @@ final class DifferenceList {
         Div list = div("list changes");
         for (Difference one : differences.subList(0, Math.min(MOST, differences.size()))) {
             String where = one.action().isEmpty() || one.sort().equals("action") ? "" : " in " + one.action();
-            Div words = div(
-                    "words",
-                    div(
-                            "row",
-                            span("strong clip", one.title()),
-                            span("caption clip grow", Texts.label(one.sort()) + where),
-                            mark(one.how())));
+            Div heading = div(
+                    "row wrap",
+                    span("strong wrap", one.title()),
+                    span("caption wrap grow", Texts.label(one.sort()) + where),
+                    mark(one.how()));
+            if (one.how() == Difference.How.RENAMED && one.settings().size() > 1)
+                heading.add(mark(Difference.How.CHANGED));
+            Div words = div("words", heading);
             one.settings().forEach(setting -> words.add(line(setting)));
             list.add(
                     choose == null
@@ -57,6 +58,7 @@ final class DifferenceList {
             case ADDED -> chip("success", "plus", "Added");
             case REMOVED -> chip("danger", "minus", "Removed");
             case CHANGED -> chip("warning", "pencil", "Changed");
+            case RENAMED -> chip("accent", "text-cursor-input", "Renamed");
             case MOVED -> chip("accent", "move-vertical", "Moved");
         };
     }
@@ -82,7 +84,7 @@ final class DifferenceList {
         };
         return div(
                 "change",
-                caption(Texts.label(setting.path().substring(1).replace("/", " › "))),
+                caption(setting.label()),
                 side.apply("del", before),
                 new Icon("arrow-right"),
                 side.apply("ins", after));

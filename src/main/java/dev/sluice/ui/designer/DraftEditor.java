@@ -195,7 +195,8 @@ final class DraftEditor implements FormDocument {
         if (draft.notSaved() != null) throw draft.notSaved();
         if (!draft.isBehind(services)) return;
         reload();
-        throw Failure.conflict("The draft was changed elsewhere. This is how it stands now.");
+        throw Failure.conflict(
+                "The draft was changed elsewhere. The designer now shows it as it stands, so look it over first.");
     }
 
     boolean canUndo() {
@@ -218,6 +219,11 @@ final class DraftEditor implements FormDocument {
         draft = draft.saving(moment.document(), services);
         selectQuietly(moment.selected());
         listener.accept(Changed.STRUCTURE);
+    }
+
+    @Override
+    public String message(Problem problem) {
+        return checked().places().message(problem);
     }
 
     @Override

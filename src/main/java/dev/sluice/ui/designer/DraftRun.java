@@ -70,7 +70,7 @@ final class DraftRun extends Div {
             editor.lastRun().values(currentUser.get(), name).ifPresent(given::setAll);
             return given.retain(Named.names(action.params()));
         });
-        runDialog.create(editor.stored().name(), action.name(), isRehearsal).open(last, wanted -> {
+        runDialog.create(editor, action.name(), isRehearsal).open(last, wanted -> {
             lastParams.put(action.name(), wanted.typed());
             start(action, wanted);
         });

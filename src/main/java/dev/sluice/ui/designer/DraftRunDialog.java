@@ -46,8 +46,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Asks for what a run of the draft needs. */
-public record DraftRunDialog(Factory services, String flow, String action, boolean isRehearsal) {
+/**
+ * Asks for what a run of the draft needs.
+ *
+ * @param requireShown throws if the stored draft is no longer the one that the person is looking at
+ */
+public record DraftRunDialog(Factory services, String flow, String action, boolean isRehearsal, Runnable requireShown) {
     /**
      * @param first is for the run before it is stored
      * @param typed the params as they were typed
@@ -132,7 +136,12 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
     }
 
     private FlowContext draft() {
-        return services.runnables().draft(services.caller(), flow, action);
+        try {
+            return services.runnables().draft(services.caller(), flow, action);
+        } finally {
+            // Afterwards, so that no change can come between the check and the reading.
+            requireShown.run();
+        }
     }
 
     private Wanted wanted(JsonNode given, Map<String, FilePicker> pickers, ApprovalRange approvals) {
@@ -169,7 +178,11 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
             ReferenceLabels.Factory labels)
             implements ScreenServices {
         public DraftRunDialog create(String flow, String action, boolean isRehearsal) {
-            return new DraftRunDialog(this, flow, action, isRehearsal);
+            return new DraftRunDialog(this, flow, action, isRehearsal, () -> {});
+        }
+
+        DraftRunDialog create(DraftEditor editor, String action, boolean isRehearsal) {
+            return new DraftRunDialog(this, editor.stored().name(), action, isRehearsal, editor::requireSaved);
         }
     }
 }

@@ -5,7 +5,6 @@ import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
-import static java.util.stream.Collectors.joining;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.NativeButton;
@@ -17,13 +16,12 @@ import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Places;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The draft's status: undo and redo, which version is live, whether it is saved, and what is wrong with it. */
 final class DraftStatusBar extends Div {
@@ -81,7 +79,7 @@ final class DraftStatusBar extends Div {
                         "chip danger",
                         () -> Modal.warn(
                                 "Why it is not saved",
-                                failure.reasons().stream()
+                                editor.checked().places().inWords(failure).reasons().stream()
                                         .map(reason -> new Problem("", reason))
                                         .toList()),
                         new Icon("circle-exclamation-point"),
@@ -99,6 +97,7 @@ final class DraftStatusBar extends Div {
     }
 
     private void listProblems(String title) {
+        Places places = editor.checked().places();
         Div list = div("list");
         Modal modal = new Modal(title, list).closable();
         BiConsumer<Problem, Icon> add = (problem, icon) -> list.add(Components.pressable(
@@ -108,22 +107,9 @@ final class DraftStatusBar extends Div {
                     jump.accept(problem.path());
                 },
                 icon,
-                div("words", new Span(problem.message()), caption(whereIs(problem.path())))));
+                div("words", new Span(places.message(problem)), caption(places.name(problem.path())))));
         editor.problems().forEach(problem -> add.accept(problem, new Icon("circle-exclamation-point", "danger")));
         editor.warnings().forEach(warning -> add.accept(warning, new Icon("triangle-exclamation-point", "warning")));
         modal.open();
-    }
-
-    /** The names and ids on the way to a place, and then the setting. */
-    private String whereIs(String place) {
-        Stream<String> way = Json.outwards(place).toList().reversed().stream()
-                .map(editor.document()::at)
-                .flatMap(part -> Stream.of("label", "id", "name")
-                        .flatMap(key -> part.path(key).stringValueOpt().stream())
-                        .limit(1));
-        return Stream.concat(
-                        way,
-                        Stream.of(Texts.label(place.replaceAll("(/\\d+)+$", "").replaceAll(".*/", ""))))
-                .collect(joining(" › "));
     }
 }

@@ -1,13 +1,10 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.contextmenu.ContextMenu;
 import com.vaadin.flow.component.html.NativeButton;
-import com.vaadin.flow.component.html.Paragraph;
-import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.spring.annotation.SpringComponent;
@@ -41,10 +38,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
         menu.addItem("Keys", _ -> Command.showAll());
         if (editor.isEditable()) {
             menu.addSeparator();
-            menu.addItem("Tests", _ -> {
-                editor.requireSaved();
-                services.testsDialog().open(name());
-            });
+            menu.addItem("Tests", _ -> services.testsDialog().open(editor));
             menu.addItem("Evaluations", _ -> EvaluationsView.open(name(), ""));
             menu.addItem("MCP tools", _ -> services.mcpToolsDialog().open(name()));
             menu.addItem("Share", _ -> share());
@@ -61,14 +55,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
 
     private void export() {
         editor.requireSaved();
-        JsonNode bundle = services.exports().draft(services.caller(), name());
-        new Modal(
-                        "Export " + name(),
-                        new Paragraph(
-                                "The draft, with the models, classes and flows that it uses. It has no secrets, and no objects but what its tests have recorded."),
-                        BundleDialog.contents(bundle, (_, _) -> new Span()),
-                        div("row", BundleDialog.download("Download", name(), () -> bundle)))
-                .closable()
+        ExportDialog.ofDraft(name(), services.exports().draft(services.caller(), name()))
                 .open();
     }
 

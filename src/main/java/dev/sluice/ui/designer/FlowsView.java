@@ -89,8 +89,10 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                                 Components.rememberInUrl("flows", Map.of("search", text, "scope", scope.toString()));
                                 find.accept(text);
                             }),
-                    BundleDialog.download(
-                            "Export", "sluice", () -> services.exports().published(caller)));
+                    button(
+                            "Export",
+                            "download",
+                            () -> ExportDialog.ofAll(services.exports(), caller).open()));
         }
         if (caller.builds())
             bar.add(
@@ -213,7 +215,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             Examples examples,
             Catalog catalog,
             Users users,
-            BundleDialog bundleDialog,
+            BundleDialog.Factory bundleDialog,
             OpenApiDialog.Factory openApiDialog,
             NewAgentDialog newAgentDialog,
             ModelDialog.Factory modelDialog)

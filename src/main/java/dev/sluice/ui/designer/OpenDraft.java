@@ -38,6 +38,7 @@ record OpenDraft(
     }
 
     boolean isBehind(DraftEditor.Factory services) {
-        return services.drafts().get(services.caller(), stored.name()).revision() != stored.revision();
+        StoredFlow now = services.drafts().get(services.caller(), stored.name());
+        return !now.id().equals(stored.id()) || now.revision() != stored.revision();
     }
 }

@@ -5,9 +5,10 @@ import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static java.util.Objects.requireNonNullElse;
 
-import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.catalog.StoredFlow;
@@ -20,6 +21,7 @@ import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
+import dev.sluice.value.shape.Places;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -36,17 +38,17 @@ record PublishDialog(
         TestsDialog.Factory testsDialog) {
     /** @param jump takes someone to the field at a place */
     void open(DraftEditor editor, Consumer<String> jump) {
-        // If the draft changes while the dialog is open, this is stale and is refused.
-        StoredFlow listed = editor.stored();
-        String flow = listed.name();
+        String flow = editor.stored().name();
         int live = requireNonNullElse(editor.stored().version(), 0);
         if (!editor.stored().hasUnpublishedChanges(catalog.snapshot())) {
             if (tests.list(currentUser.get(), flow).stream().anyMatch(FlowTests.Listed::draft)) {
-                Modal.confirm(
-                        "Publish the tests of %s?".formatted(flow),
-                        "The draft is the same as the live version, but has tests of its own.",
-                        "Publish",
-                        () -> publisher.publishDraft(currentUser.get(), listed, false));
+                publishing(
+                                new Modal(
+                                        "Publish the tests of %s?".formatted(flow),
+                                        new Paragraph(
+                                                "The draft is the same as the live version, but has tests of its own.")),
+                                editor)
+                        .open();
                 return;
             }
             endpoints.show(flow);
@@ -66,7 +68,11 @@ record PublishDialog(
         var mends = new TargetMends(editor, catalog, publisher, jump);
         List<UnvouchableTarget> unvouchable = mends.find();
         for (Problem warning : editor.warnings()) {
-            modal.body().add(Components.notice("warning", "triangle-exclamation-point", warning.message()));
+            modal.body()
+                    .add(Components.notice(
+                            "warning",
+                            "triangle-exclamation-point",
+                            editor.checked().places().inWords(warning).message()));
             unvouchable.stream()
                     .filter(found -> found.message().equals(warning.message())
                             && editor.checked().placeOf(found.tool()).equals(warning.path()))
@@ -75,25 +81,31 @@ record PublishDialog(
         modal.body().add(DifferenceList.of(differences, null));
         modal.getFooter()
                 .add(button("Show on the canvas", "git-compare", () -> versionHistory.open(editor)), div("grow"));
-        var force = new Checkbox("Publish anyway");
-        Div failing = div(
-                "row",
-                force,
-                div("grow"),
-                Components.linkButton("Open the tests", "bookmark-check", () -> testsDialog.open(flow)));
-        failing.setVisible(false);
-        modal.body().add(failing);
-        modal.wide()
+        publishing(modal.wide(), editor).open();
+    }
+
+    /** Publishes the draft that the dialog was made from, and no later one. */
+    private Modal publishing(Modal modal, DraftEditor editor) {
+        StoredFlow listed = editor.stored();
+        Div toTests =
+                div("row", Components.linkButton("Open the tests", "bookmark-check", () -> testsDialog.open(editor)));
+        toTests.setVisible(false);
+        modal.body().add(toTests);
+        return modal.offering(Problem.Code.NEEDS_FORCE, "Publish anyway")
+                .offering(Problem.Code.STALE, "Load it")
                 .withAction("Publish", () -> {
+                    if (modal.hasAccepted(Problem.Code.STALE)) {
+                        editor.reload();
+                        return;
+                    }
                     try {
-                        publisher.publishDraft(currentUser.get(), listed, force.getValue());
+                        publisher.publishDraft(currentUser.get(), listed, modal.hasAccepted(Problem.Code.NEEDS_FORCE));
                     } catch (Failure refused) {
-                        failing.setVisible(force.getValue() || refused.has(Problem.Code.NEEDS_FORCE));
-                        throw refused;
+                        toTests.setVisible(refused.has(Problem.Code.NEEDS_FORCE));
+                        throw new Places(Bundle.class, Bundle.of("flows", listed.draft())).inWords(refused);
                     }
                     editor.reload();
-                    endpoints.show(flow);
-                })
-                .open();
+                    endpoints.show(listed.name());
+                });
     }
 }

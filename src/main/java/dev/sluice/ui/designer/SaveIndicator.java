@@ -13,7 +13,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
+import dev.sluice.value.Problem;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
@@ -60,7 +60,7 @@ final class SaveIndicator extends Component {
             boolean fits =
                     typed.revision() == revision || (!typed.earlier().isEmpty() && isStored.test(typed.earlier()));
             if (isStored.test(typed.text()) || (fits && put(typed))) continue;
-            lost.add(Components.value(Texts.label(typed.place().replaceAll(".*/", "")), "", typed.text()));
+            lost.add(Components.value(Problem.fieldAt(typed.place()), "", typed.text()));
         }
         if (lost.getComponentCount() > 0) {
             new Modal(

@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
@@ -18,6 +19,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.List;
 import java.util.function.Consumer;
@@ -82,11 +84,12 @@ record TargetMends(DraftEditor editor, Catalog catalog, Publisher publisher, Con
     }
 
     private void confirmTrust(ActionAnalysis.PropertyName property, Modal dialog) {
-        Modal.confirm(
+        var question = new Modal(
                 "Mark %s as trusted?".formatted(property),
-                "Every agent that reads it may then send to its values unasked, in all flows and from now on. Do this only if no outsider can put a value there, such as through a public form.",
-                "Mark as trusted",
-                () -> {
+                new Paragraph(
+                        "Every agent that reads it may then send to its values unasked, in all flows and from now on. Do this only if no outsider can put a value there, such as through a public form."));
+        question.offering(Problem.Code.NEEDS_FORCE, "Mark it anyway")
+                .withAction("Mark as trusted", () -> {
                     JsonNode definition = ShapeWriter.write(catalog.snapshot()
                             .schema()
                             .get(property.objectClass())
@@ -103,10 +106,11 @@ record TargetMends(DraftEditor editor, Catalog catalog, Publisher publisher, Con
                     publisher.apply(
                             editor.caller(),
                             Bundle.of("classes", definition),
-                            Publisher.Options.publishing(false, false));
+                            Publisher.Options.publishing(false, question.hasAccepted(Problem.Code.NEEDS_FORCE)));
                     dialog.close();
                     editor.reload();
                     Components.toast("%s is trusted. You can publish now.".formatted(property));
-                });
+                })
+                .open();
     }
 }

@@ -38,12 +38,14 @@ import org.jspecify.annotations.Nullable;
 /** A flow's tests, each with how the draft does on it. */
 final class TestsDialog {
     private final Factory services;
+    private final DraftEditor editor;
     private final String flow;
     private final Div list = div("stack");
 
-    private TestsDialog(Factory services, String flow) {
+    private TestsDialog(Factory services, DraftEditor editor) {
         this.services = services;
-        this.flow = flow;
+        this.editor = editor;
+        flow = editor.stored().name();
     }
 
     @FunctionalInterface
@@ -55,6 +57,7 @@ final class TestsDialog {
             List<FlowTests.Listed> tests, Map<String, ReplayTestRunner.Result> results, List<String> refusals) {}
 
     private void run(String doing, Before before) {
+        editor.requireSaved();
         User caller = services.caller();
         BackgroundTask.loadInto(
                 list,
@@ -103,7 +106,7 @@ final class TestsDialog {
 
     private Div card(FlowTests.Listed test, ReplayTestRunner.@Nullable Result result) {
         Div head = div(
-                "row boxed-head",
+                "row wrap boxed-head",
                 result == null ? chip("", "ban", "Not run") : StatusBadges.verdict(result.passed()),
                 span("strong clip", test.name()));
         if (test.action() != null && test.recordedAt() != null)
@@ -142,10 +145,13 @@ final class TestsDialog {
 
     @SpringComponent
     record Factory(CurrentUser currentUser, FlowTests tests, Runs runs) implements ScreenServices {
-        void open(String flow) {
-            var dialog = new TestsDialog(this, flow);
-            new Modal("Tests of " + flow, dialog.list).extraWide().closable().open();
+        void open(DraftEditor editor) {
+            var dialog = new TestsDialog(this, editor);
             dialog.run("Replaying the tests on the draft", _ -> {});
+            new Modal("Tests of " + dialog.flow, dialog.list)
+                    .extraWide()
+                    .closable()
+                    .open();
         }
     }
 }

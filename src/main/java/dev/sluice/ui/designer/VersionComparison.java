@@ -42,7 +42,7 @@ final class VersionComparison extends Div {
                         "No differences",
                         "%s says the same as %s.".formatted(later.label(), earlier.label()))
                 : div("scroll", DifferenceList.of(differences, this::reveal));
-        setClassName("workspace");
+        setClassName("workspace comparison");
         add(div("middle", bar, canvas), div("inspector", list));
         show(
                 true,
@@ -62,12 +62,25 @@ final class VersionComparison extends Div {
         canvas.select(requireNonNull(one.after() != null ? one.after() : one.before()));
     }
 
+    /** What the action is called in the other version. */
+    private String otherName(String action, boolean wantsLater) {
+        return differences.stream()
+                .filter(one -> one.how() == Difference.How.RENAMED && one.sort().equals("action"))
+                .map(one ->
+                        List.of(earlier.document().at(one.before() + "/name").stringValue(""), one.action()))
+                .filter(names -> names.get(wantsLater ? 0 : 1).equals(action))
+                .map(names -> names.get(wantsLater ? 1 : 0))
+                .findFirst()
+                .orElse(action);
+    }
+
+    /** @param actionName as it is in the later version */
     private void show(boolean isLater, String actionName) {
         CheckedFlow flow =
                 CheckedFlow.of((isLater ? later : earlier).document(), snapshot, SchemaChanges.NONE, Optional.empty());
         List<Action> actions = flow.flow().actions();
-        Optional<Action> action =
-                Named.find(actions, actionName).or(() -> actions.stream().findFirst());
+        Optional<Action> action = Named.find(actions, isLater ? actionName : otherName(actionName, false))
+                .or(() -> actions.stream().findFirst());
         Map<String, String> marks = new HashMap<>();
         for (Difference one : differences) {
             String place = isLater ? one.after() : one.before();
@@ -79,7 +92,10 @@ final class VersionComparison extends Div {
 
         Div tabs = div("tabs");
         actions.forEach(one -> tabs.add(Components.markCurrent(
-                Components.pressable("tab", () -> show(isLater, one.name()), new Span(one.name())),
+                Components.pressable(
+                        "tab",
+                        () -> show(isLater, isLater ? one.name() : otherName(one.name(), true)),
+                        new Span(one.name())),
                 action.equals(Optional.of(one)))));
         bar.removeAll();
         bar.add(tabs, div("grow"));

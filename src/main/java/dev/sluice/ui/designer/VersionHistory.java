@@ -14,6 +14,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.FlowVersions;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.ListAndDetail;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
@@ -31,6 +32,7 @@ final class VersionHistory {
     private final List<FlowVersions.ReplacedDraft> replaced;
 
     private final Modal modal;
+    private final ListAndDetail split;
     private final Div list = div("side scroll versions");
     private final Div main = div("screen");
 
@@ -44,12 +46,14 @@ final class VersionHistory {
         replaced = services.versions()
                 .replacedDrafts(services.caller(), editor.stored().name());
         draft = history.isEmpty() ? 1 : history.getFirst().version() + 1;
-        modal = new Modal("Versions of " + editor.stored().name(), div("screen split", list, main))
+        split = new ListAndDetail("All versions", list, main);
+        modal = new Modal("Versions of " + editor.stored().name(), split)
                 .fullScreen()
                 .closable();
     }
 
     private void choose(int version) {
+        split.showDetail();
         list.removeAll();
         list.add(Components.markCurrent(
                 Components.pressable(

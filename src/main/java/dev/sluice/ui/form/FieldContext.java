@@ -1,6 +1,7 @@
 package dev.sluice.ui.form;
 
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.VisibleWhen;
 import java.util.List;
@@ -12,7 +13,11 @@ import tools.jackson.databind.JsonNode;
  *
  * @param setting the setting that it is, or that it is part of
  */
-record FieldContext(Form form, String place, String label, Setting setting) {
+record FieldContext(Form form, String place, String label, Setting setting, boolean isWholeSetting) {
+    FieldContext(Form form, String place, Setting setting) {
+        this(form, place, setting.label(), setting, true);
+    }
+
     FormDocument edited() {
         return form.edited();
     }
@@ -28,7 +33,7 @@ record FieldContext(Form form, String place, String label, Setting setting) {
 
     JsonNode value() {
         JsonNode fallback = setting.fallback();
-        return given().isMissingNode() && fallback != null && place.endsWith("/" + setting.key()) ? fallback : given();
+        return given().isMissingNode() && fallback != null && isWholeSetting ? fallback : given();
     }
 
     /** Another setting of the record that this one belongs to. */
@@ -42,7 +47,7 @@ record FieldContext(Form form, String place, String label, Setting setting) {
     }
 
     FieldContext under(Object key, String itsLabel) {
-        return new FieldContext(form, Json.pointer(place, key), itsLabel, setting);
+        return new FieldContext(form, Json.pointer(place, key), itsLabel, setting, false);
     }
 
     /** For a change that the control shows by itself. */
@@ -53,7 +58,15 @@ record FieldContext(Form form, String place, String label, Setting setting) {
 
     /** For a change after which the form needs other controls. */
     void restructure(@Nullable JsonNode value) {
+        String holder = Json.parent(place);
+        JsonNode earlier = edited().document().at(holder).deepCopy();
         edited().put(place, value);
+        if (isWholeSetting)
+            new Places(
+                            setting.component().getDeclaringRecord(),
+                            edited().document().at(holder))
+                    .hiddenByChoice(Json.pointer("", setting.key()), earlier)
+                    .forEach(hidden -> edited().put(holder + hidden, null));
         form.rebuild(place);
     }
 

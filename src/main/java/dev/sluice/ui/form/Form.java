@@ -93,7 +93,9 @@ public final class Form extends Div implements DocumentField {
         getElement().executeJs("""
                 const field = [...this.querySelectorAll('[data-place]')].findLast(one => ($0 + '/').startsWith(one.dataset.place + '/'));
                 const within = field ?? [...this.querySelectorAll('[data-head]')].find(one => one.dataset.head === $0)?.parentElement ?? this;
-                setTimeout(() => within.querySelector('input, textarea, vaadin-select, sluice-binding, button:not(.swap)')?.focus())""", place);
+                const focus = () => this.closest('[aria-busy=true]') ? setTimeout(focus, 10)
+              : within.querySelector('input, textarea, vaadin-select, sluice-binding, button:not(.swap)')?.focus();
+            setTimeout(focus)""", place);
     }
 
     void onRefresh(Runnable refresher) {
@@ -119,7 +121,7 @@ public final class Form extends Div implements DocumentField {
                 .max(Comparator.comparingInt(String::length))
                 .map(problemLabels::get)
                 .ifPresent(label -> {
-                    label.setText(problem.message());
+                    label.setText(edited.message(problem));
                     label.setClassName("trouble " + tone);
                 });
     }
@@ -223,7 +225,7 @@ public final class Form extends Div implements DocumentField {
     Div fields(List<Setting> settings, String place) {
         Div fields = div("fields");
         for (Setting setting : settings) {
-            var context = new FieldContext(this, Json.pointer(place, setting.key()), setting.label(), setting);
+            var context = new FieldContext(this, Json.pointer(place, setting.key()), setting);
             if (!Editors.hasField(context)) continue;
             Div field = field(context, settings.size() == 1);
             VisibleWhen when = setting.component().getAnnotation(VisibleWhen.class);

@@ -26,6 +26,11 @@ public interface FormDocument {
 
     List<Problem> problems();
 
+    /** What to show at the problem's field. */
+    default String message(Problem problem) {
+        return problem.message();
+    }
+
     /** At that place, or anywhere under it. */
     default boolean hasProblemAt(String place) {
         return problems().stream().anyMatch(problem -> problem.isAtOrUnder(place));

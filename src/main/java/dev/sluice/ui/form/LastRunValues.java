@@ -35,7 +35,7 @@ public record LastRunValues(Map<String, JsonNode> values, Scripts scripts) {
                     : value.isNull() || value.equals(Json.of("")) ? Json.text(value) : Json.spliced(value);
             return Texts.shorten(text, SHOWN_CHARACTERS);
         } catch (Failure failure) {
-            return failure.getMessage();
+            return failure.inWords();
         }
     }
 }

@@ -57,7 +57,7 @@ final class TextEditors {
             try {
                 context.edited().type(context.place(), typing, change.getValue());
             } catch (Failure refused) {
-                context.form().refuse(new Problem(context.place(), refused.getMessage()));
+                context.form().refuse(new Problem(context.place(), refused.inWords()));
                 return;
             }
             shown.set(context.value());

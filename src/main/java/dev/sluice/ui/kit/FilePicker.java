@@ -30,6 +30,7 @@ public final class FilePicker extends Div {
     private volatile @Nullable Picked picked;
     private @Nullable Picked shown;
     private Runnable onPicked = () -> {};
+    private Runnable onRemoved = () -> {};
 
     private final Upload upload = new Upload(UploadHandler.toTempFile((about, file) -> keep(new Picked(about, file))));
 
@@ -53,6 +54,7 @@ public final class FilePicker extends Div {
                     Components.iconButton("Remove the file", "x", () -> {
                         keep(null);
                         chosen.removeAll();
+                        onRemoved.run();
                     }));
             onPicked.run();
         });
@@ -62,6 +64,10 @@ public final class FilePicker extends Div {
 
     public void onPicked(Runnable listener) {
         onPicked = listener;
+    }
+
+    public void onRemoved(Runnable listener) {
+        onRemoved = listener;
     }
 
     public boolean hasFile() {

@@ -23,7 +23,7 @@ final class ProviderAnswer extends Div {
                 Supplier<String> said = question.load();
                 background.show(() -> show(Components.notice("success", "circle-check", said.get())));
             } catch (Failure failure) {
-                background.show(() -> show(Components.notice("danger", "circle-x", failure.getMessage())));
+                background.show(() -> show(Components.notice("danger", "circle-x", failure.inWords())));
             }
         });
     }

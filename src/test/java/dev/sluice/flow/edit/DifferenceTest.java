@@ -77,4 +77,45 @@ class DifferenceTest {
         assertThat(ADMIN.get(diff + "?from=3").status()).isEqualTo(404);
         assertThat(App.user("builder").get(diff).status()).isEqualTo(404);
     }
+
+    @Test
+    void aRenameIsOneDifferenceAndTheRealChangeBesideItShows() {
+        String flow = """
+            {name: 'f', actions: [
+              {name: '%1$s', params: [{name: '%2$s', type: 'string', required: %7$s}], dataSources: [{name: '%3$s', class: 'Ticket'}], nodes: [
+                {id: '%4$s', type: 'forEach', items: [1], as: '%5$s', nodes: [{id: 'say', type: 'log', message: '{{ %5$s }} {{ %2$s }}'}]},
+                {id: 'ask', type: 'agent', model: 'm', task: 'About {{ %2$s }}', tools: [{type: 'dataSource', dataSource: '%3$s', operations: ['%6$s']}]}]},
+              {name: 'caller', nodes: [{id: 'call', type: 'runAction', action: '%1$s', params: {%2$s: 'x'}}]}]}""";
+        assertThat(between(
+                        json(flow, "main", "text", "rows", "each", "one", "query", false),
+                        json(flow, "triage", "message", "tickets", "loop", "ticket", "delete", true)))
+                .containsExactly(
+                        "renamed action triage /name",
+                        "renamed param message /name /required",
+                        "renamed data source tickets /name",
+                        "renamed node For each /id /as",
+                        "changed tool tickets /operations");
+    }
+
+    @Test
+    void aUseThatDidNotFollowARenameIsAChangeAndUnlikePartsAreNoRename() {
+        String flow =
+                "{name: 'f', actions: [{name: 'main', params: [{name: '%s', type: 'string'}], variables: [%s], nodes: [{id: 'say', type: 'log', message: '{{ a }}'}]}]}";
+        assertThat(between(
+                        json(flow, "a", "{name: 'n', type: 'integer'}"),
+                        json(flow, "b", "{name: 'day', type: 'date'}")))
+                .containsExactly(
+                        "renamed param b /name",
+                        "added variable day",
+                        "changed node Log /message",
+                        "removed variable n");
+    }
+
+    @Test
+    void aToolWithAnotherSubjectIsThatToolChanged() {
+        String agent =
+                "[{id: 'ask', type: 'agent', model: 'm', task: 'Go', tools: [{type: 'flow', flow: '%s', actions: ['main'], trusted: %s}]}]";
+        assertThat(between(flow(agent.formatted("old", false)), flow(agent.formatted("fresh", true))))
+                .containsExactly("changed tool fresh /flow /trusted");
+    }
 }

@@ -190,4 +190,36 @@ class FlowEditTest {
                 assertThat(result.document().at(result.selected())).isEqualTo(input.at(place));
         }
     }
+
+    @Test
+    void aUsersOwnJsonIsNeverTakenForSettings() {
+        CheckedFlow own = edited(
+                flow,
+                new FlowEdit.Insert(
+                        NODES + "0",
+                        json(
+                                "{type: 'setVariable', variable: 'n', value: {dataSource: 'a', properties: ['mine'], flow: 'f', actions: [1], inner: {only: 1}}}")));
+        for (String key : List.of("dataSource", "flow"))
+            own = edited(own, new FlowEdit.Set(NODES + "0/value/" + key, Json.of("b")));
+        own = edited(own, new FlowEdit.Set(NODES + "0/value/inner/only", null));
+        assertThat(own.document().at(NODES + "0/value"))
+                .isEqualTo(json("{dataSource: 'b', properties: ['mine'], flow: 'b', actions: [1], inner: {}}"));
+    }
+
+    @Test
+    void anotherChoiceClearsTheSettingsThatOnlyTheOldOneHad() {
+        String auth = "/actions/0/triggers/0/auth";
+        CheckedFlow hook = edited(flow, new FlowEdit.Declare("/actions/0/triggers", json("""
+            {type: 'http', path: 'p', auth: {type: 'hmac', secret: 's', header: 'X-S', signed: '{timestamp}{body}', timestampHeader: 'X-T', timestampPrefix: 't=', toleranceSeconds: 60}}""")));
+        assertThat(edited(hook, new FlowEdit.Set(auth + "/scheme", Json.of("stripe")))
+                        .document()
+                        .at(auth))
+                .isEqualTo(json("{type: 'hmac', secret: 's', toleranceSeconds: 60, scheme: 'stripe'}"));
+        // Text is cleared on the way to other text.
+        assertThat(edited(hook, new FlowEdit.Set(auth + "/timestampHeader", null))
+                        .document()
+                        .at(auth)
+                        .has("timestampPrefix"))
+                .isTrue();
+    }
 }
