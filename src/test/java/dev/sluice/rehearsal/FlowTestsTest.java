@@ -126,7 +126,7 @@ class FlowTestsTest {
                         .ok()
                         .at("/warnings/0/message")
                         .stringValue())
-                .contains("deleted", "closes");
+                .contains("deletes", "closes");
         assertThat(passed()).isEmpty();
     }
 
