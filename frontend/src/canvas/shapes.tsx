@@ -72,6 +72,8 @@ function useCard(card: Card, ...classes: (string | false)[]) {
     className: ["card nopan", ...classes, severity, card.mark && `is-${card.mark}`].filter(Boolean).join(" "),
     tabIndex: isSelected || (selected === "" && classes.includes("start")) ? 0 : -1,
     "aria-pressed": isSelected,
+    // One Enter selects it, or adds it from the picker, and the next goes to the inspector.
+    "data-repeats": "",
     onClick: () => send({ kind: "select", place: card.place }),
   };
 }

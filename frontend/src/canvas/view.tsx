@@ -60,7 +60,7 @@ function Zoom({ fit }: { fit(): void }) {
   const flow = useReactFlow();
   const { zoom } = useViewport();
   const button = (name: string, icon: string, press: () => void) => (
-    <button type="button" className="icon-button" aria-label={name} title={name} onClick={press}>
+    <button type="button" className="icon-button" data-repeats="" aria-label={name} title={name} onClick={press}>
       <Icon name={icon} />
     </button>
   );
