@@ -9,7 +9,7 @@ import { CanvasContext } from "./state";
 export type ShapeNode = Node<{ shape: Shape }>;
 
 const STATUS_ICONS = { running: "loader-circle", succeeded: "circle-check", failed: "circle-x", stopped: "ban" };
-const MARK_TONES = { added: "success", removed: "danger", changed: "warning", moved: "accent" };
+const MARK_TONES = { added: "success", removed: "danger", changed: "warning", renamed: "accent", moved: "accent" };
 const ROLE_LOOKS: Record<Role, { icon: string; title: string }> = {
   private: { icon: "lock", title: "Private data" },
   outside: { icon: "inbox", title: "Outside text" },
@@ -72,6 +72,8 @@ function useCard(card: Card, ...classes: (string | false)[]) {
     className: ["card nopan", ...classes, severity, card.mark && `is-${card.mark}`].filter(Boolean).join(" "),
     tabIndex: isSelected || (selected === "" && classes.includes("start")) ? 0 : -1,
     "aria-pressed": isSelected,
+    // One Enter selects it, or adds it from the picker, and the next goes to the inspector.
+    "data-repeats": "",
     onClick: () => send({ kind: "select", place: card.place }),
   };
 }

@@ -25,7 +25,7 @@ public class FailureView extends Div implements HasErrorParameter<Failure> {
         add(Components.empty(
                 "search-x",
                 "This can't be opened",
-                parameter.getException().getMessage(),
+                parameter.getException().inWords(),
                 new RouterLink("Go to the flows", FlowsView.class)));
         return HttpStatusCode.NOT_FOUND.getCode();
     }

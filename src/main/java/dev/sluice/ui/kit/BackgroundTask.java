@@ -85,7 +85,7 @@ public final class BackgroundTask {
                         () -> refused.reasons().stream().map(reason -> Components.notice("danger", "circle-x", reason));
             } catch (MemoryRefusal refused) {
                 drawing = () -> Stream.of(Components.notice(
-                        "danger", "circle-x", refused.failure().getMessage()));
+                        "danger", "circle-x", refused.failure().inWords()));
             }
             Supplier<Stream<Component>> outcome = drawing;
             background.show(() -> {
