@@ -24,17 +24,9 @@ public record Unreadable(BundlePart part, String name, JsonNode document, Proble
 
     /** The message with its cause, for those who may open the document. */
     public String detail() {
-        return with(problem.toString());
-    }
 
-    /** Like {@link #detail}, for a screen: without the place in the document. */
-    public String cause() {
-        return with(problem.message());
-    }
-
-    private String with(String cause) {
         return needsPlugin
-                ? "The %s %s is out of service. %s".formatted(part, name, cause)
-                : "%s %s".formatted(message(), cause);
+                ? "The %s %s is out of service. %s".formatted(part, name, problem)
+                : "%s %s".formatted(message(), problem);
     }
 }

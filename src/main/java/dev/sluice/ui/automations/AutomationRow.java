@@ -157,8 +157,9 @@ final class AutomationRow extends Div {
         menu.addItem(
                 "Archive",
                 _ -> Modal.confirm(
-                        "Archive %s?".formatted(automation.title()),
-                        "It can never be turned on again, and its queued runs are skipped. Its past runs stay. For a new automation, delete the trigger and add another.",
+                        "Archive this automation?",
+                        automation.title()
+                                + ". It can never be turned on again, and its queued runs are skipped. Its past runs stay. For a new automation, delete the trigger and add another.",
                         "Archive",
                         () -> setState(automation, AutomationState.ARCHIVED)));
         return List.of(
@@ -181,8 +182,9 @@ final class AutomationRow extends Div {
         }
         var skip = new Checkbox("Skip them");
         new Modal(
-                        "Turn on %s?".formatted(shown.title()),
-                        new Paragraph("It has %s from while it was off.".formatted(Texts.count(queued, "queued run"))),
+                        "Turn on this automation?",
+                        new Paragraph("%s. It has %s from while it was off."
+                                .formatted(shown.title(), Texts.count(queued, "queued run"))),
                         skip,
                         caption("Otherwise they start now, on the version that is published."))
                 .withAction("Turn on", () -> {

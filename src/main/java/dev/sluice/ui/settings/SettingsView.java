@@ -25,6 +25,7 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.publish.Publisher;
+import dev.sluice.model.Model;
 import dev.sluice.monitor.Storage;
 import dev.sluice.plugin.Plugins;
 import dev.sluice.policy.Allowances;
@@ -38,7 +39,7 @@ import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.uses.Resource;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Texts;
-import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
@@ -148,7 +149,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                     services.catalog()
                                             .snapshot()
                                             .unreadable(BundlePart.MODEL, model.name())
-                                            .map(Unreadable::cause)
+                                            .map(stored -> Places.detail(Model.class, stored))
                                             .orElseGet(() -> model.isScripted()
                                                     ? "Plays back a script, whatever it is asked"
                                                     : model.caption() + " at " + model.url(""))));

@@ -69,7 +69,26 @@ final class DesignerDialogs {
                         .sees(flow.name())
                         .actsOnce("Import", count("flows"));
             }),
-            designer("FlowMenu", "export", (it, _) -> it.menu(MENU, "Export").closes()),
+            new DialogRow("BundleDialog", "imported", it -> {
+                var flow = new TestFlow(unique("flow"));
+                it.open(FLOWS)
+                        .press("Import")
+                        .upload(
+                                "bundle.json",
+                                Bundle.of("flows", flow.document(json("{}"))).toString())
+                        .sees(flow.name())
+                        .press("Import")
+                        .sees("Saved as a draft")
+                        .closes();
+            }),
+            designer(
+                    "ExportDialog",
+                    "one flow",
+                    (it, _) -> it.menu(MENU, "Export").downloadsOnce().closes()),
+            new DialogRow(
+                    "ExportDialog",
+                    "all",
+                    it -> it.open(FLOWS).press("Export").sees("as one file").closes()),
             designer("FlowMenu", "rename", (it, flow) -> {
                 String name = unique("flow");
                 it.menu(MENU, "Rename the flow")

@@ -3,6 +3,7 @@ package dev.sluice.ui.dialogs;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 
+import com.microsoft.playwright.Download;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
@@ -10,7 +11,10 @@ import dev.sluice.testing.Client;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -152,6 +156,19 @@ final class DialogSteps {
         doubleClick(button);
         Awaitility.await().pollInterval(Duration.ofMillis(30)).until(number::getAsInt, now -> now != before);
         Assertions.assertThat(Math.abs(number.getAsInt() - before)).isOne();
+    }
+
+    DialogSteps downloadsOnce() {
+        List<Download> files = new ArrayList<>();
+        Consumer<Download> collect = files::add;
+        screen.page.onDownload(collect);
+        screen.page
+                .waitForDownload(() -> dialogs().last().getByText("Download").dblclick())
+                .path();
+        screen.settle();
+        screen.page.offDownload(collect);
+        Assertions.assertThat(files).hasSize(1);
+        return this;
     }
 
     /** For a dialog that only shows something. */
