@@ -203,7 +203,7 @@ public final class Screen implements AutoCloseable {
     public void visit(String path) {
         // This outlasts a reload that is under way, which evaluate() would not.
         Object state = page.waitForFunction(
-                        "window.isStaying && !document.querySelector('vaadin-dialog') ? 'ready' : 'not ready'")
+                        "window.isStaying && !document.querySelector('vaadin-dialog, sluice-saving[failed]') ? 'ready' : 'not ready'")
                 .jsonValue();
         if (state.equals("ready")) follow(path + (path.contains("?") ? "&" : "?") + Documents.unique("visit"));
         else {
