@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.DirectObjects;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.server.Database;
@@ -110,7 +110,7 @@ class DataBenchmark {
                             App.bean(Users.class).admin(),
                             App.bean(Catalog.class).snapshot().schema(),
                             tickets)
-                    .count(new DirectObjects.Criteria(Json.array(), Json.array(), "w" + word));
+                    .count(new Criteria(Json.array(), Json.array(), "w" + word));
             report(
                     String.format(Locale.ROOT, "Full text, best 50 of the %,d that have the word", matches),
                     median(

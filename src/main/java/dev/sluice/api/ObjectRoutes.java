@@ -4,28 +4,24 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.Conflicts;
+import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
-import dev.sluice.data.sheet.CsvExport;
-import dev.sluice.data.sheet.ImportHints;
-import dev.sluice.data.sheet.ImportPreview;
-import dev.sluice.data.sheet.SheetImport;
-import dev.sluice.data.sheet.Upload;
-import dev.sluice.server.BufferedDownload;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.memory.Bytes;
-import dev.sluice.value.shape.Shapes;
+import dev.sluice.value.shape.Range;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -33,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.ETag;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -50,7 +47,7 @@ import org.springframework.web.util.WebUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Objects of a class: reading, changing, importing and exporting them. */
+/** Reading and changing the objects of a class. */
 @RestController
 @RequestMapping("/api/v1/classes/{name}")
 record ObjectRoutes(DataGate data, Catalog catalog) {
@@ -63,26 +60,33 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
             query = {
                 "filter: A filter, as JSON",
                 "sort: A sort, as JSON",
-                "fullText: Words that searchable properties must have"
+                "fullText: Words, or their starts, that searchable properties must have"
             })
     @GetMapping("/objects")
     Page<JsonNode> list(User caller, @PathVariable String name, Paging paging, HttpServletRequest request) {
-        var wanted = new DirectObjects.Criteria(
-                inQuery("filter", request),
-                inQuery("sort", request),
-                requireNonNullElse(request.getParameter("fullText"), ""));
-        return objects(caller, name).list(wanted, paging.after(), paging.limit());
+        return objects(caller, name).list(criteria(request), paging.after(), paging.limit());
     }
 
-    private static JsonNode inQuery(String name, HttpServletRequest request) {
+    static Criteria criteria(HttpServletRequest request) {
+        return new Criteria(
+                inQuery("filter", "[]", request),
+                inQuery("sort", "[]", request),
+                requireNonNullElse(request.getParameter("fullText"), ""));
+    }
+
+    static JsonNode inQuery(String name, String fallback, HttpServletRequest request) {
         try {
-            return Json.parse(requireNonNullElse(request.getParameter(name), "[]"));
+            return Json.parse(requireNonNullElse(request.getParameter(name), fallback));
         } catch (Failure notJson) {
             throw new Failure(Failure.MALFORMED, List.of(new Problem("/" + name, notJson.getMessage())));
         }
     }
 
-    @Doc(value = "Adds an object, or a file", takes = JsonNode.class, body = "multipart/form-data")
+    @Doc(
+            value = "Adds an object, or a file",
+            takes = JsonNode.class,
+            body = "multipart/form-data",
+            query = "upsertBy: For a file, name: it replaces the stored file of that name, if there is one")
     @PostMapping("/objects")
     @ResponseStatus(HttpStatus.CREATED)
     JsonNode create(User caller, @PathVariable String name, HttpServletRequest request, HttpServletResponse response)
@@ -92,23 +96,30 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
 
     private static JsonNode created(DirectObjects objects, HttpServletRequest request) throws IOException {
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
+        JsonNode upsertBy = JsonBodies.query(request).path("upsertBy");
+        boolean replaces = !upsertBy.isMissingNode();
+        if (replaces && (form == null || !upsertBy.equals(Json.of("name"))))
+            throw Failure.validation(
+                    "Here upsertBy can only be name, with a file. To update objects by a unique property, import them.");
         if (form == null) return objects.create(JsonBodies.json(request), ValueType.Spelling.EXACT);
-        objects.requireMayCreate();
+        if (!replaces || !objects.may(Grant.Operation.UPDATE)) objects.requireMayCreate();
         MultipartFile file = file(form);
         ObjectNode values = Json.object();
-        form.getParameterMap()
-                .forEach((key, texts) -> values.set(
-                        key,
-                        objects.dataClass().writable(key).fromText(Json.of(texts.length == 1 ? texts[0] : texts))));
-        return objects.upload(
-                FileContent.uploaded(
-                        requireNonNullElse(file.getOriginalFilename(), ""),
-                        file.getContentType(),
-                        Bytes.of(file.getSize(), file::getInputStream)),
-                values);
+        form.getParameterMap().forEach((key, texts) -> {
+            if (!replaces || !key.equals("upsertBy"))
+                values.set(
+                        key, objects.dataClass().writable(key).fromText(Json.of(texts.length == 1 ? texts[0] : texts)));
+        });
+        var content = FileContent.uploaded(
+                requireNonNullElse(file.getOriginalFilename(), ""),
+                file.getContentType(),
+                Bytes.of(file.getSize(), file::getInputStream));
+        return replaces
+                ? objects.files().addOrReplace(content, values).after()
+                : objects.files().add(content, values);
     }
 
-    private static MultipartFile file(MultipartHttpServletRequest form) {
+    static MultipartFile file(MultipartHttpServletRequest form) {
         List<MultipartFile> files =
                 form.getMultiFileMap().values().stream().flatMap(List::stream).toList();
         if (files.size() != 1) throw Failure.validation("Send exactly one file, as the part called file.");
@@ -152,61 +163,32 @@ record ObjectRoutes(DataGate data, Catalog catalog) {
         var _ = ifMatching(objects, id, request, read -> objects.delete(id, read));
     }
 
-    @Doc(
-            value = "Imports a CSV or xlsx file, all rows or none",
-            body = {"text/csv", "application/octet-stream", "multipart/form-data"},
-            queried = ImportHints.class)
-    @PostMapping("/import")
-    Map<String, Long> importRows(User caller, @PathVariable String name, HttpServletRequest request)
-            throws IOException {
+    /**
+     * Which objects to delete. At least one of the first three must be given, and an object must match all that are.
+     *
+     * @param expected if another number of objects match, none is deleted
+     */
+    record Deletion(
+            @Nullable List<String> ids,
+            @Nullable JsonNode filter,
+            @Nullable String fullText,
+            @Range @Nullable Integer expected) {}
+
+    @Doc("Deletes the objects that have these ids, or that match a filter or a search: all of them or none")
+    @PostMapping("/objects/delete")
+    Map<String, Long> deleteAll(User caller, @PathVariable String name, @Body Deletion wanted) {
         DirectObjects objects = objects(caller, name);
-        ImportHints hints = hints(request);
-        try (Upload file = upload(objects, request)) {
-            return Map.of("imported", SheetImport.from(file, objects, hints, (_, _) -> {}));
-        }
-    }
-
-    @Doc(
-            value = "Says how a file would be read, and imports nothing",
-            body = {"text/csv", "application/octet-stream", "multipart/form-data"},
-            queried = ImportHints.class)
-    @PostMapping("/import/preview")
-    ImportPreview preview(User caller, @PathVariable String name, HttpServletRequest request) throws IOException {
-        DirectObjects objects = objects(caller, name);
-        ImportHints hints = hints(request);
-        try (Upload file = upload(objects, request)) {
-            return SheetImport.preview(file, objects, hints);
-        }
-    }
-
-    private static ImportHints hints(HttpServletRequest request) {
-        ObjectNode hints = JsonBodies.query(request);
-        JsonBodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
-        if (hints.path("footer").stringValue("").matches("\\d{1,9}"))
-            hints.put("footer", hints.get("footer").asInt());
-        if (hints.path("ignore").isString()) hints.set("ignore", Json.array().add(hints.get("ignore")));
-        if (hints.path("columns").isString())
-            hints.set("columns", Json.parse(hints.get("columns").stringValue()));
-        return Shapes.read(ImportHints.class, hints);
-    }
-
-    private static Upload upload(DirectObjects objects, HttpServletRequest request) throws IOException {
-        SheetImport.requirePossible(objects);
-        if (request.getContentLengthLong() > (long) Upload.MAX_MB << 20) throw Upload.tooLarge();
-        var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
-        try (InputStream content =
-                form == null ? request.getInputStream() : file(form).getInputStream()) {
-            return new Upload(content);
-        }
-    }
-
-    @Doc(value = "A class's objects as CSV, which imports again unchanged", answer = "text/csv")
-    @GetMapping("/export")
-    void export(User caller, @PathVariable String name, HttpServletResponse response) throws IOException {
-        DirectObjects objects = objects(caller, name);
-        Bytes csv = BufferedDownload.of(out -> CsvExport.to(out, objects));
-        JsonBodies.asDownload(name + ".csv", response);
-        JsonBodies.send(200, "text/csv;charset=UTF-8", csv, response);
+        String words = requireNonNullElse(wanted.fullText(), "");
+        JsonNode filter = Json.of(wanted.filter());
+        if (wanted.ids() == null && filter.isNull() && words.isBlank())
+            throw Failure.validation(
+                    "Say which objects with ids, filter or fullText. To delete them all, use an empty list as the filter.");
+        var criteria = new Criteria(filter, Json.array(), words);
+        return Map.of(
+                "deleted",
+                objects.deleteAll(
+                        wanted.ids() == null ? criteria : criteria.among(wanted.ids()),
+                        wanted.expected() == null ? null : wanted.expected().longValue()));
     }
 
     /** Sets the ETag (RFC 9110, section 8.8.3). A caller who may not read the object gets only its id, and no tag. */

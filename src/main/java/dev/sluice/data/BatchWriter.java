@@ -147,7 +147,8 @@ final class BatchWriter {
         Filter wanted = withIds(writes).and(new Filter.Any(mayChangeAndRead));
         for (DataStore.Row row : store.select(dataClass, wanted, mayChangeAndRead, lock)) {
             if (!row.passes().getFirst())
-                throw Failure.permission("You may not %s this %s.".formatted(operation, dataClass.name()));
+                throw Failure.permission("You may not %s %s %s."
+                        .formatted(operation, writes.size() == 1 ? "this" : "every chosen", dataClass.name()));
             before.put(row.id(), row.object());
             if (!row.passes().getLast()) unreadable.add(row.id());
         }
@@ -166,7 +167,7 @@ final class BatchWriter {
     /** A new object is stored exactly as it was given, so only its grant has to be asked about. */
     private void checkCreated(DataClass dataClass, List<Write.Create> creates) {
         creates.forEach(create -> after.put(create.id(), create.object()));
-        if (grants.user().isAdmin()) return;
+        if (dataClass.needsNoGrant(grants.user())) return;
         Filter allowed = withIds(creates).and(grants.allowing(dataClass, Grant.Operation.CREATE));
         if (store.count(Query.of(dataClass, allowed, 0), DataStore.ReadFilters.NONE) < creates.size())
             throw notWithTheseValues(dataClass, Grant.Operation.CREATE);
@@ -216,8 +217,9 @@ final class BatchWriter {
             for (Property property : other.definition().properties()) {
                 if (!dataClass.name().equals(property.objectClass())) continue;
                 if (store.count(Query.of(other, Filter.Test.in(property, ids), 0), DataStore.ReadFilters.NONE) > 0) {
-                    throw Failure.conflict("This %s can't be deleted while a %s refers to it by %s."
-                            .formatted(dataClass.name(), other.name(), property.name()));
+                    throw Failure.conflict("%s %s can't be deleted while a %s refers to it by %s."
+                            .formatted(
+                                    ids.size() == 1 ? "This" : "A", dataClass.name(), other.name(), property.name()));
                 }
             }
         }

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -45,6 +46,9 @@ public interface DataStore {
         }
     }
 
+    /** One property of one object. */
+    record Value(String id, JsonNode value) {}
+
     /** What a store throws where two objects have the same value of a unique property. */
     static Failure duplicate(DataClass dataClass, Property property) {
         String message = "Another %s already has this %s.".formatted(dataClass.name(), property.name());
@@ -58,6 +62,9 @@ public interface DataStore {
     Optional<FileStore> files();
 
     List<JsonNode> find(Query query, ReadFilters readable);
+
+    /** One short property of every match, in the query's order and without its limit. It is read as it is used, so it needs a transaction, and must be closed. */
+    Stream<Value> values(Query query, Property property, ReadFilters readable);
 
     long count(Query query, ReadFilters readable);
 

@@ -13,16 +13,18 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
+import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
 import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.MemoryRefusal;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,10 +33,6 @@ import tools.jackson.databind.JsonNode;
 
 /** One class's objects, as one caller reaches them from outside any flow. */
 public final class DirectObjects {
-    /** @param fullText empty for no search */
-    public record Criteria(JsonNode filter, JsonNode sort, String fullText) {
-        public static final Criteria ALL = new Criteria(Json.array(), Json.array(), "");
-    }
 
     private final DataGate gate;
     private final SqlSession pool;
@@ -93,47 +91,35 @@ public final class DirectObjects {
         return access(pool).find(query(criteria, offset, limit, null));
     }
 
-    /** All of them as they were at one moment, in creation order. The class can't be changed meanwhile, so the reader must not wait for anyone. */
-    public void forEach(Consumer<JsonNode> reader) {
+    /**
+     * The matches as they were at one moment, a page at a time. The reader can look up what they refer to as it was then.
+     * No class that this reads can be changed meanwhile, so the reader must not wait for anyone.
+     */
+    public void forEachPage(Criteria criteria, BiConsumer<List<JsonNode>, BulkAccess> reader) {
         Grants current = grants.get();
-        Stream<DataClass> behindGrant = current.allowing(dataClass, Grant.Operation.READ)
-                .paths()
-                .flatMap(path -> path.references().reversed().stream())
-                .map(schema::target);
-        List<DataClass> classes =
-                Stream.concat(Stream.of(dataClass), behindGrant).toList();
+        Query query = query(criteria, 0, 0, null);
+        Stream<DataClass> referenced =
+                dataClass.definition().properties().stream().flatMap(property -> readableTarget(property).stream());
+        Stream<DataClass> compared = classesOn(Stream.concat(query.filter().paths(), query.sortPaths()));
+        List<DataClass> classes = Stream.concat(Stream.of(dataClass), Stream.concat(referenced, compared))
+                .flatMap(read -> Stream.concat(
+                        Stream.of(read),
+                        classesOn(current.allowing(read, Grant.Operation.READ).paths())))
+                .distinct()
+                .toList();
         gate.store(pool, schema).inSnapshot(classes, snapshot -> {
-            DataReader reads = gate.access(snapshot, pool, current, null);
-            JsonNode after = null;
-            for (int size = Page.MAX_SIZE; ; ) {
-                try (var _ = Memory.scope()) {
-                    List<JsonNode> page = pageIfItFits(reads, size, after);
-                    if (page == null) size = Math.max(1, size / 10);
-                    else if (page.isEmpty()) return;
-                    else {
-                        page.forEach(reader);
-                        after = Json.copy(page.getLast()).retain("id", "createdAt");
-                        size = Math.min(Page.MAX_SIZE, 2 * size);
-                    }
-                }
-            }
+            var bulk = new BulkAccess(gate.access(snapshot, pool, current, null));
+            bulk.forEachPage(query, page -> reader.accept(page, bulk));
         });
     }
 
-    /** Null if a smaller one may. */
-    private @Nullable List<JsonNode> pageIfItFits(DataReader reads, int size, @Nullable JsonNode after) {
-        try {
-            List<JsonNode> page = reads.find(query(Criteria.ALL, 0, size, after));
-            // Its reader needs some too.
-            Memory.require(4 << 20);
-            return page;
-        } catch (MemoryRefusal refusal) {
-            if (size == 1) throw refusal;
-            return null;
-        } catch (Failure failure) {
-            if (size == 1 || !failure.code().equals(Failure.LIMIT)) throw failure;
-            return null;
-        }
+    private Stream<DataClass> classesOn(Stream<PropertyPath> paths) {
+        return paths.flatMap(path -> path.references().reversed().stream()).map(schema::target);
+    }
+
+    /** The class that a reference points into, if it is one and the caller has a grant to read that. */
+    public Optional<DataClass> readableTarget(Typed property) {
+        return schema.find(property.objectClass()).filter(grants.get()::mayRead);
     }
 
     public long count(Criteria criteria) {
@@ -144,8 +130,18 @@ public final class DirectObjects {
         FilterReader reader =
                 FilterReader.of(schema.filterable(dataClass.definition())).in(zone.orElse(TimeZones.UTC));
         Filter filter = reader.filter(criteria.filter(), "/filter");
-        Filter searching = dataClass.searching(filter, criteria.fullText());
-        return new Query(dataClass, searching, reader.sort(criteria.sort(), "/sort"), offset, limit, after);
+        Filter searching = dataClass.searching(filter, criteria.fullText(), Filter.Words.Match.STARTS_OF_WORDS);
+        List<Sort.By> order = reader.sort(criteria.sort(), "/sort").keys().stream()
+                .map(key -> new Sort.By(toLabel(key.property()), key.descending()))
+                .toList();
+        return new Query(dataClass, searching, new Sort(order), offset, limit, after);
+    }
+
+    /** People see a reference as its object's label, so that is what it sorts by. */
+    private PropertyPath toLabel(PropertyPath path) {
+        return readableTarget(path.last())
+                .map(target -> path.then(target.definition().labelProperty()))
+                .orElse(path);
     }
 
     public JsonNode get(String id) {
@@ -159,13 +155,21 @@ public final class DirectObjects {
         return access(pool).unloaded(dataClass, get(id), null);
     }
 
-    /** Throws what a read with this filter would, where the caller has no grant for a class that it needs. */
-    public void requireMayRead(JsonNode filter) {
-        var _ = access(pool).find(query(new Criteria(filter, Json.array(), ""), 0, 0, null));
+    /** Throws what a read would: the criteria are wrong, or need a class that the caller has no grant for. */
+    public void check(Criteria criteria) {
+        var _ = access(pool).find(query(criteria, 0, 0, null));
     }
 
-    public boolean mayRead() {
-        return grants.get().mayRead(dataClass);
+    /** Whether the caller has any grant for that, whatever objects it covers. */
+    public boolean may(Grant.Operation operation) {
+        return grants.get().may(dataClass, operation);
+    }
+
+    /** Whether a grant for that covers this object as it is stored. */
+    public boolean may(Grant.Operation operation, String id) {
+        Filter allowed =
+                Filter.Test.in(ObjectClass.ID, List.of(id)).and(grants.get().allowing(dataClass, operation));
+        return gate.store(pool, schema).count(Query.of(dataClass, allowed, 0), DataStore.ReadFilters.NONE) > 0;
     }
 
     public void requireMayCreate() {
@@ -174,24 +178,17 @@ public final class DirectObjects {
 
     public Write.Create creation(JsonNode values, ValueType.Spelling spelling) {
         Instant now = Ids.now();
-        User user = grants.get().user();
-        return new Write.Create(dataClass, dataClass.newObject(values, spelling, Ids.at(now), now, user), null);
+        return new Write.Create(dataClass, dataClass.newObject(values, spelling, Ids.at(now), now, caller()), null);
     }
 
     public JsonNode create(JsonNode values, ValueType.Spelling spelling) {
         return save(_ -> creation(values, spelling)).after();
     }
 
-    public JsonNode upload(FileContent file, JsonNode values) {
+    public DirectFiles files() {
         if (!dataClass.isFile())
             throw Failure.validation(dataClass.name() + " is no file class. Send an object as JSON.");
-        Instant now = Ids.now();
-        User user = grants.get().user();
-        JsonNode object = dataClass.newFile(file.facts(), values, ValueType.Spelling.TEXT_TOO, Ids.at(now), now, user);
-        try (var _ = LongWork.awaitTurnToStore(file.content().size())) {
-            return save(writes -> new Write.Create(dataClass, object, writes.stage(file)))
-                    .after();
-        }
+        return new DirectFiles(this);
     }
 
     /** @param read values as the caller last saw them, none of which may have changed since */
@@ -207,15 +204,40 @@ public final class DirectObjects {
         return save(_ -> new Write.Delete(dataClass, id(id), read));
     }
 
-    /** The work is given a way to save. A save that fails is undone alone; if the work fails, all are. */
-    public <T> T inOneTransaction(Function<Consumer<List<Write>>, T> work) {
-        Grants current = grants.get();
-        return pool.inTransaction(session -> work.apply(writes -> gate.store(session, schema)
-                .inTransaction(
-                        nested -> gate.access(nested, session, current, null).save(writes, Ids.now()))));
+    /**
+     * Deletes every match or none, and gives their number.
+     *
+     * @param expected the number that someone has agreed to, if they have
+     */
+    public long deleteAll(Criteria criteria, @Nullable Long expected) {
+        if (!may(Grant.Operation.DELETE))
+            throw Failure.permission("You may not delete a %s.".formatted(dataClass.name()));
+        Query query = query(criteria, 0, 0, null);
+        try (var _ = LongWork.IMPORT.awaitTurnIf(count(criteria) > Page.MAX_SIZE)) {
+            return inOneTransaction(bulk -> {
+                long deleted = bulk.delete(query);
+                if (expected != null && deleted != expected)
+                    throw Failure.conflict(
+                            "The number of objects that match is now %,d, not %,d.".formatted(deleted, expected));
+                return deleted;
+            });
+        }
     }
 
-    private Change save(Function<DataWriter, Write> write) {
+    /** If the work fails, all that it has saved is undone. */
+    public <T> T inOneTransaction(Function<BulkAccess, T> work) {
+        return pool.inTransaction(session -> work.apply(new BulkAccess(access(session))));
+    }
+
+    DataReader reader() {
+        return access(pool);
+    }
+
+    User caller() {
+        return grants.get().user();
+    }
+
+    Change save(Function<DataWriter, Write> write) {
         return Memory.kept(ObjectLocks.inTurn(() -> pool.inTransaction(session -> {
             DataWriter writes = access(session);
             return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();

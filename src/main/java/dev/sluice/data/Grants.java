@@ -53,7 +53,7 @@ final class Grants {
 
     Filter allowing(DataClass dataClass, Grant.Operation operation) {
         if (dataClass.isBuiltIn()) return BuiltInClasses.accessibleTo(dataClass, user);
-        if (user.isAdmin()) return Filter.everything();
+        if (dataClass.needsNoGrant(user)) return Filter.everything();
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return filters.computeIfAbsent(
                 new Key(dataClass, operation),
@@ -62,11 +62,15 @@ final class Grants {
                         .toList()));
     }
 
-    /** Whether the caller has any grant to read it, whatever objects that covers. */
     boolean mayRead(DataClass dataClass) {
-        return dataClass.isBuiltIn()
-                || user.isAdmin()
-                || grantsFor(dataClass, Grant.Operation.READ).findAny().isPresent();
+        return may(dataClass, Grant.Operation.READ);
+    }
+
+    /** Whether the caller has any grant for that, whatever objects it covers. */
+    boolean may(DataClass dataClass, Grant.Operation operation) {
+        if (dataClass.isBuiltIn() || dataClass.needsNoGrant(user)) return true;
+        return (operation == Grant.Operation.READ || !user.onlyViews())
+                && grantsFor(dataClass, operation).findAny().isPresent();
     }
 
     /** Throws unless the caller may read the query's class, and each class that its filter or the other paths lead through. */

@@ -87,7 +87,8 @@ public class Knowledge {
             throw Failure.permission(
                     "Only an editor of the class %s may search its passages here.".formatted(className));
         if (question.isBlank() || question.length() > Passage.MAX_QUESTION)
-            throw Failure.validation("query has 1 to %s.".formatted(Texts.count(Passage.MAX_QUESTION, "character")));
+            throw Failure.validation(
+                    "A question has 1 to %s.".formatted(Texts.count(Passage.MAX_QUESTION, "character")));
         return search(passages, question, caller, List.of(), catalog.snapshot());
     }
 

@@ -220,6 +220,11 @@ public final class Failure extends RuntimeException {
                 : problems.stream().limit(5).map(Problem::message).toList();
     }
 
+    /** Its problems, or else its message as one. */
+    public List<Problem> asProblems() {
+        return problems.isEmpty() ? List.of(new Problem("", getMessage())) : problems;
+    }
+
     public boolean has(Problem.Code code) {
         return problems.stream().anyMatch(problem -> problem.code() == code);
     }

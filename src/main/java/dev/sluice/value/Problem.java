@@ -24,6 +24,13 @@ public record Problem(
         NEEDS_FORCE("force"),
         /** A bundle of drafts differs from the live models or classes. */
         NEEDS_KEEP_LIVE("keepLive"),
+        // A sheet can be read in more than one way, until the importer has said which.
+        NEEDS_DATE_ORDER(""),
+        NEEDS_DECIMAL_MARK(""),
+        NEEDS_TIME_ZONE(""),
+        NEEDS_ENCODING(""),
+        NEEDS_SHEET(""),
+        NEEDS_FOOTER(""),
         /** Someone else has changed it since the author read it. */
         STALE("");
 

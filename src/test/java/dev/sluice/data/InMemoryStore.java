@@ -28,6 +28,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.dhatim.fastexcel.reader.Row;
+import org.graalvm.polyglot.Value;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -80,6 +82,13 @@ final class InMemoryStore implements DataStore {
                 .skip(query.offset())
                 .limit(query.limit())
                 .toList();
+    }
+
+    @Override
+    public Stream<Value> values(Query query, Property property, ReadFilters readable) {
+        return matching(query, readable)
+                .sorted(query.sort().comparator(referenced(readable)))
+                .map(object -> new Value(object.path("id").stringValue(), object.path(property.name())));
     }
 
     @Override

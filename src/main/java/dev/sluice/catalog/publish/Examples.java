@@ -99,10 +99,13 @@ public class Examples {
                                         property.name(),
                                         ids.get(values.get(property.name()).stringValue())));
                 JsonNode made = objects.dataClass().isFile()
-                        ? objects.upload(
-                                FileContent.uploaded(
-                                        key, null, Bytes.of(read(example, key).orElseThrow())),
-                                values)
+                        ? objects.files()
+                                .add(
+                                        FileContent.uploaded(
+                                                key,
+                                                null,
+                                                Bytes.of(read(example, key).orElseThrow())),
+                                        values)
                         : objects.create(values, ValueType.Spelling.EXACT);
                 ids.put(key, made.get("id"));
             });

@@ -87,10 +87,15 @@ public final class DataClass implements Named, Shareable {
     }
 
     /** The filter, narrowed to the objects that have all of these words. With no words, as it is. */
-    public Filter searching(Filter filter, String words) {
+    public Filter searching(Filter filter, String words, Filter.Words.Match match) {
         if (words.isBlank()) return filter;
         if (searchable().isEmpty()) throw Failure.validation(name() + " has no searchable property.");
-        return filter.and(Filter.Words.of(searchable(), words));
+        return filter.and(Filter.Words.of(searchable(), words, match));
+    }
+
+    /** An admin, or a builder who owns the class and so could grant themselves anything. */
+    public boolean needsNoGrant(User user) {
+        return user.isAdmin() || (user.builds() && isOwnedBy(user));
     }
 
     /** Such a class has no editors and no permissions, and nobody can change it. */

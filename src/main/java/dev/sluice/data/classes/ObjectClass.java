@@ -14,6 +14,7 @@ import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +34,8 @@ public record ObjectClass(
 
         @Heading("Properties") List<Property> properties,
 
-        @Heading("Permissions") @Help("Admins may do anything, and anyone else only what is granted here.")
+        @Heading("Permissions")
+        @Help("Admins and the builders who own the class may do anything, and anyone else only what is granted here.")
         List<Grant> permissions,
 
         @Heading("Sharing") @Help("Roles that may change the class and use it in flows.")
@@ -68,6 +70,22 @@ public record ObjectClass(
 
     public List<Property> fileFacts() {
         return file ? FILE_FACTS : List.of();
+    }
+
+    /** What people know an object by: its first text, or else its id. */
+    public Property labelProperty() {
+        return Stream.concat(fileFacts().stream(), properties.stream())
+                .filter(property -> property.type() == Type.STRING && !property.list())
+                .findFirst()
+                .orElse(ID);
+    }
+
+    /** The unique properties that can name an object in a sheet, with texts first. */
+    public List<Property> keys() {
+        return properties.stream()
+                .filter(property -> property.unique() && property.type() != Type.REFERENCE)
+                .sorted(Comparator.comparing(property -> property.type() != Type.STRING))
+                .toList();
     }
 
     public static void requireFileName(String name) {

@@ -1,6 +1,7 @@
 package dev.sluice.data.postgres;
 
 import dev.sluice.data.DataStore;
+import dev.sluice.data.Query;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -13,7 +14,9 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
 import dev.sluice.value.memory.Sizes;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +25,7 @@ import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.JSON;
+import org.jooq.OrderField;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 import tools.jackson.databind.JsonNode;
@@ -205,26 +209,49 @@ final class ObjectSql {
     private Condition hasWords(Filter.Words search) {
         List<Condition> eachWord = search.words().stream()
                 .map(word -> DSL.or(search.properties().stream()
-                        .map(property -> DSL.condition("{0} @@ {1}", wordsIn(property), query(word)))
+                        .map(property -> DSL.condition("{0} @@ {1}", wordsIn(property), query(word, search.match())))
                         .toList()))
                 .toList();
         return eachWord.isEmpty() || search.properties().isEmpty() ? DSL.falseCondition() : DSL.and(eachWord);
     }
 
-    Field<Object> rank(Filter.Words search) {
+    /** By the sort, then the best match of a search, then creation. */
+    List<OrderField<?>> order(Query query) {
+        List<OrderField<?>> order = new ArrayList<>();
+        for (Sort.By key : query.sort().keys()) {
+            Field<Object> value = ordered(compared(key.property()), key.property());
+            order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
+        }
+        for (Filter leaf : query.filter().leaves().toList()) {
+            if (!(leaf instanceof Filter.Words search)) continue;
+            // Whole words count first, also where their starts are enough.
+            Stream.of(Filter.Words.Match.WHOLE_WORDS, search.match())
+                    .distinct()
+                    .forEach(match -> order.add(rank(search, match).desc()));
+        }
+        order.addAll(List.of(column(ObjectClass.CREATED_AT), column(ObjectClass.ID)));
+        return order;
+    }
+
+    private Field<Object> rank(Filter.Words search, Filter.Words.Match match) {
         Field<Object> words = search.properties().stream()
                 .map(property -> DSL.field("coalesce({0}, '')", wordsIn(property)))
                 .reduce((a, b) -> DSL.field("{0} || {1}", a, b))
                 .orElseThrow();
         // The 1 favours a short text over a long one with the same matches.
-        return DSL.field("ts_rank({0}, (select {1}), 1)", words, query(String.join(" ", search.words())));
+        return DSL.field("ts_rank({0}, (select {1}), 1)", words, query(String.join(" ", search.words()), match));
     }
 
     private Field<Object> wordsIn(Typed property) {
         return DSL.field(DSL.name(alias, Tables.wordsColumn(dataClass.propertyId(property))));
     }
 
-    private static Field<Object> query(String words) {
-        return DSL.field("plainto_tsquery('simple', {0})", Tables.words(DSL.val(words)));
+    private static Field<Object> query(String words, Filter.Words.Match match) {
+        return DSL.field(
+                switch (match) {
+                    case WHOLE_WORDS -> "plainto_tsquery('simple', {0})";
+                    case STARTS_OF_WORDS -> "to_tsquery('simple', quote_literal({0}) || ':*')";
+                },
+                Tables.words(DSL.val(words)));
     }
 }

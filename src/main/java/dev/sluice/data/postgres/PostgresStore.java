@@ -18,9 +18,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
-import dev.sluice.value.filter.Sort;
 import dev.sluice.value.memory.Memory;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,11 +28,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.JSON;
-import org.jooq.OrderField;
 import org.jooq.SQL;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
@@ -64,16 +62,6 @@ public final class PostgresStore implements DataStore {
     @Override
     public List<JsonNode> find(Query query, ReadFilters readable) {
         var row = new ObjectSql(query.from(), schema, readable);
-        List<OrderField<?>> order = new ArrayList<>();
-        for (Sort.By key : query.sort().keys()) {
-            Field<Object> value = ObjectSql.ordered(row.compared(key.property()), key.property());
-            order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
-        }
-        query.filter()
-                .leaves()
-                .filter(Filter.Words.class::isInstance)
-                .forEach(search -> order.add(row.rank((Filter.Words) search).desc()));
-        order.addAll(List.of(row.column(ObjectClass.CREATED_AT), row.column(ObjectClass.ID)));
         JsonNode after = query.after();
         Condition later = after == null
                 ? DSL.noCondition()
@@ -89,7 +77,7 @@ public final class PostgresStore implements DataStore {
                 DSL.select(row.columns())
                         .from(row.from())
                         .where(wanted)
-                        .orderBy(order)
+                        .orderBy(row.order(query))
                         .offset(query.offset())
                         .limit(limit),
                 List.of());
@@ -110,6 +98,18 @@ public final class PostgresStore implements DataStore {
             }
             return SizedReads.fetch(sql, first.apply(query.limit()), read);
         });
+    }
+
+    @Override
+    public Stream<Value> values(Query query, Property property, ReadFilters readable) {
+        var row = new ObjectSql(query.from(), schema, readable);
+        var select = sql.select(row.column(ObjectClass.ID), DSL.field("to_json({0})", JSON.class, row.column(property)))
+                .from(row.from())
+                .where(row.readableAnd(query.filter()))
+                .orderBy(row.order(query))
+                .fetchSize(1_000);
+        return explained(select::fetchLazy).stream()
+                .map(found -> new Value(found.value1().toString(), value(found.value2(), PropertyPath.of(property))));
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.sluice.data.text.Cell;
 import dev.sluice.data.text.Cell.CellType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import java.math.BigDecimal;
@@ -54,7 +55,7 @@ final class CellParser {
 
     /** Nothing for an empty cell, whose property then gets its default. */
     Optional<JsonNode> read(Property property, Cell cell) {
-        if (cell.type() == CellType.BROKEN) throw Failure.validation(cell.text());
+
         if (cell.isEmpty()
                 || (property.type() != Type.STRING && trimmed(cell.text()).isEmpty())) return Optional.empty();
         String text = CellEscape.remove(cell.text(), property).orElse(null);
@@ -111,11 +112,14 @@ final class CellParser {
                 .filter(number -> !whole || number.stripTrailingZeros().scale() <= 0)
                 .toList();
         if (meanings.size() > 1)
-            throw Failure.validation("%s can be %s or %s. Say which with decimal=point or decimal=comma."
-                    .formatted(
-                            text,
-                            meanings.getFirst().toPlainString(),
-                            meanings.getLast().toPlainString()));
+            throw ImportHints.needed(
+                    Problem.Code.NEEDS_DECIMAL_MARK,
+                    "%s can be %s or %s."
+                            .formatted(
+                                    text,
+                                    meanings.getFirst().toPlainString(),
+                                    meanings.getLast().toPlainString()),
+                    "Say which with decimal=point or decimal=comma.");
         // Text that isn't a number is passed on, so that the property refuses it with its own message.
         return meanings.isEmpty() ? Json.of(text) : DecimalNode.valueOf(meanings.getFirst());
     }
@@ -131,11 +135,14 @@ final class CellParser {
         if (meanings.isEmpty()) return Json.of(text);
         DateParser.Moment moment = meanings.getFirst();
         if (meanings.size() > 1) {
-            throw Failure.validation("%s can be %s or %s. Say which with dates=dmy or dates=mdy."
-                    .formatted(
-                            text,
-                            moment.at().toLocalDate(),
-                            meanings.getLast().at().toLocalDate()));
+            throw ImportHints.needed(
+                    Problem.Code.NEEDS_DATE_ORDER,
+                    "%s can be %s or %s."
+                            .formatted(
+                                    text,
+                                    moment.at().toLocalDate(),
+                                    meanings.getLast().at().toLocalDate()),
+                    "Say which with dates=dmy or dates=mdy.");
         }
         if (property.type() == Type.DATE)
             return Json.of(
@@ -144,13 +151,15 @@ final class CellParser {
                             : text);
         ZoneId in = moment.offset() != null
                 ? moment.offset()
-                : zone.orElseThrow(() -> Failure.validation(
-                        "%s has no zone. Say which with timeZone, such as timeZone=UTC.".formatted(text)));
+                : zone.orElseThrow(() -> ImportHints.needed(
+                        Problem.Code.NEEDS_TIME_ZONE,
+                        "%s has no zone.".formatted(text),
+                        "Say which with timeZone, such as timeZone=UTC."));
         return Json.of(moment.at().atZone(in).toInstant().toString());
     }
 
     /** Also of no-break spaces. */
-    private static String trimmed(String text) {
+    static String trimmed(String text) {
         return text.replace('\u00a0', ' ').strip();
     }
 

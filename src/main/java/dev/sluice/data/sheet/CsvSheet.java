@@ -2,9 +2,12 @@ package dev.sluice.data.sheet;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.sheet.Sheet.Line;
 import dev.sluice.data.text.Cell;
 import dev.sluice.data.text.Cell.CellType;
 import dev.sluice.value.Charsets;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
 import java.io.IOException;
@@ -73,11 +76,15 @@ record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
                 .onClose(() -> org.apache.commons.io.IOUtils.closeQuietly(parser));
     }
 
+    @Override
+    public Failure refusal(String message) {
+        return ImportHints.needed(Problem.Code.NEEDS_ENCODING, message, "An example is encoding=windows-1252.");
+    }
+
     private Cell cell(String text) {
         if (!text.contains(UNREADABLE)) return new Cell(text, CellType.TEXT);
         return new Cell(
-                "The file is not %s. Save it as CSV UTF-8, or say what it is, such as encoding=windows-1252."
-                        .formatted(encoding),
+                "The file is not %s. Save it as CSV UTF-8, or say which encoding it has.".formatted(encoding),
                 CellType.BROKEN);
     }
 }

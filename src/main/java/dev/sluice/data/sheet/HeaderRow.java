@@ -10,6 +10,7 @@ import dev.sluice.data.text.Cell.CellType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Memory;
 import java.io.IOException;
@@ -63,8 +64,10 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                 .distinct()
                 .toList();
         if (tied.size() > 1)
-            throw Failure.validation(
-                    "Several sheets have these columns, so say which with sheet. " + Texts.choices(tied));
+            throw ImportHints.needed(
+                    Problem.Code.NEEDS_SHEET,
+                    "Several sheets have these columns: %s.".formatted(String.join(", ", tied)),
+                    "Say which with sheet.");
 
         return best;
     }
@@ -128,12 +131,13 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
 
     List<ImportPreview.Column> described(ImportHints hints) {
         return IntStream.range(0, columns.size())
-                .filter(i -> !line.at(i).text().isBlank())
+                .filter(i -> !line.at(i).text().isBlank() && line.at(i).type() != CellType.BROKEN)
                 .mapToObj(i -> new ImportPreview.Column(
                         line.at(i).text(),
                         columns.get(i).map(Property::name).orElse(null),
                         isIgnored(i, hints),
                         next.stream()
+                                .filter(row -> row.at(i).type() != CellType.BROKEN)
                                 .map(row -> Texts.shorten(row.at(i).text(), 100))
                                 .filter(text -> !text.isBlank())
                                 .findFirst()
@@ -159,8 +163,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
 
     void check(DataClass dataClass, ImportHints hints) throws IOException {
         for (Cell cell : line.cells())
-            if (cell.type() == CellType.BROKEN)
-                throw Failure.validation("Row %d: %s".formatted(line.number(), cell.text()));
+            if (cell.type() == CellType.BROKEN) throw sheet.refusal("Row %d: %s".formatted(line.number(), cell.text()));
         try (Stream<Line> lines = sheet.lines()) {
             lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoSecondHeader);
         }
@@ -174,14 +177,19 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
             if (isIgnored(i, hints) || name.isBlank()) continue;
             String where = "Row %d, column %s: ".formatted(line.number(), Json.quoted(name));
             Property property = columns.get(i)
-                    .orElseThrow(() -> Failure.validation(where
-                            + "%s has no such property. Match it to one with columns, or leave it out with ignore. %s"
-                                    .formatted(dataClass.name(), choices)));
+                    .orElseThrow(() -> ImportHints.needed(
+                            Problem.Code.GENERAL,
+                            where + dataClass.name() + " has no such property.",
+                            "Match it to one with columns, or leave it out with ignore. " + choices));
             if (!seen.add(property))
                 throw Failure.validation(where + "An earlier column is also %s.".formatted(property.name()));
         }
         for (Property property : dataClass.definition().properties())
-            if (property.needsValue() && !seen.contains(property))
+            // A row that updates an object need not repeat its values.
+            if (!seen.contains(property)
+                    && (hints.upsertBy() == null
+                            ? property.needsValue()
+                            : property.name().equals(hints.upsertBy())))
                 throw Failure.validation(
                         "Row %d has no column %s, which is required.".formatted(line.number(), property.name()));
     }

@@ -1,5 +1,7 @@
 package dev.sluice.data.sheet;
 
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
@@ -34,7 +36,14 @@ public record ImportHints(
         @Help("Columns to leave out.") List<String> ignore,
 
         @Help("For a column that is called something else, its property.")
-        Map<String, String> columns) {
+        Map<String, String> columns,
+
+        @Help(
+                "For a reference, the unique property of its class that the cells have, or id. Left out, it is whichever they fit.")
+        Map<String, String> matchBy,
+
+        @Help("A unique property. A row whose value is taken updates the object that has it.") @Nullable
+        String upsertBy) {
     public enum Dates {
         DMY,
         MDY;
@@ -53,6 +62,11 @@ public record ImportHints(
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
+    }
+
+    /** A refusal that a hint would mend. A screen shows that hint's control, and a program is told the advice. */
+    static Failure needed(Problem.Code hint, String message, String apiAdvice) {
+        return new Failure(Failure.VALIDATION, List.of(new Problem("", message, hint, apiAdvice)));
     }
 
     Optional<ZoneId> zone() {

@@ -1,6 +1,7 @@
 package dev.sluice.data.sheet;
 
 import dev.sluice.data.text.Cell;
+import dev.sluice.value.Failure;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +24,11 @@ interface Sheet {
 
     /** True where commas separate the cells, so that 1.234 has a decimal point. */
     boolean usesDecimalPoint();
+
+    /** Why a cell is {@code BROKEN}, which its text says. */
+    default Failure refusal(String message) {
+        return Failure.validation(message);
+    }
 
     /** The caller closes it. */
     Stream<Line> lines() throws IOException;

@@ -1,7 +1,9 @@
 package dev.sluice.data.sheet;
 
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.memory.Spool;
+import dev.sluice.value.shape.Shapes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -46,6 +48,16 @@ public final class Upload implements AutoCloseable {
 
     public static Failure tooLarge() {
         return new Failure(Failure.TOO_LARGE, "A file to import can be at most %d MB.".formatted(MAX_MB));
+    }
+
+    /** Empty for CSV. */
+    public List<String> sheetNames() throws IOException {
+        return read(
+                Shapes.read(ImportHints.class, Json.object()),
+                sheets -> sheets.stream()
+                        .map(Sheet::name)
+                        .filter(name -> !name.isEmpty())
+                        .toList());
     }
 
     /** Does the work with every way in which the file could be read as rows. */

@@ -76,9 +76,10 @@ public record RunAs(String name) {
     }
 
     private static boolean mayRead(User account, DataClass dataClass) {
-        return account.hasAny(dataClass.definition().permissions().stream()
-                .filter(grant -> grant.operations().contains(Grant.Operation.READ))
-                .map(Grant::role)
-                .toList());
+        return dataClass.needsNoGrant(account)
+                || account.hasAny(dataClass.definition().permissions().stream()
+                        .filter(grant -> grant.operations().contains(Grant.Operation.READ))
+                        .map(Grant::role)
+                        .toList());
     }
 }

@@ -11,6 +11,8 @@ import com.vaadin.flow.dom.Element;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueField;
 import dev.sluice.ui.kit.Modal;
@@ -55,6 +57,8 @@ final class CellEditing {
         Property property = properties.get(column);
         if (column == null || property == null) return;
         if (open != null) save(open);
+        if (!objects.get().may(Grant.Operation.UPDATE, ObjectClass.idOf(object)))
+            throw Failure.permission("You may read this object, but not change it.");
         ValueField field = ValueField.of(property, "", object.path(property.name()), labels.references());
         var cell = new Cell(column, property, object, field, div("cell-editor", field.control()));
         Element editor = cell.editor().getElement();

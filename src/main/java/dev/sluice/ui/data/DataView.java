@@ -3,6 +3,7 @@ package dev.sluice.ui.data;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
+import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -16,18 +17,21 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.publish.Publisher;
+import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.knowledge.Skills;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.ListAndDetail;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.knowledge.KnowledgeDialog;
 import dev.sluice.ui.knowledge.MemoryPage;
 import dev.sluice.ui.knowledge.SkillsPage;
 import dev.sluice.value.BundlePart;
+import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Unreadable;
 import jakarta.annotation.security.PermitAll;
@@ -35,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 
 @Route("data")
 @PageTitle("Data · Sluice")
@@ -48,19 +53,50 @@ public class DataView extends Div implements BeforeEnterObserver {
 
     public DataView(Services services) {
         this.services = services;
-        setClassName("screen split");
+        setClassName("screen");
     }
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         scope = ShareDialog.scopeIn(event);
-        show(Components.queryParameter(event, "class"));
+        String name = Components.queryParameter(event, "class");
+        show(
+                name,
+                () -> new Criteria(
+                        listIn(event, "filter"),
+                        listIn(event, "sort"),
+                        Components.queryParameter(event, "search").strip()),
+                !name.isEmpty());
+    }
+
+    private static JsonNode listIn(BeforeEnterEvent event, String name) {
+        String text = Components.queryParameter(event, name);
+        return text.isEmpty() ? Json.array() : Json.parse(text);
     }
 
     private void open(String name) {
+        open(name, !name.isEmpty());
+    }
+
+    private void open(String name, boolean isChosen) {
+        rememberInUrl(name, Criteria.ALL);
+        show(name, () -> Criteria.ALL, isChosen);
+    }
+
+    private void rememberInUrl(String name, Criteria criteria) {
         Components.rememberInUrl(
-                "data", Map.of("class", name, "scope", scope == Sharing.Scope.ALL ? "" : scope.toString()));
-        show(name);
+                "data",
+                Map.of(
+                        "class",
+                        name,
+                        "scope",
+                        scope == Sharing.Scope.ALL ? "" : scope.toString(),
+                        "filter",
+                        criteria.filter().isEmpty() ? "" : Json.text(criteria.filter()),
+                        "sort",
+                        criteria.sort().isEmpty() ? "" : Json.text(criteria.sort()),
+                        "search",
+                        criteria.fullText()));
     }
 
     private List<Section> sectionsFor(User caller) {
@@ -75,7 +111,8 @@ public class DataView extends Div implements BeforeEnterObserver {
         return caller.builds() ? List.of(memory, skills) : List.of(memory);
     }
 
-    private void show(String wanted) {
+    /** @param isChosen whether a phone shows its page, and not the list */
+    private void show(String wanted, Supplier<Criteria> criteria, boolean isChosen) {
         User caller = services.caller();
         List<DataClass> classes = services.catalog().snapshot().schema().classes().stream()
                 .filter(dataClass -> scope == Sharing.Scope.ALL
@@ -92,6 +129,7 @@ public class DataView extends Div implements BeforeEnterObserver {
         Div bar = div("bar", new H1("Data"), div("grow"));
         if (caller.builds()) bar.add(button("New class", "plus", addClass));
         Div list = div("scroll");
+        if (classes.isEmpty()) list.add(span("entry caption", "No classes to show"));
         for (DataClass dataClass : classes) {
             String size = dataClass.definition().properties().size()
                     + (dataClass.definition().properties().size() == 1 ? " property" : " properties");
@@ -103,13 +141,12 @@ public class DataView extends Div implements BeforeEnterObserver {
                             Components.titled(dataClass.name(), size)),
                     shown.equals(Optional.of(dataClass))));
         }
-        removeAll();
-        add(div(
+        Div side = div(
                 "side",
                 bar,
                 div("scopes", ShareDialog.scopes(scope, chosen -> {
                     scope = chosen;
-                    open(wanted);
+                    open(wanted, false);
                 })),
                 list,
                 div(
@@ -122,9 +159,10 @@ public class DataView extends Div implements BeforeEnterObserver {
                                                 new Icon(one.icon()),
                                                 Components.titled(one.title(), one.about())),
                                         section.equals(Optional.of(one))))
-                                .toArray(Component[]::new))));
-        add(section.map(one -> one.page().get())
-                .or(() -> shown.map(dataClass -> page(dataClass)))
+                                .toArray(Component[]::new)));
+        Component page = section.map(one -> one.page().get())
+                .or(() -> shown.map(
+                        dataClass -> page(dataClass, dataClass.name().equals(wanted) ? criteria : () -> Criteria.ALL)))
                 .orElseGet(() -> caller.builds()
                         ? Components.empty(
                                 "database",
@@ -134,15 +172,21 @@ public class DataView extends Div implements BeforeEnterObserver {
                         : Components.empty(
                                 "database",
                                 "No classes to show",
-                                "Classes that one of your roles has direct access to will show here.")));
+                                "Classes that you have been given access to will show here."));
+        var split = new ListAndDetail("All data", side, page);
+        if (isChosen) split.showDetail();
+        removeAll();
+        add(split);
     }
 
-    private Component page(DataClass dataClass) {
+    private Component page(DataClass dataClass, Supplier<Criteria> criteria) {
         Unreadable stored = services.catalog()
                 .snapshot()
                 .unreadable(BundlePart.CLASS, dataClass.name())
                 .orElse(null);
-        if (stored == null) return new ObjectsPage(services, dataClass, this::open);
+        if (stored == null)
+            return new ObjectsPage(
+                    services, dataClass, criteria, changed -> rememberInUrl(dataClass.name(), changed), this::open);
         Div page = Components.empty(
                 "circle-x",
                 dataClass.name() + " can't be read",

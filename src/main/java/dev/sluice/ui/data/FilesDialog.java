@@ -2,52 +2,229 @@ package dev.sluice.ui.data;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.span;
+import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.upload.Upload;
+import com.vaadin.flow.server.streams.UploadEvent;
 import com.vaadin.flow.server.streams.UploadHandler;
+import dev.sluice.data.DirectFiles;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
+import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryRefusal;
+import dev.sluice.value.memory.Spool;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
 import java.io.InputStream;
-import java.util.function.Consumer;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.input.BoundedInputStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Saves each file that is dropped on it, with its class's defaults. */
+/** Takes one file or many, with values that they all get. Nothing is stored before Save. */
 final class FilesDialog {
     private static final int MAX_FILES = 500;
 
-    private FilesDialog() {}
+    /** A file that is on this server's disk until it is saved or removed. */
+    private static final class Received {
+        final String name;
+        final String type;
+        final File file;
+        /** The id of the stored file that it has been shown to replace. */
+        Optional<String> replaces = Optional.empty();
 
-    static void open(DirectObjects objects, Runnable saved) {
-        objects.requireMayCreate();
-        UI ui = UI.getCurrent();
-        Div refusals = div("stack");
-        Consumer<String> refuse = why -> refusals.add(Components.notice("danger", "circle-x", why));
-        UploadHandler saving = event -> {
-            try (InputStream content = event.getInputStream()) {
-                Bytes bytes = FileContent.spooled(content);
-                objects.upload(FileContent.uploaded(event.getFileName(), event.getContentType(), bytes), Json.object());
-            } catch (Failure | MemoryRefusal refused) {
-                var _ = ui.access(() ->
-                        refuse.accept("%s was not saved. %s".formatted(event.getFileName(), refused.getMessage())));
-            }
-        };
-        var upload = new Upload(saving);
-        upload.setMaxFiles(MAX_FILES);
+        Received(String name, String type, File file) {
+            this.name = name;
+            this.type = type;
+            this.file = file;
+        }
+    }
+
+    private final Supplier<DirectObjects> objects;
+    private final Runnable changed;
+    private final UI ui = UI.getCurrent();
+    private final Upload upload = new Upload((UploadHandler) this::receive);
+    private final Map<String, Received> waiting = new LinkedHashMap<>();
+    private final Map<String, Div> rows = new HashMap<>();
+    private final Div list = div("list received");
+    private final ValueFields fields;
+    private final JsonNode untouched;
+    private final Checkbox replace = new Checkbox("Replace stored files of the same name");
+    private final Modal modal;
+
+    FilesDialog(Supplier<DirectObjects> objects, ReferenceLabels labels, Runnable changed) {
+        this.objects = objects;
+        this.changed = changed;
+        List<Property> properties = objects.get().dataClass().definition().properties();
+        fields = new ValueFields(properties, Json.object(), Property::required, labels.references());
+        untouched = fields.values();
+        fields.getElement().addEventListener("change", _ -> lookUpAll());
+        replace.setValue(objects.get().may(Grant.Operation.UPDATE));
+        replace.setVisible(replace.getValue());
+        replace.addValueChangeListener(_ -> lookUpAll());
+        upload.setClassName("several");
         upload.setMaxFileSize(FileContent.MAX_MB << 20);
         upload.setWidthFull();
-        upload.addFileRejectedListener(
-                rejected -> refuse.accept("%s was not saved. Choose up to %d files, of at most %d MB each."
-                        .formatted(rejected.getFileName(), MAX_FILES, FileContent.MAX_MB)));
-        upload.addAllFinishedListener(_ -> saved.run());
-        new Modal("Upload files", caption("Each is saved as it arrives."), refusals, upload)
-                .closable()
-                .open();
+        upload.addFileRejectedListener(rejected -> showUnusable(rejected.getFileName(), FileContent.tooLarge()));
+        modal = new Modal("Upload files", upload, list, replace);
+        if (!properties.isEmpty())
+            modal.body()
+                    .add(
+                            caption(
+                                    "Each file gets these values. One that is replaced keeps those that you leave as they are."),
+                            fields);
+        modal.addDetachListener(_ -> List.copyOf(waiting.keySet()).forEach(this::remove));
+    }
+
+    void open() {
+        modal.withAction("Save", this::saveAll).open();
+    }
+
+    /** On the request's thread, without the session's lock. */
+    private void receive(UploadEvent event) throws IOException {
+        File file = Files.createTempFile("sluice-upload", null).toFile();
+        var received = new Received(event.getFileName(), requireNonNullElse(event.getContentType(), ""), file);
+        try (InputStream content = event.getInputStream()) {
+            if (Spool.isDiskFull()) throw Spool.diskFull();
+            FileUtils.copyToFile(
+                    BoundedInputStream.builder()
+                            .setInputStream(content)
+                            .setMaxCount((FileContent.MAX_MB << 20) + 1)
+                            .get(),
+                    file);
+            if (file.length() > FileContent.MAX_MB << 20) throw FileContent.tooLarge();
+            var _ = ui.access(() -> add(received));
+        } catch (Failure refused) {
+            FileUtils.deleteQuietly(file);
+            var _ = ui.access(() -> showUnusable(received.name, refused));
+        } catch (IOException | RuntimeException e) {
+            FileUtils.deleteQuietly(file);
+            throw e;
+        }
+    }
+
+    /** A second file of one name is a corrected copy, and takes the first one's place. */
+    private void add(Received received) {
+        remove(received.name);
+        if (modal.isOpened() && waiting.size() < MAX_FILES) {
+            waiting.put(received.name, received);
+            lookUp(received);
+            return;
+        }
+        FileUtils.deleteQuietly(received.file);
+        showUnusable(received.name, Failure.limit("Save at most %d files at a time.".formatted(MAX_FILES)));
+    }
+
+    private void remove(String name) {
+        Optional.ofNullable(waiting.remove(name)).ifPresent(received -> FileUtils.deleteQuietly(received.file));
+        Optional.ofNullable(rows.remove(name)).ifPresent(list::remove);
+    }
+
+    private void lookUpAll() {
+        waiting.values().forEach(this::lookUp);
+    }
+
+    private void lookUp(Received received) {
+        try {
+            received.replaces = earlierVersion(received);
+            if (received.replaces.isPresent())
+                show(received.name, "warning", "replace", "Will replace the stored file");
+            else show(received.name, "quiet", "file", "Will be added");
+        } catch (Failure refused) {
+            showRefusal(received.name, refused);
+        }
+    }
+
+    private Optional<String> earlierVersion(Received received) {
+        return replace.getValue()
+                ? objects.get().files().earlierVersion(received.name, entered()).map(ObjectClass::idOf)
+                : Optional.empty();
+    }
+
+    private ObjectNode entered() {
+        ObjectNode values = fields.values();
+        values.properties().removeIf(value -> Json.same(value.getValue(), untouched.path(value.getKey())));
+        return values;
+    }
+
+    private void saveAll() {
+        if (upload.isUploading())
+            throw Failure.conflict("Some files are still uploading. Save when they are all in the list.");
+        if (waiting.isEmpty()) throw Failure.validation("Choose a file first, and let it finish uploading.");
+        int saved = 0;
+        for (Received received : List.copyOf(waiting.values())) {
+            try (var _ = Memory.scope()) {
+                save(received);
+                saved++;
+            } catch (Failure refused) {
+                showRefusal(received.name, refused);
+            } catch (MemoryRefusal refused) {
+                showRefusal(received.name, refused.failure());
+            }
+        }
+        changed.run();
+        if (saved > 0) Components.toast("Saved " + Texts.count(saved, "file"));
+        if (!waiting.isEmpty())
+            throw Failure.validation("%s not saved. The list says why."
+                    .formatted(waiting.size() == 1 ? "1 file was" : waiting.size() + " files were"));
+    }
+
+    private void save(Received received) {
+        Optional<String> shown = received.replaces;
+        received.replaces = earlierVersion(received);
+        if (received.replaces.isPresent() && !received.replaces.equals(shown))
+            throw Failure.conflict("A file of this name has been stored meanwhile. Save again to replace it.");
+        var content = FileContent.uploaded(
+                received.name,
+                received.type,
+                Bytes.of(received.file.length(), () -> new FileInputStream(received.file)));
+        DirectFiles files = objects.get().files();
+        if (replace.getValue()) files.addOrReplace(content, entered());
+        else files.add(content, entered());
+        waiting.remove(received.name);
+        FileUtils.deleteQuietly(received.file);
+        show(received.name, "success", "circle-check", received.replaces.isPresent() ? "Replaced" : "Saved");
+    }
+
+    /** For a file that was never taken in. An earlier one of its name must not be saved in its stead. */
+    private void showUnusable(String name, Failure why) {
+        remove(name);
+        showRefusal(name, why);
+    }
+
+    private void showRefusal(String name, Failure why) {
+        show(name, "danger", "circle-x", "Not saved. " + String.join(" ", why.reasons()));
+    }
+
+    private void show(String name, String tone, String icon, String status) {
+        Div row = rows.computeIfAbsent(name, _ -> div("entry"));
+        if (row.getParent().isEmpty()) list.add(row);
+        row.removeAll();
+        row.add(new Icon(icon, tone), div("words", span("strong", name), span("caption " + tone, status)));
+        if (waiting.containsKey(name)) row.add(iconButton("Remove " + name, "x", () -> remove(name)));
     }
 }

@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
+import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
@@ -11,14 +12,14 @@ import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.select.Select;
-import dev.sluice.catalog.httptool.HttpTool;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.ImportPreview;
+import dev.sluice.data.sheet.ImportResult;
 import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
-import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
@@ -30,19 +31,14 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
-import dev.sluice.value.Type;
-import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -55,6 +51,10 @@ final class ImportDialog {
     private final FilePicker picker = new FilePicker(Upload.MAX_MB);
     private final UnsavedDocument hints = new UnsavedDocument(Json.object(), new Schema(List.of()), this::preview);
     private final Div preview = div("stack");
+    private final ImportQuestions questions = new ImportQuestions(hints);
+    private final Div columns = div("list columns");
+    private final Div findings = div("stack");
+    private final Div existing = div("stack");
     private final Div progress = div("stack");
     private final NativeButton start;
     private final Modal modal;
@@ -64,19 +64,21 @@ final class ImportDialog {
     ImportDialog(DataView.Services services, DirectObjects objects, Runnable imported, Consumer<String> classChanged) {
         this.services = services;
         this.objects = objects;
-        List<Setting> asked = Shapes.settings(ImportHints.class).stream()
-                .filter(Setting::optional)
-                .toList();
-        var form = new Form(hints, made -> List.of(made.section("If the file is ambiguous", asked, "", true)));
-        form.rebuild();
+        questions.setVisible(false);
         // The column matches are kept, as the next file is usually a corrected copy of the last.
-        picker.onPicked(this::preview);
+        picker.onPicked(() -> {
+            questions.forgetFile();
+            preview();
+        });
         modal = new Modal(
                         "Import into " + objects.dataClass().name(),
                         caption("CSV or xlsx with a header row. If any row is wrong, none is imported."),
                         picker,
+                        columns,
+                        existing,
+                        findings,
+                        questions,
                         preview,
-                        form,
                         progress)
                 .wide();
         start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
@@ -105,68 +107,110 @@ final class ImportDialog {
         if (previewing != null) previewing.stop();
         if (!picker.hasFile()) return;
         Supplier<ImportPreview> read = reading((file, given) -> SheetImport.preview(file, objects, given));
-        if (preview.getComponentCount() == 0) preview.add(Components.notice("", "loader-circle", "Reading the file…"));
-        previewing = BackgroundTask.start(preview, background -> {
+        Supplier<List<String>> sheets = reading((file, _) -> file.sheetNames());
+        if (!questions.isVisible()) findings.add(Components.notice("", "loader-circle", "Reading the file…"));
+        previewing = BackgroundTask.start(findings, background -> {
             try {
                 ImportPreview found = read.get();
                 background.show(() -> show(found));
             } catch (Failure refused) {
-                background.show(() -> show(
-                        new ImportPreview(0, List.of(), 0, List.of(), List.of(new Problem("", refused.getMessage())))));
+                background.show(() -> show(ImportPreview.refused(refused)));
             }
+            Failure.attempt(sheets).ifPresent(names -> background.show(() -> questions.offerSheets(names)));
         });
     }
 
     private void show(ImportPreview found) {
-        modal.attempt(preview::removeAll);
-        Div columns = div("list columns");
-        found.columns()
-                .forEach(column -> columns.add(div(
-                        "entry",
-                        Components.titled(column.name(), column.sample()),
-                        new Icon("arrow-right"),
-                        matching(column))));
-        preview.add(columns);
+        modal.attempt(() -> Stream.of(columns, existing, findings, preview).forEach(Div::removeAll));
+        questions.setVisible(true);
+        questions.showFor(found.problems());
+        found.columns().forEach(column -> columns.add(entry(column)));
+        List<String> names = found.columns().stream()
+                .filter(column -> !column.ignored())
+                .flatMap(column -> Stream.ofNullable(column.property()))
+                .toList();
+        offerUpdating(names);
         List<ImportPreview.Column> unmatched = found.columns().stream()
                 .filter(column -> column.property() == null && !column.ignored())
                 .toList();
-        if (!unmatched.isEmpty()) {
-            preview.add(Components.notice("", "info", "Choose a property for each column, or leave it out."));
+        if (!unmatched.isEmpty()
+                && found.problems().stream().noneMatch(problem -> problem.code() == Problem.Code.NEEDS_ENCODING)) {
+            findings.add(Components.notice("", "info", "Choose a property for each column, or leave it out."));
             if (objects.dataClass().isEditedBy(services.caller()))
-                preview.add(div("", button("Add these to the class", "plus", () -> addToClass(unmatched))));
+                findings.add(div("", button("Add these to the class", "plus", () -> addToClass(unmatched))));
             return;
         }
         found.problems().stream()
                 .limit(3)
                 .forEach(problem ->
-                        preview.add(Components.notice("danger", "circle-exclamation-point", problem.message())));
-        if (!found.problems().isEmpty()) return;
-        List<String> names = found.columns().stream()
-                .filter(column -> !column.ignored())
-                .flatMap(column -> Stream.ofNullable(column.property()))
+                        findings.add(Components.notice("danger", "circle-exclamation-point", problem.message())));
+        if (found.problems().isEmpty()) preview.add(firstRows(found, names));
+    }
+
+    private Div entry(ImportPreview.Column column) {
+        Div controls = div("stack", matching(column));
+        Named.find(
+                        objects.dataClass().definition().properties(),
+                        column.ignored() ? "" : requireNonNullElse(column.property(), ""))
+                .ifPresent(property -> {
+                    List<String> keys = MatchByField.keys(objects, property);
+                    if (keys.isEmpty()) return;
+                    String place = Json.pointer("/matchBy", property.name());
+                    List<String> options = keys.size() == 1
+                            ? keys
+                            : Stream.concat(Stream.of(""), keys.stream()).toList();
+                    controls.add(MatchByField.of(
+                            "Find the %s by".formatted(property.objectClass()),
+                            options,
+                            hints.document().at(place).stringValue(options.getFirst()),
+                            key -> hints.put(place, key.isEmpty() ? null : Json.of(key))));
+                });
+        return div("entry", Components.titled(column.name(), column.sample()), new Icon("arrow-right"), controls);
+    }
+
+    /** By any unique property that has a column. */
+    private void offerUpdating(List<String> names) {
+        String chosen = hints.document().path("upsertBy").stringValue("");
+        Stream<String> unique =
+                names.stream().filter(name -> objects.dataClass().writable(name).unique());
+        List<String> options = Stream.of(Stream.of(""), unique, Stream.of(chosen))
+                .flatMap(some -> some)
+                .distinct()
                 .toList();
-        preview.add(Components.table(
-                Texts.count(found.rows(), "row") + " to import"
-                        + (found.rows() > found.first().size() ? ". These are the first:" : ""),
+        if (options.size() == 1 || !objects.may(Grant.Operation.UPDATE) || !objects.may(Grant.Operation.READ)) return;
+        Select<String> select = Components.select(
+                "Existing objects",
+                options,
+                chosen,
+                key -> hints.put("/upsertBy", key.isEmpty() ? null : Json.of(key)));
+        select.setLabel("Existing objects");
+        select.setItemLabelGenerator(
+                key -> key.isEmpty() ? "Leave them, and add every row" : "Update the one with the same " + key);
+        select.setWidthFull();
+        existing.add(select);
+    }
+
+    private Div firstRows(ImportPreview found, List<String> names) {
+        ReferenceLabels labels = services.labels().create();
+        labels.load(objects.dataClass(), found.first());
+        String title = Texts.count(found.rows(), "row") + " to import";
+        if (hints.document().has("upsertBy"))
+            title += found.rows() > ImportPreview.CHECKED
+                    ? ". Of the first %,d, %,d update an object".formatted(ImportPreview.CHECKED, found.updates())
+                    : ": %,d new, %,d to update".formatted(found.rows() - found.updates(), found.updates());
+        return Components.table(
+                title + (found.rows() > found.first().size() ? ". These are the first:" : ""),
                 names,
                 found.first().stream()
                         .map(row -> names.stream()
-                                .map(name -> Texts.shorten(Json.spliced(row.path(name)), 40))
+                                .map(name -> Texts.shorten(
+                                        labels.shown(objects.dataClass().writable(name), row.path(name)), 40))
                                 .toList())
-                        .toList()));
+                        .toList());
     }
 
-    private void addToClass(List<ImportPreview.Column> columns) {
-        List<String> taken = new ArrayList<>(Named.names(objects.dataClass().allProperties()));
-        List<JsonNode> proposed = new ArrayList<>();
-        for (ImportPreview.Column column : columns) {
-            taken.add(HttpTool.nameFor(camelCase(column.name()), taken));
-            proposed.add(Json.object()
-                    .put("name", taken.getLast())
-                    .put("label", column.name())
-                    .put("type", likelyType(column.sample()).toString()));
-        }
-        ClassDialog.open(services, objects.dataClass(), proposed, name -> {
+    private void addToClass(List<ImportPreview.Column> unmatched) {
+        ClassDialog.open(services, objects.dataClass(), ProposedProperties.of(objects.dataClass(), unmatched), name -> {
             if (name.isEmpty()) UI.getCurrent().getPage().reload();
             else
                 objects = services.data()
@@ -174,18 +218,6 @@ final class ImportDialog {
                                 services.caller(), services.catalog().snapshot().schema(), name);
             preview();
         });
-    }
-
-    private static String camelCase(String words) {
-        return StringUtils.uncapitalize(
-                Stream.of(words.split("\\s+")).map(StringUtils::capitalize).collect(Collectors.joining()));
-    }
-
-    /** From one cell, so it is only a proposal. Digits after a leading zero are a code, and not a number. */
-    private static Type likelyType(String cell) {
-        if (cell.matches("-?(0|[1-9]\\d{0,8})([.,]\\d+)?")) return Type.DECIMAL;
-        if (cell.matches("\\d{4}-\\d\\d-\\d\\d")) return Type.DATE;
-        return cell.matches("(?i)true|false") ? Type.BOOLEAN : Type.STRING;
     }
 
     private Select<String> matching(ImportPreview.Column column) {
@@ -214,7 +246,7 @@ final class ImportDialog {
         progress.add(bar, words);
         start.setEnabled(false);
         var running = new CompletableFuture<BackgroundTask>();
-        Supplier<Long> work = reading((file, given) -> SheetImport.from(file, objects, given, (rows, of) -> {
+        Supplier<ImportResult> work = reading((file, given) -> SheetImport.from(file, objects, given, (rows, of) -> {
             if (!running.join().isActive()) throw Failure.conflict("The import was cancelled.");
             running.join().show(() -> {
                 bar.setIndeterminate(false);
@@ -224,14 +256,20 @@ final class ImportDialog {
         }));
         running.complete(BackgroundTask.start(progress, background -> {
             try {
-                long rows = work.get();
+                ImportResult done = work.get();
                 background.show(() -> {
-                    Components.toast("Imported " + Texts.count(rows, "row"));
+                    Components.toast("Imported " + Texts.count(done.imported(), "row")
+                            + (done.updated() == 0
+                                    ? ""
+                                    : ": %,d new, %,d updated".formatted(done.created(), done.updated())));
                     modal.close();
                     imported.run();
                 });
             } catch (Failure refused) {
-                background.show(() -> modal.refuse(refused));
+                background.show(() -> {
+                    questions.showFor(refused.problems());
+                    modal.refuse(refused);
+                });
             } finally {
                 background.show(() -> {
                     progress.removeAll();

@@ -7,13 +7,12 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Components;
-import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
@@ -26,7 +25,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Adds, changes or deletes one object. */
+/** Shows one object, and adds, changes or deletes it as far as the caller may. */
 final class ObjectDialog {
     private ObjectDialog() {}
 
@@ -34,8 +33,7 @@ final class ObjectDialog {
     static void open(Supplier<DirectObjects> objects, ReferenceLabels labels, JsonNode object, Runnable changed) {
         DataClass dataClass = objects.get().dataClass();
         String id = object.path("id").stringValue("");
-        Stream<Property> fileName =
-                dataClass.isFile() && !id.isEmpty() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
+        Stream<Property> fileName = dataClass.isFile() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
         var fields = new ValueFields(
                 Stream.concat(fileName, dataClass.definition().properties().stream())
                         .toList(),
@@ -44,33 +42,33 @@ final class ObjectDialog {
                 labels.references());
         var modal = new Modal(id.isEmpty() ? "New " + dataClass.name() : dataClass.name(), fields);
         ObjectNode read = object.asObject().deepCopy();
-        var picker = new FilePicker(FileContent.MAX_MB);
-        if (id.isEmpty() && dataClass.isFile()) modal.body().addComponentAsFirst(picker);
+
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
             modal.body().add(Components.value("Id", "", id), runs);
-            modal.getFooter()
-                    .add(button(
-                            "Delete",
-                            "trash",
-                            () -> Modal.confirm(
-                                    "Delete this %s?".formatted(dataClass.name()),
-                                    "This can't be undone.",
-                                    "Delete",
-                                    () -> {
-                                        unlessChanged(
-                                                read,
-                                                () -> objects.get()
-                                                        .delete(
-                                                                id,
-                                                                read.deepCopy()
-                                                                        .retain(Named.names(dataClass
-                                                                                .definition()
-                                                                                .properties()))));
-                                        changed.run();
-                                        modal.close();
-                                    })));
             DirectObjects mine = objects.get();
+            if (mine.may(Grant.Operation.DELETE, id))
+                modal.getFooter()
+                        .add(button(
+                                "Delete",
+                                "trash",
+                                () -> Modal.confirm(
+                                        "Delete this %s?".formatted(dataClass.name()),
+                                        "This can't be undone.",
+                                        "Delete",
+                                        () -> {
+                                            unlessChanged(
+                                                    read,
+                                                    () -> objects.get()
+                                                            .delete(
+                                                                    id,
+                                                                    read.deepCopy()
+                                                                            .retain(Named.names(dataClass
+                                                                                    .definition()
+                                                                                    .properties()))));
+                                            changed.run();
+                                            modal.close();
+                                        })));
             if (dataClass.isFile())
                 modal.getFooter()
                         .add(Components.download(
@@ -78,6 +76,11 @@ final class ObjectDialog {
                                 object.path("name").stringValue(),
                                 out -> mine.content(id).content().sendTo(out)));
             modal.getFooter().add(div("grow"));
+            if (!mine.may(Grant.Operation.UPDATE, id)) {
+                fields.setReadOnly();
+                modal.closable().open();
+                return;
+            }
         }
         modal.withAction("Save", () -> {
                     ObjectNode values = fields.values();
@@ -90,7 +93,6 @@ final class ObjectDialog {
                                 read,
                                 () -> objects.get()
                                         .update(id, values, read.deepCopy().retain(values.propertyNames())));
-                    else if (dataClass.isFile()) objects.get().upload(picker.content(), values);
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
                 })

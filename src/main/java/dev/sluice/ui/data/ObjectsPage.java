@@ -4,158 +4,202 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
+import static dev.sluice.ui.kit.Components.linkButton;
 import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.Component;
-import com.vaadin.flow.component.grid.ColumnTextAlign;
-import com.vaadin.flow.component.grid.Grid;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
-import com.vaadin.flow.component.textfield.TextField;
-import com.vaadin.flow.data.provider.SortDirection;
+import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.Property;
-import dev.sluice.data.sheet.CsvExport;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.ui.kit.Components;
-import dev.sluice.ui.kit.TimeLabel;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.PressButton;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 
-/** One class's objects, limited to those that the caller's grants allow. */
+/** One class's objects, limited to those that the caller's grants allow. It offers only what they have a grant for. */
 final class ObjectsPage extends Div {
     private final DataView.Services services;
     private final DataClass dataClass;
-    private final Grid<JsonNode> grid = new Grid<>();
-    private final Span count = caption("");
     private final ReferenceLabels labels;
-    private final FilterPanel filter;
-    private final CellEditing editing;
-    private String fullText = "";
+    private final Consumer<Criteria> criteriaChanged;
+    private final Span count = caption("");
+    private final Div selection = div("bar selection");
+    private @Nullable ObjectGrid grid;
+    /** A download reads it on a thread of its own. */
+    private volatile Criteria criteria = Criteria.ALL;
 
-    /** @param classChanged is given the class's name, once it has been changed or deleted */
-    ObjectsPage(DataView.Services services, DataClass dataClass, Consumer<String> classChanged) {
+    private long matching;
+
+    /**
+     * @param wanted gives the criteria to start with, or throws if they can't be read
+     * @param classChanged is given the class's name, once it has been changed or deleted
+     */
+    ObjectsPage(
+            DataView.Services services,
+            DataClass dataClass,
+            Supplier<Criteria> wanted,
+            Consumer<Criteria> criteriaChanged,
+            Consumer<String> classChanged) {
         this.services = services;
         this.dataClass = dataClass;
+        this.criteriaChanged = criteriaChanged;
         labels = services.labels().create();
-        editing = new CellEditing(grid, this::objects, labels);
-        filter = new FilterPanel(dataClass, services.catalog().snapshot().schema(), this::objects, this::refresh);
-        Div bar = div("bar", new H2(dataClass.name()), count, div("grow"));
-        if (dataClass.isFile() && dataClass.isEditedBy(services.caller()))
-            bar.add(button(
-                    "Knowledge", "book-open", () -> services.knowledgeDialog().open(dataClass.name())));
-        if (!dataClass.searchable().isEmpty() && objects().mayRead()) bar.add(search());
-        if (objects().mayRead())
-            bar.add(button("Filter", "list-filter", () -> filter.setVisible(!filter.isVisible())), exportLink());
-        if (!services.caller().onlyViews())
-            bar.add(
-                    dataClass.isFile()
-                            ? button("Upload several", "upload", () -> FilesDialog.open(objects(), this::refresh))
-                            : button(
-                                    "Import",
-                                    "upload",
-                                    () -> new ImportDialog(services, objects(), this::refresh, classChanged).open()));
-        if (dataClass.isEditedBy(services.caller()))
-            bar.add(
-                    iconButton(
-                            "Share",
-                            "users",
-                            () -> services.shareDialog()
-                                    .open(
-                                            dataClass.name(),
-                                            dataClass,
-                                            "change the class and use it in flows. Who reaches its objects is up to its permissions.",
-                                            sharing -> {
-                                                services.publisher()
-                                                        .shareClass(services.caller(), dataClass.name(), sharing);
-                                                classChanged.accept(dataClass.name());
-                                            })),
-                    button("Edit class", "pencil", () -> ClassDialog.open(services, dataClass, classChanged)));
-        if (!services.caller().onlyViews())
-            bar.add(primary(dataClass.isFile() ? "Upload a file" : "New object", "plus", () -> edit(Json.object())));
-
-        grid.setClassName("objects");
-        grid.setSelectionMode(Grid.SelectionMode.NONE);
-        grid.setEmptyStateText(
-                dataClass.isFile()
-                        ? "No files to show. Upload some."
-                        : "No objects to show. Add one, or import a spreadsheet.");
-        Stream.of(dataClass.definition().fileFacts(), dataClass.definition().properties())
-                .flatMap(List::stream)
-                .forEach(this::addColumn);
-        grid.addComponentColumn(object ->
-                        new TimeLabel(Instant.parse(object.path("createdAt").stringValue()), "caption"))
-                .setHeader("createdAt")
-                .setSortProperty("createdAt")
-                .setWidth("130px")
-                .setFlexGrow(0);
-        grid.addComponentColumn(object -> iconButton("Open", "pencil", () -> edit(object)))
-                .setHeader(span("unseen", "Open"))
-                .setWidth("52px")
-                .setFlexGrow(0)
-                .setFrozenToEnd(true);
-
-        grid.setItems(query -> {
-                    ArrayNode sort = Json.array();
-                    query.getSortOrders()
-                            .forEach(order -> sort.addObject()
-                                    .put("property", order.getSorted())
-                                    .put("descending", order.getDirection() == SortDirection.DESCENDING));
-                    List<JsonNode> found = objects()
-                            .range(
-                                    new DirectObjects.Criteria(filter.conditions(), sort, fullText),
-                                    query.getOffset(),
-                                    query.getLimit());
-                    labels.load(dataClass, found);
-                    return found.stream();
-                })
-                .setIdentifierProvider(object -> object.path("id").stringValue());
-        setClassName("screen");
-        add(bar);
-        if (objects().mayRead()) add(filter, grid);
-        else
-            add(
-                    Components.empty(
-                            "lock",
-                            "You may not read these objects",
-                            "None of your roles has a direct grant to read them. The class's editors can add one to its permissions."));
-        showCount();
+        setClassName("screen objects-page");
+        add(heading(classChanged));
+        if (!objects().may(Grant.Operation.READ)) {
+            add(noGrant(classChanged));
+            return;
+        }
+        try {
+            Criteria first = wanted.get();
+            objects().check(first);
+            criteria = first;
+        } catch (Failure wrong) {
+            add(Components.notice(
+                    "warning",
+                    "triangle-exclamation-point",
+                    "This link's filter, search or sort can't be used, so everything is shown. "
+                            + wrong.reasons().getFirst()));
+        }
+        var filter = new FilterPanel(
+                this::objects,
+                services.catalog().snapshot().schema(),
+                labels,
+                criteria.filter(),
+                conditions -> show(new Criteria(conditions, criteria.sort(), criteria.fullText())));
+        var rows = new ObjectGrid(this::objects, labels, () -> criteria, this::edit);
+        rows.onSort(sort -> show(new Criteria(criteria.filter(), sort, criteria.fullText())));
+        if (objects().may(Grant.Operation.DELETE)) rows.addSelectionListener(_ -> showSelection(rows));
+        grid = rows;
+        selection.setVisible(false);
+        add(tools(filter), filter, rows, selection);
+        refresh();
     }
 
-    private void addColumn(Property property) {
-        Function<JsonNode, String> text =
-                object -> Texts.shorten(labels.shown(property, object.path(property.name())), 80);
-        Grid.Column<JsonNode> column = grid.addColumn(text::apply)
-                .setHeader(property.name())
-                .setAutoWidth(true)
-                .setResizable(true);
-        if (dataClass.isWritable(property.name()) && !services.caller().onlyViews())
-            editing.allow(column, property, text);
-        if (property.valueType().hasOrder()) column.setSortProperty(property.name());
-        if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
-    }
-
-    private TextField search() {
-        return Components.search(
-                "Search", "Search " + String.join(", ", Named.names(dataClass.searchable())), "", text -> {
-                    fullText = text;
-                    refresh();
-                });
-    }
-
-    private Component exportLink() {
+    private Div heading(Consumer<String> classChanged) {
         DirectObjects objects = objects();
-        return Components.download("Export", dataClass.name() + ".csv", out -> CsvExport.to(out, objects));
+        Div steps = div("row wrap steps");
+        if (dataClass.isEditedBy(services.caller())) {
+            if (dataClass.isFile() && objects.may(Grant.Operation.READ))
+                steps.add(button(
+                        "Knowledge",
+                        "book-open",
+                        () -> services.knowledgeDialog().open(dataClass.name())));
+            steps.add(
+                    iconButton("Share", "users", () -> share(classChanged)),
+                    button("Edit class", "pencil", () -> ClassDialog.open(services, dataClass, classChanged)));
+        }
+        if (objects.may(Grant.Operation.CREATE)) {
+            if (dataClass.isFile())
+                steps.add(primary(
+                        "Upload files", "upload", () -> new FilesDialog(this::objects, labels, this::refresh).open()));
+            else
+                steps.add(
+                        button(
+                                "Import",
+                                "upload",
+                                () -> new ImportDialog(services, objects(), this::refresh, classChanged).open()),
+                        primary("New object", "plus", () -> edit(Json.object())));
+        }
+        return div("bar", div("row wrap title", new H2(dataClass.name()), count), steps);
+    }
+
+    private void share(Consumer<String> classChanged) {
+        services.shareDialog()
+                .open(
+                        dataClass.name(),
+                        dataClass,
+                        "change the class and use it in flows. Only its owners reach its objects without a permission.",
+                        sharing -> {
+                            services.publisher().shareClass(services.caller(), dataClass.name(), sharing);
+                            classChanged.accept(dataClass.name());
+                        });
+    }
+
+    private Div noGrant(Consumer<String> classChanged) {
+        boolean edits = dataClass.isEditedBy(services.caller());
+        return Components.empty(
+                "lock",
+                "You may not read these objects",
+                edits
+                        ? "Give one of your roles a permission to read them, and tick Direct in it."
+                        : "None of your roles may read them here. Someone who edits the class can allow that.",
+                edits
+                        ? new Component[] {
+                            button(
+                                    "Edit its permissions",
+                                    "pencil",
+                                    () -> ClassDialog.open(services, dataClass, classChanged))
+                        }
+                        : new Component[0]);
+    }
+
+    private Div tools(FilterPanel filter) {
+        Div tools = div("bar tools");
+        if (!dataClass.searchable().isEmpty())
+            tools.add(Components.search(
+                    "Search",
+                    "Search " + String.join(", ", Named.names(dataClass.searchable())),
+                    criteria.fullText(),
+                    text -> show(new Criteria(criteria.filter(), criteria.sort(), text))));
+        PressButton toggle = button("Filter", "list-filter", () -> {});
+        toggle.getElement().setAttribute("aria-expanded", "false");
+        toggle.onPress(() -> {
+            filter.setVisible(!filter.isVisible());
+            toggle.getElement().setAttribute("aria-expanded", String.valueOf(filter.isVisible()));
+        });
+        tools.add(toggle, filter.chips(), ExportButton.of(objects(), () -> criteria));
+        return tools;
+    }
+
+    private void showSelection(ObjectGrid rows) {
+        List<String> ids = rows.selectedIds();
+        selection.removeAll();
+        selection.setVisible(!ids.isEmpty());
+        selection.add(
+                span("strong", "%,d selected".formatted(ids.size())),
+                linkButton("Clear", "", rows::deselectAll),
+                div("grow"),
+                button("Delete selected", "trash", () -> confirmDelete(Criteria.ALL.among(ids))));
+        if (matching > ids.size())
+            selection.add(button("Delete all %,d".formatted(matching), "", () -> confirmDelete(criteria)));
+    }
+
+    /** If the number has changed by the time that the person agrees, they are asked again. */
+    private void confirmDelete(Criteria which) {
+        long number = objects().count(which);
+        if (number == 0) {
+            refresh();
+            throw Failure.conflict("They are no longer there.");
+        }
+        String objects = Texts.count(number, noun());
+        var modal = new Modal(
+                "Delete %s?".formatted(objects),
+                new Paragraph("This can't be undone. If one of them can't be deleted, none is."));
+        modal.withAction("Delete " + objects, () -> {
+                    if (objects().count(which) == number)
+                        Components.toast("Deleted " + Texts.count(objects().deleteAll(which, number), noun()));
+                    else {
+                        Components.toast("Nothing was deleted, as their number has changed meanwhile.");
+                        if (objects().count(which) > 0) confirmDelete(which);
+                    }
+                    refresh();
+                })
+                .open();
     }
 
     private DirectObjects objects() {
@@ -163,16 +207,34 @@ final class ObjectsPage extends Div {
                 .directly(services.caller(), services.catalog().snapshot().schema(), dataClass.name());
     }
 
-    private void refresh() {
-        showCount();
-        grid.getDataProvider().refreshAll();
+    private void show(Criteria next) {
+        if (next.equals(criteria)) return;
+        objects().check(next);
+        criteria = next;
+        criteriaChanged.accept(next);
+        refresh();
     }
 
-    private void showCount() {
-        if (!objects().mayRead()) return;
-        count.setText(Texts.count(
-                objects().count(new DirectObjects.Criteria(filter.conditions(), Json.array(), fullText)),
-                dataClass.isFile() ? "file" : "object"));
+    private void refresh() {
+        if (grid == null) return;
+        matching = objects().count(criteria);
+        boolean isNarrowed =
+                !criteria.filter().isEmpty() || !criteria.fullText().isEmpty();
+        count.setText(
+                isNarrowed
+                        ? "%,d of %s".formatted(matching, Texts.count(objects().count(Criteria.ALL), noun()))
+                        : Texts.count(matching, noun()));
+        String firstStep = dataClass.isFile() ? " Upload some." : " Add one, or import a spreadsheet.";
+        grid.setEmptyStateText(
+                isNarrowed
+                        ? "No %s matches.".formatted(noun())
+                        : "No %ss to show.".formatted(noun())
+                                + (objects().may(Grant.Operation.CREATE) ? firstStep : ""));
+        grid.reload();
+    }
+
+    private String noun() {
+        return dataClass.isFile() ? "file" : "object";
     }
 
     private void edit(JsonNode object) {

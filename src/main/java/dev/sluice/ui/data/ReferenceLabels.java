@@ -1,6 +1,5 @@
 package dev.sluice.ui.data;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -9,10 +8,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
@@ -52,20 +52,19 @@ public final class ReferenceLabels {
 
     /** One query for each reference property, however many objects there are. */
     public void load(DataClass dataClass, List<JsonNode> objects) {
-        for (Property reference : dataClass.definition().properties()) {
-            List<String> ids = objects.stream()
-                    .flatMap(object -> HttpFields.texts(object.path(reference.name())))
-                    .distinct()
-                    .toList();
-            // A past run's classes may have been renamed or deleted since.
-            if (reference.type() == Type.REFERENCE
-                    && !ids.isEmpty()
-                    && services.catalog()
-                            .snapshot()
-                            .schema()
-                            .find(requireNonNull(reference.objectClass()))
-                            .isPresent()) find(reference, _ -> condition("id", "in", Json.of(ids)), ids.size());
-        }
+        for (Property property : dataClass.definition().properties())
+            load(property, objects.stream().map(object -> object.path(property.name())));
+    }
+
+    /** Does nothing for a property that is no reference. */
+    void load(Typed property, Stream<JsonNode> values) {
+        // A past run's classes may have been renamed or deleted since.
+        if (services.catalog().snapshot().schema().find(property.objectClass()).isEmpty()) return;
+        List<String> ids = values.flatMap(HttpFields::texts)
+                .filter(text -> ValueType.id(text).isPresent())
+                .distinct()
+                .toList();
+        if (!ids.isEmpty()) find(property, _ -> condition("id", "in", Json.of(ids)), ids.size());
     }
 
     /** For text that may be the id of an object of any class that the flow works with, such as: the Order "A2". */
@@ -109,27 +108,19 @@ public final class ReferenceLabels {
 
     private List<String> find(DataClass target, Function<String, JsonNode> filter, int limit) {
         if (!DataGate.isKnownTo(services.caller(), target)) return List.of();
-        String label = propertyOf(target).name();
+        String label = target.definition().labelProperty().name();
         DirectObjects objects = services.data()
                 .directly(services.caller(), services.catalog().snapshot().schema(), target.name());
-        if (!objects.mayRead()) return List.of();
-        List<JsonNode> found =
-                objects.range(new DirectObjects.Criteria(filter.apply(label), Json.array(), ""), 0, limit);
+        if (!objects.may(Grant.Operation.READ)) return List.of();
+        List<JsonNode> found = objects.range(new Criteria(filter.apply(label), Json.array(), ""), 0, limit);
         found.forEach(object -> remember(target, object));
         return found.stream().map(object -> object.path("id").stringValue()).toList();
-    }
-
-    public static Property propertyOf(DataClass dataClass) {
-        return Stream.concat(dataClass.definition().fileFacts().stream(), dataClass.definition().properties().stream())
-                .filter(property -> property.type() == Type.STRING && !property.list())
-                .findFirst()
-                .orElse(ObjectClass.ID);
     }
 
     /** Caches the object's label. The object need not be stored. */
     public void remember(DataClass dataClass, JsonNode object) {
         String id = object.path("id").stringValue();
-        byId.put(id, object.path(propertyOf(dataClass).name()).stringValue(id));
+        byId.put(id, object.path(dataClass.definition().labelProperty().name()).stringValue(id));
     }
 
     private static JsonNode condition(String property, String op, JsonNode value) {
@@ -157,7 +148,7 @@ public final class ReferenceLabels {
         return requireNonNullElse(byId.getIfPresent(id), id);
     }
 
-    public String shown(Property property, JsonNode value) {
+    public String shown(Typed property, JsonNode value) {
         if (property.type() == Type.JSON) return Json.spliced(value);
         return HttpFields.texts(value)
                 .map(text -> property.type() == Type.REFERENCE

@@ -37,25 +37,6 @@ import tools.jackson.databind.JsonNode;
 
 /** Editors for filters, sorts and objects of values: a few small controls to a row. */
 final class ClauseEditors {
-    private static final Map<String, String> OPS = Map.of(
-            "eq",
-            "is",
-            "ne",
-            "is not",
-            "lt",
-            "<",
-            "lte",
-            "≤",
-            "gt",
-            ">",
-            "gte",
-            "≥",
-            "in",
-            "is one of",
-            "isEmpty",
-            "is empty",
-            "isNotEmpty",
-            "is not empty");
 
     private ClauseEditors() {}
 
@@ -91,8 +72,16 @@ final class ClauseEditors {
                                     filter(context.under("any", "Any of")))));
         }
         Map<String, Typed> properties = properties(context);
+        Div row = context.resources()
+                .references()
+                .map(references -> PlainCondition.row(context, properties, references, remove(context)))
+                .orElseGet(() -> conditionWithBindings(context, properties));
+        return div("field", row, context.form().problemLabel(context.place()));
+    }
+
+    private static Div conditionWithBindings(FieldContext context, Map<String, Typed> properties) {
         Select<String> op = ChoiceEditors.choice(context.under("op", "Comparison"), Op.words());
-        op.setItemLabelGenerator(word -> OPS.getOrDefault(word, word));
+        op.setItemLabelGenerator(Comparisons::label);
         Div row = div(
                 "clause",
                 ChoiceEditors.choice(context.under("property", "Property"), List.copyOf(properties.keySet())),
@@ -107,7 +96,7 @@ final class ClauseEditors {
             row.add(whole(TextEditors.bound(
                     context.under("value", "Value"), typing, word.equals("in") ? "[\"a\", \"b\"]" : hint(property))));
         }
-        return div("field", row, context.form().problemLabel(context.place()));
+        return row;
     }
 
     static Component sort(FieldContext context) {

@@ -195,6 +195,7 @@ final class Editors {
 
     /** Whether its field has a button that swaps the control for a typed binding. */
     static boolean hasBindingSwitch(FieldContext context) {
+        if (context.resources().references().isPresent()) return false;
         return context.setting().shape() instanceof Shape.Bound bound
                 ? bound.resolved() instanceof Shape.Choice || isTick(context)
                 : find(context.setting().shape(), context.setting())

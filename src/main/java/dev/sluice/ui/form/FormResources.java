@@ -41,6 +41,11 @@ public interface FormResources {
         return present;
     }
 
+    /** The objects that a filter's references can be picked from, if its values are plain ones and never bindings. */
+    default Optional<ValueField.References> references() {
+        return Optional.empty();
+    }
+
     default ScheduleZones zones() {
         throw new UnsupportedOperationException("Only a flow has schedules");
     }

@@ -37,7 +37,7 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
     public static ValueField of(Typed declared, String label, JsonNode value, References references) {
         boolean chosen = !declared.list() && (declared.type() == Type.ENUM || declared.type() == Type.BOOLEAN);
         ValueField field = declared.type() == Type.REFERENCE
-                ? reference(declared, value, references)
+                ? reference(declared, declared.list(), value, references)
                 : chosen ? choice(declared, value) : typed(declared, value);
         ((HasSize) field.control).setWidthFull();
         if (label.isEmpty()) {
@@ -60,12 +60,12 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
         return new ValueField(select, () -> Json.of(select.getValue()));
     }
 
-    private static ValueField reference(Typed declared, JsonNode value, References references) {
+    static ValueField reference(Typed declared, boolean many, JsonNode value, References references) {
         CallbackDataProvider.FetchCallback<String, String> found =
                 query -> references.search().apply(declared, query.getFilter().orElse("")).stream()
                         .skip(query.getOffset())
                         .limit(query.getLimit());
-        if (!declared.list()) {
+        if (!many) {
             var box = new ComboBox<String>();
             box.setItems(found);
             box.setItemLabelGenerator(references.label()::apply);

@@ -1,5 +1,6 @@
 package dev.sluice.ui.form;
 
+import com.vaadin.flow.component.HasValue;
 import com.vaadin.flow.component.html.Div;
 import dev.sluice.value.Json;
 import dev.sluice.value.Typed;
@@ -24,6 +25,10 @@ public final class ValueFields extends Div {
             fields.put(one.name(), field);
             add(field.control());
         }
+    }
+
+    public void setReadOnly() {
+        fields.values().forEach(field -> ((HasValue<?, ?>) field.control()).setReadOnly(true));
     }
 
     public ObjectNode values() {

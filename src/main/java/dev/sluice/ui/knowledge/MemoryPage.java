@@ -39,7 +39,7 @@ public final class MemoryPage extends Div {
 
     public MemoryPage(Services services) {
         this.services = services;
-        setClassName("screen");
+        setClassName("screen shelf");
         draw();
     }
 

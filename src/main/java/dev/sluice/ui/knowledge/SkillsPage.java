@@ -38,7 +38,7 @@ public final class SkillsPage extends Div {
     public SkillsPage(CurrentUser currentUser, Skills skills) {
         this.currentUser = currentUser;
         this.skills = skills;
-        setClassName("screen");
+        setClassName("screen shelf");
         draw();
     }
 

@@ -75,7 +75,7 @@ final class ClassChanges extends Div {
     }
 
     private List<Property> columns() {
-        Property label = ReferenceLabels.propertyOf(dataClass);
+        Property label = dataClass.definition().labelProperty();
         Set<String> changed = changes.stream()
                 .flatMap(change -> change.changed().stream()
                         .filter(name -> change.op().equals("update")

@@ -77,15 +77,21 @@ public sealed interface Filter {
     }
 
     /** A full-text search: all of these words, in any order, spread over any of these searchable properties. */
-    record Words(List<? extends Typed> properties, List<String> words) implements Filter {
+    record Words(List<? extends Typed> properties, List<String> words, Match match) implements Filter {
+        public enum Match {
+            WHOLE_WORDS,
+            /** For a person who is still typing. */
+            STARTS_OF_WORDS
+        }
+
         private static final int MAX_WORDS = 50;
         private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{Nd}]+");
 
-        public static Words of(List<? extends Typed> properties, String text) {
+        public static Words of(List<? extends Typed> properties, String text, Match match) {
             List<String> words = in(text).distinct().toList();
             if (words.size() > MAX_WORDS)
                 throw Failure.validation("A full-text search can have at most %d words.".formatted(MAX_WORDS));
-            return new Words(properties, words);
+            return new Words(properties, words, match);
         }
 
         private static Stream<String> in(String text) {
@@ -97,7 +103,11 @@ public sealed interface Filter {
             Set<String> has = properties.stream()
                     .flatMap(property -> in(object.path(property.name()).stringValue("")))
                     .collect(Collectors.toSet());
-            return !words.isEmpty() && has.containsAll(words);
+            return !words.isEmpty()
+                    && words.stream()
+                            .allMatch(word -> match == Match.WHOLE_WORDS
+                                    ? has.contains(word)
+                                    : has.stream().anyMatch(one -> one.startsWith(word)));
         }
     }
 

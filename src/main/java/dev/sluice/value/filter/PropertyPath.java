@@ -9,6 +9,7 @@ import dev.sluice.value.Typed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -50,6 +51,12 @@ public record PropertyPath(List<Typed> steps) {
                             .formatted(Json.quoted(name), Texts.choices(Named.names(known))))));
         }
         return new PropertyPath(List.copyOf(steps));
+    }
+
+    /** A property of the object that this leads to. */
+    public PropertyPath then(Typed property) {
+        return new PropertyPath(
+                Stream.concat(steps.stream(), Stream.of(property)).toList());
     }
 
     public Typed last() {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.server.BufferedDownload;
@@ -23,6 +24,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -64,19 +66,23 @@ class ExportTest {
                 .formatted(
                         things,
                         objects(things)
-                                .range(DirectObjects.Criteria.ALL, ROWS - 1, 1)
+                                .range(Criteria.ALL, ROWS - 1, 1)
                                 .getFirst()
                                 .path("id")
                                 .stringValue());
         List<Integer> read = new ArrayList<>();
 
-        objects(things).forEach(object -> {
-            if (read.isEmpty()) {
-                ADMIN.send("DELETE", last, null).ok();
-                ADMIN.post("classes/" + things + "/objects", "{n: -1}").ok();
-            }
-            read.add(object.path("n").intValue());
-        });
+        objects(things)
+                .forEachPage(
+                        Criteria.ALL,
+                        (page, _) -> page.forEach(object -> {
+                            if (read.isEmpty()) {
+                                ADMIN.send("DELETE", last, null).ok();
+                                ADMIN.post("classes/" + things + "/objects", "{n: -1}")
+                                        .ok();
+                            }
+                            read.add(object.path("n").intValue());
+                        }));
 
         assertThat(read).isEqualTo(IntStream.range(0, ROWS).boxed().toList());
     }
@@ -106,7 +112,7 @@ class ExportTest {
         DirectObjects outdated = objects(things);
         changeAType(things);
 
-        assertThatThrownBy(() -> BufferedDownload.of(out -> CsvExport.to(out, outdated)))
+        assertThatThrownBy(() -> BufferedDownload.of(out -> CsvExport.to(out, outdated, Criteria.ALL, Map.of())))
                 .hasMessageContaining("The class was changed");
     }
 

@@ -68,7 +68,7 @@ class ImportTest {
                 "sep=,\nborn, balance, zip, fullname\r\"Dec 31, 1990\", \"$1,234.50\", 0150, Ås; Kari",
             })
     void aFileAsItWasSavedReadsLikeACleanOne(String text) {
-        assertThat(send("", text).ok()).isEqualTo(json("{imported: 1}"));
+        assertThat(send("", text).ok()).isEqualTo(json("{imported: 1, created: 1, updated: 0}"));
         assertThat(rows()).containsExactly(CLEAN);
     }
 
@@ -215,7 +215,7 @@ class ImportTest {
         byte[] file = workbook("2025", "2026");
         assertThat(send("", file).refused(422)).contains("2025, 2026");
         assertThat(send("", Arrays.copyOf(file, file.length / 2)).refused(422)).contains("not an xlsx workbook");
-        assertThat(send("?sheet=2026", file).ok()).isEqualTo(json("{imported: 1}"));
+        assertThat(send("?sheet=2026", file).ok()).isEqualTo(json("{imported: 1, created: 1, updated: 0}"));
     }
 
     @Test
@@ -313,7 +313,7 @@ class ImportTest {
                 .isEqualTo(json("[{name: 'Kari', city: 'Oslo', zip: null}]"));
         assertThat(ADMIN.objects(places)).isEmpty();
         assertThat(ADMIN.post("classes/" + places + "/import" + matched, file).ok())
-                .isEqualTo(json("{imported: 1}"));
+                .isEqualTo(json("{imported: 1, created: 1, updated: 0}"));
     }
 
     @Test

@@ -51,7 +51,10 @@ public record ReadObjects(
         int count = frame.read("read", Integer.class, (scope, database) -> {
             DataSourceAccess source = scope.source(dataSource.name());
             Filter wanted = source.dataClass()
-                    .searching(filter.resolve(scope, source), fullText == null ? "" : scope.resolve(fullText));
+                    .searching(
+                            filter.resolve(scope, source),
+                            fullText == null ? "" : scope.resolve(fullText),
+                            Filter.Words.Match.WHOLE_WORDS);
             // One more than fits, so that too many is an error rather than a silent cut.
             int most = Math.min(
                     limit == null ? Integer.MAX_VALUE : scope.resolve(limit), DataSourceAccess.MAX_OBJECTS + 1);

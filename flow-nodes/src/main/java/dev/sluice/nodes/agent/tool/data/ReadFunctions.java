@@ -131,7 +131,8 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 new Filter.Any(any.parts().stream().map(this::withFullText).toList());
             case Filter.Test(PropertyPath property, Op op, Set<JsonNode> values)
             when op == Op.CONTAINS && !values.isEmpty() && fullText.contains(property.toString()) ->
-                Filter.Words.of(property.steps(), values.iterator().next().stringValue());
+                Filter.Words.of(
+                        property.steps(), values.iterator().next().stringValue(), Filter.Words.Match.WHOLE_WORDS);
             default -> filter;
         };
     }

@@ -1,0 +1,119 @@
+package dev.sluice.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Page;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryRefusal;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Reads and writes of any number of objects in one transaction, under the caller's grants. */
+public final class BulkAccess {
+    private static final int DELETED_AT_A_TIME = 500;
+
+    private final DataAccess access;
+
+    BulkAccess(DataAccess access) {
+        this.access = access;
+    }
+
+    public List<JsonNode> find(Query query) {
+        return access.find(query);
+    }
+
+    /** Gives the reader the id and that property of each match, without holding them all. */
+    public void forEachValue(DataClass from, Filter filter, Property property, BiConsumer<String, JsonNode> reader) {
+        try (Stream<DataStore.Value> values = values(Query.lookUp(from, filter, 0), property)) {
+            values.forEach(found -> reader.accept(found.id(), found.value()));
+        }
+    }
+
+    /** See {@link DataWriter#lockValuesOf}. */
+    public void lockValuesOf(DataClass dataClass, Property property) {
+        access.lockValuesOf(dataClass, property);
+    }
+
+    /** If it fails, it alone is undone. */
+    public void save(List<Write> writes) {
+        var _ = access.store()
+                .inTransaction(nested ->
+                        new DataAccess(nested, access.grants(), null, access.onSaved()).save(writes, Ids.now()));
+    }
+
+    /** Deletes every match, and gives their number. */
+    long delete(Query query) {
+        DataClass from = query.from();
+        // Objects that refer to each other can only go together.
+        boolean refersToItself = from.definition().properties().stream()
+                .anyMatch(property -> from.name().equals(property.objectClass()));
+        long deleted = 0;
+        try (Stream<DataStore.Value> matches = values(query, ObjectClass.ID)) {
+            for (Iterator<DataStore.Value> left = matches.iterator(); left.hasNext(); ) {
+                try (var _ = Memory.scope()) {
+                    List<Write> writes = new ArrayList<>();
+                    while (left.hasNext() && (refersToItself || writes.size() < DELETED_AT_A_TIME))
+                        writes.add(
+                                new Write.Delete(from, Memory.kept(left.next().id())));
+                    deleted += access.save(writes, Ids.now()).size();
+                }
+            }
+        }
+        return deleted;
+    }
+
+    /** Every match in the query's order, in pages that fit the memory. Only in a snapshot is each still there when its page is read. */
+    void forEachPage(Query query, Consumer<List<JsonNode>> reader) {
+        try (Stream<DataStore.Value> matches = values(query, ObjectClass.ID)) {
+            matches.map(DataStore.Value::id)
+                    .gather(Gatherers.windowFixed(Page.MAX_SIZE))
+                    .forEach(ids -> read(query.from(), ids, reader));
+        }
+    }
+
+    private void read(DataClass from, List<String> ids, Consumer<List<JsonNode>> reader) {
+        try (var _ = Memory.scope()) {
+            Optional<List<JsonNode>> page = pageIfItFits(from, ids);
+            page.ifPresent(reader);
+            if (page.isPresent()) return;
+        }
+        ids.stream()
+                .gather(Gatherers.windowFixed(Math.ceilDiv(ids.size(), 10)))
+                .forEach(fewer -> read(from, fewer, reader));
+    }
+
+    /** Empty if a smaller one may. */
+    private Optional<List<JsonNode>> pageIfItFits(DataClass from, List<String> ids) {
+        try {
+            Map<String, JsonNode> found = access.findByIds(from, ids);
+            // Its reader needs some too.
+            Memory.require(4 << 20);
+            return Optional.of(
+                    ids.stream().map(id -> requireNonNull(found.get(id))).toList());
+        } catch (MemoryRefusal refusal) {
+            if (ids.size() == 1) throw refusal;
+            return Optional.empty();
+        } catch (Failure failure) {
+            if (ids.size() == 1 || !failure.code().equals(Failure.LIMIT)) throw failure;
+            return Optional.empty();
+        }
+    }
+
+    private Stream<DataStore.Value> values(Query query, Property property) {
+        return access.store().values(query, property, access.grants().readFilters(query, query.sortPaths()));
+    }
+}

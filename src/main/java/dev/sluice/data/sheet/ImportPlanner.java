@@ -1,0 +1,157 @@
+package dev.sluice.data.sheet;
+
+import dev.sluice.data.BulkAccess;
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.Write;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryScope;
+import dev.sluice.value.memory.Sizes;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Turns a sheet's rows into writes, a batch at a time: it finds what their references name, and the objects that they update. */
+final class ImportPlanner {
+    /**
+     * @param write null if the stored object already has these values
+     * @param object as it will be
+     */
+    record Planned(long row, @Nullable Write write, boolean isNew, JsonNode object) {}
+
+    /** A row's references into its own class, which may name rows that are not saved yet. */
+    private record Postponed(String id, SheetRows.Row row) {}
+
+    private final DirectObjects objects;
+    private final DataClass dataClass;
+    private final BulkAccess data;
+    private final RowProblems problems;
+    private final List<ReferenceColumn> references;
+    private final @Nullable Upsert upsert;
+    private final Deque<Postponed> postponed = new ArrayDeque<>();
+    /** Outlasts the scopes of the batches. */
+    private final MemoryScope memory = Memory.current();
+
+    ImportPlanner(
+            DirectObjects objects,
+            BulkAccess data,
+            List<ReferenceColumn> references,
+            @Nullable Upsert upsert,
+            RowProblems problems) {
+        this.objects = objects;
+        this.data = data;
+        this.references = references;
+        this.upsert = upsert;
+        this.problems = problems;
+        dataClass = objects.dataClass();
+    }
+
+    /** Leaves out the rows that have a problem. */
+    List<Planned> plan(List<SheetRows.Row> rows) {
+        Map<Long, ObjectNode> later = new HashMap<>();
+        List<SheetRows.Row> resolved = rows;
+        for (ReferenceColumn column : references) {
+            boolean canWait = dataClass.name().equals(column.property().objectClass())
+                    && !column.property().required();
+            resolved = canWait ? resolveOrPostpone(column, resolved, later) : resolve(column, resolved);
+        }
+        Map<JsonNode, JsonNode> stored = upsert == null ? Map.of() : upsert.findStored(data, resolved);
+        List<Planned> planned = new ArrayList<>();
+        for (SheetRows.Row row : resolved)
+            problems.attempt(
+                    row.number(),
+                    "",
+                    () -> planned.add(plan(row, stored, later.getOrDefault(row.number(), Json.object()))));
+        return planned;
+    }
+
+    private Planned plan(SheetRows.Row row, Map<JsonNode, JsonNode> stored, ObjectNode later) {
+        JsonNode object = upsert == null ? null : upsert.match(row, stored).orElse(null);
+        Planned planned;
+        if (upsert == null || object == null) {
+            Write.Create create = objects.creation(row.values(), ValueType.Spelling.EXACT);
+            planned = new Planned(row.number(), create, true, create.object());
+        } else {
+            ObjectNode changes = upsert.changes(row, object, Set.copyOf(later.propertyNames()));
+            Write write =
+                    changes.isEmpty() ? null : new Write.Update(dataClass, ObjectClass.idOf(object), changes, null);
+            planned = new Planned(row.number(), write, false, Json.copy(object).setAll(changes));
+        }
+        if (later.isEmpty()) return planned;
+        postponed.add(new Postponed(ObjectClass.idOf(planned.object()), new SheetRows.Row(row.number(), later)));
+        memory.take(Sizes.OBJECT + Sizes.of(later));
+        return new Planned(
+                row.number(),
+                planned.write(),
+                planned.isNew(),
+                Json.copy(planned.object()).setAll(later));
+    }
+
+    boolean hasPostponed() {
+        return !postponed.isEmpty();
+    }
+
+    /** Once every row is saved: the updates that set the references of the next few rows that had to wait. */
+    List<Planned> planPostponed(int most) {
+        List<Postponed> some = Stream.generate(postponed::remove)
+                .limit(Math.min(most, postponed.size()))
+                .toList();
+        List<SheetRows.Row> rows = some.stream().map(Postponed::row).toList();
+        references.forEach(column -> resolve(column, rows));
+        List<Planned> planned = new ArrayList<>();
+        if (!problems.isEmpty()) return planned;
+        for (Postponed one : some)
+            problems.attempt(one.row().number(), "", () -> {
+                JsonNode values = dataClass.accept(one.row().values(), ValueType.Spelling.EXACT);
+                planned.add(new Planned(
+                        one.row().number(), new Write.Update(dataClass, one.id(), values, null), false, values));
+            });
+        return planned;
+    }
+
+    /** Puts ids in place of the column's texts, and gives the rows where that succeeded. */
+    private List<SheetRows.Row> resolve(ReferenceColumn column, List<SheetRows.Row> rows) {
+        return withIds(column, rows, column.find(data, texts(column, rows)));
+    }
+
+    private List<SheetRows.Row> resolveOrPostpone(
+            ReferenceColumn column, List<SheetRows.Row> rows, Map<Long, ObjectNode> later) {
+        String name = column.property().name();
+        Map<String, List<ReferenceColumn.Match>> found = column.findExactly(data, texts(column, rows));
+        for (SheetRows.Row row : rows)
+            if (column.textsIn(row.values())
+                    .anyMatch(text ->
+                            !found.containsKey(text) && ValueType.id(text).isEmpty()))
+                later.computeIfAbsent(row.number(), _ -> Json.object())
+                        .set(name, row.values().remove(name));
+        return withIds(column, rows, found);
+    }
+
+    private List<SheetRows.Row> withIds(
+            ReferenceColumn column, List<SheetRows.Row> rows, Map<String, List<ReferenceColumn.Match>> found) {
+        String name = column.property().name();
+        List<SheetRows.Row> resolved = new ArrayList<>();
+        for (SheetRows.Row row : rows) {
+            Runnable replace =
+                    () -> row.values().set(name, column.replaced(row.values(), text -> column.idOf(text, found)));
+            if (!row.values().has(name) || problems.attempt(row.number(), name, replace)) resolved.add(row);
+        }
+        return resolved;
+    }
+
+    private static Set<String> texts(ReferenceColumn column, List<SheetRows.Row> rows) {
+        return rows.stream().flatMap(row -> column.textsIn(row.values())).collect(Collectors.toSet());
+    }
+}
