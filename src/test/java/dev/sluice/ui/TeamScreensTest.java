@@ -101,7 +101,7 @@ class TeamScreensTest {
         String docs = App.objectClass("{file: true}");
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/data?class=" + docs);
-            screen.press("Upload several");
+            screen.press("Upload files");
             screen.page.locator("vaadin-upload input[type=file]").setInputFiles(new FilePayload[] {
                 new FilePayload(
                         "returns.md",
@@ -109,8 +109,9 @@ class TeamScreensTest {
                         "# Returns\n\nBicycles can be returned within 45 days.".getBytes(UTF_8)),
                 new FilePayload("logo.png", "image/png", new byte[] {-119, 0})
             });
-            screen.sees("2 files");
-            screen.confirm("Close");
+            assertThat(screen.page.locator(".received .entry")).hasCount(2);
+            screen.confirm("Save");
+            screen.sees("Saved 2 files");
             screen.press("Knowledge");
             screen.field("Try a question").fill("How long can I return a bicycle?");
             screen.keys("Enter");

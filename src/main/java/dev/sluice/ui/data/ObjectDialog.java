@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static java.util.stream.Collectors.joining;
 
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
@@ -18,8 +19,10 @@ import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import dev.sluice.value.ValueType;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -41,8 +44,7 @@ final class ObjectDialog {
                 Property::required,
                 labels.references());
         var modal = new Modal(id.isEmpty() ? "New " + dataClass.name() : dataClass.name(), fields);
-        ObjectNode read = object.asObject().deepCopy();
-
+        var read = new Seen(object.asObject(), object.asObject().deepCopy());
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
             modal.body().add(Components.value("Id", "", id), runs);
@@ -52,23 +54,10 @@ final class ObjectDialog {
                         .add(button(
                                 "Delete",
                                 "trash",
-                                () -> Modal.confirm(
-                                        "Delete this %s?".formatted(dataClass.name()),
-                                        "This can't be undone.",
-                                        "Delete",
-                                        () -> {
-                                            unlessChanged(
-                                                    read,
-                                                    () -> objects.get()
-                                                            .delete(
-                                                                    id,
-                                                                    read.deepCopy()
-                                                                            .retain(Named.names(dataClass
-                                                                                    .definition()
-                                                                                    .properties()))));
-                                            changed.run();
-                                            modal.close();
-                                        })));
+                                () -> confirmDelete(objects, object.asObject(), () -> {
+                                    changed.run();
+                                    modal.close();
+                                })));
             if (dataClass.isFile())
                 modal.getFooter()
                         .add(Components.download(
@@ -82,7 +71,8 @@ final class ObjectDialog {
                 return;
             }
         }
-        modal.withAction("Save", () -> {
+        modal.offering(Problem.Code.NEEDS_FORCE, "Save over their change")
+                .withAction("Save", () -> {
                     ObjectNode values = fields.values();
                     // Only what was changed here, so that someone else's change to the rest stays.
                     object.forEachEntry((name, value) -> {
@@ -90,30 +80,51 @@ final class ObjectDialog {
                     });
                     if (!id.isEmpty())
                         unlessChanged(
+                                modal,
                                 read,
-                                () -> objects.get()
-                                        .update(id, values, read.deepCopy().retain(values.propertyNames())));
+                                seen -> objects.get().update(id, values, seen.retain(values.propertyNames())));
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
                 })
                 .open();
     }
 
-    /** The dialog stays open with what was typed. Once the person has been told the present values, they may go ahead. */
-    private static void unlessChanged(ObjectNode read, Supplier<Object> write) {
+    private static void confirmDelete(Supplier<DirectObjects> objects, ObjectNode object, Runnable deleted) {
+        DataClass dataClass = objects.get().dataClass();
+        var read = new Seen(object, object.deepCopy());
+        var modal = new Modal("Delete this %s?".formatted(dataClass.name()), new Paragraph("This can't be undone."));
+        modal.offering(Problem.Code.NEEDS_FORCE, "Delete it anyway")
+                .withAction("Delete", () -> {
+                    unlessChanged(
+                            modal,
+                            read,
+                            seen -> objects.get()
+                                    .delete(
+                                            object.path("id").stringValue(),
+                                            seen.retain(Named.names(
+                                                    dataClass.definition().properties()))));
+                    deleted.run();
+                })
+                .open();
+    }
+
+    /** @param told the object with the changes that a refusal has named */
+    private record Seen(ObjectNode opened, ObjectNode told) {}
+
+    /** The person may overrule the changes that they have been told of, and no later ones. */
+    private static void unlessChanged(Modal modal, Seen read, Function<ObjectNode, Object> write) {
         try {
-            var _ = write.get();
+            var _ = write.apply((modal.hasAccepted(Problem.Code.NEEDS_FORCE) ? read.told() : read.opened()).deepCopy());
         } catch (Failure failure) {
             JsonNode present = Conflicts.in(failure).stream()
                     .findFirst()
                     .orElseThrow(() -> failure)
                     .current();
-            read.setAll(present.asObject());
-            throw Failure.conflict(
-                    "Nothing was changed, as someone else has changed this object meanwhile: %s. Press the button again to go ahead anyway."
-                            .formatted(present.propertyStream()
-                                    .map(now -> "%s is now %s".formatted(now.getKey(), Json.quoted(now.getValue())))
-                                    .collect(joining(", "))));
+            read.told().setAll(present.asObject());
+            throw Failure.unlessForced("Nothing was changed, as someone else has changed this object meanwhile: %s."
+                    .formatted(present.propertyStream()
+                            .map(now -> "%s is now %s".formatted(now.getKey(), Json.quoted(now.getValue())))
+                            .collect(joining(", "))));
         }
     }
 }

@@ -3,10 +3,10 @@ package dev.sluice.ui.data;
 import static dev.sluice.ui.kit.Components.iconButton;
 import static dev.sluice.ui.kit.Components.span;
 
-import com.vaadin.flow.component.grid.Grid;
 import com.vaadin.flow.component.grid.ColumnTextAlign;
-import com.vaadin.flow.data.provider.SortDirection;
+import com.vaadin.flow.component.grid.Grid;
 import com.vaadin.flow.component.grid.GridSortOrder;
+import com.vaadin.flow.data.provider.SortDirection;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;

@@ -122,7 +122,7 @@ final class ObjectsPage extends Div {
         services.shareDialog()
                 .open(
                         dataClass.name(),
-                        dataClass,
+                        () -> services.catalog().snapshot().schema().find(dataClass.name()),
                         "change the class and use it in flows. Only its owners reach its objects without a permission.",
                         sharing -> {
                             services.publisher().shareClass(services.caller(), dataClass.name(), sharing);
