@@ -1,5 +1,10 @@
 package dev.sluice.data.sheet;
 
+import java.util.Comparator;
+import org.apache.commons.lang3.StringUtils;
+import java.math.BigDecimal;
+import tools.jackson.databind.node.DecimalNode;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -116,8 +121,7 @@ final class ReferenceColumn {
     private void findBy(Property key, BulkAccess data, Set<String> texts, Map<String, List<Match>> found) {
         Map<JsonNode, List<String>> wanted = new HashMap<>();
         for (String text : texts)
-            Failure.attempt(() -> ValueType.storable(
-                            key.valueType().single().accept(Json.of(text), ValueType.Spelling.TEXT_TOO)))
+            Failure.attempt(() -> valueOf(key, text))
                     .ifPresent(value -> wanted.computeIfAbsent(Filter.Test.plain(value), _ -> new ArrayList<>())
                             .add(text));
         if (wanted.isEmpty()) return;
@@ -129,7 +133,13 @@ final class ReferenceColumn {
                         add(found, wanted.get(Filter.Test.plain(value)), new Match(id, key, Json.spliced(value))));
     }
 
-    /** As {@link #findExactly}, and for the texts that no object has, those that differ only in case or spacing. */
+    /** Throws if the key can have no such value. */
+private static JsonNode valueOf(Property key, String text) {
+// As a whole number, 25.000 has a mark between thousands, and is not 25.
+Optional<JsonNode> whole = Stream.of(ImportHints.Decimal.values()).filter(_ -> key.type() == Type.INTEGER).flatMap(mark -> NumberParser.read(text, mark).stream()).max(Comparator.comparing(BigDecimal::abs)).map(DecimalNode::valueOf);
+return ValueType.storable(key.valueType().single().accept(whole.orElse(Json.of(text)), ValueType.Spelling.TEXT_TOO)); }
+
+/** As {@link #findExactly}, and for the texts that no object has, those that differ only in case, spacing, or the shape of quotes and dashes. */
     Map<String, List<Match>> find(BulkAccess data, Set<String> texts) {
         Map<String, List<Match>> found = findExactly(data, texts);
         Map<String, List<String>> missed = texts.stream()
@@ -155,9 +165,8 @@ final class ReferenceColumn {
     }
 
     private static String loose(String text) {
-        return SPACES.matcher(Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)))
-                .replaceAll(" ")
-                .strip();
+        String folded = Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC));
+return SPACES.matcher(StringUtils.replaceChars(folded, "‘’“”–—", "''\"\"--")).replaceAll(" ").strip();
     }
 
     /** The id of the one object that the text means. Throws with the cause if there is none, or several. */

@@ -81,7 +81,8 @@ final class ImportDialog {
                         preview,
                         progress)
                 .wide();
-        start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
+        modal.body().addClassName("importing");
+start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
         modal.getFooter().add(button("Cancel", "", modal::close), start);
         modal.addOpenedChangeListener(change -> {
             if (!change.isOpened() && !this.objects.equals(objects))
@@ -148,7 +149,7 @@ final class ImportDialog {
     }
 
     private Div entry(ImportPreview.Column column) {
-        Div controls = div("stack", matching(column));
+        Div entry = div("entry", Components.titled(column.name(), column.sample()), new Icon("arrow-right"), matching(column));
         Named.find(
                         objects.dataClass().definition().properties(),
                         column.ignored() ? "" : requireNonNullElse(column.property(), ""))
@@ -159,13 +160,13 @@ final class ImportDialog {
                     List<String> options = keys.size() == 1
                             ? keys
                             : Stream.concat(Stream.of(""), keys.stream()).toList();
-                    controls.add(MatchByField.of(
+                    entry.add(MatchByField.of(
                             "Find the %s by".formatted(property.objectClass()),
                             options,
                             hints.document().at(place).stringValue(options.getFirst()),
                             key -> hints.put(place, key.isEmpty() ? null : Json.of(key))));
                 });
-        return div("entry", Components.titled(column.name(), column.sample()), new Icon("arrow-right"), controls);
+        return entry;
     }
 
     /** By any unique property that has a column. */

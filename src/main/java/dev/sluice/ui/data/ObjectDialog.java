@@ -1,5 +1,6 @@
 package dev.sluice.ui.data;
 
+import com.vaadin.flow.component.html.Div;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static java.util.stream.Collectors.joining;
@@ -47,7 +48,8 @@ final class ObjectDialog {
         var read = new Seen(object.asObject(), object.asObject().deepCopy());
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
-            modal.body().add(Components.value("Id", "", id), runs);
+            Div links = div("row wrap", runs, div("grow"));
+modal.body().add(Components.value("Id", "", id), links);
             DirectObjects mine = objects.get();
             if (mine.may(Grant.Operation.DELETE, id))
                 modal.getFooter()
@@ -59,8 +61,7 @@ final class ObjectDialog {
                                     modal.close();
                                 })));
             if (dataClass.isFile())
-                modal.getFooter()
-                        .add(Components.download(
+                links.add(Components.download(
                                 "Download",
                                 object.path("name").stringValue(),
                                 out -> mine.content(id).content().sendTo(out)));

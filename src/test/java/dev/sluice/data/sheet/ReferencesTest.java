@@ -22,7 +22,7 @@ class ReferencesTest {
          permissions: [{role: 'northern', operations: ['read'], direct: true, where: [{property: 'region', op: 'eq', value: 'north'}]}]}""",
             "{number: 1, name: 'Zeta Ltd', region: 'north'}",
             "{number: 2, name: 'Acme'}",
-            "{number: 3, name: 'Café Ås'}",
+            "{number: 3, name: 'Café Ås'}", "{number: 2000, name: 'Tom\\'s - Bar'}",
             "{number: 4, name: 'bolt'}",
             "{number: 5, name: 'Bolt'}",
             "{number: 6, name: '1'}",
@@ -69,12 +69,12 @@ class ReferencesTest {
 
     @Test
     void aCellNamesItsObjectHoweverItIsTyped() {
-        send("", "code,customer\na,Acme\nb,\" ZETA\u00a0 ltd \"\nc,cafe\u0301 ås\nd,Bolt\ne,bolt")
+        send("", "code,customer\na,Acme\nb,\" ZETA\u00a0 ltd \"\nc,cafe\u0301 ås\nd,Bolt\ne,bolt\nj,Tom’s – bar")
                 .ok();
-        send("", "code,customer\nf,2\ng,03").ok();
+        send("", "code,customer\nf,2\ng,03\nk,2.000").ok();
         send(matchBy("number"), "code,customer\nh,1").ok();
         send(matchBy("name"), "code,customer\ni,1").ok();
-        assertThat(customers()).containsExactly(2, 1, 3, 5, 4, 2, 3, 1, 6);
+        assertThat(customers()).containsExactly(2, 1, 3, 5, 4, 2000, 2, 3, 2000, 1, 6);
     }
 
     @Test
