@@ -1,10 +1,5 @@
 package dev.sluice.data.sheet;
 
-import java.util.Comparator;
-import org.apache.commons.lang3.StringUtils;
-import java.math.BigDecimal;
-import tools.jackson.databind.node.DecimalNode;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -23,21 +18,26 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
+import java.math.BigDecimal;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.DecimalNode;
 
 /**
  * A column whose cells name objects of another class, each by its id or by the value of a unique property. Only objects that
@@ -134,12 +134,18 @@ final class ReferenceColumn {
     }
 
     /** Throws if the key can have no such value. */
-private static JsonNode valueOf(Property key, String text) {
-// As a whole number, 25.000 has a mark between thousands, and is not 25.
-Optional<JsonNode> whole = Stream.of(ImportHints.Decimal.values()).filter(_ -> key.type() == Type.INTEGER).flatMap(mark -> NumberParser.read(text, mark).stream()).max(Comparator.comparing(BigDecimal::abs)).map(DecimalNode::valueOf);
-return ValueType.storable(key.valueType().single().accept(whole.orElse(Json.of(text)), ValueType.Spelling.TEXT_TOO)); }
+    private static JsonNode valueOf(Property key, String text) {
+        // As a whole number, 25.000 has a mark between thousands, and is not 25.
+        Optional<JsonNode> whole = Stream.of(ImportHints.Decimal.values())
+                .filter(_ -> key.type() == Type.INTEGER)
+                .flatMap(mark -> NumberParser.read(text, mark).stream())
+                .max(Comparator.comparing(BigDecimal::abs))
+                .map(DecimalNode::valueOf);
+        return ValueType.storable(
+                key.valueType().single().accept(whole.orElse(Json.of(text)), ValueType.Spelling.TEXT_TOO));
+    }
 
-/** As {@link #findExactly}, and for the texts that no object has, those that differ only in case, spacing, or the shape of quotes and dashes. */
+    /** As {@link #findExactly}, and for the texts that no object has, those that differ only in case, spacing, or the shape of quotes and dashes. */
     Map<String, List<Match>> find(BulkAccess data, Set<String> texts) {
         Map<String, List<Match>> found = findExactly(data, texts);
         Map<String, List<String>> missed = texts.stream()
@@ -166,7 +172,9 @@ return ValueType.storable(key.valueType().single().accept(whole.orElse(Json.of(t
 
     private static String loose(String text) {
         String folded = Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC));
-return SPACES.matcher(StringUtils.replaceChars(folded, "‘’“”–—", "''\"\"--")).replaceAll(" ").strip();
+        return SPACES.matcher(StringUtils.replaceChars(folded, "‘’“”–—", "''\"\"--"))
+                .replaceAll(" ")
+                .strip();
     }
 
     /** The id of the one object that the text means. Throws with the cause if there is none, or several. */

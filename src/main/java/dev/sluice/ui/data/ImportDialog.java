@@ -82,7 +82,7 @@ final class ImportDialog {
                         progress)
                 .wide();
         modal.body().addClassName("importing");
-start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
+        start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
         modal.getFooter().add(button("Cancel", "", modal::close), start);
         modal.addOpenedChangeListener(change -> {
             if (!change.isOpened() && !this.objects.equals(objects))
@@ -149,7 +149,8 @@ start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
     }
 
     private Div entry(ImportPreview.Column column) {
-        Div entry = div("entry", Components.titled(column.name(), column.sample()), new Icon("arrow-right"), matching(column));
+        Div entry = div(
+                "entry", Components.titled(column.name(), column.sample()), new Icon("arrow-right"), matching(column));
         Named.find(
                         objects.dataClass().definition().properties(),
                         column.ignored() ? "" : requireNonNullElse(column.property(), ""))

@@ -1,10 +1,10 @@
 package dev.sluice.ui.data;
 
-import com.vaadin.flow.component.html.Div;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static java.util.stream.Collectors.joining;
 
+import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Conflicts;
@@ -49,7 +49,7 @@ final class ObjectDialog {
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
             Div links = div("row wrap", runs, div("grow"));
-modal.body().add(Components.value("Id", "", id), links);
+            modal.body().add(Components.value("Id", "", id), links);
             DirectObjects mine = objects.get();
             if (mine.may(Grant.Operation.DELETE, id))
                 modal.getFooter()
@@ -62,9 +62,9 @@ modal.body().add(Components.value("Id", "", id), links);
                                 })));
             if (dataClass.isFile())
                 links.add(Components.download(
-                                "Download",
-                                object.path("name").stringValue(),
-                                out -> mine.content(id).content().sendTo(out)));
+                        "Download",
+                        object.path("name").stringValue(),
+                        out -> mine.content(id).content().sendTo(out)));
             modal.getFooter().add(div("grow"));
             if (!mine.may(Grant.Operation.UPDATE, id)) {
                 fields.setReadOnly();
