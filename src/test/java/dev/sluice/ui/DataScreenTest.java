@@ -108,13 +108,16 @@ class DataScreenTest {
             screen.choose(screen.page.locator(".clause vaadin-combo-box input"), "Acme");
             screen.field("Search").fill("a");
             screen.sees("2 of 4 objects");
-            screen.fits("data-filter");
+
             for (int click = 0; click < 2; click++)
                 screen.page.locator("vaadin-grid-sorter").getByText("code").click();
             screen.page.waitForURL(address -> address.contains("true"));
 
             screen.page.reload();
             screen.sees("customer is Acme");
+            screen.press("Filter");
+            screen.fits("data-filter");
+            screen.press("Filter");
             screen.press("Export");
             screen.choose(select(screen, "Name each customer by"), "number");
             Assertions.assertThat(screen.download("Export")).isEqualTo("\uFEFFcode,customer\r\nA3,2\r\nA2,2\r\n");
