@@ -13,6 +13,7 @@ import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
 import dev.sluice.server.BufferedDownload;
 import dev.sluice.value.Json;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
@@ -32,6 +33,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Imports and exports of a class's objects. */
 @RestController
+@SchemaName("ObjectRoutes")
 @RequestMapping("/api/v1/classes/{name}")
 record SheetRoutes(DataGate data, Catalog catalog) {
     private DirectObjects objects(User caller, String name) {

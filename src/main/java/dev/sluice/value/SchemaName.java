@@ -6,7 +6,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Stands for a type's simple name in the OpenAPI document, also in the names of the types nested in it. Users generate
+ * Stands for a type's simple name in the OpenAPI document, also in the names of the types nested in it and of its routes. Users generate
  * clients from those names, so a type that is renamed in Java keeps its old name here.
  */
 @Retention(RetentionPolicy.RUNTIME)

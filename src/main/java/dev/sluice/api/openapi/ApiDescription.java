@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shape;
 import dev.sluice.value.shape.Shapes;
@@ -45,7 +46,9 @@ public final class ApiDescription {
         Doc doc = requireNonNull(handler.getMethodAnnotation(Doc.class));
         if (!doc.listed()) return;
         String path = mapping.getPatternValues().iterator().next();
-        String group = handler.getBeanType().getSimpleName().replace("Routes", "");
+        SchemaName published = handler.getBeanType().getAnnotation(SchemaName.class);
+        String group =
+                (published == null ? handler.getBeanType().getSimpleName() : published.value()).replace("Routes", "");
         OpenApiDocument.Operation operation = document.add(
                 mapping.getMethodsCondition().getMethods().iterator().next().name(),
                 path,
