@@ -8,6 +8,7 @@ import static dev.sluice.ui.dialogs.DialogSteps.count;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.options.AriaRole;
+import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
 import java.util.List;
 import java.util.Locale;
@@ -129,12 +130,43 @@ final class DataDialogs {
                         .sees("Plate")
                         .actsOnce("Import", count("classes/%s/objects".formatted(things)));
             }),
-            new DialogRow(
-                    "FilesDialog",
-                    "upload",
-                    it -> it.open(CLASS + App.objectClass("{file: true}"))
-                            .press("Upload several")
-                            .closes()),
+            new DialogRow("FilesDialog", "upload", it -> {
+                String docs = App.objectClass("{file: true}");
+                String files = "classes/%s/objects".formatted(docs);
+                it.open(CLASS + docs)
+                        .press("Upload files")
+                        .screen
+                        .page
+                        .locator("vaadin-upload input[type=file]")
+                        .setInputFiles(new FilePayload("terms.txt", "text/plain", new byte[] {'a'}));
+                it.sees("Will be added")
+                        .refusesAfter(
+                                "Save",
+                                () -> ADMIN.upload(docs, "terms.txt", new byte[] {'b'})
+                                        .ok(),
+                                files)
+                        .click("Replace stored files of the same name")
+                        .actsOnce("Save", count(files));
+            }),
+            new DialogRow("ObjectsPage", "delete selected", it -> {
+                String things = things();
+                it.open(CLASS + things)
+                        .screen
+                        .page
+                        .locator("vaadin-grid vaadin-checkbox:visible")
+                        .first()
+                        .click();
+                it.press("Delete selected").actsOnce("Delete 1 object", count("classes/%s/objects".formatted(things)));
+            }),
+            new DialogRow("ExportButton", "export", it -> {
+                String owners = App.objectClass(
+                        "{properties: [{name: 'name', type: 'string', unique: true}, {name: 'code', type: 'string', unique: true}]}");
+                it.open(CLASS
+                                + App.objectClass("{properties: [{name: 'owner', type: 'reference', class: '%s'}]}"
+                                        .formatted(owners)))
+                        .press("Export")
+                        .closes();
+            }),
             new DialogRow(
                     "KnowledgeDialog",
                     "search",
