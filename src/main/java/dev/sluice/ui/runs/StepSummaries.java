@@ -3,6 +3,7 @@ package dev.sluice.ui.runs;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Goal;
 import dev.sluice.run.log.RunUpdate.Logged;
@@ -14,6 +15,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The short texts in the timeline's rows. */
 final class StepSummaries {
+    private static final String CAUGHT = "caught ";
+
     private StepSummaries() {}
 
     static String note(Logged logged) {
@@ -31,10 +34,17 @@ final class StepSummaries {
                         .formatted(
                                 goal.status() == Goal.Status.MET ? "met" : "not met",
                                 requireNonNullElse(goal.reason(), ""));
-            case Event.Warning warning when !isRedacted -> warning.message();
+            case Event.Warning warning when !isRedacted -> ErrorText.plain(warning.message());
             case Event.Log log when !isRedacted -> log.message();
             case Event other -> Texts.label(other.getClass().getSimpleName());
         };
+    }
+
+    /** A try node's remark has the code of what it caught. */
+    static String ofNode(Event.NodeFinished node) {
+        return node.remark().startsWith(CAUGHT)
+                ? "Caught: " + ErrorText.title(node.remark().substring(CAUGHT.length()))
+                : node.remark();
     }
 
     /** For a tool call that has finished. */
@@ -45,7 +55,7 @@ final class StepSummaries {
     }
 
     private static String outcome(TimelineStep tool) {
-        if (tool.hasFailed()) return "Failed" + tool.error().replaceFirst("^Tool \\S* failed", "");
+        if (tool.hasFailed()) return "Failed" + ErrorText.plain(tool.error()).replaceFirst("^Tool \\S* failed", "");
         if (tool.retryOf != null) return "Retry succeeded";
         if (!tool.runs.isEmpty()) return Texts.count(tool.runs.size(), "run");
         JsonNode output = tool.toolResult();
