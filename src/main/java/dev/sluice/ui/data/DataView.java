@@ -20,6 +20,7 @@ import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.knowledge.Skills;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -34,6 +35,7 @@ import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.Places;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
 import java.util.Map;
@@ -190,7 +192,7 @@ public class DataView extends Div implements BeforeEnterObserver {
         Div page = Components.empty(
                 "circle-x",
                 dataClass.name() + " can't be read",
-                dataClass.isOpenTo(services.caller()) ? stored.detail() : stored.message());
+                dataClass.isOpenTo(services.caller()) ? Places.detail(ObjectClass.class, stored) : stored.message());
         if (dataClass.isEditedBy(services.caller()))
             page.add(button("Edit the class", "pencil", () -> ClassDialog.open(services, dataClass, this::open)));
         return page;
