@@ -230,6 +230,11 @@ public final class Failure extends RuntimeException {
         return String.join(" ", reasons());
     }
 
+    /** Its problems, or else its message as one. */
+    public List<Problem> asProblems() {
+        return problems.isEmpty() ? List.of(new Problem("", getMessage())) : problems;
+    }
+
     public boolean has(Problem.Code code) {
         return problems.stream().anyMatch(problem -> problem.code() == code);
     }

@@ -8,11 +8,13 @@ import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ElementState;
+import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.Screen;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
@@ -46,8 +48,9 @@ class DataScreenTest {
             match(screen, "Fødselsdag", "born");
             match(screen, "Notat", "Leave it out");
             screen.sees("Row 3, column born");
-            screen.page.getByText("If the file is ambiguous").click();
-            screen.choose(screen.setting("dates").locator("vaadin-select"), "dmy");
+            assertThat(screen.page.locator("vaadin-dialog[opened]")).not().containsText("dmy");
+            screen.fits("data-import-question");
+            screen.choose(select(screen, "Dates"), "Day first");
             screen.sees("2 rows to import");
             screen.shoot("import");
             screen.confirm("Import");
@@ -70,30 +73,130 @@ class DataScreenTest {
             screen.press("Filter");
             screen.press("Add condition");
             screen.field("Value").fill("Ola");
-            screen.sees("1 object");
+            screen.sees("1 of 2 objects");
             screen.shoot("data");
-            Assertions.assertThat(screen.download("Export")).contains("Karin,2001-04-03", "Ola,1999-05-06");
+            Assertions.assertThat(screen.download("Export")).isEqualTo("\uFEFFtitle,born\r\nOla,1999-05-06\r\n");
+            screen.press("Remove title is Ola");
+            screen.sees("Karin");
         }
     }
 
     @Test
-    void aFileIsUploadedWithAReferencePickedByItsLabel() throws IOException {
+    void ordersAreUpdatedFromASheetFilteredByCustomerAndDeleted() throws IOException {
+        String customers = App.objectClass(
+                "{properties: [{name: 'name', type: 'string', unique: true}, {name: 'number', type: 'integer', unique: true}]}",
+                "{name: 'Zeta Ltd', number: 1}",
+                "{name: 'Acme', number: 2}");
+        String orders = App.objectClass(
+                "{properties: [{name: 'code', type: 'string', unique: true, searchable: true}, {name: 'customer', type: 'reference', class: '%s'}]}"
+                        .formatted(customers),
+                "{code: 'A1'}");
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/data?class=" + orders);
+            screen.press("Import");
+            screen.upload("orders.csv", "Code,Customer\nA1,zeta ltd\nA2,Acme\nA3,Acme\nB4,Acme\n".getBytes(UTF_8));
+            screen.choose(select(screen, "Existing objects"), "Update the one with the same code");
+            screen.sees("3 new, 1 to update");
+            assertThat(screen.page.locator(".table")).containsText("Zeta Ltd");
+            screen.fits("data-import");
+            screen.confirm("Import");
+            screen.sees("3 new, 1 updated");
+
+            screen.press("Filter");
+            screen.press("Add condition");
+            screen.choose(screen.page.locator(".clause vaadin-select").first(), "customer");
+            screen.choose(screen.page.locator(".clause vaadin-combo-box input"), "Acme");
+            screen.field("Search").fill("a");
+            screen.sees("2 of 4 objects");
+
+            for (int click = 0; click < 2; click++)
+                screen.page.locator("vaadin-grid-sorter").getByText("code").click();
+            screen.page.waitForURL(address -> address.contains("true"));
+
+            screen.page.reload();
+            screen.sees("customer is Acme");
+            screen.press("Filter");
+            screen.fits("data-filter");
+            screen.press("Filter");
+            screen.press("Export");
+            screen.choose(select(screen, "Name each customer by"), "number");
+            Assertions.assertThat(screen.download("Export")).isEqualTo("\uFEFFcode,customer\r\nA3,2\r\nA2,2\r\n");
+            screen.confirm("Close");
+
+            screen.page.locator("vaadin-grid vaadin-checkbox:visible").first().click();
+            screen.sees("1 selected");
+            screen.fits("data-selected");
+            screen.press("Delete all 2");
+            screen.confirm("Delete 2 objects");
+            screen.sees("No object matches.");
+            Assertions.assertThat(Documents.each(ADMIN.objects(orders), "code")).containsExactly("A1", "B4");
+        }
+    }
+
+    @Test
+    void filesAreStoredOnlyOnSaveAndACorrectedOneReplacesItsOldVersion() throws IOException {
         String owners = App.objectClass(
                 "{properties: [{name: 'name', type: 'string'}]}", "{name: 'Corner Café'}", "{name: 'Tom'}");
         String docs = App.objectClass(
-                "{file: true, properties: [{name: 'owner', type: 'reference', class: '%s'}]}".formatted(owners));
+                "{file: true, properties: [{name: 'owner', type: 'reference', class: '%s', required: true}]}"
+                        .formatted(owners));
+        ADMIN.upload(
+                        docs,
+                        "terms.txt",
+                        "old".getBytes(UTF_8),
+                        "owner",
+                        Documents.each(ADMIN.objects(owners), "id").getLast())
+                .ok();
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/data?class=" + docs);
-            screen.press("Upload a file");
-            screen.upload("terms.csv", "a,b".getBytes(UTF_8));
+            screen.press("Upload files");
+            screen.page
+                    .locator("vaadin-upload input[type=file]")
+                    .setInputFiles(Stream.of("terms.txt", "prices.txt", "private.txt")
+                            .map(name -> new FilePayload(name, "text/plain", "new".getBytes(UTF_8)))
+                            .toArray(FilePayload[]::new));
+            assertThat(screen.page.locator(".received .entry")).hasCount(3);
+            screen.sees("Will replace the stored file");
+            screen.press("Remove private.txt");
+            screen.confirm("Save");
+            screen.sees("Not saved. owner is required.");
+            screen.fits("data-upload");
             screen.page.getByRole(AriaRole.COMBOBOX).pressSequentially("corn");
             screen.page.getByRole(AriaRole.OPTION).getByText("Corner Café").click();
             screen.confirm("Save");
             assertThat(screen.page.locator("vaadin-grid")).containsText("Corner Café");
-            screen.press("Open");
-            Assertions.assertThat(screen.download("Download")).isEqualTo("a,b");
-            Assertions.assertThat(Documents.each(ADMIN.objects(docs), "name")).containsExactly("terms.csv");
+            screen.button("Open").first().click();
+            Assertions.assertThat(screen.download("Download")).isEqualTo("new");
+            Assertions.assertThat(Documents.each(ADMIN.objects(docs), "name"))
+                    .containsExactly("terms.txt", "prices.txt");
         }
+    }
+
+    @Test
+    void someoneWhoMayOnlyReadIsOfferedNoChange() {
+        String role = Documents.unique("reader");
+        String notes = App.objectClass(
+                "{properties: [{name: 'text', type: 'string'}], permissions: [{role: '%s', operations: ['read'], direct: true}]}"
+                        .formatted(role),
+                "{text: 'Look only'}");
+        try (Screen screen = Screen.signedIn(App.user(role))) {
+            screen.follow("data?filter=nonsense&class=" + notes);
+            screen.sees("can't be used, so everything is shown");
+            screen.sees("Look only");
+            assertThat(screen.page.locator(".objects-page .button:visible")).hasText(new String[] {"Filter", "Export"});
+            assertThat(screen.page.locator("vaadin-grid vaadin-checkbox")).hasCount(0);
+            screen.press("Open");
+            assertThat(screen.field("text")).not().isEditable();
+            assertThat(screen.page.locator("vaadin-dialog[opened] .button")).hasText("Close");
+        }
+    }
+
+    private static Locator select(Screen screen, String label) {
+        return screen.page
+                .locator("vaadin-select")
+                .filter(new Locator.FilterOptions()
+                        .setHas(screen.page.locator("label").getByText(label)))
+                .locator("vaadin-select-value-button");
     }
 
     /** Each answer draws the columns again. */

@@ -4,17 +4,17 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static java.util.stream.Collectors.joining;
 
+import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Components;
-import dev.sluice.ui.kit.FilePicker;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Failure;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Adds, changes or deletes one object. */
+/** Shows one object, and adds, changes or deletes it as far as the caller may. */
 final class ObjectDialog {
     private ObjectDialog() {}
 
@@ -37,8 +37,7 @@ final class ObjectDialog {
     static void open(Supplier<DirectObjects> objects, ReferenceLabels labels, JsonNode object, Runnable changed) {
         DataClass dataClass = objects.get().dataClass();
         String id = object.path("id").stringValue("");
-        Stream<Property> fileName =
-                dataClass.isFile() && !id.isEmpty() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
+        Stream<Property> fileName = dataClass.isFile() ? Stream.of(ObjectClass.FILE_NAME) : Stream.empty();
         var fields = new ValueFields(
                 Stream.concat(fileName, dataClass.definition().properties().stream())
                         .toList(),
@@ -47,27 +46,31 @@ final class ObjectDialog {
                 labels.references());
         var modal = new Modal(id.isEmpty() ? "New " + dataClass.name() : dataClass.name(), fields);
         var read = new Seen(object.asObject(), object.asObject().deepCopy());
-        var picker = new FilePicker(FileContent.MAX_MB);
-        if (id.isEmpty() && dataClass.isFile()) modal.body().addComponentAsFirst(picker);
         if (!id.isEmpty()) {
             RouterLink runs = RunsView.link("Runs that changed it", "object", UUID.fromString(id));
-            modal.body().add(Components.value("Id", "", id), runs);
-            modal.getFooter()
-                    .add(button(
-                            "Delete",
-                            "trash",
-                            () -> confirmDelete(objects, object.asObject(), () -> {
-                                changed.run();
-                                modal.close();
-                            })));
+            Div links = div("row wrap", runs, div("grow"));
+            modal.body().add(Components.value("Id", "", id), links);
             DirectObjects mine = objects.get();
-            if (dataClass.isFile())
+            if (mine.may(Grant.Operation.DELETE, id))
                 modal.getFooter()
-                        .add(Components.download(
-                                "Download",
-                                object.path("name").stringValue(),
-                                out -> mine.content(id).content().sendTo(out)));
+                        .add(button(
+                                "Delete",
+                                "trash",
+                                () -> confirmDelete(objects, object.asObject(), () -> {
+                                    changed.run();
+                                    modal.close();
+                                })));
+            if (dataClass.isFile())
+                links.add(Components.download(
+                        "Download",
+                        object.path("name").stringValue(),
+                        out -> mine.content(id).content().sendTo(out)));
             modal.getFooter().add(div("grow"));
+            if (!mine.may(Grant.Operation.UPDATE, id)) {
+                fields.setReadOnly();
+                modal.closable().open();
+                return;
+            }
         }
         modal.offering(Problem.Code.NEEDS_FORCE, "Save over their change")
                 .withAction("Save", () -> {
@@ -81,7 +84,6 @@ final class ObjectDialog {
                                 modal,
                                 read,
                                 seen -> objects.get().update(id, values, seen.retain(values.propertyNames())));
-                    else if (dataClass.isFile()) objects.get().upload(picker.content(), values);
                     else objects.get().create(values, ValueType.Spelling.TEXT_TOO);
                     changed.run();
                 })

@@ -53,6 +53,8 @@ final class MemoryDialog {
 
     private Modal editor() {
         showVersions();
+        value.setReadOnly(!services.caller().mayAct());
+        if (value.isReadOnly()) return modal.closable();
         modal.getFooter().add(button("Delete", "trash", this::delete), div("grow"));
         return modal.withAction("Save", () -> {
             services.memories().change(services.caller(), id, value.getValue());
@@ -74,7 +76,7 @@ final class MemoryDialog {
         Div entry = div(
                 "entry",
                 div("words", text == null ? caption("Redacted") : span("wrap", Texts.shorten(text, 1_000)), by));
-        if (text == null) return entry;
+        if (text == null || !services.caller().mayAct()) return entry;
         entry.add(
                 text.equals(shown)
                         ? chip("success", "circle-check", "Current")

@@ -1,0 +1,115 @@
+package dev.sluice.data;
+
+import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Documents;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class DirectAccessTest {
+    private static List<String> names(String from) {
+        return Documents.each(ADMIN.objects(from), "name");
+    }
+
+    @Test
+    void aBuilderReachesTheObjectsOfTheirOwnClassAndNobodyElseDoes() {
+        Client owner = App.user("builder");
+        String things = Documents.unique("Thing");
+        String objects = "classes/" + things + "/objects";
+        owner.apply(
+                        "classes",
+                        json("{name: '%s', editors: ['helper'], properties: [{name: 'name', type: 'string'}]}", things))
+                .ok();
+        owner.post(objects, "{name: 'Mine'}").ok();
+        assertThat(Documents.each(owner.objects(things), "name")).containsExactly("Mine");
+        App.user("builder").get(objects).is(404);
+        App.user("builder", "helper").get(objects).is(403);
+        ADMIN.send("PATCH", "users/" + owner.name(), "{roles: []}").ok();
+        owner.get(objects).is(403);
+    }
+
+    @Test
+    void aSearchTakesTheStartsOfWordsExceptInAFlow() {
+        String firms = App.objectClass(
+                "{properties: [{name: 'name', type: 'string', searchable: true}]}",
+                "{name: 'Zeta Ltd'}",
+                "{name: 'Gazette'}",
+                "{name: 'Zet and Sons Ltd'}");
+        for (String words : List.of("Zet", "lt ZET", "zet' & l:*\\"))
+            assertThat(Documents.each(
+                            ADMIN.items("classes/" + firms + "/objects?fullText=" + Client.encoded(words)), "name"))
+                    .containsExactlyInAnyOrder("Zet and Sons Ltd", "Zeta Ltd");
+        assertThat(Documents.each(ADMIN.items("classes/" + firms + "/objects?fullText=zet"), "name"))
+                .startsWith("Zet and Sons Ltd");
+        JsonNode run = App.flow(
+                        "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 's', fullText: 'zet'}], returns: ['s']}",
+                        firms)
+                .run();
+        assertThat(Documents.each(run.at("/result/s"), "name")).containsExactly("Zet and Sons Ltd");
+    }
+
+    @Test
+    void manyAreDeletedTogetherOrNotAtAll() {
+        String things = App.objectClass("""
+        {properties: [{name: 'name', type: 'string'}], permissions: [{role: 'tidier', operations: ['read'], direct: true},
+          {role: 'tidier', operations: ['delete'], direct: true, where: [{property: 'name', op: 'ne', value: 'kept'}]}]}""");
+        String delete = "classes/" + things + "/objects/delete";
+        ADMIN.post("classes/" + things + "/import", ("name\n" + "old\n".repeat(600) + "kept\nchosen").getBytes(UTF_8))
+                .ok();
+        List<String> ids = Documents.each(ADMIN.objects(things), "id");
+        String users = App.objectClass(
+                "{properties: [{name: 'thing', type: 'reference', class: '%s'}]}".formatted(things),
+                "{thing: '%s'}".formatted(ids.get(600)));
+        String old = "[{property: 'name', op: 'eq', value: 'old'}]";
+
+        ADMIN.post(delete, "{}").is(422);
+        ADMIN.post(delete, "{filter: null, fullText: ' '}").is(422);
+        assertThat(ADMIN.post(delete, "{filter: []}").refused(409)).contains(users + " refers to it");
+        assertThat(ADMIN.post(delete, json("{filter: %s, expected: 599}", old)).refused(409))
+                .contains("now 600");
+        Client tidier = App.user("tidier");
+        tidier.post(delete, "{filter: []}").is(403);
+        assertThat(names(things)).hasSize(602);
+
+        assertThat(tidier.post(delete, json("{filter: %s, expected: 600}", old)).ok())
+                .isEqualTo(json("{deleted: 600}"));
+        assertThat(ADMIN.post(delete, "{ids: []}").ok()).isEqualTo(json("{deleted: 0}"));
+        assertThat(ADMIN.post(delete, json("{ids: ['%s', '%s']}", ids.getFirst(), ids.getLast()))
+                        .ok())
+                .isEqualTo(json("{deleted: 1}"));
+        assertThat(names(things)).containsExactly("kept");
+    }
+
+    @Test
+    void aCorrectedFileTakesThePlaceOfTheOldOneInTheAnswers() {
+        String docs = App.objectClass(
+                "{file: true, properties: [{name: 'folder', type: 'string'}, {name: 'topic', type: 'string', required: true}]}");
+        String replacing = "classes/" + docs + "/objects?upsertBy=name";
+        String question = "classes/" + docs + "/passages?query=returned";
+        JsonNode first = ADMIN.postForm(
+                        replacing, "file", "terms.md", "Returned in 30 days.".getBytes(UTF_8), "topic", "sales")
+                .ok();
+        assertThat(ADMIN.get(question).text()).contains("30 days");
+        JsonNode second = ADMIN.postForm(replacing, "file", "terms.md", "Returned within 45 days.".getBytes(UTF_8))
+                .ok();
+        assertThat(second.path("id")).isEqualTo(first.path("id"));
+        assertThat(ADMIN.get(question).text()).contains("45 days").doesNotContain("30 days");
+
+        ADMIN.postForm(replacing, "file", "terms.md", "Pay".getBytes(UTF_8), "topic", "staff", "folder", "hr")
+                .ok();
+        assertThat(ADMIN.postForm(replacing, "file", "terms.md", "Which?".getBytes(UTF_8))
+                        .refused(409))
+                .contains("Several stored files");
+        assertThat(ADMIN.get("classes/" + docs + "/export").text().lines())
+                .containsExactly(
+                        "\uFEFFname,mimeType,size,folder,topic",
+                        "terms.md,text/markdown,24,,sales",
+                        "terms.md,text/markdown,3,hr,staff");
+    }
+}
