@@ -60,7 +60,8 @@ function layoutFaults() {
     // What floats on a background of its own, such as a drawer or a sticky header, is meant to cover the rest.
     const layer = around.find((frame) => {
       const { position, backgroundColor } = getComputedStyle(frame);
-      return /absolute|fixed|sticky/.test(position) && backgroundColor !== "rgba(0, 0, 0, 0)";
+      const isOpaque = backgroundColor !== "rgba(0, 0, 0, 0)" || frame.matches("[frozen], [frozen-to-end]");
+ return /absolute|fixed|sticky/.test(position) && isOpaque;
     });
     shown.push({ node, around, layer, left, right, top, bottom });
   }

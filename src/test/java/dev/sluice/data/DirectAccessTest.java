@@ -35,6 +35,19 @@ class DirectAccessTest {
     }
 
     @Test
+    void aGrantToTheOwnersRoleLimitsTheOwnerToo() {
+        Client owner = App.user("builder", "north");
+        String things = Documents.unique("Thing");
+        owner.apply("classes", json("""
+                {name: '%s', properties: [{name: 'name', type: 'string'}],
+                 permissions: [{role: 'north', operations: ['read'], direct: true, where: [{property: 'name', op: 'eq', value: 'Oslo'}]}]}""", things)).ok();
+        ADMIN.post("classes/" + things + "/import", "name\nOslo\nRome".getBytes(UTF_8))
+                .ok();
+        assertThat(Documents.each(owner.objects(things), "name")).containsExactly("Oslo");
+        owner.post("classes/" + things + "/objects", "{name: 'Oslo'}").is(403);
+    }
+
+    @Test
     void aSearchTakesTheStartsOfWordsExceptInAFlow() {
         String firms = App.objectClass(
                 "{properties: [{name: 'name', type: 'string', searchable: true}]}",

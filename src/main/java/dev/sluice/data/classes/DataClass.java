@@ -93,9 +93,12 @@ public final class DataClass implements Named, Shareable {
         return filter.and(Filter.Words.of(searchable(), words, match));
     }
 
-    /** An admin, or a builder who owns the class and so could grant themselves anything. */
+    /** An admin, or a builder who owns the class and so could grant themselves anything. A grant that names one of an owner's roles limits them too. */
     public boolean needsNoGrant(User user) {
-        return user.isAdmin() || (user.builds() && isOwnedBy(user));
+        return user.isAdmin()
+                || (user.builds()
+                        && isOwnedBy(user)
+                        && definition.permissions().stream().map(Grant::role).noneMatch(user.roles()::contains));
     }
 
     /** Such a class has no editors and no permissions, and nobody can change it. */

@@ -2,6 +2,7 @@ package dev.sluice.ui.dialogs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.sluice.testing.Screen;
@@ -56,7 +57,9 @@ class DialogsTest {
                         .filter(call ->
                                 call.getTargetOwner().isAssignableTo(com.vaadin.flow.component.dialog.Dialog.class)
                                         && call.getName().matches("<init>|confirm|warn"))
-                        .map(call -> call.getOriginOwner().getName().replaceAll(".*\\.|\\$.*", ""))
+                        .map(JavaAccess::getSourceCodeLocation)
+                        .distinct()
+                        .map(line -> line.getSourceFileName().replace(".java", ""))
                         .toList();
         // Only a plug-in has a Reference button, so PluginServerTest opens that dialog.
         assertThat(Stream.concat(rows().map(DialogRow::source), Stream.of("ReferenceButton")))
