@@ -60,8 +60,8 @@ function layoutFaults() {
     // What floats on a background of its own, such as a drawer or a sticky header, is meant to cover the rest.
     const layer = around.find((frame) => {
       const { position, backgroundColor } = getComputedStyle(frame);
-      const isOpaque = backgroundColor !== "rgba(0, 0, 0, 0)" || frame.matches("[frozen], [frozen-to-end]");
- return /absolute|fixed|sticky/.test(position) && isOpaque;
+      const floats = /absolute|fixed|sticky/.test(position) && backgroundColor !== "rgba(0, 0, 0, 0)";
+ return floats || frame.matches("[frozen], [frozen-to-end]");
     });
     shown.push({ node, around, layer, left, right, top, bottom });
   }
