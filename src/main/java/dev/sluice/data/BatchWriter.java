@@ -70,6 +70,17 @@ final class BatchWriter {
         return writes.stream().map(this::change).toList();
     }
 
+    /** One batch of a larger deletion. The caller checks the references to these objects, and the constraints, before it commits. */
+    List<Change> deleteUnchecked(DataClass from, List<String> ids) {
+        List<Write> deletes =
+                ids.stream().<Write>map(id -> new Write.Delete(from, id)).toList();
+        count(deletes);
+        lock(from, deletes, Grant.Operation.DELETE);
+        store.deferConstraints();
+        delete(from, deletes);
+        return deletes.stream().map(this::change).toList();
+    }
+
     /** Writes a rehearsal's staged changes again, with their stamps and without checks. The transaction must be rolled back. */
     void restore(List<Change> changes) {
         List<Write> writes = changes.stream().map(this::withItsStamps).toList();
@@ -190,7 +201,7 @@ final class BatchWriter {
                 .filter(Write.Delete.class::isInstance)
                 .map(Write::id)
                 .toList();
-        if (!deleted.isEmpty()) requireUnused(dataClass, deleted);
+        if (!deleted.isEmpty()) new ReferencesTo(dataClass, store, grants.schema()).requireNone(deleted);
     }
 
     private static Set<String> targets(@Nullable JsonNode object, Property reference) {
@@ -210,19 +221,6 @@ final class BatchWriter {
         String message = "There is no %s with the id %s."
                 .formatted(target.name(), ids.iterator().next());
         throw Failure.validationAt(Json.pointer("", reference.name()), message);
-    }
-
-    private void requireUnused(DataClass dataClass, List<String> ids) {
-        for (DataClass other : grants.schema().classes()) {
-            for (Property property : other.definition().properties()) {
-                if (!dataClass.name().equals(property.objectClass())) continue;
-                if (store.count(Query.of(other, Filter.Test.in(property, ids), 0), DataStore.ReadFilters.NONE) > 0) {
-                    throw Failure.conflict("%s %s can't be deleted while a %s refers to it by %s."
-                            .formatted(
-                                    ids.size() == 1 ? "This" : "A", dataClass.name(), other.name(), property.name()));
-                }
-            }
-        }
     }
 
     private static Failure notWithTheseValues(DataClass dataClass, Grant.Operation operation) {

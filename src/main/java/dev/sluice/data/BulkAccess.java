@@ -58,21 +58,26 @@ public final class BulkAccess {
     /** Deletes every match, and gives their number. */
     long delete(Query query) {
         DataClass from = query.from();
-        // Objects that refer to each other can only go together.
-        boolean refersToItself = from.definition().properties().stream()
-                .anyMatch(property -> from.name().equals(property.objectClass()));
+        var references = new ReferencesTo(from, access.store(), access.grants().schema());
+        // What refers to these may be in a later batch, so they are checked again at the end.
+        List<List<String>> stillUsed = new ArrayList<>();
         long deleted = 0;
         try (Stream<DataStore.Value> matches = values(query, ObjectClass.ID)) {
-            for (Iterator<DataStore.Value> left = matches.iterator(); left.hasNext(); ) {
+            Iterator<List<String>> batches = matches.map(DataStore.Value::id)
+                    .gather(Gatherers.windowFixed(DELETED_AT_A_TIME))
+                    .iterator();
+            while (batches.hasNext()) {
+                List<String> ids = batches.next();
                 try (var _ = Memory.scope()) {
-                    List<Write> writes = new ArrayList<>();
-                    while (left.hasNext() && (refersToItself || writes.size() < DELETED_AT_A_TIME))
-                        writes.add(
-                                new Write.Delete(from, Memory.kept(left.next().id())));
-                    deleted += access.save(writes, Ids.now()).size();
+                    var writer = new BatchWriter(access.store(), access.grants(), Ids.now(), null);
+                    access.onSaved().accept(writer.deleteUnchecked(from, ids));
                 }
+                if (references.remainWithinClass(ids)) stillUsed.add(Memory.kept(ids));
+                deleted += ids.size();
             }
         }
+        stillUsed.forEach(references::requireNone);
+        access.store().checkConstraints();
         return deleted;
     }
 

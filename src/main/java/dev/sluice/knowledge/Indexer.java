@@ -178,7 +178,7 @@ final class Indexer implements AutoCloseable {
     /** The passages that an earlier release made of it stay, as nothing takes their place. Of a damaged file, the garbled ones go. */
     private void markUnread(UUID file, Failure why) {
         database.transaction(sql -> {
-            boolean isFirst = markIndexed(sql, file, why.getMessage());
+            boolean isFirst = markIndexed(sql, file, why.inWords());
             if (isFirst && why.code().equals(Failure.VALIDATION))
                 sql.deleteFrom(PASSAGES)
                         .where(PASSAGES.FILE_ID.eq(file), PASSAGES.TEXT.contains("\uFFFD"))
@@ -283,7 +283,7 @@ final class Indexer implements AutoCloseable {
             trouble = null;
             return true;
         } catch (Failure failure) {
-            trouble = failure.getMessage();
+            trouble = failure.inWords();
             return false;
         }
     }

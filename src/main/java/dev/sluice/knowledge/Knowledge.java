@@ -112,7 +112,7 @@ public class Knowledge {
                 embedding = Optional.of(made.vectors().getFirst());
             }
         } catch (Failure failure) {
-            warning = "The search went by words alone. " + failure.getMessage();
+            warning = "The search went by words alone. " + failure.inWords();
         }
         try (var _ = LongWork.QUESTION.awaitTurn()) {
             return new Passage.Found(passages.best(question, embedding, PASSAGES), waiting, warning);

@@ -118,7 +118,7 @@ public final class SkillFiles {
                     frontmatter.without(List.of("name", "description")),
                     files);
         } catch (Failure failure) {
-            throw new Failure(failure.code(), "%s%s: %s".formatted(folder, Skill.MAIN, failure.getMessage()));
+            throw new Failure(failure.code(), "%s%s: %s".formatted(folder, Skill.MAIN, failure.inWords()));
         }
     }
 

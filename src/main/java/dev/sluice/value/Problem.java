@@ -71,16 +71,28 @@ public record Problem(
         return apiAdvice.isEmpty() ? this : new Problem(path, message + " " + apiAdvice, code, "");
     }
 
-    /** For a screen that doesn't have the document: the message, after the label of the field that it is about. */
+    /** For a screen that doesn't have the document: the message, after the label of its field unless it opens by naming that. */
     public String inWords() {
         String field = fieldAt(path);
-        return Texts.fold(message).startsWith(Texts.fold(field)) ? message : field + ": " + message;
+        String setting = settingAt(path);
+        // Such as "Row 3, column customer: …"
+        String opening = message.substring(0, Math.max(0, message.indexOf(": ")));
+        boolean isNamed = Texts.fold(message).startsWith(Texts.fold(field))
+                || message.startsWith(setting + " ")
+                || opening.endsWith(" " + setting);
+        return isNamed ? message : field + ": " + message;
     }
 
     /** The label of the last setting in a path. */
     public static String fieldAt(String path) {
+        return Texts.label(settingAt(path));
+    }
+
+    private static String settingAt(String path) {
         String setting = path.replaceFirst("(/\\d+)++$", "");
-        return Texts.label(setting.substring(setting.lastIndexOf('/') + 1));
+        return setting.substring(setting.lastIndexOf('/') + 1)
+                .replace("~1", "/")
+                .replace("~0", "~");
     }
 
     public boolean isAtOrUnder(String place) {

@@ -9,6 +9,8 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -100,6 +102,39 @@ class DirectAccessTest {
     }
 
     @Test
+    void objectsThatReferToEachOtherAreDeletedInBatchesAndStillAllOrNone() {
+        String steps = Documents.unique("Step");
+        ADMIN.apply("classes", json("""
+                {name: '%s', properties: [{name: 'n', type: 'integer', unique: true}, {name: 'previous', type: 'reference', class: '%s'}]}""", steps, steps)).ok();
+        String ring = IntStream.range(0, 600)
+                .mapToObj(n -> n + "," + (n + 599) % 600)
+                .collect(Collectors.joining("\n", "n,previous\n", ""));
+        ADMIN.post("classes/" + steps + "/import", ring.getBytes(UTF_8)).ok();
+        String delete = "classes/" + steps + "/objects/delete";
+        assertThat(ADMIN.post(delete, "{filter: [{property: 'n', op: 'ne', value: 7}]}")
+                        .refused(409))
+                .contains("refers to it by previous");
+        assertThat(ADMIN.post(delete, "{filter: []}").ok()).isEqualTo(json("{deleted: 600}"));
+        assertThat(ADMIN.objects(steps)).isEmpty();
+    }
+
+    @Test
+    void aFileReplacesOnlyOneInItsOwnFolderAndOfSeveralTheOneWithItsValues() {
+        String docs = App.objectClass(
+                "{file: true, properties: [{name: 'folder', type: 'string', default: 'hr'}, {name: 'customer', type: 'string'}]}");
+        String replacing = "classes/" + docs + "/objects?upsertBy=name";
+        ADMIN.upload(docs, "a.md", new byte[1], "folder", "public").ok();
+        ADMIN.postForm(replacing, "file", "a.md", new byte[2], "customer", "A").ok();
+        ADMIN.upload(docs, "a.md", new byte[3], "customer", "B").ok();
+        ADMIN.postForm(replacing, "file", "a.md", new byte[4], "customer", "B").ok();
+        assertThat(ADMIN.postForm(replacing, "file", "a.md", new byte[5]).refused(409))
+                .contains("Several stored files");
+        assertThat(ADMIN.get("classes/" + docs + "/export").text().lines().skip(1))
+                .containsExactly(
+                        "a.md,text/markdown,1,public,", "a.md,text/markdown,2,hr,A", "a.md,text/markdown,4,hr,B");
+    }
+
+    @Test
     void aCorrectedFileTakesThePlaceOfTheOldOneInTheAnswers() {
         String docs = App.objectClass(
                 "{file: true, properties: [{name: 'folder', type: 'string'}, {name: 'topic', type: 'string', required: true}]}");
@@ -116,13 +151,14 @@ class DirectAccessTest {
 
         ADMIN.postForm(replacing, "file", "terms.md", "Pay".getBytes(UTF_8), "topic", "staff", "folder", "hr")
                 .ok();
-        assertThat(ADMIN.postForm(replacing, "file", "terms.md", "Which?".getBytes(UTF_8))
-                        .refused(409))
-                .contains("Several stored files");
+        assertThat(ADMIN.postForm(replacing, "file", "terms.md", "In no folder".getBytes(UTF_8))
+                        .ok()
+                        .path("id"))
+                .isEqualTo(first.path("id"));
         assertThat(ADMIN.get("classes/" + docs + "/export").text().lines())
                 .containsExactly(
                         "\uFEFFname,mimeType,size,folder,topic",
-                        "terms.md,text/markdown,24,,sales",
+                        "terms.md,text/markdown,12,,sales",
                         "terms.md,text/markdown,3,hr,staff");
     }
 }

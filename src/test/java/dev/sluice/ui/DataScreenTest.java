@@ -8,13 +8,11 @@ import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ElementState;
-import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.Screen;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 
@@ -98,6 +96,9 @@ class DataScreenTest {
             screen.choose(select(screen, "Existing objects"), "Update the one with the same code");
             screen.sees("3 new, 1 to update");
             assertThat(screen.page.locator(".table")).containsText("Zeta Ltd");
+            screen.keys("Escape");
+            screen.sees("Nothing has been imported yet.");
+            screen.press("Keep editing");
             screen.fits("data-import");
             screen.confirm("Import");
             screen.sees("3 new, 1 updated");
@@ -120,7 +121,7 @@ class DataScreenTest {
             screen.press("Filter");
             screen.press("Export");
             screen.choose(select(screen, "Name each customer by"), "number");
-            Assertions.assertThat(screen.download("Export")).isEqualTo("\uFEFFcode,customer\r\nA3,2\r\nA2,2\r\n");
+            Assertions.assertThat(screen.download("Download")).isEqualTo("\uFEFFcode,customer\r\nA3,2\r\nA2,2\r\n");
             screen.confirm("Close");
 
             screen.page.locator("vaadin-grid vaadin-checkbox:visible").first().click();
@@ -138,37 +139,42 @@ class DataScreenTest {
         String owners = App.objectClass(
                 "{properties: [{name: 'name', type: 'string'}]}", "{name: 'Corner Café'}", "{name: 'Tom'}");
         String docs = App.objectClass(
-                "{file: true, properties: [{name: 'owner', type: 'reference', class: '%s', required: true}]}"
+                "{file: true, properties: [{name: 'owner', type: 'reference', class: '%s', required: true}, {name: 'folder', type: 'string', default: 'hr'}]}"
                         .formatted(owners));
-        ADMIN.upload(
-                        docs,
-                        "terms.txt",
-                        "old".getBytes(UTF_8),
-                        "owner",
-                        Documents.each(ADMIN.objects(owners), "id").getLast())
+        String tom = Documents.each(ADMIN.objects(owners), "id").getLast();
+        ADMIN.upload(docs, "terms.txt", "old".getBytes(UTF_8), "owner", tom).ok();
+        ADMIN.upload(docs, "prices.txt", "public".getBytes(UTF_8), "owner", tom, "folder", "public")
                 .ok();
         try (Screen screen = Screen.ofAnAdmin()) {
             screen.page.navigate("/data?class=" + docs);
             screen.press("Upload files");
-            screen.page
-                    .locator("vaadin-upload input[type=file]")
-                    .setInputFiles(Stream.of("terms.txt", "prices.txt", "private.txt")
-                            .map(name -> new FilePayload(name, "text/plain", "new".getBytes(UTF_8)))
-                            .toArray(FilePayload[]::new));
+            screen.page.locator("vaadin-upload").evaluate("""
+                    upload => {
+                      const dataTransfer = new DataTransfer();
+                      for (const name of ['terms.txt', 'prices.txt', 'private.txt'])
+                        dataTransfer.items.add(new File(['new'], name, {type: 'text/plain'}));
+                      upload.dispatchEvent(new DragEvent('drop', {dataTransfer}));
+                    }""");
             assertThat(screen.page.locator(".received .entry")).hasCount(3);
-            screen.sees("Will replace the stored file");
+            screen.keys("Escape");
+            screen.press("Keep editing");
+            screen.sees("Will be added beside a stored file of this name, whose owner is Tom");
             screen.press("Remove private.txt");
             screen.confirm("Save");
             screen.sees("Not saved. owner is required.");
             screen.fits("data-upload");
             screen.page.getByRole(AriaRole.COMBOBOX).pressSequentially("corn");
             screen.page.getByRole(AriaRole.OPTION).getByText("Corner Café").click();
+            screen.page.getByText("Also those that have other values").click();
+            screen.sees("Will replace the stored file, whose owner is Tom");
             screen.confirm("Save");
             assertThat(screen.page.locator("vaadin-grid")).containsText("Corner Café");
             screen.button("Open").first().click();
             Assertions.assertThat(screen.download("Download")).isEqualTo("new");
-            Assertions.assertThat(Documents.each(ADMIN.objects(docs), "name"))
-                    .containsExactly("terms.txt", "prices.txt");
+            Assertions.assertThat(ADMIN.objects(docs).values())
+                    .extracting(file -> file.path("folder").stringValue() + "/"
+                            + file.path("name").stringValue() + " " + file.path("size"))
+                    .containsExactly("hr/terms.txt 3", "public/prices.txt 6", "hr/prices.txt 3");
         }
     }
 

@@ -88,6 +88,11 @@ public record ObjectClass(
                 .toList();
     }
 
+    /** What an export names an object by, unless someone chooses: its first key that is no personal data, or else its id. */
+    public Property exportKey() {
+        return keys().stream().filter(key -> key.gdpr() == null).findFirst().orElse(ID);
+    }
+
     public static void requireFileName(String name) {
         if (name.isBlank() || name.length() > 255 || name.matches("(?s).*[/\\\\\\p{Cntrl}\\p{Cs}].*")) {
             throw Failure.validation(

@@ -55,7 +55,6 @@ final class CellParser {
 
     /** Nothing for an empty cell, whose property then gets its default. */
     Optional<JsonNode> read(Property property, Cell cell) {
-
         if (cell.isEmpty()
                 || (property.type() != Type.STRING && trimmed(cell.text()).isEmpty())) return Optional.empty();
         String text = CellEscape.remove(cell.text(), property).orElse(null);

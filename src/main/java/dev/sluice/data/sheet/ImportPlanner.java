@@ -4,7 +4,9 @@ import dev.sluice.data.BulkAccess;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.Write;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.memory.Memory;
@@ -17,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,11 +65,8 @@ final class ImportPlanner {
     List<Planned> plan(List<SheetRows.Row> rows) {
         Map<Long, ObjectNode> later = new HashMap<>();
         List<SheetRows.Row> resolved = rows;
-        for (ReferenceColumn column : references) {
-            boolean canWait = dataClass.name().equals(column.property().objectClass())
-                    && !column.property().required();
-            resolved = canWait ? resolveOrPostpone(column, resolved, later) : resolve(column, resolved);
-        }
+        for (ReferenceColumn column : references)
+            resolved = column.canWait() ? resolveOrPostpone(column, resolved, later) : resolve(column, resolved);
         Map<JsonNode, JsonNode> stored = upsert == null ? Map.of() : upsert.findStored(data, resolved);
         List<Planned> planned = new ArrayList<>();
         for (SheetRows.Row row : resolved)
@@ -121,15 +121,40 @@ final class ImportPlanner {
         return planned;
     }
 
+    /**
+     * For a preview, which saves no row: notes the problems that {@link #planPostponed} would.
+     *
+     * @param file opens every row of the file, with at least its unique values
+     */
+    void checkPostponed(Supplier<Stream<SheetRows.Row>> file) {
+        List<SheetRows.Row> rows = postponed.stream().map(Postponed::row).toList();
+        for (ReferenceColumn column : references) {
+            Set<String> texts = texts(column, rows);
+            if (texts.isEmpty()) continue;
+            try (Stream<SheetRows.Row> all = file.get()) {
+                withIds(column, rows, column.finder().findAsIfSaved(data, texts, all));
+            }
+        }
+        if (!rows.isEmpty() && problems.isEmpty() && !objects.may(Grant.Operation.UPDATE))
+            throw new Failure(
+                    Failure.PERMISSION,
+                    RowProblems.in(
+                            rows.getFirst().number(),
+                            "",
+                            Failure.permission(
+                                    "Its reference is set after all rows are saved, and you may not update a %s."
+                                            .formatted(dataClass.name()))));
+    }
+
     /** Puts ids in place of the column's texts, and gives the rows where that succeeded. */
     private List<SheetRows.Row> resolve(ReferenceColumn column, List<SheetRows.Row> rows) {
-        return withIds(column, rows, column.find(data, texts(column, rows)));
+        return withIds(column, rows, column.finder().find(data, texts(column, rows)));
     }
 
     private List<SheetRows.Row> resolveOrPostpone(
             ReferenceColumn column, List<SheetRows.Row> rows, Map<Long, ObjectNode> later) {
         String name = column.property().name();
-        Map<String, List<ReferenceColumn.Match>> found = column.findExactly(data, texts(column, rows));
+        Map<String, List<ReferenceFinder.Match>> found = column.finder().findExactly(data, texts(column, rows));
         for (SheetRows.Row row : rows)
             if (column.textsIn(row.values())
                     .anyMatch(text ->
@@ -140,7 +165,7 @@ final class ImportPlanner {
     }
 
     private List<SheetRows.Row> withIds(
-            ReferenceColumn column, List<SheetRows.Row> rows, Map<String, List<ReferenceColumn.Match>> found) {
+            ReferenceColumn column, List<SheetRows.Row> rows, Map<String, List<ReferenceFinder.Match>> found) {
         String name = column.property().name();
         List<SheetRows.Row> resolved = new ArrayList<>();
         for (SheetRows.Row row : rows) {

@@ -8,6 +8,7 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.ReferenceFinder.Match;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -16,49 +17,36 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
-import dev.sluice.value.filter.Op;
-import dev.sluice.value.filter.PropertyPath;
-import java.math.BigDecimal;
-import java.text.Normalizer;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.DecimalNode;
 
-/**
- * A column whose cells name objects of another class, each by its id or by the value of a unique property. Only objects that
- * the caller may read are ever found.
- */
+/** A column whose cells name objects of a class, each by its id or by the value of a unique property. */
 final class ReferenceColumn {
-    /** An object that a cell may mean, and the value that it was found by. */
-    record Match(String id, Property key, String value) {}
-
-    private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}]+");
-
     private final Property reference;
     private final @Nullable DataClass target;
     private final List<Property> keys;
     /** The keys that every cell so far has fitted. */
     private final Set<Property> fitting;
+    /** The key that an export writes, or the id. */
+    private final Property exported;
+
+    private final boolean isIntoOwnClass;
+    private final ReferenceFinder finder;
 
     /** @param chosen the property to match by, or null for any unique one */
-    private ReferenceColumn(Property reference, @Nullable DataClass target, @Nullable String chosen) {
+    private ReferenceColumn(DirectObjects objects, Property reference, @Nullable String chosen) {
         this.reference = reference;
-        this.target = target;
+        target = objects.readableTarget(reference).orElse(null);
+        isIntoOwnClass = objects.dataClass().name().equals(reference.objectClass());
         List<Property> unique = target == null ? List.of() : target.definition().keys();
         keys = unique.stream()
                 .filter(key -> chosen == null || key.name().equals(chosen))
@@ -71,6 +59,10 @@ final class ReferenceColumn {
                             Texts.choices(Stream.concat(Named.names(unique).stream(), Stream.of("id"))
                                     .toList())));
         fitting = new LinkedHashSet<>(keys);
+        finder = new ReferenceFinder(target, keys);
+        exported = target == null || keys.isEmpty()
+                ? ObjectClass.ID
+                : chosen == null ? target.definition().exportKey() : keys.getFirst();
     }
 
     /** One for each of the class's references. */
@@ -84,13 +76,21 @@ final class ReferenceColumn {
                         .formatted(
                                 objects.dataClass().name(), Json.quoted(name), Texts.choices(Named.names(references))));
         return references.stream()
-                .map(reference -> new ReferenceColumn(
-                        reference, objects.readableTarget(reference).orElse(null), matchBy.get(reference.name())))
+                .map(reference -> new ReferenceColumn(objects, reference, matchBy.get(reference.name())))
                 .toList();
     }
 
     Property property() {
         return reference;
+    }
+
+    ReferenceFinder finder() {
+        return finder;
+    }
+
+    /** Whether it may name rows of its own file, as it can be set after all of them are saved. */
+    boolean canWait() {
+        return isIntoOwnClass && !reference.required();
     }
 
     /** The texts in an object's or a row's value for this column. */
@@ -105,76 +105,6 @@ final class ReferenceColumn {
         List<String> texts = textsIn(values).map(replace).toList();
         JsonNode value = values.path(reference.name());
         return value.isArray() ? Json.of(texts) : texts.isEmpty() ? value : Json.of(texts.getFirst());
-    }
-
-    /** The objects that have exactly each of these texts. An id comes before any other value. */
-    Map<String, List<Match>> findExactly(BulkAccess data, Set<String> texts) {
-        Map<String, List<Match>> found = new HashMap<>();
-        if (keys.isEmpty()) return found;
-        findBy(ObjectClass.ID, data, texts, found);
-        Set<String> others =
-                texts.stream().filter(text -> !found.containsKey(text)).collect(Collectors.toSet());
-        keys.forEach(key -> findBy(key, data, others, found));
-        return found;
-    }
-
-    private void findBy(Property key, BulkAccess data, Set<String> texts, Map<String, List<Match>> found) {
-        Map<JsonNode, List<String>> wanted = new HashMap<>();
-        for (String text : texts)
-            Failure.attempt(() -> valueOf(key, text))
-                    .ifPresent(value -> wanted.computeIfAbsent(Filter.Test.plain(value), _ -> new ArrayList<>())
-                            .add(text));
-        if (wanted.isEmpty()) return;
-        data.forEachValue(
-                requireNonNull(target),
-                new Filter.Test(PropertyPath.of(key), Op.IN, wanted.keySet()),
-                key,
-                (id, value) ->
-                        add(found, wanted.get(Filter.Test.plain(value)), new Match(id, key, Json.spliced(value))));
-    }
-
-    /** Throws if the key can have no such value. */
-    private static JsonNode valueOf(Property key, String text) {
-        // As a whole number, 25.000 has a mark between thousands, and is not 25.
-        Optional<JsonNode> whole = Stream.of(ImportHints.Decimal.values())
-                .filter(_ -> key.type() == Type.INTEGER)
-                .flatMap(mark -> NumberParser.read(text, mark).stream())
-                .max(Comparator.comparing(BigDecimal::abs))
-                .map(DecimalNode::valueOf);
-        return ValueType.storable(
-                key.valueType().single().accept(whole.orElse(Json.of(text)), ValueType.Spelling.TEXT_TOO));
-    }
-
-    /** As {@link #findExactly}, and for the texts that no object has, those that differ only in case, spacing, or the shape of quotes and dashes. */
-    Map<String, List<Match>> find(BulkAccess data, Set<String> texts) {
-        Map<String, List<Match>> found = findExactly(data, texts);
-        Map<String, List<String>> missed = texts.stream()
-                .filter(text -> !found.containsKey(text))
-                .collect(Collectors.groupingBy(ReferenceColumn::loose));
-        for (Property key : keys) {
-            if (missed.isEmpty() || (key.type() != Type.STRING && key.type() != Type.ENUM)) continue;
-            // No index has this form of the values, so they are all read.
-            data.forEachValue(
-                    requireNonNull(target),
-                    new Filter.Test(PropertyPath.of(key), Op.IS_NOT_EMPTY, Set.of()),
-                    key,
-                    (id, value) -> add(
-                            found, missed.get(loose(value.stringValue())), new Match(id, key, value.stringValue())));
-        }
-        return found;
-    }
-
-    private static void add(Map<String, List<Match>> found, @Nullable List<String> texts, Match match) {
-        if (texts != null)
-            texts.forEach(
-                    text -> found.computeIfAbsent(text, _ -> new ArrayList<>()).add(match));
-    }
-
-    private static String loose(String text) {
-        String folded = Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC));
-        return SPACES.matcher(StringUtils.replaceChars(folded, "‘’“”–—", "''\"\"--"))
-                .replaceAll(" ")
-                .strip();
     }
 
     /** The id of the one object that the text means. Throws with the cause if there is none, or several. */
@@ -224,23 +154,26 @@ final class ReferenceColumn {
             return Failure.validation(
                     "%s is no id, and %s has no unique property to find it by. Edit that class and make one unique, such as its name."
                             .formatted(quoted, name));
+        String missing = "There is no %s with the %s %s.".formatted(name, keys.isEmpty() ? "id" : either(keys), quoted);
         return Failure.validation(
-                "There is no %s with the %s %s.".formatted(name, keys.isEmpty() ? "id" : either(keys), quoted));
+                isIntoOwnClass && !canWait()
+                        ? missing + " A required reference must name a stored object, not a row of the file."
+                        : missing);
     }
 
     private static String either(Collection<Property> keys) {
         return keys.stream().map(Property::name).collect(joining(" or "));
     }
 
-    /** For an export: these objects' values of the first key, by id. One that an import would not find its object by is left out. */
+    /** For an export: these objects' names, by id. One that an import would not find its object by is left out. */
     Map<String, String> namesOf(BulkAccess data, Set<String> ids) {
         Map<String, String> names = new HashMap<>();
-        if (keys.isEmpty() || ids.isEmpty()) return names;
-        data.forEachValue(requireNonNull(target), Filter.Test.in(ObjectClass.ID, ids), keys.getFirst(), (id, value) -> {
+        if (exported.equals(ObjectClass.ID) || ids.isEmpty()) return names;
+        data.forEachValue(requireNonNull(target), Filter.Test.in(ObjectClass.ID, ids), exported, (id, value) -> {
             String name = value.isNull() ? "" : Json.spliced(value);
             if (!name.isEmpty() && name.equals(CellParser.trimmed(name))) names.put(id, name);
         });
-        Map<String, List<Match>> found = findExactly(data, Set.copyOf(names.values()));
+        Map<String, List<Match>> found = finder.findExactly(data, Set.copyOf(names.values()));
         names.entrySet()
                 .removeIf(named -> found.getOrDefault(named.getValue(), List.of()).stream()
                         .anyMatch(match -> !match.id().equals(named.getKey())));

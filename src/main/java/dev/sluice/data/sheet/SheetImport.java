@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -90,18 +91,20 @@ public final class SheetImport {
         List<Problem> found;
         try {
             sheet.scan();
-            try (Stream<Line> lines = sheet.lines().limit(ImportPreview.CHECKED)) {
-                found = objects.inOneTransaction(data -> {
+            found = objects.inOneTransaction(data -> {
+                ImportPlanner planner = planner(data);
+                try (Stream<Line> lines = Uncheck.get(sheet::lines).limit(ImportPreview.CHECKED)) {
                     forEachBatch(
                             lines,
-                            planner(data),
+                            planner,
                             batch -> batch.stream()
                                     .limit(ImportPreview.ROWS - first.size())
                                     .forEach(row ->
                                             first.add(Json.copy(row.object()).retain(properties))));
-                    return problems.list();
-                });
-            }
+                }
+                planner.checkPostponed(() -> Uncheck.get(sheet::lines).map(sheet::readKeys));
+                return problems.list();
+            });
         } catch (Failure refused) {
             found = refused.asProblems();
         }

@@ -121,6 +121,20 @@ final class SheetRows {
         }
     }
 
+    /** Only its unique values, and of those only the ones that can be read. */
+    Row readKeys(Line line) {
+        ObjectNode values = Json.object();
+        for (int i = 0; i < ignored.length; i++) {
+            Property key = header.columns().get(i).filter(Property::unique).orElse(null);
+            if (ignored[i] || key == null) continue;
+            Cell cell = line.at(i);
+            Failure.attempt(() -> cells.read(key, cell))
+                    .flatMap(value -> value)
+                    .ifPresent(value -> values.set(key.name(), value));
+        }
+        return new Row(line.number(), values);
+    }
+
     /** Empty if a cell is wrong. */
     Optional<Row> read(Line line, RowProblems problems) {
         ObjectNode values = Json.object();

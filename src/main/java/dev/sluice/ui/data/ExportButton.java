@@ -7,28 +7,40 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Anchor;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.CsvExport;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
+import dev.sluice.value.Named;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** Downloads the rows that the grid has, in its order. Where a reference can be named in several ways, it first asks which. */
+/** Downloads the rows that the grid has, in its order. It first asks how to name a reference, unless the label that the grid shows is its only key. */
 final class ExportButton {
     private ExportButton() {}
 
     static Component of(DirectObjects objects, Supplier<Criteria> criteria) {
         List<Property> undecided = objects.dataClass().definition().properties().stream()
-                .filter(property -> MatchByField.keys(objects, property).size() > 1)
+                .filter(property -> objects.readableTarget(property)
+                        .filter(target -> needsChoice(target.definition()))
+                        .isPresent())
                 .toList();
         Component export = undecided.isEmpty()
-                ? link(objects, criteria, Map.of())
+                ? link("Export", objects, criteria, Map.of())
                 : button("Export", "download", () -> ask(objects, criteria, undecided));
         export.addClassName("export");
         return export;
+    }
+
+    private static boolean needsChoice(ObjectClass target) {
+        return target.keys().size() > 1
+                || (target.keys().size() == 1
+                        && (target.exportKey().equals(ObjectClass.ID)
+                                || !target.exportKey().equals(target.labelProperty())));
     }
 
     private static void ask(DirectObjects objects, Supplier<Criteria> criteria, List<Property> references) {
@@ -37,24 +49,25 @@ final class ExportButton {
                 "Export " + objects.dataClass().name(),
                 caption("The file has the rows that are shown, in their order."));
         for (Property reference : references) {
-            List<String> keys = MatchByField.keys(objects, reference);
+            ObjectClass target =
+                    objects.readableTarget(reference).map(DataClass::definition).orElse(null);
+            if (target == null) continue;
             modal.body()
                     .add(MatchByField.of(
                             "Name each %s by".formatted(reference.name()),
-                            keys,
-                            keys.getFirst(),
+                            Named.names(target.keys()),
+                            target.exportKey().name(),
                             key -> matchBy.put(reference.name(), key)));
         }
-        Anchor link = link(objects, criteria, matchBy);
+        Anchor link = link("Download", objects, criteria, matchBy);
         link.addClassName("primary");
         modal.closable().getFooter().add(link);
         modal.open();
     }
 
-    private static Anchor link(DirectObjects objects, Supplier<Criteria> criteria, Map<String, String> matchBy) {
+    private static Anchor link(
+            String label, DirectObjects objects, Supplier<Criteria> criteria, Map<String, String> matchBy) {
         return Components.download(
-                "Export",
-                objects.dataClass().name() + ".csv",
-                out -> CsvExport.to(out, objects, criteria.get(), matchBy));
+                label, objects.dataClass().name() + ".csv", out -> CsvExport.to(out, objects, criteria.get(), matchBy));
     }
 }

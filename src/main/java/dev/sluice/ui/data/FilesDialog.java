@@ -13,10 +13,10 @@ import com.vaadin.flow.component.upload.Upload;
 import com.vaadin.flow.server.streams.UploadEvent;
 import com.vaadin.flow.server.streams.UploadHandler;
 import dev.sluice.data.DirectFiles;
+import dev.sluice.data.DirectFiles.Namesake;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.Grant;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.form.ValueFields;
 import dev.sluice.ui.kit.Components;
@@ -25,6 +25,7 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryRefusal;
@@ -40,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import tools.jackson.databind.JsonNode;
@@ -54,8 +56,8 @@ final class FilesDialog {
         final String name;
         final String type;
         final File file;
-        /** The id of the stored file that it has been shown to replace. */
-        Optional<String> replaces = Optional.empty();
+        /** The stored file that it has been shown to replace. */
+        Optional<JsonNode> replaces = Optional.empty();
 
         Received(String name, String type, File file) {
             this.name = name;
@@ -72,30 +74,34 @@ final class FilesDialog {
     private final Map<String, Div> rows = new HashMap<>();
     private final Div list = div("list received");
     private final ValueFields fields;
-    private final JsonNode untouched;
+    private final ReferenceLabels labels;
     private final Checkbox replace = new Checkbox("Replace stored files of the same name");
+    private final Checkbox replaceDiffering = new Checkbox("Also those that have other values");
     private final Modal modal;
 
     FilesDialog(Supplier<DirectObjects> objects, ReferenceLabels labels, Runnable changed) {
         this.objects = objects;
+        this.labels = labels;
         this.changed = changed;
         List<Property> properties = objects.get().dataClass().definition().properties();
         fields = new ValueFields(properties, Json.object(), Property::required, labels.references());
-        untouched = fields.values();
         fields.getElement().addEventListener("change", _ -> lookUpAll());
         replace.setValue(objects.get().may(Grant.Operation.UPDATE));
         replace.setVisible(replace.getValue());
         replace.addValueChangeListener(_ -> lookUpAll());
+        replaceDiffering.setVisible(false);
+        replaceDiffering.addValueChangeListener(_ -> lookUpAll());
+        Modal.countUploads(upload);
         upload.setClassName("several");
         upload.setMaxFileSize(FileContent.MAX_MB << 20);
         upload.setWidthFull();
         upload.addFileRejectedListener(rejected -> showUnusable(rejected.getFileName(), FileContent.tooLarge()));
-        modal = new Modal("Upload files", upload, list, replace);
+        modal = new Modal("Upload files", upload, list, replace, replaceDiffering);
         if (!properties.isEmpty())
             modal.body()
                     .add(
                             caption(
-                                    "Each file gets these values. One that is replaced keeps those that you leave as they are."),
+                                    "Each file gets these values. One that is replaced keeps its own where a field is empty."),
                             fields);
         modal.addDetachListener(_ -> List.copyOf(waiting.keySet()).forEach(this::remove));
     }
@@ -132,6 +138,7 @@ final class FilesDialog {
         remove(received.name);
         if (modal.isOpened() && waiting.size() < MAX_FILES) {
             waiting.put(received.name, received);
+            modal.changed();
             lookUp(received);
             return;
         }
@@ -145,30 +152,45 @@ final class FilesDialog {
     }
 
     private void lookUpAll() {
+        replaceDiffering.setEnabled(replace.getValue());
         waiting.values().forEach(this::lookUp);
     }
 
     private void lookUp(Received received) {
         try {
-            received.replaces = earlierVersion(received);
+            List<Namesake> stored = objects.get().files().namesakes(received.name, fields.values());
+            String differences = stored.isEmpty() ? "" : differences(stored.getFirst());
+            if (!differences.isEmpty()) replaceDiffering.setVisible(replace.isVisible());
+            received.replaces = toReplace(stored).map(Namesake::object);
             if (received.replaces.isPresent())
-                show(received.name, "warning", "replace", "Will replace the stored file");
-            else show(received.name, "quiet", "file", "Will be added");
+                show(received.name, "warning", "replace", "Will replace the stored file" + differences);
+            else if (stored.isEmpty()) show(received.name, "quiet", "file", "Will be added");
+            else
+                show(received.name, "warning", "file", "Will be added beside a stored file of this name" + differences);
         } catch (Failure refused) {
             showRefusal(received.name, refused);
         }
     }
 
-    private Optional<String> earlierVersion(Received received) {
-        return replace.getValue()
-                ? objects.get().files().earlierVersion(received.name, entered()).map(ObjectClass::idOf)
-                : Optional.empty();
+    /** One with other values, such as another customer, may well be another document. */
+    private Optional<Namesake> toReplace(List<Namesake> stored) {
+        boolean replaces = replace.getValue()
+                && !stored.isEmpty()
+                && (stored.getFirst().differing().isEmpty() || replaceDiffering.getValue());
+        return replaces ? Optional.of(DirectFiles.only(stored)) : Optional.empty();
     }
 
-    private ObjectNode entered() {
-        ObjectNode values = fields.values();
-        values.properties().removeIf(value -> Json.same(value.getValue(), untouched.path(value.getKey())));
-        return values;
+    /** Such as ", whose customer is Acme", or nothing. */
+    private String differences(Namesake stored) {
+        if (stored.differing().isEmpty()) return "";
+        labels.load(objects.get().dataClass(), List.of(stored.object()));
+        return stored.differing().stream()
+                .map(property -> {
+                    String value = labels.shown(property, stored.object().path(property.name()));
+                    return "%s is %s"
+                            .formatted(property.name(), value.isEmpty() ? "not set" : Texts.shorten(value, 40));
+                })
+                .collect(Collectors.joining(" and ", ", whose ", ""));
     }
 
     private void saveAll() {
@@ -194,17 +216,21 @@ final class FilesDialog {
     }
 
     private void save(Received received) {
-        Optional<String> shown = received.replaces;
-        received.replaces = earlierVersion(received);
-        if (received.replaces.isPresent() && !received.replaces.equals(shown))
-            throw Failure.conflict("A file of this name has been stored meanwhile. Save again to replace it.");
+        DirectFiles files = objects.get().files();
+        ObjectNode values = fields.values();
+        Optional<Namesake> replaced = toReplace(files.namesakes(received.name, values));
+        Optional<JsonNode> shown = received.replaces;
+        received.replaces = replaced.map(Namesake::object);
+        if (replaced.isPresent() && !received.replaces.equals(shown))
+            throw Failure.conflict(
+                    "A file of this name%s has been stored or changed meanwhile. Save again to replace it."
+                            .formatted(replaced.get().differing().isEmpty() ? "" : differences(replaced.get()) + ","));
         var content = FileContent.uploaded(
                 received.name,
                 received.type,
                 Bytes.of(received.file.length(), () -> new FileInputStream(received.file)));
-        DirectFiles files = objects.get().files();
-        if (replace.getValue()) files.addOrReplace(content, entered());
-        else files.add(content, entered());
+        if (replaced.isPresent()) files.replace(replaced.get(), content, values.removeIf(Filter.Test::isEmpty));
+        else files.add(content, values);
         waiting.remove(received.name);
         FileUtils.deleteQuietly(received.file);
         show(received.name, "success", "circle-check", received.replaces.isPresent() ? "Replaced" : "Saved");

@@ -84,6 +84,9 @@ final class ImportDialog {
         modal.body().addClassName("importing");
         start = primary("Import", "", () -> modal.attempt(() -> start(imported)));
         modal.getFooter().add(button("Cancel", "", modal::close), start);
+        modal.askingBeforeDiscard(() -> start.isEnabled()
+                ? "Nothing has been imported yet."
+                : "The import is still running. Discard cancels it, and no row is imported.");
         modal.addOpenedChangeListener(change -> {
             if (!change.isOpened() && !this.objects.equals(objects))
                 classChanged.accept(this.objects.dataClass().name());

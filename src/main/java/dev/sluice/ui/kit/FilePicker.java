@@ -36,6 +36,7 @@ public final class FilePicker extends Div {
 
     public FilePicker(int maxMb) {
         Span refusal = span("trouble danger", "");
+        Modal.countUploads(upload);
         upload.setMaxFiles(1);
         upload.setMaxFileSize(maxMb << 20);
         upload.setWidthFull();
@@ -56,6 +57,7 @@ public final class FilePicker extends Div {
                         chosen.removeAll();
                         onRemoved.run();
                     }));
+            Modal.changedAround(this);
             onPicked.run();
         });
         addDetachListener(_ -> keep(null));

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
+import com.vaadin.flow.component.upload.Upload;
 import com.vaadin.flow.dom.Element;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
@@ -36,6 +37,8 @@ public final class Modal extends Dialog {
             "event.key === 'Enter' && !event.shiftKey && !event.isComposing && event.target.matches('input:not([type=checkbox], [role=combobox]), .one-line textarea')";
 
     private static final String UNSAVED = "data-unsaved";
+    /** The body has it while further typing would change nothing here, so the browser need not report that. */
+    private static final String NOTED = "data-change-noted";
 
     private final Div body = div("stack");
     private final Div refusal = div("stack");
@@ -43,6 +46,8 @@ public final class Modal extends Dialog {
     private final Set<Problem.Code> accepted = EnumSet.noneOf(Problem.Code.class);
     private @Nullable Runnable action;
     private @Nullable EditedVersion<?> edited;
+    private boolean isGuarded;
+    private @Nullable Modal discardQuestion;
 
     public Modal(String title, Component... content) {
         setHeaderTitle(title);
@@ -111,14 +116,36 @@ public final class Modal extends Dialog {
                 .addEventListener("keydown", _ -> submit())
                 .setFilter(ENTER)
                 .preventDefault();
-        body.getElement().addEventListener("input", _ -> changed());
+        return askingBeforeDiscard(() -> "It has not been saved.");
+    }
+
+    /**
+     * Makes Esc ask once something has been entered. {@link #withAction} does this itself.
+     *
+     * @param loss what the question says would be lost
+     */
+    public Modal askingBeforeDiscard(Supplier<String> loss) {
+        isGuarded = true;
+        body.getElement()
+                .addEventListener("input", _ -> changed())
+                .setFilter("!element.hasAttribute('%s')".formatted(NOTED));
         // A text field reports a change again when it loses the focus, such as to one of the offers.
         body.getElement()
                 .addEventListener("change", _ -> changed())
                 .setFilter(
                         "!event.target.matches('input, textarea, vaadin-text-field, vaadin-text-area, vaadin-password-field')");
-        addDialogCloseActionListener(_ -> escape());
+        addDialogCloseActionListener(_ -> escape(loss.get()));
         return this;
+    }
+
+    /** A file that is dropped fires no input event. With this it counts like typing, from the start of its upload. */
+    public static void countUploads(Upload upload) {
+        upload.getElement().addEventListener("upload-start", _ -> changedAround(upload));
+    }
+
+    static void changedAround(Component part) {
+        Modal dialog = part.findAncestor(Modal.class);
+        if (dialog != null) dialog.changed();
     }
 
     public Modal closable() {
@@ -166,6 +193,7 @@ public final class Modal extends Dialog {
     }
 
     public void refuse(Failure failure) {
+        body.getElement().removeAttribute(NOTED);
         failure.reasons()
                 .forEach(reason -> refusal.add(Components.notice("danger", "circle-exclamation-point", reason)));
         Div ways = div("row wrap offers");
@@ -185,7 +213,7 @@ public final class Modal extends Dialog {
 
     /** A button among the fields adds or removes something, which counts like typing. */
     void pressed(Component button) {
-        if (action != null
+        if (isGuarded
                 && Stream.iterate(button.getElement(), Objects::nonNull, Element::getParent)
                         .anyMatch(body.getElement()::equals)) changed();
     }
@@ -194,8 +222,10 @@ public final class Modal extends Dialog {
         this.edited = edited;
     }
 
-    void changed() {
+    /** For a change that is made without typing or choosing. */
+    public void changed() {
         getElement().setAttribute(UNSAVED, isOpened());
+        body.getElement().setAttribute(NOTED, isOpened());
         // What was agreed to, or offered, was about the earlier content.
         accepted.clear();
         refusal.getChildren()
@@ -204,19 +234,14 @@ public final class Modal extends Dialog {
                 .forEach(refusal::remove);
     }
 
-    private void escape() {
+    private void escape(String loss) {
         if (!getElement().hasAttribute(UNSAVED)) {
             close();
             return;
         }
-        var question = new Modal("Discard what you have entered?", new Paragraph("It has not been saved."));
-        question.getFooter()
-                .add(
-                        button("Discard", "", () -> {
-                            question.close();
-                            close();
-                        }),
-                        primary("Keep editing", "", question::close));
+        var question = new Modal("Discard what you have entered?", new Paragraph(loss));
+        question.getFooter().add(button("Discard", "", this::close), primary("Keep editing", "", question::close));
+        discardQuestion = question;
         question.open();
     }
 
@@ -232,7 +257,10 @@ public final class Modal extends Dialog {
 
     @Override
     public void close() {
+        // Work that ends by itself closes this while the question is open.
+        if (discardQuestion != null) discardQuestion.close();
         getElement().removeAttribute(UNSAVED);
+        body.getElement().removeAttribute(NOTED);
         super.close();
     }
 }

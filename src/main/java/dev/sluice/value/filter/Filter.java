@@ -148,7 +148,7 @@ public sealed interface Filter {
             return found != (op == Op.NE);
         }
 
-        private static boolean isEmpty(JsonNode value) {
+        public static boolean isEmpty(JsonNode value) {
             return Json.isAbsent(value)
                     || (value.isArray() && value.isEmpty())
                     || (value.isString() && value.stringValue().isEmpty());

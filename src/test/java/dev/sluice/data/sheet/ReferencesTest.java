@@ -5,12 +5,20 @@ import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
+import dev.sluice.value.Failure;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.MemoryBudget;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -139,9 +147,81 @@ class ReferencesTest {
                 .ok();
         assertThat(send(ADMIN, staff, "", "name,boss\nAda,Bo\nBo,Nobody").refused(422))
                 .contains("Row 3, column boss");
+        assertThat(previewProblems(staff, "", "name,boss\nAda,bo\nBo,Nobody"))
+                .singleElement()
+                .asString()
+                .startsWith("Row 3, column boss: There is no");
+        String many = IntStream.range(0, ImportPreview.CHECKED)
+                .mapToObj(n -> "e" + n + ",last\n")
+                .collect(Collectors.joining());
+        assertThat(previewProblems(staff, "", "name,boss\n" + many + "Last,")).isEmpty();
         send(ADMIN, staff, "", "name,boss\nAda,bo\nBo,Cy\nCy,").ok();
         send(ADMIN, staff, "?upsertBy=name", "name,boss\nAda,Bo\nBo,Di\nDi,Cy").ok();
         assertThat(exported(ADMIN, staff, "")).containsExactly("Ada,Bo", "Bo,Di", "Cy,", "Di,Cy");
+        assertThat(previewProblems(staff, "?upsertBy=name", "name,boss\nAda,BO\nBo,cy"))
+                .isEmpty();
+    }
+
+    private static List<String> previewProblems(String into, String query, String csv) {
+        return Documents.each(send(ADMIN, into, "/preview" + query, csv).ok().path("problems"), "message");
+    }
+
+    @Test
+    void aRequiredReferenceSaysThatItCannotNameARow() {
+        String parts = Documents.unique("Part");
+        ADMIN.apply("classes", json("""
+                {name: '%s', properties: [{name: 'name', type: 'string', unique: true}, {name: 'of', type: 'reference', class: '%s', required: true}]}""", parts, parts)).ok();
+        assertThat(previewProblems(parts, "", "name,of\nCar,Car"))
+                .singleElement()
+                .asString()
+                .contains("must name a stored object");
+    }
+
+    @Test
+    void anExportNamesNobodyByPersonalDataUnlessItIsAskedTo() {
+        String people = App.objectClass(
+                "{properties: [{name: 'name', type: 'string'}, {name: 'email', type: 'string', unique: true, gdpr: 'personal'}]}",
+                "{name: 'Kari', email: 'kari@example.com'}");
+        String id = Documents.each(ADMIN.objects(people), "id").getFirst();
+        String visits = App.objectClass(
+                "{properties: [{name: 'customer', type: 'reference', class: '%s'}]}".formatted(people),
+                "{customer: '%s'}".formatted(id));
+        assertThat(exported(ADMIN, visits, "")).containsExactly(id);
+        assertThat(exported(ADMIN, visits, matchBy("email"))).containsExactly("kari@example.com");
+    }
+
+    @Test
+    void aScreenNamesTheColumnOfAWrongCellOnce() {
+        for (String column : List.of("customer", "fullName", "a/b"))
+            assertThat(new Failure(Failure.VALIDATION, RowProblems.in(3, column, Failure.validation("Wrong.")))
+                            .inWords())
+                    .isEqualTo("Row 3, column %s: Wrong.", column);
+        assertThat(Failure.validationAt("/fullName", "Wrong.").inWords()).isEqualTo("Full name: Wrong.");
+    }
+
+    @Test
+    void inexactNamesReadTheStoredOnesTwiceAtMostAndCountWhatIsKept() {
+        var reads = new AtomicInteger();
+        var acme = new ReferenceFinder.Match("1", ObjectClass.FILE_NAME, "Acme  Ltd");
+        List<ReferenceFinder.Match> found = new ArrayList<>();
+        try (MemoryAccount account = new MemoryBudget(64 << 20).forTask();
+                var _ = account.enter()) {
+            long before = account.used();
+            var index = new LooseIndex();
+            for (int batch = 0; batch < 5; batch++)
+                index.search(
+                        Set.of("acme ltd"),
+                        reader -> {
+                            reads.incrementAndGet();
+                            reader.accept(acme);
+                            for (int n = 0; n < 10_000; n++)
+                                reader.accept(new ReferenceFinder.Match("2", acme.key(), "Firm " + n));
+                        },
+                        found::add);
+            assertThat(account.used() - before).isGreaterThan(2 << 20);
+        }
+        assertThat(reads).hasValue(2);
+        assertThat(found).hasSize(5).containsOnly(acme);
     }
 
     @Test

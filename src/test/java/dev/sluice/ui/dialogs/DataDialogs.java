@@ -5,8 +5,11 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.ui.dialogs.DialogSteps.audited;
 import static dev.sluice.ui.dialogs.DialogSteps.count;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
@@ -160,19 +163,28 @@ final class DataDialogs {
             }),
             new DialogRow("ExportButton", "export", it -> {
                 String owners = App.objectClass(
-                        "{properties: [{name: 'name', type: 'string', unique: true}, {name: 'code', type: 'string', unique: true}]}");
+                        "{properties: [{name: 'name', type: 'string'}, {name: 'email', type: 'string', unique: true, gdpr: 'personal'}]}");
                 it.open(CLASS
                                 + App.objectClass("{properties: [{name: 'owner', type: 'reference', class: '%s'}]}"
                                         .formatted(owners)))
-                        .press("Export")
-                        .closes();
+                        .press("Export");
+                PlaywrightAssertions.assertThat(
+                                it.screen.page.locator("vaadin-dialog[opened] vaadin-select-value-button"))
+                        .hasText("id");
+                it.downloadsOnce().closes();
             }),
-            new DialogRow(
-                    "KnowledgeDialog",
-                    "search",
-                    it -> it.open(CLASS + App.objectClass("{file: true}"))
-                            .press("Knowledge")
-                            .closes()),
+            new DialogRow("KnowledgeDialog", "search", it -> {
+                String docs = App.objectClass("{file: true}");
+                ADMIN.upload(docs, "terms.txt", "Returned in 30 days.".getBytes(UTF_8))
+                        .ok();
+                it.open(CLASS + docs).press("Knowledge").fill("Try a question", "returned");
+                Locator search = it.screen.button("Search").last();
+                search.dblclick();
+                PlaywrightAssertions.assertThat(it.screen.page.getByText("Returned in 30 days."))
+                        .hasCount(1);
+                PlaywrightAssertions.assertThat(search).hasJSProperty("presses", 1);
+                it.closes();
+            }),
             new DialogRow("MemoryPage", "add", it -> {
                 String key = unique("key");
                 it.open(MEMORY)

@@ -52,6 +52,16 @@ class ModalTest {
     }
 
     @Test
+    void onlyTheFirstKeystrokeIsReportedToTheDialog() {
+        List<String> sent = new ArrayList<>();
+        screen.page.onRequest(request -> sent.add(String.valueOf(request.postData())));
+        screen.field("title")
+                .evaluate("field => field.closest('.stack').dispatchEvent(new Event('input', {bubbles: true}))");
+        screen.settle();
+        Assertions.assertThat(sent).noneMatch(body -> body.contains("\"input\""));
+    }
+
+    @Test
     void escapeAsksBeforeItThrowsAwayWhatWasTyped() {
         screen.keys("Escape");
         screen.sees("Discard what you have entered?");
