@@ -43,6 +43,10 @@ final class Grants {
         this.direct = direct;
     }
 
+    boolean needsNone(DataClass dataClass) {
+        return dataClass.needsNoGrant(user, direct);
+    }
+
     User user() {
         return user;
     }
@@ -53,7 +57,7 @@ final class Grants {
 
     Filter allowing(DataClass dataClass, Grant.Operation operation) {
         if (dataClass.isBuiltIn()) return BuiltInClasses.accessibleTo(dataClass, user);
-        if (dataClass.needsNoGrant(user)) return Filter.everything();
+        if (needsNone(dataClass)) return Filter.everything();
         if (user.onlyViews() && operation != Grant.Operation.READ) return Filter.nothing();
         return filters.computeIfAbsent(
                 new Key(dataClass, operation),
@@ -68,7 +72,7 @@ final class Grants {
 
     /** Whether the caller has any grant for that, whatever objects it covers. */
     boolean may(DataClass dataClass, Grant.Operation operation) {
-        if (dataClass.isBuiltIn() || dataClass.needsNoGrant(user)) return true;
+        if (dataClass.isBuiltIn() || needsNone(dataClass)) return true;
         return (operation == Grant.Operation.READ || !user.onlyViews())
                 && grantsFor(dataClass, operation).findAny().isPresent();
     }

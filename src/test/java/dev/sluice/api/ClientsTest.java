@@ -128,8 +128,12 @@ class ClientsTest {
                         .stringValue())
                 .endsWith("/Bundle");
         assertThat(api.at("/components/schemas/Run/properties").propertyNames())
-                .containsExactlyInAnyOrderElementsOf(
-                        App.flow("{}").run().asObject().put("unsaved", "").propertyNames());
+                .containsExactlyInAnyOrderElementsOf(App.flow("{}")
+                        .run()
+                        .asObject()
+                        .put("unsaved", "")
+                        .put("input", "")
+                        .propertyNames());
 
         String path = "flows/%s/openapi.json"
                 .formatted(published(FakeModel.that(says("Hi."))).name());

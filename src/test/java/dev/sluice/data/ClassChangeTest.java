@@ -28,7 +28,7 @@ class ClassChangeTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-            {name: 'b', type: 'string'}                 | would drop 3 stored values
+            {name: 'b', type: 'string'}                 | would delete 3 stored values
             {name: 'a', type: 'integer'}                | 2 stored values
             {name: 'a', type: 'decimal', scale: 1}      | 2 stored values
             {name: 'a', type: 'enum', values: ['3']}    | 2 stored values

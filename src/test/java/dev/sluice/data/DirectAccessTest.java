@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.TestFlow;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -35,7 +36,7 @@ class DirectAccessTest {
     }
 
     @Test
-    void aGrantToTheOwnersRoleLimitsTheOwnerToo() {
+    void inAFlowAnOwnerIsHeldToTheGrants() {
         Client owner = App.user("builder", "north");
         String things = Documents.unique("Thing");
         owner.apply("classes", json("""
@@ -43,8 +44,18 @@ class DirectAccessTest {
                  permissions: [{role: 'north', operations: ['read'], direct: true, where: [{property: 'name', op: 'eq', value: 'Oslo'}]}]}""", things)).ok();
         ADMIN.post("classes/" + things + "/import", "name\nOslo\nRome".getBytes(UTF_8))
                 .ok();
-        assertThat(Documents.each(owner.objects(things), "name")).containsExactly("Oslo");
-        owner.post("classes/" + things + "/objects", "{name: 'Oslo'}").is(403);
+        var flow = new TestFlow(Documents.unique("flow"));
+        owner.apply(
+                        "flows",
+                        flow.document(json(
+                                "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 's'}], returns: ['s'], runBy: ['builder']}",
+                                things)))
+                .ok();
+        assertThat(Documents.each(flow.result(owner, "{}").path("s"), "name")).containsExactly("Oslo");
+        assertThat(owner.objects(things)).hasSize(2);
+
+        ADMIN.send("PATCH", "users/" + owner.name(), "{roles: ['builder']}").ok();
+        assertThat(flow.error(owner, "{}")).startsWith("permission");
     }
 
     @Test

@@ -3,14 +3,9 @@ package dev.sluice.testing;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.gson.JsonObject;
-import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserContext;
-import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Mouse;
 import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.BoundingBox;
 import com.microsoft.playwright.options.ColorScheme;
@@ -24,18 +19,14 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A browser tab, and what a person does in one. Screenshots go to target/screenshots. */
 public final class Screen implements AutoCloseable {
     public static final String PASSWORD = "a long enough password";
-    private static final Browser BROWSER = launch();
+
     private static final String AXE =
             org.assertj.core.util.Files.contentOf(new File("frontend/node_modules/axe-core/axe.min.js"), UTF_8);
     private static final String LAYOUT_FAULTS =
@@ -55,53 +46,18 @@ public final class Screen implements AutoCloseable {
               ];
             }""";
 
-    /** Without cookies or storage, but with the scripts in their caches. */
-    private static final Deque<BrowserContext> SPARE = new ArrayDeque<>();
-
     public final Page page;
     private Client user = App.NOBODY;
     private final List<String> scriptErrors = new ArrayList<>();
 
     public Screen() {
-        page = (SPARE.isEmpty() ? newContext() : SPARE.pop()).newPage();
+        page = Browsers.newPage();
         page.onPageError(scriptErrors::add);
         page.onConsoleMessage(message -> {
             if (message.text().contains("Content Security Policy")) scriptErrors.add(message.text());
         });
         page.setDefaultTimeout(20_000);
         page.onDialog(com.microsoft.playwright.Dialog::accept);
-    }
-
-    private static BrowserContext newContext() {
-        return BROWSER.newContext(new Browser.NewContextOptions()
-                .setViewportSize(1440, 900)
-                .setBaseURL(App.ADDRESS)
-                .setLocale("en-GB")
-                .setReducedMotion(ReducedMotion.REDUCE)
-                .setPermissions(List.of("clipboard-read", "clipboard-write")));
-    }
-
-    private static Browser launch() {
-        // The headless shell is the same engine without a browser's own windows, and much quicker.
-        Path chromium = Stream.of("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-                .flatMap(name -> Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                        .map(folder -> Path.of(folder, name)))
-                .filter(Files::isExecutable)
-                .findFirst()
-                .or(() -> Optional.ofNullable(System.getenv("SLUICE_TEST_BROWSER"))
-                        .map(Path::of))
-                .orElseThrow(() -> new AssertionError(
-                        "The browser tests need chromium on PATH, or the path of a Chrome in SLUICE_TEST_BROWSER."));
-        com.microsoft.playwright.assertions.PlaywrightAssertions.setDefaultAssertionTimeout(20_000);
-        return Playwright.create()
-                .chromium()
-                .launch(new BrowserType.LaunchOptions()
-                        .setExecutablePath(chromium)
-                        .setArgs(List.of( // Without a graphics card, emulating one takes more time than all the rest.
-                                "--disable-gpu",
-                                "--disable-software-rasterizer",
-                                "--use-fake-device-for-media-stream",
-                                "--use-fake-ui-for-media-stream")));
     }
 
     public static Screen signedIn(Client user) {
@@ -321,17 +277,7 @@ public final class Screen implements AutoCloseable {
     @Override
     public void close() {
         keep("last");
-        // The server hears that the screen is gone only from a page that is left, and would keep it up to date for
-        // minutes.
-        page.navigate("about:blank");
-        BrowserContext context = page.context();
-        var storage = new JsonObject();
-        storage.addProperty("origin", App.ADDRESS);
-        storage.addProperty("storageTypes", "local_storage");
-        context.newCDPSession(page).send("Storage.clearDataForOrigin", storage);
-        context.pages().forEach(Page::close);
-        context.clearCookies();
-        SPARE.push(context);
+        Browsers.close(page);
         org.assertj.core.api.Assertions.assertThat(scriptErrors).isEmpty();
     }
 }

@@ -159,8 +159,11 @@ final class FlowChangeValidator {
                         .toList());
         CheckedFlow checked = CheckedFlow.of(withIds, snapshot, renames, earlier);
         boolean isSound = checked.errors().isEmpty();
-        JsonNode definition =
-                isSound ? checked.canonical() : Json.copy(checked.document()).without("renamedFrom");
+        JsonNode definition = isSound
+                ? checked.canonical()
+                : checked.document().isObject()
+                        ? Json.copy(checked.document()).without("renamedFrom")
+                        : checked.document();
 
         boolean isLive = live != null
                 && live.unreadable() == null

@@ -93,12 +93,15 @@ public final class DataClass implements Named, Shareable {
         return filter.and(Filter.Words.of(searchable(), words, match));
     }
 
-    /** An admin, or a builder who owns the class and so could grant themselves anything. A grant that names one of an owner's roles limits them too. */
-    public boolean needsNoGrant(User user) {
+    /**
+     * An admin, or a builder who owns the class and so could grant themselves anything. In a flow an owner is held to the grants
+     * once there are any, so that an agent never sees more than those say.
+     */
+    public boolean needsNoGrant(User user, boolean direct) {
         return user.isAdmin()
                 || (user.builds()
                         && isOwnedBy(user)
-                        && definition.permissions().stream().map(Grant::role).noneMatch(user.roles()::contains));
+                        && (direct || definition.permissions().isEmpty()));
     }
 
     /** Such a class has no editors and no permissions, and nobody can change it. */

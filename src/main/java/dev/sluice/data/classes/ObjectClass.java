@@ -35,7 +35,8 @@ public record ObjectClass(
         @Heading("Properties") List<Property> properties,
 
         @Heading("Permissions")
-        @Help("Admins and the builders who own the class may do anything, and anyone else only what is granted here.")
+        @Help(
+                "Admins may do anything, and so may the builders who own the class, on this screen. Anyone else, and an owner in a flow once there is a permission, may do only what is granted here.")
         List<Grant> permissions,
 
         @Heading("Sharing") @Help("Roles that may change the class and use it in flows.")

@@ -76,7 +76,7 @@ public record RunAs(String name) {
     }
 
     private static boolean mayRead(User account, DataClass dataClass) {
-        return dataClass.needsNoGrant(account)
+        return dataClass.needsNoGrant(account, false)
                 || account.hasAny(dataClass.definition().permissions().stream()
                         .filter(grant -> grant.operations().contains(Grant.Operation.READ))
                         .map(Grant::role)

@@ -83,7 +83,8 @@ final class DialogEntries {
             return theirs;
         }
         ObjectNode merged = Json.object();
-        Stream.concat(theirs.propertyNames().stream(), mine.propertyNames().stream())
+        (isReordered(first, mine) ? Stream.of(mine, theirs) : Stream.of(theirs, mine))
+                .flatMap(one -> one.propertyNames().stream())
                 .distinct()
                 .forEach(key -> {
                     JsonNode value =
@@ -91,6 +92,13 @@ final class DialogEntries {
                     if (!value.isMissingNode()) merged.set(key, value);
                 });
         return merged;
+    }
+
+    private static boolean isReordered(JsonNode first, JsonNode now) {
+        return !first.propertyNames().stream()
+                .filter(now::has)
+                .toList()
+                .equals(now.propertyNames().stream().filter(first::has).toList());
     }
 
     /** The items of a list under the names that they were opened with, if each has one of its own. */

@@ -27,8 +27,8 @@ final class DialogSteps {
     /** The main buttons of the dialogs that can write over something stored. */
     private static final Set<String> SAVING = Set.of("Save", "Rename");
 
-    /** An option such as force=true, or a JSON Pointer. */
-    private static final Pattern API_WORDS = Pattern.compile("\\w=true|[a-z]/\\d+/[a-z]");
+    /** An option such as force=true, a JSON Pointer, or a setting's key in brackets. */
+    private static final Pattern API_WORDS = Pattern.compile("[a-z]=\\w|[a-z]/\\d+/[a-z]|\\([a-z]+[A-Z]\\w*\\)");
 
     final Screen screen;
     final String picture;
