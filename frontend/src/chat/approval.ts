@@ -59,8 +59,8 @@ function card(session: Session, id: string, { label: title, message, input, chan
     "Add a comment",
   );
   const buttons = [
-    button("approve", () => answer(true), icon("check"), "Approve"),
     button("deny", () => answer(false), "Deny"),
+    button("approve", () => answer(true), icon("check"), "Approve"),
   ];
   const body = make("div", "body", make("strong", "", title));
   if (message !== title) body.append(make("p", "", message));

@@ -8,6 +8,8 @@ import type { Session } from "./session";
 const MAX_FILES = 5;
 const MAX_FILE_MB = 10;
 
+export type Draft = { text: string; files: File[] };
+
 /** Where a message is written. What could not be sent comes back into it. */
 export class Composer {
   readonly element = make("div", "composer");
@@ -55,6 +57,17 @@ export class Composer {
       this.#send,
     ];
     this.element.append(this.#chips, this.#text, make("div", "tools", ...tools), this.#picker);
+    this.#changed();
+  }
+
+  /** What has been typed and attached, and is not yet sent. */
+  get draft(): Draft {
+    return { text: this.#text.value, files: this.#files };
+  }
+
+  set draft({ text, files }: Draft) {
+    this.#text.value = text;
+    this.#files = files;
     this.#changed();
   }
 

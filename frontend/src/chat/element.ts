@@ -1,5 +1,6 @@
 import { make } from "../dom";
 import { Api, type Token } from "./api";
+import type { Draft } from "./composer";
 import { type ConversationRef, ConversationStore } from "./conversation-store";
 import { markdown } from "./markdown";
 import { messageRows } from "./messages";
@@ -10,6 +11,9 @@ import { ChatWindow } from "./window";
 
 /** Where the script came from, which is known only while it first runs. */
 const SERVER = new URL("..", (document.currentScript as HTMLScriptElement | null)?.src ?? location.origin).href;
+
+/** By conversation, for a page that replaces the widget when the person turns to another. */
+const drafts = new Map<string, Draft>();
 
 /** Whom a JWT is for. The server checks it; this only notices when the page has signed someone else in. */
 function subject(token = ""): string | undefined {
@@ -88,11 +92,15 @@ export class SluiceChat extends HTMLElement {
       Reflect.deleteProperty(this, "token");
       this.token = token;
     }
+    const draft = drafts.get(this.getAttribute("conversation") ?? "");
+    if (draft) this.#window.composer.draft = draft;
     this.#window.showOpen(this.hasAttribute("open"));
     this.#restart();
   }
 
   disconnectedCallback() {
+    const id = this.conversationId;
+    if (id && !this.hasAttribute("incognito")) drafts.set(id, this.#window.composer.draft);
     this.#closeSession();
   }
 

@@ -217,7 +217,7 @@ final class BatchWriter {
             for (Property property : other.definition().properties()) {
                 if (!dataClass.name().equals(property.objectClass())) continue;
                 if (store.count(Query.of(other, Filter.Test.in(property, ids), 0), DataStore.ReadFilters.NONE) > 0) {
-                    throw Failure.conflict("%s %s can't be deleted while a %s refers to it by %s."
+                    throw Failure.conflict("%s %s can't be deleted while an object of %s refers to it by %s."
                             .formatted(
                                     ids.size() == 1 ? "This" : "A", dataClass.name(), other.name(), property.name()));
                 }

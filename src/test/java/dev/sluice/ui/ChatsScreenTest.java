@@ -5,6 +5,7 @@ import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.FakeTurn.says;
 
 import com.microsoft.playwright.options.FilePayload;
+import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.RefundAgent;
@@ -142,6 +143,23 @@ class ChatsScreenTest {
                     .click();
             screen.sees("false saves its flows as drafts");
             screen.keep("explorer");
+        }
+    }
+
+    @Test
+    void halfTypedTextWaitsInItsConversation() {
+        try (Screen screen = Screen.ofAnAdmin()) {
+            TestChat.Conversation talk =
+                    TestChat.of(FakeModel.that(FakeTurn.says("Hello."))).begin(screen.user());
+            String title = Documents.unique("Order");
+            talk.send(title).ok();
+            screen.visit("chats?conversation=" + talk.get().path("id").stringValue());
+            screen.sees("Hello.");
+            screen.field("Message").fill("And the other");
+            screen.press("New chat");
+            assertThat(screen.field("Message")).isEmpty();
+            screen.page.locator(".side").getByText(title).click();
+            assertThat(screen.field("Message")).hasValue("And the other");
         }
     }
 }

@@ -9,6 +9,8 @@ import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import org.assertj.core.api.Assertions;
@@ -75,6 +77,17 @@ class SettingsTest {
             screen.page.navigate("/settings?tab=account");
             screen.sees("API keys");
             screen.shoot("account");
+        }
+    }
+
+    @Test
+    void aModelWhoseSecretIsGoneSaysSo() {
+        String model = FakeModel.with("{apiKeySecret: 'NEVER_SET'}", FakeTurn.says("Hello."))
+                .name();
+        try (Screen screen = Screen.ofAnAdmin()) {
+            screen.page.navigate("/settings?tab=models");
+            PlaywrightAssertions.assertThat(screen.page.locator(".entry:has(.strong:text-is('%s'))".formatted(model)))
+                    .containsText("Its key is missing");
         }
     }
 

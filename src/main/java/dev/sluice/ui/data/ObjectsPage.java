@@ -189,7 +189,8 @@ final class ObjectsPage extends Div {
         String objects = Texts.count(number, noun());
         var modal = new Modal(
                 "Delete %s?".formatted(objects),
-                new Paragraph("This can't be undone. If one of them can't be deleted, none is."));
+                new Paragraph(
+                        "This can't be undone." + (number == 1 ? "" : " If one of them can't be deleted, none is.")));
         modal.withAction("Delete " + objects, () -> {
                     if (objects().count(which) == number)
                         Components.toast("Deleted " + Texts.count(objects().deleteAll(which, number), noun()));

@@ -19,8 +19,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What a dialog's fields held when it opened, so that the changes made in them can be moved to another opening of it. */
 final class DialogEntries {
-    /** A change that was not moved, as someone else has changed the same thing. */
-    record LeftOut(String label, JsonNode mine) {}
+    /**
+     * A change that was not moved, as someone else has changed the same thing.
+     *
+     * @param mine null for a secret, which they may have changed without it showing
+     */
+    record LeftOut(String label, @Nullable JsonNode mine) {}
 
     private record Entry(
             HasValue<?, Object> field, @Nullable Object first) {}
@@ -49,15 +53,11 @@ final class DialogEntries {
             Object typed = mine.field().getValue();
             if (Objects.equals(typed, mine.first())) return;
             Entry theirs = current.byLabel.get(label);
-            if (theirs != null && Objects.equals(theirs.first(), mine.first()))
+            if ((Object) mine.field() instanceof PasswordField) leftOut.add(new LeftOut(label, null));
+            else if (theirs != null && Objects.equals(theirs.first(), mine.first()))
                 theirs.field().setValue(typed);
             else if (theirs == null || !Objects.equals(theirs.first(), typed))
-                leftOut.add(new LeftOut(
-                        label,
-                        Json.of(
-                                (Object) mine.field() instanceof PasswordField
-                                        ? "(hidden)"
-                                        : Objects.toString(typed, ""))));
+                leftOut.add(new LeftOut(label, Json.of(Objects.toString(typed, ""))));
         });
         for (int i = 0; i < Math.min(documents.size(), current.documents.size()); i++) {
             Document mine = documents.get(i);

@@ -3,6 +3,7 @@ package dev.sluice.ui.kit;
 import static dev.sluice.ui.kit.Components.div;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Paragraph;
 import dev.sluice.value.Failure;
 import java.util.List;
 import java.util.Optional;
@@ -49,8 +50,14 @@ final class EditedVersion<T> {
                         "git-merge",
                         leftOut.isEmpty()
                                 ? "This is their version, with your changes added. Look it over, then save."
-                                : "This is their version, with your other changes added. You both changed what follows, so yours is here to copy."));
-        leftOut.forEach(one -> told.add(Components.value(one.label(), "as you had it", one.mine())));
+                                : "This is their version, with your changes added but for what follows."));
+        for (DialogEntries.LeftOut one : leftOut)
+            told.add(
+                    one.mine() == null
+                            ? new Paragraph(
+                                    "%s: they may have replaced it. Type yours again if it should replace theirs."
+                                            .formatted(one.label()))
+                            : Components.value(one.label(), "as you had it, before they changed it too", one.mine()));
         next.dialog.body().addComponentAsFirst(told);
         next.open();
         next.dialog.changed();

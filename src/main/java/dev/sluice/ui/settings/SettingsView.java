@@ -21,6 +21,7 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.Audit;
+import dev.sluice.access.Secrets;
 import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
@@ -38,6 +39,7 @@ import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.uses.Resource;
 import dev.sluice.value.BundlePart;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.Setting;
@@ -136,6 +138,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     }
 
     private Div models(Runnable refresh) {
+        List<String> secrets = Named.names(services.secrets().list(services.caller(), false));
         return page(
                 "Models",
                 "Flows refer to a model by its name, so you can change what is behind it at any time.",
@@ -154,6 +157,8 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                                     ? "Plays back a script, whatever it is asked"
                                                     : model.caption() + " at " + model.url(""))));
                     if (model.isScripted()) entry.add(chip("warning", "scroll-text", "Scripted"));
+                    if (model.apiKeySecret() != null && !secrets.contains(model.apiKeySecret()))
+                        entry.add(chip("danger", "key-round", "Its key is missing"));
                     entry.add(iconButton(
                             "Edit " + model.name(),
                             "pencil",
@@ -232,6 +237,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             Drafts drafts,
             Catalog catalog,
             Audit audit,
+            Secrets secrets,
             Publisher publisher,
             TimeZones zones,
             Plugins plugins,

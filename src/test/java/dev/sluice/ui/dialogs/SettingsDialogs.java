@@ -1,5 +1,6 @@
 package dev.sluice.ui.dialogs;
 
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -116,11 +117,11 @@ final class SettingsDialogs {
                 it.open("settings?tab=secrets")
                         .press("Edit " + name)
                         .fill("Value", "the second value")
-                        .merges(
-                                () -> put("secrets/" + name, "{value: 'the first value', hosts: ['only.example']}"),
-                                "secrets",
-                                audited(name),
-                                "only.example");
+                        .refusesAfter("Save", () -> put("secrets/" + name, "{value: 'their new value'}"), "secrets")
+                        .press("Load their version")
+                        .sees("Type yours again");
+                assertThat(it.screen.field("Value")).isEmpty();
+                it.fill("Value", "the second value").actsOnce("Save", audited(name));
             }),
             new DialogRow("SettingsView", "delete", it -> {
                 String role = unique("clerk");

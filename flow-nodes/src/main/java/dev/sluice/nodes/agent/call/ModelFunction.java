@@ -28,22 +28,25 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A tool's function as the model sees it, with its arguments under names that every provider accepts. */
 public final class ModelFunction {
-    /** Labels by the prefix of a function's name. A longer prefix must come before any shorter one that it starts with. */
+    /**
+     * Labels by the prefix of a function's name. A longer prefix must come before any shorter one that it starts with. Those of
+     * changes are not in the past tense, as they also show while a call waits for approval, and after it is denied.
+     */
     private static final List<Map.Entry<String, String>> LABELS = List.of(
             Map.entry("list_files_", "Listed %s"),
             Map.entry("read_file_", "Read a file in %s"),
-            Map.entry("create_file_", "Wrote a file in %s"),
-            Map.entry("replace_file_", "Rewrote a file in %s"),
-            Map.entry("update_file_", "Changed a file in %s"),
+            Map.entry("create_file_", "Write a file in %s"),
+            Map.entry("replace_file_", "Rewrite a file in %s"),
+            Map.entry("update_file_", "Change a file in %s"),
             Map.entry("remove_file_", "Set aside a file in %s"),
-            Map.entry("persist_files_", "Saved %s"),
+            Map.entry("persist_files_", "Save %s"),
             Map.entry("search_", "Looked up %s"),
             Map.entry("query_", "Looked up %s"),
             Map.entry("aggregate_", "Summed up %s"),
-            Map.entry("create_", "Added to %s"),
-            Map.entry("update_", "Changed %s"),
+            Map.entry("create_", "Add to %s"),
+            Map.entry("update_", "Change %s"),
             Map.entry("remove_", "Set aside %s"),
-            Map.entry("persist_", "Saved %s"),
+            Map.entry("persist_", "Save %s"),
             Map.entry("get_param_", "Checked %s"),
             Map.entry("get_variable_", "Checked %s"),
             Map.entry("set_variable_", "Noted %s"));

@@ -138,7 +138,7 @@ record MemoryTool(
                                             false)),
                             true,
                             (call, input) -> remember(entries, call, input),
-                            "Remembered something")
+                            "Remember something")
                     .leaving()
                     .exposing(Exposure.NONE));
         return functions;

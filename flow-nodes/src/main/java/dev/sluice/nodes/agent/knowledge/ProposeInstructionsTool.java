@@ -57,7 +57,7 @@ record ProposeInstructionsTool() implements Tool {
                                 return Json.of("It has been proposed, and has no effect until a person publishes it.");
                             });
                         },
-                        "Proposed new instructions")
+                        "Propose new instructions")
                 .leaving());
     }
 

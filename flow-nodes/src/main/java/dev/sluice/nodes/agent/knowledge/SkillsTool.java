@@ -106,7 +106,7 @@ record SkillsTool(
                                                 "instructions", Skill.MAX_TEXT, "All of them, in Markdown.", true)),
                                 true,
                                 this::save,
-                                "Saved a skill")
+                                "Save a skill")
                         .leaving()
                         .exposing(Exposure.NONE));
     }

@@ -62,7 +62,7 @@ record TriggerTool(
                     List.of(agent(frame.context()), context),
                     true,
                     (call, input) -> start(launcher, call, peer(input), input, Duration.ZERO),
-                    "Started another agent"));
+                    "Start another agent"));
         if (schedule)
             functions.add(ToolFunction.settled(
                     "schedule_run",

@@ -45,7 +45,7 @@ record ProposeRuleTool() implements Tool {
                                 ToolArgument.text("reason", "Why you propose it.", true)),
                         true,
                         ProposeRuleTool::propose,
-                        "Proposed a rule")
+                        "Propose a rule")
                 .leaving());
     }
 
