@@ -22,7 +22,7 @@ record ReferencesTo(DataClass target, DataStore store, Schema schema) {
     private void requireNoneFrom(DataClass other, List<String> ids) {
         for (Property property : other.definition().properties())
             if (refers(other, property, ids))
-                throw Failure.conflict("%s %s can't be deleted while a %s refers to it by %s."
+                throw Failure.conflict("%s %s can't be deleted while an object of %s refers to it by %s."
                         .formatted(ids.size() == 1 ? "This" : "A", target.name(), other.name(), property.name()));
     }
 

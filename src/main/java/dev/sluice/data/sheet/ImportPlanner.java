@@ -142,7 +142,7 @@ final class ImportPlanner {
                             rows.getFirst().number(),
                             "",
                             Failure.permission(
-                                    "Its reference is set after all rows are saved, and you may not update a %s."
+                                    "Its reference is set after all rows are saved, and you may not update objects of %s."
                                             .formatted(dataClass.name()))));
     }
 
