@@ -9,3 +9,8 @@ test("a long text is shown around what differs, and a short one whole", () => {
   assert.equal(aroundDifference(`a${same}b`, `c${same}d`), `a${same}b`);
   assert.equal(aroundDifference("open", "opened"), "open");
 });
+
+test("a difference that can't be seen is named", () => {
+  assert.equal(aroundDifference("Acme ", "Acme"), "Acme‹space›");
+  assert.equal(aroundDifference("Acme\u00a0Ltd", "Acme Ltd"), "Acme‹no-break space›Ltd");
+});

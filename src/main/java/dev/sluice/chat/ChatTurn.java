@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.NoAnswerText;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
@@ -81,6 +82,7 @@ public final class ChatTurn implements AutoCloseable {
     private final Map<String, String> labels = new HashMap<>();
     private final List<JsonNode> replies = new ArrayList<>();
     private Event.@Nullable AgentFinished lastAgent;
+    private DeferredMessages deferred = DeferredMessages.NONE;
     private boolean waiting;
 
     /** Whether the action's last node is an agent that appends no messages, so that its replies are the answer. */
@@ -102,21 +104,33 @@ public final class ChatTurn implements AutoCloseable {
 
     /** The next updates. The list is empty if none come within a short wait. */
     public List<Update> next() throws InterruptedException {
-        return follower.next().stream()
-                .flatMap(update -> Stream.ofNullable(toUpdate(update)))
-                .toList();
+        return follower.next().stream().flatMap(this::toUpdates).toList();
     }
 
-    private @Nullable Update toUpdate(RunUpdate update) {
+    private Stream<Update> toUpdates(RunUpdate update) {
         return switch (update) {
-            case RunUpdate.TextDelta delta -> isOfSpeakingAgent(delta.path(), 1) ? new Update.Text(delta.text()) : null;
-            case RunUpdate.TextWithdrawn withdrawn ->
-                isOfSpeakingAgent(withdrawn.path(), 1) ? new Update.Withdrawn() : null;
+            case RunUpdate.TextDelta delta
+            when isOfSpeakingAgent(delta.path(), 1) -> Stream.of(new Update.Text(delta.text()));
+            case RunUpdate.TextWithdrawn withdrawn
+            when isOfSpeakingAgent(withdrawn.path(), 1) -> Stream.of(new Update.Withdrawn());
             case RunUpdate.Logged logged -> {
                 track(logged.path(), logged.event());
-                yield toUpdate(logged.path(), logged.event());
+                Update own = toUpdate(logged.path(), logged.event());
+                // A reply that is not saved is an answer too.
+                DeferredMessages.Outcome outcome = deferred.after(
+                        own instanceof Update.Added(JsonNode message)
+                                ? new Event.MessageAdded(message)
+                                : logged.event());
+                deferred = outcome.rest();
+                List<Update> updates = Stream.concat(
+                                outcome.due().stream().<Update>map(Update.Added::new), Stream.ofNullable(own))
+                        .toList();
+                for (Update one : updates)
+                    if (one instanceof Update.Added(JsonNode message) && MessageClass.hasRole(message, "assistant"))
+                        replies.add(message);
+                yield updates.stream();
             }
-            case RunUpdate.EndedWithoutLog _ -> null;
+            default -> Stream.empty();
         };
     }
 
@@ -139,7 +153,7 @@ public final class ChatTurn implements AutoCloseable {
 
     private @Nullable Update toUpdate(String path, Event event) {
         return switch (event) {
-            case Event.MessageAdded(JsonNode message) -> added(message);
+            case Event.MessageAdded(JsonNode message) -> new Update.Added(message);
             case Event.ModelReplied replied
             when lastNodeAnswers && isOfSpeakingAgent(path, 1) ->
                 unsaved(replied.reply().text());
@@ -188,13 +202,8 @@ public final class ChatTurn implements AutoCloseable {
                 Json.outwards("/" + path).skip(below).findFirst().orElse("/").substring(1));
     }
 
-    private Update added(JsonNode message) {
-        if (message.path("role").stringValue("").equalsIgnoreCase("assistant")) replies.add(message);
-        return new Update.Added(message);
-    }
-
-    private @Nullable Update unsaved(@Nullable String text) {
-        return text == null || text.isBlank() ? null : added(reply(text));
+    private static @Nullable Update unsaved(@Nullable String text) {
+        return text == null || text.isBlank() ? null : new Update.Added(reply(text));
     }
 
     private static JsonNode reply(String text) {
@@ -211,12 +220,18 @@ public final class ChatTurn implements AutoCloseable {
     public Result result() {
         Run run = follower.summary();
         List<JsonNode> messages = new ArrayList<>(replies);
-        if (replies.stream().allMatch(reply -> reply.has("notice"))
-                && run.status() == Run.Status.SUCCEEDED
-                && lastAgent != null
-                && lastAgent.lastMessage() != null) messages.addFirst(reply(lastAgent.lastMessage()));
-        if (messages.isEmpty() && run.status() == Run.Status.SUCCEEDED && lastAgent != null)
-            messages.add(MessageClass.shown(MessageClass.emptyReply()));
+        if (run.status() == Run.Status.SUCCEEDED && lastAgent != null) {
+            String last = lastAgent.lastMessage();
+            if (last != null && replies.stream().noneMatch(MessageClass::isAnswer)) messages.addFirst(reply(last));
+            TerminationReason reason =
+                    TerminationReason.of(lastAgent.terminationReason()).orElseThrow();
+            // An agent that appends leaves this notice itself.
+            if (messages.isEmpty()
+                    || (lastNodeAnswers
+                            && reason.isLimit()
+                            && messages.stream().noneMatch(one -> one.has(MessageClass.UNFINISHED))))
+                messages.add(MessageClass.shown(MessageClass.noAnswer(NoAnswerText.of(reason, false, last != null))));
+        }
         return new Result(
                 run.id(),
                 run.status(),

@@ -41,12 +41,15 @@ record ConversationProjector(ConversationStores stores) implements RunConversati
                     ConversationState progress = conversation.progress();
                     Conversation updated = conversation;
                     for (Event event : events) {
+                        DeferredMessages.Outcome deferred = progress.deferred().after(event);
+                        progress = progress.withDeferred(deferred.rest());
+                        List<JsonNode> added = new ArrayList<>(deferred.due());
+                        if (event instanceof Event.MessageAdded(JsonNode message)) added.add(message);
+                        for (JsonNode message : added) {
+                            store.put(transaction, conversation, message);
+                            if (MessageClass.hasRole(message, "user")) progress = progress.opened();
+                        }
                         switch (event) {
-                            case Event.MessageAdded(JsonNode message) -> {
-                                store.put(transaction, conversation, message);
-                                if (message.path("role").stringValue("").equalsIgnoreCase("user"))
-                                    progress = progress.opened();
-                            }
                             case Event.MessageChanged(JsonNode message) ->
                                 store.put(transaction, conversation, message);
                             case Event.ContextUse used -> progress = progress.withContext(used);
@@ -101,6 +104,7 @@ record ConversationProjector(ConversationStores stores) implements RunConversati
 
     private static boolean matters(Event event) {
         return event instanceof Event.MessageAdded
+                || event instanceof Event.MessageDeferred
                 || event instanceof Event.MessageChanged
                 || event instanceof Event.ContextUse
                 || event instanceof Event.Suggested

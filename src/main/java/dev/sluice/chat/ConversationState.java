@@ -1,5 +1,7 @@
 package dev.sluice.chat;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.flow.ChatContext.QueuedMessage;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
@@ -27,8 +29,14 @@ record ConversationState(
         List<QueuedMessage> queue,
         @Nullable TurnEnding last,
         Event.@Nullable ContextUse context,
-        List<String> suggestions) {
-    static final ConversationState NONE = new ConversationState(null, 0, null, null, List.of(), null, null, List.of());
+        List<String> suggestions,
+        DeferredMessages deferred) {
+    static final ConversationState NONE =
+            new ConversationState(null, 0, null, null, List.of(), null, null, List.of(), DeferredMessages.NONE);
+
+    ConversationState {
+        deferred = requireNonNullElse(deferred, DeferredMessages.NONE);
+    }
 
     /** @param isKept whether the chat keeps its messages */
     ConversationState running(UUID now, QueuedMessage sent, boolean isKept) {
@@ -41,7 +49,8 @@ record ConversationState(
                 queue.stream().filter(queued -> !queued.equals(sent)).toList(),
                 null,
                 context,
-                List.of());
+                List.of(),
+                DeferredMessages.NONE);
     }
 
     /** The person's message, if a run that ends like this neither has added it nor gives it back to the queue. */
@@ -52,13 +61,13 @@ record ConversationState(
     }
 
     ConversationState opened() {
-        return new ConversationState(run, runs, null, null, queue, last, context, suggestions);
+        return new ConversationState(run, runs, null, null, queue, last, context, suggestions, deferred);
     }
 
     /** If the run failed before it added its queued message, that goes back in the queue. The queue is then paused, as the rest would fail too. */
     ConversationState ended(TurnEnding how) {
         if (opening == null || how.status() != Run.Status.FAILED)
-            return new ConversationState(null, runs, null, null, queue, how, context, suggestions);
+            return new ConversationState(null, runs, null, null, queue, how, context, suggestions, deferred);
         return new ConversationState(
                 null,
                 runs,
@@ -67,7 +76,8 @@ record ConversationState(
                 Stream.concat(Stream.of(opening), queue.stream()).toList(),
                 new TurnEnding(Run.Status.SKIPPED, how.error()),
                 context,
-                suggestions);
+                suggestions,
+                deferred);
     }
 
     /** Unpauses the queue. */
@@ -80,11 +90,13 @@ record ConversationState(
                 queue,
                 last != null && last.holdsTheQueue() ? null : last,
                 context,
-                suggestions);
+                suggestions,
+                deferred);
     }
 
     ConversationState withQueue(List<QueuedMessage> now) {
-        return new ConversationState(run, runs, opening, unsent, List.copyOf(now), last, context, suggestions);
+        return new ConversationState(
+                run, runs, opening, unsent, List.copyOf(now), last, context, suggestions, deferred);
     }
 
     ConversationState enqueue(QueuedMessage sent) {
@@ -101,11 +113,15 @@ record ConversationState(
     }
 
     ConversationState withContext(Event.ContextUse now) {
-        return new ConversationState(run, runs, opening, unsent, queue, last, now, suggestions);
+        return new ConversationState(run, runs, opening, unsent, queue, last, now, suggestions, deferred);
     }
 
     ConversationState withSuggestions(List<String> now) {
-        return new ConversationState(run, runs, opening, unsent, queue, last, context, now);
+        return new ConversationState(run, runs, opening, unsent, queue, last, context, now, deferred);
+    }
+
+    ConversationState withDeferred(DeferredMessages now) {
+        return new ConversationState(run, runs, opening, unsent, queue, last, context, suggestions, now);
     }
 
     boolean awaitsARun() {

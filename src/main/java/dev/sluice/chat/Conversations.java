@@ -144,8 +144,13 @@ public class Conversations {
         Conversation conversation = opened.conversation;
         ConversationState progress = conversation.progress();
         Goal goal = conversation.goal();
-        List<JsonNode> messages = stores.of(conversation).messages(conversation).stream()
-                .map(kept -> shown(kept, opened))
+        List<ConversationStore.StoredMessage> stored = stores.of(conversation).messages(conversation);
+        // Most conversations have nothing that depends on it, and save the query.
+        boolean isBuilder =
+                (goal != null || stored.stream().anyMatch(kept -> causeOf(kept).isString()))
+                        && opened.mayOpenItsFlow(drafts);
+        List<JsonNode> messages = stored.stream()
+                .map(kept -> shown(kept, opened.chatUser, isBuilder))
                 .toList();
         return new Shown(
                 conversation.id(),
@@ -159,16 +164,19 @@ public class Conversations {
                 progress.context(),
                 progress.suggestions(),
                 shares.token(conversation).orElse(null),
-                goal == null || opened.mayOpenItsFlow(drafts) ? goal : goal.withoutReason(),
+                goal == null || isBuilder ? goal : goal.withoutReason(),
                 progress.awaitsARun(),
                 new WorkerStore(stores.database().sql()).anyOf(conversation.id()));
     }
 
-    private JsonNode shown(ConversationStore.StoredMessage kept, OpenedConversation opened) {
+    private static JsonNode shown(ConversationStore.StoredMessage kept, ChatUser to, boolean withCause) {
         ObjectNode shown = MessageClass.shown(kept.message())
-                .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), opened.chatUser));
-        JsonNode cause = kept.message().path(MessageClass.TRACE).path(MessageClass.CAUSE);
-        return cause.isString() && opened.mayOpenItsFlow(drafts) ? shown.set(MessageClass.CAUSE, cause) : shown;
+                .set("usage", kept.usage() == null ? Json.NULL : shown(kept.usage(), to));
+        return withCause && causeOf(kept).isString() ? shown.set(MessageClass.CAUSE, causeOf(kept)) : shown;
+    }
+
+    private static JsonNode causeOf(ConversationStore.StoredMessage kept) {
+        return kept.message().path(MessageClass.TRACE).path(MessageClass.CAUSE);
     }
 
     /** Guests are not shown the cost. */

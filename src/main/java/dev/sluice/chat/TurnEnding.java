@@ -1,6 +1,7 @@
 package dev.sluice.chat;
 
 import dev.sluice.flow.ErrorText;
+import dev.sluice.flow.NoAnswerText;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.SchemaName;
@@ -20,11 +21,7 @@ public record TurnEnding(Run.Status status, @Nullable TurnError error) {
         Failure.Info error = run.error();
         if (error == null) return new TurnEnding(run.status(), null);
         if (forGuest && run.ranOutOfBudget())
-            return new TurnEnding(
-                    run.status(),
-                    new TurnError(
-                            Failure.LIMIT,
-                            "This assistant has used up its budget, so it can't answer now. Please try again later."));
+            return new TurnEnding(run.status(), new TurnError(Failure.LIMIT, NoAnswerText.OUT_OF_BUDGET));
         return new TurnEnding(
                 run.status(),
                 !forGuest || error.status() != null

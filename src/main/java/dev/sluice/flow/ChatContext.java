@@ -29,12 +29,23 @@ public record ChatContext(
         boolean incognito) {
     /** Adds a message to the conversation, and not to the data source: the rest of the run goes on as it would without it. */
     public Event.MessageAdded add(JsonNode values, Scope scope) {
-        return new Event.MessageAdded(MessageClass.DATA_CLASS.newObject(
+        return new Event.MessageAdded(message(values, scope));
+    }
+
+    /** The same for a message that waits for the run's end. It keeps the place in the conversation that it would have had now. */
+    public Event.MessageDeferred defer(
+            JsonNode values, Event.MessageDeferred.Unless unless, @Nullable JsonNode otherwise, Scope scope) {
+        return new Event.MessageDeferred(
+                message(values, scope), unless, otherwise == null ? Json.NULL : message(otherwise, scope));
+    }
+
+    private JsonNode message(JsonNode values, Scope scope) {
+        return MessageClass.DATA_CLASS.newObject(
                 Json.copy(values).put("conversation", conversation == null ? null : conversation.toString()),
                 ValueType.Spelling.EXACT,
                 scope.newId(),
                 scope.now(),
-                scope.caller()));
+                scope.caller());
     }
 
     /** @param id that of its staged bytes */

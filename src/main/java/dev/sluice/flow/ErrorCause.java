@@ -6,10 +6,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The causes of errors that someone can mend on a screen. A stored error has only its message to tell them by. */
+/** The causes of errors that someone can mend on a screen, which only choose the links beside an error. A stored error has only its message to tell them by. */
 public enum ErrorCause {
     MONTHLY_BUDGET("the monthly budget of the (user|flow) .+ is used up"),
-    AGENT_BUDGET("The agent stopped with " + TerminationReason.TIER_LIMIT),
     AGENT_LIMIT("The agent stopped with "),
     MODEL_NOT_ALLOWED("The model \\S+ is not among those that"),
     OWN_SECRET("needs a secret of your own"),

@@ -3,9 +3,7 @@ package dev.sluice.flow;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Setting;
-import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A run's error as people read it. What is stored stays in the API's words, as programs go by those and a replay compares
@@ -41,17 +39,6 @@ public final class ErrorText {
             case Failure.PLUGIN -> "Plug-in failed";
             default -> Texts.label(code);
         };
-    }
-
-    /** For a run that has an error: the limit that stopped its agent, or else the kind of error. */
-    public static String title(String code, Optional<String> terminationReason) {
-        return terminationReason
-                .filter(reason -> code.equals(Failure.LIMIT)
-                        && Stream.of(TerminationReason.values())
-                                .anyMatch(known ->
-                                        known.isLimit() && known.toString().equals(reason)))
-                .map(TerminationReason::labelOf)
-                .orElseGet(() -> title(code));
     }
 
     /** The message without its stop reason, and with each setting under the label that the inspector gives it. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.access.User;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
@@ -107,6 +108,28 @@ public sealed interface Event {
 
     /** A whole message, with its trace, has been added to a chat's data source. */
     record MessageAdded(JsonNode message) implements Event {}
+
+    /**
+     * A message that joins the chat when the run ends, unless what the run does until then makes it wrong or needless.
+     *
+     * @param otherwise the message that then takes its place, or JSON's null
+     */
+    record MessageDeferred(JsonNode message, Unless unless, JsonNode otherwise) implements Event {
+        public enum Unless {
+            /** The run adds the person's message by other means. */
+            TAKEN,
+            /** A reply follows. */
+            ANSWERED,
+            /** The run succeeds. */
+            SUCCEEDED;
+
+            @JsonValue
+            @Override
+            public String toString() {
+                return name().toLowerCase(Locale.ROOT);
+            }
+        }
+    }
 
     record MessageChanged(JsonNode message) implements Event {}
 

@@ -7,7 +7,13 @@ package dev.sluice.flow;
 public enum RunFormat {
     /** 0.1.0, whose journals name no format. */
     V1,
-    V2;
+    V2,
+    /** A chat keeps what happened in a turn that has no whole answer. */
+    V3;
 
-    public static final RunFormat CURRENT = V2;
+    public static final RunFormat CURRENT = V3;
+
+    public boolean isBefore(RunFormat other) {
+        return compareTo(other) < 0;
+    }
 }

@@ -3,7 +3,9 @@ package dev.sluice.flow;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Labelled;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Why an agent stopped. */
 public enum TerminationReason implements Labelled {
@@ -15,6 +17,11 @@ public enum TerminationReason implements Labelled {
     TIER_LIMIT,
     ABORTED,
     ERROR;
+
+    /** Whether the agent ended its turn by itself. */
+    public boolean isWhole() {
+        return this == COMPLETED || this == USER_INPUT;
+    }
 
     public boolean isLimit() {
         return this == MAX_ITERATIONS || this == MAX_FAILURES || this == TIMEOUT || this == TIER_LIMIT;
@@ -36,11 +43,13 @@ public enum TerminationReason implements Labelled {
 
     /** @param word as the API and the journal have it */
     public static String labelOf(String word) {
+        return of(word).map(TerminationReason::label).orElseGet(() -> Texts.label(word));
+    }
+
+    public static Optional<TerminationReason> of(@Nullable String word) {
         return Stream.of(values())
                 .filter(reason -> reason.toString().equals(word))
-                .findFirst()
-                .map(TerminationReason::label)
-                .orElseGet(() -> Texts.label(word));
+                .findFirst();
     }
 
     @Override

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.approval.GeneralRule;
@@ -123,8 +122,7 @@ public record Expectation(
             failures.add(
                     run.error() == null
                             ? "The run was %s.".formatted(run.status())
-                            : "The run failed: %s."
-                                    .formatted(ErrorText.title(run.error().code(), Optional.of(reason))));
+                            : "The run failed: %s.".formatted(run.errorTitle().orElseThrow()));
 
         List<Event.ToolFinished> calls = only(Event.ToolFinished.class, events).toList();
         toolsCalled.stream()

@@ -2,7 +2,6 @@ package dev.sluice.flow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ErrorTextTest {
@@ -18,9 +17,8 @@ class ErrorTextTest {
     }
 
     @Test
-    void aLimitIsNamedByWhatRanOutAndAFlowsOwnCodeIsSpelledOut() {
-        assertThat(ErrorText.title("limit", Optional.of("tier_limit"))).isEqualTo("Out of budget");
-        assertThat(ErrorText.title("limit", Optional.of("completed"))).isEqualTo("Limit reached");
-        assertThat(ErrorText.title("out_of_stock", Optional.of("timeout"))).isEqualTo("Out of stock");
+    void aFlowsOwnCodeIsSpelledOut() {
+        assertThat(ErrorText.title("limit")).isEqualTo("Limit reached");
+        assertThat(ErrorText.title("out_of_stock")).isEqualTo("Out of stock");
     }
 }

@@ -6,23 +6,30 @@ import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.FakeTurn.says;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.flow.NoAnswerText;
 import dev.sluice.model.Usage;
 import dev.sluice.notification.Notifications;
 import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class BudgetNoticesTest {
+    private static final String VISITORS = "{auth: {type: 'public'}}";
+
     /** Each reply uses 110 tokens. */
     private final FakeModel model = FakeModel.that(says("Done."));
 
@@ -108,5 +115,45 @@ class BudgetNoticesTest {
 
         Awaitility.await()
                 .untilAsserted(() -> assertThat(toldOf(chat.name())).containsExactly("ran out of its own budget"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", conversation: null"})
+    void aBudgetThatDoesNotFailTheRunIsToldToTheVisitorAndTheAdmins(String more) {
+        TestChat chat = TestChat.of(
+                model, VISITORS, "{limits: {maxTotalTokens: 0, onLimit: 'complete'}%s}".formatted(more), "{}");
+        TestChat.Conversation visit = chat.begin(App.NOBODY);
+
+        JsonNode turn = visit.send("Hello").ok();
+
+        assertThat(turn.path("status").stringValue()).isEqualTo("succeeded");
+        assertThat(Documents.each(turn.path("messages"), "content")).containsExactly(NoAnswerText.OUT_OF_BUDGET);
+        if (more.isEmpty()) visit.untilSaid("user: Hello", "assistant: " + NoAnswerText.OUT_OF_BUDGET);
+        Awaitility.await()
+                .untilAsserted(() -> assertThat(toldOf(chat.name())).containsExactly("ran out of its own budget"));
+    }
+
+    @Test
+    void aLaterErrorIsNotBlamedOnAnEarlierAgentsBudget() {
+        JsonNode spent = TestChat.agent("spent", model, "{limits: {maxTotalTokens: 0, onLimit: 'complete'}}");
+        TestChat looping = TestChat.of(
+                FakeModel.that(FakeTurn.calls("nothing")),
+                VISITORS,
+                "{limits: {maxIterations: 1}}",
+                "{nodes: [%s]}".formatted(spent));
+        TestChat throwing = TestChat.of(
+                model,
+                VISITORS,
+                "{}",
+                "{nodes: [%s, {id: 'no', type: 'throw', code: 'limit', status: 429, message: 'Call us.'}]}"
+                        .formatted(spent));
+
+        assertThat(Stream.of(looping, throwing)
+                        .map(chat -> chat.begin(App.NOBODY)
+                                .send("Hello")
+                                .ok()
+                                .at("/error/message")
+                                .stringValue()))
+                .containsExactly("Something went wrong, and there is no answer.", "Call us.");
     }
 }

@@ -53,6 +53,15 @@ public record TestChat(TestFlow flow) {
         return publish(new TestFlow(unique("chat")), model, trigger, agent, action, otherActions);
     }
 
+    /** An agent node that appends to the chat's messages, with more settings. */
+    public static ObjectNode agent(String id, FakeModel model, String settings) {
+        return json(
+                        "{id: '%s', type: 'agent', mode: 'assistant', model: '%s', system: 'A secret prompt.', task: '{{ text }}', conversation: {messages: 'history', sort: [{property: 'createdAt'}], append: true}}",
+                        id, model.name())
+                .asObject()
+                .setAll(json(settings).asObject());
+    }
+
     /** A new version, with none of the settings that it had. */
     public void republish(FakeModel model) {
         publish(flow, model, "{}", "{}", "{}");
@@ -71,12 +80,7 @@ public record TestChat(TestFlow flow) {
         main.withArrayProperty("triggers").add(chat);
         main.withArrayProperty("params").add(json("{name: 'text', type: 'string'}"));
         main.withArrayProperty("dataSources").add(json("{name: 'history', class: '$Message'}"));
-        main.withArrayProperty("nodes")
-                .add(json(
-                                "{id: 'agent', type: 'agent', mode: 'assistant', model: '%s', system: 'A secret prompt.', task: '{{ text }}', conversation: {messages: 'history', sort: [{property: 'createdAt'}], append: true}}",
-                                model.name())
-                        .asObject()
-                        .setAll(json(agent).asObject()));
+        main.withArrayProperty("nodes").add(agent("agent", model, agent));
         App.ADMIN
                 .apply(
                         "flows",

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.chat.ChatTurn;
 import dev.sluice.chat.ChatTurns;
 import dev.sluice.chat.TurnEnding;
+import dev.sluice.data.classes.MessageClass;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -37,7 +38,8 @@ final class AppendOnlyText {
             // The retry is not streamed but sent once it is complete. It usually begins with what has been sent.
             case ChatTurn.Update.Withdrawn _ -> withdrawn = true;
             case ChatTurn.Update.Added(JsonNode message)
-            when message.path("role").stringValue("").equalsIgnoreCase("assistant") ->
+            when MessageClass.hasRole(message, "assistant")
+                    && !message.path("content").stringValue("").isEmpty() ->
                 complete(message.path("content").stringValue(""), pieces);
             default -> {}
         }

@@ -129,6 +129,7 @@ record OpenAiRoutes(ChatAccess access, ChatTurns turns, CrossOrigin crossOrigin)
                         "content",
                         result.messages().stream()
                                 .map(message -> message.path("content").stringValue(""))
+                                .filter(text -> !text.isEmpty())
                                 .collect(joining("\n\n")))
                 .putNull("refusal");
         JsonBodies.send(200, answer.set("usage", usage(result)), response);

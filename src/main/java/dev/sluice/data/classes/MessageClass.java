@@ -18,7 +18,7 @@ public final class MessageClass {
     /** In a trace: the message ends a turn that has no whole answer. */
     public static final String UNFINISHED = "unfinished";
 
-    /** In the trace of an unfinished turn's last message: the calls since the message before, as a person sees them. */
+    /** In a trace: an agent's last calls, which no reply followed, as a person sees them. */
     public static final String STEPS = "steps";
 
     /** In the same trace: the error of the call that ended the turn. It is only for those who may open the flow. */
@@ -41,6 +41,7 @@ public final class MessageClass {
     public static boolean isForPersonOnly(JsonNode message) {
         JsonNode trace = message.path(TRACE);
         return trace.path(UNSENT).booleanValue(false)
+                || (trace.has(STEPS) && message.path("content").stringValue("").isEmpty())
                 || (trace.path(UNFINISHED).booleanValue(false)
                         && trace.path(NOTICE).booleanValue(false));
     }
@@ -70,14 +71,29 @@ public final class MessageClass {
         return steps;
     }
 
-    /** The values of a reply in Sluice's own words, which stands where an agent has given no answer. */
-    public static ObjectNode noAnswer(String words) {
+    /** Whether it has an assistant's own words. It may be as it is stored, or as it is shown. */
+    public static boolean isAnswer(JsonNode message) {
+        return hasRole(message, "assistant")
+                && !message.path("content").stringValue("").isEmpty()
+                && !message.path(NOTICE).booleanValue(false)
+                && !message.path(TRACE).path(NOTICE).booleanValue(false);
+    }
+
+    public static boolean hasRole(JsonNode message, String role) {
+        return message.path("role").stringValue("").equalsIgnoreCase(role);
+    }
+
+    /** The values of a message in Sluice's own words. It is a reply, so that every kind of client shows it. */
+    public static ObjectNode notice(String words) {
         ObjectNode values = Json.object().put("role", "assistant").put("content", words);
-        values.putObject(TRACE).put(NOTICE, true).put(UNFINISHED, true);
+        values.putObject(TRACE).put(NOTICE, true);
         return values;
     }
 
-    public static ObjectNode emptyReply() {
-        return noAnswer("The assistant ended its turn without an answer.");
+    /** The values of a notice that stands where an agent has given no answer. */
+    public static ObjectNode noAnswer(String words) {
+        ObjectNode values = notice(words);
+        values.withObjectProperty(TRACE).put(UNFINISHED, true);
+        return values;
     }
 }

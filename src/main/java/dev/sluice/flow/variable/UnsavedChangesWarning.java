@@ -6,14 +6,11 @@ import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.Scope;
-import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Tells the run's readers, and the person in its chat, that an agent's changes were not saved. The agent may have said that they were. */
 public final class UnsavedChangesWarning {
@@ -38,7 +35,8 @@ public final class UnsavedChangesWarning {
         if (message.isEmpty()) return;
         frame.log("warning", new Event.Warning(message, true));
         ChatContext chat = frame.origin().chat();
-        if (chat != null) frame.step("notice", Event.MessageAdded.class, scope -> notice(message, chat, scope));
+        if (chat != null)
+            frame.step("notice", Event.MessageAdded.class, scope -> chat.add(MessageClass.notice(message), scope));
     }
 
     private static String describe(String title, List<TrackedObject> objects) {
@@ -51,12 +49,5 @@ public final class UnsavedChangesWarning {
                 .filter(part -> !part.isEmpty())
                 .collect(joining(" and "));
         return "Unsaved changes: %s in %s %s not saved.".formatted(what, title, objects.size() == 1 ? "was" : "were");
-    }
-
-    /** As a reply, so that every kind of client shows it and the agent knows of it in the next turn. */
-    private static Event.MessageAdded notice(String text, ChatContext chat, Scope scope) {
-        ObjectNode values = Json.object().put("role", "assistant").put("content", text);
-        values.putObject(MessageClass.TRACE).put(MessageClass.NOTICE, true);
-        return chat.add(values, scope);
     }
 }

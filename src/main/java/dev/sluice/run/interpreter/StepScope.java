@@ -89,7 +89,7 @@ final class StepScope implements Scope {
 
     @Override
     public void refuseSince(RunFormat first, Failure refusal) {
-        if (format().compareTo(first) >= 0) throw refusal;
+        if (!format().isBefore(first)) throw refusal;
         executor.ifLive(_ -> {
             throw refusal;
         });

@@ -184,19 +184,30 @@ public record Run(
                 changes);
     }
 
-    /** Whether it failed because an agent's own budget, or a monthly one, was used up. */
-    public boolean ranOutOfBudget() {
-        return error != null
-                && error.code().equals(Failure.LIMIT)
-                && agents.stream()
-                        .anyMatch(
-                                agent -> TerminationReason.TIER_LIMIT.toString().equals(agent.terminationReason()));
+    /**
+     * The limit at which an agent failed it. That is the last to be cut short of the agents at the node that failed, as the last of all to
+     * start may be one that this agent called. An error with a status is a throw node's own.
+     */
+    private Optional<TerminationReason> failedAtLimit() {
+        if (error == null || !error.code().equals(Failure.LIMIT) || error.status() != null) return Optional.empty();
+        return agents.reversed().stream()
+                .filter(agent -> agent.node().equals(error.node()))
+                .flatMap(agent -> TerminationReason.of(agent.terminationReason()).stream())
+                .filter(reason -> !reason.isWhole())
+                .findFirst()
+                .filter(TerminationReason::isLimit);
     }
 
-    /** Its error in a few words, which quote none of its data. */
+    /** Whether it failed because an agent's own budget, or a monthly one, was used up. */
+    public boolean ranOutOfBudget() {
+        return failedAtLimit().equals(Optional.of(TerminationReason.TIER_LIMIT));
+    }
+
+    /** Its error in a few words, which quote none of its data: the limit that stopped its agent, or else the kind of error. */
     public Optional<String> errorTitle() {
-        Optional<String> reason = agents.reversed().stream().findFirst().map(Agent::terminationReason);
-        return Optional.ofNullable(error).map(failure -> ErrorText.title(failure.code(), reason));
+        return failedAtLimit()
+                .map(TerminationReason::label)
+                .or(() -> Optional.ofNullable(error).map(failure -> ErrorText.title(failure.code())));
     }
 
     /** As a list shows it to someone who may read its params. */

@@ -78,6 +78,7 @@ final class EventRedaction {
             case Event.LockAcquired _ -> new Event.LockAcquired("");
             case Event.Warning _ -> new Event.Warning("");
             case Event.Log _ -> new Event.Log("", "");
+            case Event.MessageDeferred deferred -> new Event.MessageDeferred(NO_JSON, deferred.unless(), NO_JSON);
             case Event.MessageChanged _ -> new Event.MessageChanged(NO_JSON);
             case Event.ContextUse _ -> new Event.ContextUse(null, 0, 0, 0, 0, 0);
             case Event.Suggested _ -> new Event.Suggested(List.of());

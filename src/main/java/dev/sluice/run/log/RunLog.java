@@ -108,6 +108,11 @@ public final class RunLog {
                         started.draft(),
                         started.catalogRevision());
             case Event.MessageAdded added -> new Event.MessageAdded(MessageClass.shown(added.message()));
+            case Event.MessageDeferred(JsonNode message, var unless, JsonNode otherwise) ->
+                new Event.MessageDeferred(
+                        MessageClass.shown(message),
+                        unless,
+                        otherwise.isObject() ? MessageClass.shown(otherwise) : otherwise);
             case Event.RunFinished(String status, JsonNode result, Failure.Info error)
             when error != null ->
                 new Event.RunFinished(

@@ -4,6 +4,8 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.dom.Element;
 import dev.sluice.value.Texts;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** One version of a text. It marks what differs from another version, and folds what is far from any difference. */
@@ -13,6 +15,7 @@ public final class ChangedText extends Span {
 
     private static final int AROUND = 40;
     private static final int MAX_PART = 500;
+    private static final Pattern INVISIBLE = Pattern.compile("[\\p{Z}\\p{Cc}\\p{Cf}]");
 
     private final List<TextDifference.Part> parts;
 
@@ -22,13 +25,40 @@ public final class ChangedText extends Span {
     }
 
     public ChangedText(String text, String other) {
-        parts = text.length() <= SHORT && other.length() <= SHORT
-                ? List.of(new TextDifference.Part(text, false))
-                : TextDifference.of(text, other);
+        parts = parts(text, other);
         setClassName("changed-text");
         List<TextDifference.Part> excerpt = excerpt(parts);
         show(excerpt);
         if (!excerpt.equals(parts)) add(Components.linkButton("Show all", "", () -> show(parts)));
+    }
+
+    static List<TextDifference.Part> parts(String text, String other) {
+        if (!text.equals(other) && visible(text).equals(visible(other)))
+            return TextDifference.of(text, other).stream()
+                    .map(part -> part.differs() ? new TextDifference.Part(spelledOut(part.text()), true) : part)
+                    .toList();
+        return text.length() <= SHORT && other.length() <= SHORT
+                ? List.of(new TextDifference.Part(text, false))
+                : TextDifference.of(text, other);
+    }
+
+    private static String visible(String text) {
+        return INVISIBLE.matcher(text).replaceAll("");
+    }
+
+    /** A mark alone would not tell one kind of space from another. */
+    private static String spelledOut(String text) {
+        return INVISIBLE
+                .matcher(text)
+                .replaceAll(found -> "‹%s›"
+                        .formatted(
+                                switch (found.group()) {
+                                    case "\n" -> "line break";
+                                    case "\t" -> "tab";
+                                    default ->
+                                        Character.getName(found.group().codePointAt(0))
+                                                .toLowerCase(Locale.ROOT);
+                                }));
     }
 
     private void show(List<TextDifference.Part> shown) {

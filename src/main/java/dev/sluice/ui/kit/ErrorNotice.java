@@ -12,7 +12,6 @@ import dev.sluice.flow.ErrorText;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Texts;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** Why a run failed, in the screens' words, with the ways to mend it that are open to the reader. */
@@ -28,8 +27,7 @@ public final class ErrorNotice extends Div {
         // No change to the node mends a monthly budget.
         if (cause.filter(ErrorCause.MONTHLY_BUDGET::equals).isEmpty())
             toNode.apply(
-                            cause.filter(Set.of(ErrorCause.AGENT_LIMIT, ErrorCause.AGENT_BUDGET)::contains)
-                                            .isPresent()
+                            cause.filter(ErrorCause.AGENT_LIMIT::equals).isPresent()
                                     ? "Change its limits"
                                     : "Open the node")
                     .ifPresent(ways::add);
@@ -50,7 +48,7 @@ public final class ErrorNotice extends Div {
             case CONNECTION -> link("Open the connections", "connections");
             case ACCOUNT -> link("Open the users", "users");
             case PLUGIN -> link("Open the plug-ins", "plugins");
-            case AGENT_BUDGET, AGENT_LIMIT -> Optional.empty();
+            case AGENT_LIMIT -> Optional.empty();
         };
     }
 

@@ -55,10 +55,12 @@ record ChangeLabels(ReferenceLabels references, List<Property> properties) {
     }
 
     private Stream<String> setAmong(List<String> names, JsonNode object) {
-        return names.stream()
-                .filter(object::hasNonNull)
-                .map(name -> text(name, object))
-                .filter(text -> !text.isBlank());
+        return names.stream().filter(name -> isSet(name, object)).map(name -> text(name, object));
+    }
+
+    /** Whether that property has anything to read. */
+    boolean isSet(String name, JsonNode object) {
+        return object.hasNonNull(name) && !text(name, object).isBlank();
     }
 
     /** That property of one version of an object, with what differs from the other version marked. */

@@ -141,7 +141,8 @@ final class ClassChanges extends Div {
                     line("success strong", "new", labels.value(name, object, change.before())));
         else if (!column.equals(columns.getFirst()))
             cell = div(isUpdate ? "quiet" : "", labels.value(name, object, object));
-        else if (column.equals(ObjectClass.ID)) cell = div("strong", new Span(labels.nameOf(change)));
+        else if (column.equals(ObjectClass.ID) || !labels.isSet(name, object))
+            cell = div("strong", new Span(labels.nameOf(change)));
         else cell = div("strong", labels.value(name, object, object));
         if (current(change).has(name))
             cell.add(line("warning strong", "now", labels.value(name, current(change), change.before())));

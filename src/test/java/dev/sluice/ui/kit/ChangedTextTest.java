@@ -12,7 +12,7 @@ class ChangedTextTest {
     private static final String SAME = "The same words again. ".repeat(50);
 
     private static String shown(String text, String other) {
-        return ChangedText.excerpt(TextDifference.of(text, other)).stream()
+        return ChangedText.excerpt(ChangedText.parts(text, other)).stream()
                 .map(part -> part.differs() ? "[" + part.text() + "]" : part.text())
                 .collect(joining());
     }
@@ -28,6 +28,13 @@ class ChangedTextTest {
                 .endsWith("…")
                 .hasSizeLessThan(220);
         assertThat(shown(after, before)).contains("Pay [35] euros", "Due in [late June].");
+    }
+
+    @Test
+    void aDifferenceThatCannotBeSeenIsNamed() {
+        assertThat(shown("Acme ", "Acme")).isEqualTo("Acme[‹space›]");
+        assertThat(shown("Acme\u00a0Ltd", "Acme Ltd")).isEqualTo("Acme[‹no-break space›]Ltd");
+        assertThat(shown("Acme Ltd", "Acme Inc")).isEqualTo("Acme Ltd");
     }
 
     @Test

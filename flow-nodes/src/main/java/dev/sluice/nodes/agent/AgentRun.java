@@ -127,8 +127,9 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
         } catch (MemoryRefusal refusal) {
             throw finishing(refusal.failure(), timed, conversation, TerminationReason.ERROR);
         }
-        finish(timed, conversation, reason);
-        if (reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL) {
+        boolean fails = reason.isLimit() && agent.limits().onLimit() == Limits.OnLimit.FAIL;
+        finish(timed, conversation, reason, fails);
+        if (fails) {
             String monthly = frame.step(
                     "spent", String.class, scope -> scope.spentBudget().orElse(""));
             throw Failure.limit(goalLoop.whyNotMet().orElse(settings.limits().explain(reason, monthly)));
@@ -209,15 +210,15 @@ public record AgentRun(Agent agent, Frame frame, Optional<Assignment> assignment
     private RuntimeException finishing(
             RuntimeException cause, Frame timed, AgentConversation conversation, TerminationReason reason) {
         try {
-            finish(timed, conversation, reason);
+            finish(timed, conversation, reason, true);
         } catch (Failure misfit) {
             timed.log("misfit", new Event.Warning("The outputs were not filled: " + misfit.getMessage()));
         }
         return cause;
     }
 
-    private void finish(Frame timed, AgentConversation conversation, TerminationReason reason) {
-        conversation.end(reason);
+    private void finish(Frame timed, AgentConversation conversation, TerminationReason reason, boolean fails) {
+        conversation.end(reason, fails);
         Usage usage = timed.step(
                         "finished",
                         Event.AgentFinished.class,

@@ -7,6 +7,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalNotice;
 import dev.sluice.flow.approval.ApprovalQuestion;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -74,6 +75,8 @@ record Approve(
         ApprovalDecision decision = frame.ask("approval", question, Timeouts.seconds(resolved.seconds()));
         decision.require("");
         frame.noteApproved("approved", requireNonNullElse(resolved.shown(), List.of()));
+        // The person in a chat is not shown what others are asked.
+        ApprovalNotice.defer(frame, approvers.isEmpty() ? "“%s”".formatted(resolved.message()) : "A request");
         return "approved by " + decision.by();
     }
 

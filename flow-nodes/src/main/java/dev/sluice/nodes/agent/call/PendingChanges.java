@@ -6,6 +6,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.ApprovalNotice;
 import dev.sluice.flow.approval.RuleOutcome;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.tool.ToolFunction;
@@ -131,7 +132,7 @@ public final class PendingChanges {
 
     /** In place of {@link #resolve}, for an agent that has failed or been stopped. It names the changes that no later node can save. */
     public void reportLost(boolean endsTheRun) {
-        if (agent.format() == RunFormat.V1) return;
+        if (agent.format().isBefore(RunFormat.V3)) return;
         for (int i = 0; i < watched.size(); i++) {
             WatchedSource one = watched.get(i);
             if (endsTheRun
@@ -169,6 +170,7 @@ public final class PendingChanges {
                 : RuleOutcome.NONE;
         try {
             var _ = attempt.use(frame.at("save"), outcome);
+            if (!attempt.remark().isEmpty()) ApprovalNotice.defer(frame, "Saving the assistant's changes");
             return true;
         } catch (Failure failure) {
             if (!failure.code().equals(Failure.DENIED)) throw failure;

@@ -230,13 +230,11 @@ public final class AgentConversation {
         output = parsed;
     }
 
-    public void end(TerminationReason reason) {
+    /** @param fails whether the agent's node fails */
+    public void end(TerminationReason reason, boolean fails) {
         historyWriter.trace(results);
         results.clear();
-        boolean isEmpty = !messages.list().isEmpty()
-                && messages.list().getLast() instanceof Reply last
-                && last.text().isBlank();
-        historyWriter.end(reason, partial.text(), isEmpty);
+        historyWriter.end(reason, fails, partial.text());
     }
 
     public ContextMessages messages() {

@@ -6,6 +6,7 @@ import dev.sluice.data.classes.MessageClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Event.MessageDeferred.Unless;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Goal;
 import dev.sluice.flow.RunFormat;
@@ -48,6 +49,9 @@ public final class HistoryWriter {
     private @Nullable JsonNode summary;
     /** Set once the agent has its tools, unless 0.1.0 began the run. */
     private @Nullable TraceFilter filter;
+
+    /** Whether the agent has said anything since the person's last message. */
+    private boolean hasSpoken;
 
     private int added;
     private String lastId = "";
@@ -119,7 +123,7 @@ public final class HistoryWriter {
                     .put("result", result.text())
                     .put("failed", result.failed());
             if (speaks()) call.put("label", used.label());
-            if (speaks() && used.isCutShort())
+            if (keepsUnfinished() && used.isCutShort())
                 call.put("label", used.label() + " (stopped under way, so it may have been done)")
                         .put(
                                 "result",
@@ -137,6 +141,7 @@ public final class HistoryWriter {
     }
 
     public void appendReply(String text, boolean isQuestion) {
+        hasSpoken = true;
         ObjectNode values = values("assistant", text);
         if (traceProperty != null && isQuestion && speaks())
             values.withObjectProperty(traceProperty).put("question", true);
@@ -144,12 +149,14 @@ public final class HistoryWriter {
     }
 
     private ObjectNode marked(ObjectNode values, Reading content) {
-        if (traceProperty != null && filter != null) mark(values.withObjectProperty(traceProperty), content);
-        return values;
+        return filter == null ? values : marking(values, content);
     }
 
-    private void mark(ObjectNode trace, Reading content) {
-        trace.set(HistoryProvenance.KEY, Json.of(new HistoryProvenance.Mark(content, provenance.read())));
+    private ObjectNode marking(ObjectNode values, Reading content) {
+        if (traceProperty != null)
+            values.withObjectProperty(traceProperty)
+                    .set(HistoryProvenance.KEY, Json.of(new HistoryProvenance.Mark(content, provenance.read())));
+        return values;
     }
 
     private void append(JsonNode values) {
@@ -177,7 +184,10 @@ public final class HistoryWriter {
             }
             return new Joined(queued, last);
         });
-        if (!joined.messages().isEmpty()) rounds = Json.array();
+        if (!joined.messages().isEmpty()) {
+            rounds = Json.array();
+            hasSpoken = false;
+        }
         lastId = joined.lastId();
         return joined.messages();
     }
@@ -228,29 +238,51 @@ public final class HistoryWriter {
     public void keepTask(String text, Reading reading) {
         // A notice goes back in the queue, where it keeps all that it brings.
         if (chat == null
+                || !keepsUnfinished()
                 || !hasLaterTurns()
                 || (chat.aside() != null && chat.aside().isNotice())) return;
-        addToChat("task", values(text, chat.attachments(), chat.aside()), reading);
+        defer("task", marking(values(text, chat.attachments(), chat.aside()), reading), Unless.TAKEN, null);
     }
 
     /**
+     * @param fails whether the agent's node fails
      * @param partial the start of a reply that never became whole
-     * @param isEmpty whether the model's last reply had no text
      */
-    public void end(TerminationReason reason, String partial, boolean isEmpty) {
+    public void end(TerminationReason reason, boolean fails, String partial) {
         keepLastCalls();
-        if (chat == null) return;
-        boolean isWhole = reason == TerminationReason.COMPLETED || reason == TerminationReason.USER_INPUT;
+        if (!keepsUnfinished()) return;
         // In a step, as a resumed run has not heard the text.
-        String heard = isWhole ? "" : frame.step("partial", String.class, _ -> partial);
-        new UnfinishedTurn(reason, rounds, heard, isEmpty)
-                .message()
-                .ifPresent(values -> addToChat("unfinished", values, Reading.NOTHING));
+        String heard = reason.isWhole() ? "" : frame.step("partial", String.class, _ -> partial);
+        var turn = new UnfinishedTurn(reason, fails, rounds, hasSpoken);
+        if (!heard.isBlank()) addToChat(turn.cutOff(heard));
+        else
+            turn.notice()
+                    .ifPresentOrElse(
+                            notice -> defer(
+                                    "unfinished",
+                                    notice,
+                                    Unless.ANSWERED,
+                                    turn.steps().orElse(null)),
+                            () -> turn.steps().ifPresent(this::addToChat));
     }
 
-    private void addToChat(String step, ObjectNode values, Reading content) {
-        if (frame.format() != RunFormat.V1) mark(values.withObjectProperty(MessageClass.TRACE), content);
-        frame.step(step, Event.MessageAdded.class, scope -> requireNonNull(chat).add(values, scope));
+    private boolean keepsUnfinished() {
+        return speaks() && !frame.format().isBefore(RunFormat.V3);
+    }
+
+    private void addToChat(ObjectNode values) {
+        marking(values, Reading.NOTHING);
+        frame.step(
+                "unfinished",
+                Event.MessageAdded.class,
+                scope -> requireNonNull(chat).add(values, scope));
+    }
+
+    private void defer(String step, JsonNode values, Unless unless, @Nullable JsonNode otherwise) {
+        frame.step(
+                step,
+                Event.MessageDeferred.class,
+                scope -> requireNonNull(chat).defer(values, unless, otherwise, scope));
     }
 
     /** The model gets the calls that no message followed, as when a limit stopped the agent, with the last message. */

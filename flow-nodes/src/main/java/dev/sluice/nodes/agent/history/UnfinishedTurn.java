@@ -1,6 +1,7 @@
 package dev.sluice.nodes.agent.history;
 
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.NoAnswerText;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -10,38 +11,49 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What an agent in a chat has done and said since its last message, when it ends.
+ * What an agent in a chat has done since its last message when it ends, as the values of the messages that can show it to the person.
  *
+ * @param fails whether its node fails, so that the person is shown an error
  * @param rounds the traces of its tool calls
- * @param partial the start of a reply that never became whole
- * @param isEmpty whether the model's last reply had no text
+ * @param hasSpoken whether it has said anything since the person's last message
  */
-record UnfinishedTurn(TerminationReason reason, JsonNode rounds, String partial, boolean isEmpty) {
+record UnfinishedTurn(TerminationReason reason, boolean fails, JsonNode rounds, boolean hasSpoken) {
     private static final int MAX_CAUSE = 600;
 
-    /** The values of the message that shows it to the person, if there is anything to show. */
-    Optional<ObjectNode> message() {
-        if (partial.isBlank() && rounds.isEmpty() && !(isEmpty && reason == TerminationReason.COMPLETED))
-            return Optional.empty();
-        ObjectNode values = partial.isBlank()
-                ? notice()
-                : Json.object().put("role", "assistant").put("content", Texts.storable(partial));
-        ObjectNode trace = values.withObjectProperty(MessageClass.TRACE)
-                .put(MessageClass.UNFINISHED, true)
-                .set(MessageClass.STEPS, MessageClass.steps(rounds));
+    /** @param partial the start of a reply that never became whole */
+    ObjectNode cutOff(String partial) {
+        ObjectNode values = reply(Texts.storable(partial));
+        values.withObjectProperty(MessageClass.TRACE).put(MessageClass.UNFINISHED, true);
+        return values;
+    }
+
+    /** Says that there is no answer, unless there is one, or an error says all that there is to say. */
+    Optional<ObjectNode> notice() {
+        if (reason.isWhole() ? hasSpoken : fails && rounds.isEmpty()) return Optional.empty();
+        boolean hasDoneAny = !reason.isWhole()
+                && calls().stream().anyMatch(call -> !call.path("failed").booleanValue());
+        ObjectNode values = withSteps(MessageClass.noAnswer(NoAnswerText.of(reason, fails, hasSpoken)
+                + (hasDoneAny ? " Anything that it had saved or sent by then stays so." : "")));
         if (reason == TerminationReason.MAX_FAILURES && !rounds.isEmpty())
-            trace.put(
-                    MessageClass.CAUSE,
-                    Texts.shorten(calls().getLast().path("result").stringValue(), MAX_CAUSE));
+            values.withObjectProperty(MessageClass.TRACE)
+                    .put(
+                            MessageClass.CAUSE,
+                            Texts.shorten(calls().getLast().path("result").stringValue(), MAX_CAUSE));
         return Optional.of(values);
     }
 
-    private ObjectNode notice() {
-        if (reason == TerminationReason.COMPLETED) return MessageClass.emptyReply();
-        boolean hasDoneAny =
-                calls().stream().anyMatch(call -> !call.path("failed").booleanValue());
-        return MessageClass.noAnswer("The turn ended before the assistant could answer."
-                + (hasDoneAny ? " Anything that it had saved or sent by then stays so." : ""));
+    /** The calls alone, for a turn that has an answer before or after them. */
+    Optional<ObjectNode> steps() {
+        return rounds.isEmpty() ? Optional.empty() : Optional.of(reply(""));
+    }
+
+    private ObjectNode reply(String text) {
+        return withSteps(Json.object().put("role", "assistant").put("content", text));
+    }
+
+    private ObjectNode withSteps(ObjectNode values) {
+        values.withObjectProperty(MessageClass.TRACE).set(MessageClass.STEPS, MessageClass.steps(rounds));
+        return values;
     }
 
     private List<JsonNode> calls() {
