@@ -659,6 +659,46 @@
         </plugins>
       </build>
     </profile>
+    <!-- The browser tests get new JVMs, and so an empty database. Among the thousands of flows and users that the others leave, they take twice as long. -->
+    <profile>
+      <id>all-tests</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludes>
+                    <exclude>**/*$*</exclude>
+                    <exclude>dev/sluice/ui/**</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>screens</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>dev/sluice/ui/**/*Test.java</include>
+                  </includes>
+                  <!-- So that the longest, DialogsTest, is not the last to start. -->
+                  <runOrder>reversealphabetical</runOrder>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>linux-arm</id>
       <activation>

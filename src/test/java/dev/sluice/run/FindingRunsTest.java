@@ -127,7 +127,7 @@ class FindingRunsTest {
 
         DSLContext sql = App.bean(Database.class).sql();
         sql.execute("update runs set rehearsal = false where id = ?::uuid", rehearsed);
-        String migration = Files.readString(Path.of("db/migration/V13__run_inputs_and_budget_notices.sql"));
+        String migration = Files.readString(Path.of("db/migration/V11__run_inputs_and_budget_notices.sql"));
         int update = migration.indexOf("update runs");
         sql.execute(migration.substring(update, migration.indexOf(';', update)));
         assertThat(found(ADMIN, "rehearsal=false&flow=" + flow.name())).containsExactly(real);

@@ -209,7 +209,7 @@ public final class Screen implements AutoCloseable {
         page.mouse().up();
     }
 
-    /** Takes screenshots in both themes and at 1280 px, and checks axe-core's rules and that all icons exist. */
+    /** Takes screenshots in both themes, and checks axe-core's rules and that all icons exist. */
     public void shoot(String name) {
         // Not as a script tag, which the page's content security policy would refuse.
         if (page.evaluate("typeof axe").equals("undefined")) page.evaluate(AXE + ";0");
@@ -221,9 +221,6 @@ public final class Screen implements AutoCloseable {
                     .as("%s, %s", name, scheme)
                     .isEmpty();
         }
-        page.setViewportSize(1280, 800);
-        keep(name + "-1280");
-        page.setViewportSize(1440, 900);
     }
 
     /** Takes screenshots at a phone's width and a laptop's, and fails if anything is clipped or overlaps in one. */

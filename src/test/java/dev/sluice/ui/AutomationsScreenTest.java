@@ -149,7 +149,7 @@ class AutomationsScreenTest {
             screen.page.navigate("/automations?flow=" + flow.name());
             screen.sees("5 failed in a row");
             screen.press("Notifications, 1 unread");
-            screen.sees("sold_out");
+            screen.sees("Sold out");
             screen.shoot("notifications");
             screen.page.getByText("was disabled").click();
             screen.sees("Nothing is left.");

@@ -68,9 +68,12 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         Sharing.Scope scope = ShareDialog.scopeIn(event);
         Consumer<String> find = text -> {
             list.removeAll();
-            flows.stream()
-                    .filter(flow -> scope.has(flow, caller) && mentions(flow, text))
-                    .forEach(flow -> list.add(entry(flow)));
+            Components.addInParts(
+                    list,
+                    flows.stream()
+                            .filter(flow -> scope.has(flow, caller) && mentions(flow, text))
+                            .toList(),
+                    this::entry);
             if (list.getComponentCount() == 0 && !flows.isEmpty())
                 list.add(div("entry caption", new Span("No flow matches.")));
         };

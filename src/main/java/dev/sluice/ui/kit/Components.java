@@ -39,6 +39,8 @@ import tools.jackson.databind.JsonNode;
 /** Factories for small components. Text is never treated as HTML. The CSS classes are defined in themes/. */
 public final class Components {
 
+    private static final int ROWS_AT_A_TIME = 50;
+
     private Components() {}
 
     public static Div div(String classes, Component... children) {
@@ -116,6 +118,14 @@ public final class Components {
         link.setClassName("button");
         link.add(new Icon("download"), new Span(label));
         return link;
+    }
+
+    /** Adds the first rows of a long list, and a button for the next. */
+    public static <T> void addInParts(Div list, List<T> items, Function<T, Component> row) {
+        int end = Math.min(items.size(), ROWS_AT_A_TIME);
+        items.subList(0, end).forEach(item -> list.add(row.apply(item)));
+        List<T> rest = items.subList(end, items.size());
+        if (!rest.isEmpty()) list.add(more(rest.size(), () -> addInParts(list, rest, row)));
     }
 
     /** A "Show more" button for a long list. It removes itself when it is pressed. */

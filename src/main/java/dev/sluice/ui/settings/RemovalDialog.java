@@ -27,7 +27,6 @@ import java.util.Set;
 /** Asks before something is deleted or deactivated, and first names what uses it. */
 @SpringComponent
 record RemovalDialog(CurrentUser currentUser, Uses uses) {
-    private static final int AT_A_TIME = 50;
 
     NativeButton deleteButton(Resource resource, String name, String consequence, Runnable delete, Runnable refresh) {
         return iconButton(
@@ -66,16 +65,12 @@ record RemovalDialog(CurrentUser currentUser, Uses uses) {
         }
         Div list = div("list uses");
         place.add(new H3("What uses it (%s)".formatted(Formats.number(found.size()))), list);
-        showFrom(0, found, list);
-    }
-
-    private static void showFrom(int first, List<Use> found, Div list) {
-        int end = Math.min(found.size(), first + AT_A_TIME);
-        for (Use use : found.subList(first, end))
-            list.add(div(
-                    "entry",
-                    div("words", new ScreenLink(use.name(), use.link()), caption(use.detail())),
-                    chip("", "", Texts.label(use.kind().toString()))));
-        if (end < found.size()) list.add(Components.more(found.size() - end, () -> showFrom(end, found, list)));
+        Components.addInParts(
+                list,
+                found,
+                use -> div(
+                        "entry",
+                        div("words", new ScreenLink(use.name(), use.link()), caption(use.detail())),
+                        chip("", "", Texts.label(use.kind().toString()))));
     }
 }
