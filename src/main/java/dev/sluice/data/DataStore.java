@@ -52,7 +52,8 @@ public interface DataStore {
     /** What a store throws where two objects have the same value of a unique property. */
     static Failure duplicate(DataClass dataClass, Property property) {
         String message = "Another %s already has this %s.".formatted(dataClass.name(), property.name());
-        return new Failure(Failure.CONFLICT, List.of(new Problem(Json.pointer("", property.name()), message)));
+        return new Failure(
+                Failure.CONFLICT, List.of(new Problem(Json.pointer("", property.name()), message, Problem.Code.TAKEN)));
     }
 
     /** The id in the spelling that objects have it in, or nothing if the text is not a key of this store. */

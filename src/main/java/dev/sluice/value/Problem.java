@@ -31,6 +31,8 @@ public record Problem(
         NEEDS_ENCODING(""),
         NEEDS_SHEET(""),
         NEEDS_FOOTER(""),
+        /** Another object has this value of a unique property. */
+        TAKEN(""),
         /** Someone else has changed it since the author read it. */
         STALE("");
 

@@ -93,7 +93,10 @@ class DataScreenTest {
             screen.page.navigate("/data?class=" + orders);
             screen.press("Import");
             screen.upload("orders.csv", "Code,Customer\nA1,zeta ltd\nA2,Acme\nA3,Acme\nB4,Acme\n".getBytes(UTF_8));
-            screen.choose(select(screen, "Existing objects"), "Update the one with the same code");
+            screen.sees("4 rows to import");
+            screen.confirm("Import");
+            screen.sees("already has this code");
+            screen.press("Update the existing ones by code");
             screen.sees("3 new, 1 to update");
             assertThat(screen.page.locator(".table")).containsText("Zeta Ltd");
             screen.keys("Escape");

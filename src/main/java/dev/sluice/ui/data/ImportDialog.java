@@ -195,6 +195,14 @@ final class ImportDialog {
         existing.add(select);
     }
 
+    private void offerUpdatingBy(Problem taken) {
+        if (existing.getComponentCount() == 0 || hints.document().has("upsertBy")) return;
+        String key = taken.path().replaceFirst(".*/", "");
+        findings.removeAll();
+        findings.add(div(
+                "", button("Update the existing ones by " + key, "", () -> hints.put("/upsertBy", Json.of(key)))));
+    }
+
     private Div firstRows(ImportPreview found, List<String> names) {
         ReferenceLabels labels = services.labels().create();
         labels.load(objects.dataClass(), found.first());
@@ -273,6 +281,10 @@ final class ImportDialog {
             } catch (Failure refused) {
                 background.show(() -> {
                     questions.showFor(refused.problems());
+                    refused.problems().stream()
+                            .filter(one -> one.code() == Problem.Code.TAKEN)
+                            .findFirst()
+                            .ifPresent(this::offerUpdatingBy);
                     modal.refuse(refused);
                 });
             } finally {
