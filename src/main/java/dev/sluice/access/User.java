@@ -35,6 +35,9 @@ public record User(
     public static final String BUILDER = "builder";
     public static final String VIEWER = "viewer";
 
+    /** May read the metrics. */
+    public static final String MONITOR = "monitor";
+
     @JsonIgnore
     public boolean isAdmin() {
         return roles.contains(ADMIN);

@@ -59,7 +59,7 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
                         bundle,
                         new Publisher.Options(
                                 JsonBodies.flag("publish", true, request),
-                                JsonBodies.flag("drop", false, request),
+                                Publisher.Drop.allIf(JsonBodies.flag("drop", false, request)),
                                 JsonBodies.flag("force", false, request),
                                 JsonBodies.flag("keepLive", false, request),
                                 JsonBodies.flag("createAccounts", false, request),

@@ -21,6 +21,7 @@ import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Unreadable;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -93,7 +94,7 @@ record FlowRoutes(
                         flow.version(),
                         flow.hasUnpublishedChanges(catalog.snapshot()),
                         flow.updatedAt(),
-                        flow.outage(catalog.snapshot()).orElse(null)))
+                        flow.outage(catalog.snapshot(), Unreadable::detail).orElse(null)))
                 .toList());
     }
 

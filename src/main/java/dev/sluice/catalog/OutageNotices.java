@@ -1,14 +1,11 @@
 package dev.sluice.catalog;
 
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
 import dev.sluice.flow.Flow;
-import dev.sluice.model.Model;
 import dev.sluice.notification.Notifications;
 import dev.sluice.server.Cluster;
 import dev.sluice.value.Unreadable;
-import dev.sluice.value.shape.Places;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
@@ -34,13 +31,7 @@ final class OutageNotices {
                             Dependencies.of(flow, snapshot).names(one.part()).contains(one.name()))
                     .map(Flow::name)
                     .toList();
-            String detail = Places.detail(
-                    switch (one.part()) {
-                        case MODEL -> Model.class;
-                        case CLASS -> ObjectClass.class;
-                        case FLOW -> Flow.class;
-                    },
-                    one);
+            String detail = StoredDefinition.inWords(one);
             notifications.tellAdminsOnce(
                     "The %s %s can't be read".formatted(one.part(), one.name()),
                     users.isEmpty()

@@ -1,13 +1,17 @@
 package dev.sluice.catalog;
 
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
+import dev.sluice.model.Model;
 import dev.sluice.value.BundlePart;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.List;
 import java.util.UUID;
@@ -50,5 +54,21 @@ public record StoredDefinition<T>(T definition, @Nullable Unreadable unreadable)
     T collectingInto(List<Unreadable> all) {
         if (unreadable != null) all.add(unreadable);
         return definition;
+    }
+
+    /** {@link Unreadable#detail}, for a screen. */
+    static String inWords(Unreadable stored) {
+        return Places.detail(
+                switch (stored.part()) {
+                    case MODEL -> Model.class;
+                    case CLASS -> ObjectClass.class;
+                    case FLOW -> Flow.class;
+                },
+                stored);
+    }
+
+    /** For those who may open the document. */
+    public static Failure refusal(Unreadable stored) {
+        return Failure.conflict(stored.detail()).shownAs(inWords(stored));
     }
 }

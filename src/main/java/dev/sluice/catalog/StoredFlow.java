@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -71,10 +72,14 @@ public record StoredFlow(
                         TriggerIds.written(live.flow(), List.of()));
     }
 
-    /** Why its live version can't run, for those who may open it. */
+    /** Why its live version can't run, for those who may open it, as a screen tells it. */
     public Optional<String> outage(CatalogSnapshot snapshot) {
+        return outage(snapshot, StoredDefinition::inWords);
+    }
+
+    public Optional<String> outage(CatalogSnapshot snapshot, Function<Unreadable, String> told) {
         return snapshot.unreadable(BundlePart.FLOW, name)
-                .map(Unreadable::detail)
+                .map(told)
                 .or(() -> Optional.ofNullable(snapshot.flows().get(name)).flatMap(snapshot::outage));
     }
 }

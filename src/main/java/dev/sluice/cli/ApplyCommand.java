@@ -50,9 +50,13 @@ final class ApplyCommand extends RemoteCommand {
                                 change.path("op").stringValue(),
                                 change.path("kind").stringValue(),
                                 change.path("name").stringValue())));
-        applied.path("accounts")
-                .forEach(account -> errors().println(
-                                "create account " + account.path("name").stringValue()));
+        for (JsonNode account : applied.path("accounts")) {
+            String name = account.path("name").stringValue();
+            errors().println("create account " + name);
+            for (JsonNode role : account.path("withheld"))
+                errors().println("warning: %s doesn't get the role %s, which is in use here already."
+                        .formatted(name, role.stringValue()));
+        }
         JsonNode warnings = applied.path("warnings");
         if (!warnings.isEmpty()) errors().println(lines(warnings, "warning: "));
         errors().println(

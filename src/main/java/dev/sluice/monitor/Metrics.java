@@ -23,8 +23,6 @@ import org.springframework.stereotype.Service;
 @Service
 public class Metrics {
     /** A role that allows only reading metrics, so that a scraper needs no admin's key. */
-    private static final String MONITOR = "monitor";
-
     private final PrometheusMeterRegistry registry;
 
     Metrics(RunMeters meters, Runner runner, Runs runs, Database database, Cluster cluster, Settings settings) {
@@ -70,8 +68,8 @@ public class Metrics {
 
     /** In Prometheus's text format, version 0.0.4. */
     public String scrape(User caller) {
-        if (!caller.hasAny(List.of(MONITOR)))
-            throw Failure.permission("Metrics are for admins and the role %s.".formatted(MONITOR));
+        if (!caller.hasAny(List.of(User.MONITOR)))
+            throw Failure.permission("Metrics are for admins and the role %s.".formatted(User.MONITOR));
         return registry.scrape();
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.FlowVersions;
+import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
@@ -60,7 +61,7 @@ public class RunnableActions {
         if (unreadable != null
                 && unreadable.needsPlugin()
                 && drafts.flowsWhere(heading -> heading.isOpenTo(caller)).contains(version.flowId()))
-            throw Failure.conflict(unreadable.detail());
+            throw StoredDefinition.refusal(unreadable);
         FlowContext context = callable(snapshot, version, action);
         context.action().requireMayBeCalledBy(caller);
         return context;

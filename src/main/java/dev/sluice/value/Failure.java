@@ -190,6 +190,11 @@ public final class Failure extends RuntimeException {
                 : new Failure(new Info(info.code(), info.message(), node, info.details(), info.status()), problems);
     }
 
+    /** The same failure for programs, which a screen tells in these words. */
+    public Failure shownAs(String words) {
+        return new Failure(info, List.of(new Problem("", words)));
+    }
+
     public Failure retryable(boolean retryable) {
         return retryable(retryable, Duration.ZERO);
     }

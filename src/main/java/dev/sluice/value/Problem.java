@@ -24,6 +24,8 @@ public record Problem(
         NEEDS_FORCE("force"),
         /** A bundle of drafts differs from the live models or classes. */
         NEEDS_KEEP_LIVE("keepLive"),
+        /** A flow has tests that a bundle's list lacks. */
+        UNLISTED_TESTS(""),
         // A sheet can be read in more than one way, until the importer has said which.
         NEEDS_DATE_ORDER(""),
         NEEDS_DECIMAL_MARK(""),

@@ -105,10 +105,17 @@ public final class SyntaxErrors {
 
     static Failure ofJson(JacksonException error, Bytes document) {
         String said = requireNonNullElse(error.getOriginalMessage(), "");
-        String cause = (said.startsWith("Invalid UTF-") || said.contains("UCS-4")) && !isUtf8(document)
-                ? "It is not UTF-8. Save the file as UTF-8, or say what it is, such as encoding=windows-1252."
-                : cause(OF_JSON, said).orElse("Something is out of place here. " + VALUES);
-        return new Failure(Failure.MALFORMED, "This is not JSON%s: %s".formatted(place(error.getLocation(), 0), cause));
+        String start = "This is not JSON%s: ".formatted(place(error.getLocation(), 0));
+        if ((said.startsWith("Invalid UTF-") || said.contains("UCS-4")) && !isUtf8(document))
+            return new Failure(
+                    Failure.MALFORMED,
+                    List.of(new Problem(
+                            "",
+                            start + "It is not UTF-8. Save the file as UTF-8.",
+                            Problem.Code.GENERAL,
+                            "Or say what it is, such as encoding=windows-1252.")));
+        return new Failure(
+                Failure.MALFORMED, start + cause(OF_JSON, said).orElse("Something is out of place here. " + VALUES));
     }
 
     /**

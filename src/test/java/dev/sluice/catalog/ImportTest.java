@@ -6,10 +6,17 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.data.postgres.Tables;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeMcp;
+import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -89,6 +96,106 @@ class ImportTest {
         assertThat(applied.path("accounts")).isEqualTo(made);
         assertThat(applied.path("warnings")).isEmpty();
         assertThat(ADMIN.post("apply?createAccounts=true", bundle).ok()).isEqualTo(json("{changes: [], warnings: []}"));
+    }
+
+    private JsonNode newAccount(String query, JsonNode bundle) {
+        return ADMIN.post("apply?createAccounts=true&dryRun=true" + query, bundle)
+                .ok()
+                .at("/accounts/0");
+    }
+
+    @Test
+    void aMissingAccountGetsNoRoleThatSomethingHereNamesThoughNobodyHasIt() {
+        List<String> named = Stream.generate(() -> unique("finance")).limit(9).toList();
+        Iterator<String> next = named.iterator();
+        App.objectClass("{permissions: [{role: '%s', operations: ['read']}]}".formatted(next.next()));
+        App.objectClass("{viewers: ['%s']}".formatted(next.next()));
+        TestFlow other = App.flow("{runBy: ['%s']}", next.next());
+        other.edit("runBy/0", Json.of(next.next()));
+        String name = unique("shared");
+        ADMIN.send("PUT", "secrets/" + name, json("{value: 'a long enough value', sharedWith: ['%s']}", next.next()))
+                .ok();
+        ADMIN.post(
+                        "mcp-servers",
+                        json(
+                                "{name: '%s', url: '%s', sharedWith: ['%s']}",
+                                name, new FakeServer(new FakeMcp()).url(), next.next()))
+                .ok();
+        ADMIN.post("users", json("{name: '%s', service: true, sharedWith: ['%s']}", name, next.next()))
+                .ok();
+        ADMIN.post(
+                        "rules",
+                        json(
+                                "{flow: '%s', tool: '%s', when: '{{ true }}', effect: 'ask', approvers: ['%s']}",
+                                other.name(), name, next.next()))
+                .ok();
+        ADMIN.send("PUT", "allowances/role/" + next.next(), json("{maxTokens: 1000}"))
+                .ok();
+
+        JsonNode withheld =
+                Json.of(Stream.concat(named.stream(), Stream.of("monitor")).toList());
+        JsonNode made = newAccount("", Bundle.of("flows", scheduled(withheld.toString())));
+        assertThat(made.path("roles")).isEmpty();
+        assertThat(made.path("withheld")).isEqualTo(withheld);
+    }
+
+    @Test
+    void aRoleThatOnlyTheBundlesOwnPartsNameIsGiven() {
+        String grant = "permissions: [{role: '%s', operations: ['read']}]".formatted(role);
+        String things = App.objectClass("{%s}".formatted(grant));
+        JsonNode flow = scheduled("['%s']".formatted(role));
+        ADMIN.post("flows", flow).is(201);
+        String bundle = "{format: 1, classes: [{name: '%s', %s}], flows: [%s]}";
+        String drafts = "&publish=false&keepLive=true";
+        JsonNode given = json("{name: '%s', roles: ['%s']}", account, role);
+        assertThat(newAccount(drafts, json(bundle, things, grant, flow))).isEqualTo(given);
+
+        JsonNode differing = json(bundle, things, "label: 'Other'", flow);
+        assertThat(newAccount("", differing)).isEqualTo(given);
+        assertThat(newAccount(drafts, differing).path("roles")).isEmpty();
+    }
+
+    @Test
+    void aDryRunCountsEveryLossWhileOthersHoldTheTableAndAnotherFlow() {
+        String things = App.objectClass(
+                "{properties: [{name: 'a', type: 'string'}, {name: 'b', type: 'string'}, {name: 'c', type: 'string'}]}",
+                "{a: 'x', b: 'x', c: 'x'}",
+                "{a: '1'}");
+        TestFlow other = App.flow("{}");
+        JsonNode bundle = Bundle.of(
+                "classes",
+                json(
+                        "{name: '%1$s', properties: [{name: 'a', type: 'integer', unique: true}, {name: 'd', type: 'reference', class: '%1$s'}]}",
+                        things));
+        var table = Tables.name(
+                App.bean(Catalog.class).snapshot().schema().find(things).orElseThrow());
+        JsonNode result = Database.rolledBack(App.bean(Database.class).sql(), sql -> {
+            sql.execute("lock table {0} in row exclusive mode", table);
+            sql.fetch("select 1 from flows where name = ? for update", other.name());
+            return ADMIN.post("apply?dryRun=true&drop=true", bundle).ok();
+        });
+        assertThat(each(result.path("warnings"), "message"))
+                .satisfiesExactly(
+                        loss -> assertThat(loss).contains(".b would delete 1 stored value"),
+                        loss -> assertThat(loss).contains(".c would delete 1 stored value"),
+                        loss -> assertThat(loss).startsWith("1 stored value of %s.a".formatted(things)));
+        assertThat(differences(result.at("/changes/0")))
+                .containsExactly("changed a [/type, /unique]", "added d []", "removed b []", "removed c []");
+        assertThat(each(ADMIN.objects(things), "a")).containsExactly("x", "1");
+    }
+
+    @Test
+    void aNewOrderIsADifference() {
+        String before = "[{name: 'a', type: 'string'}, {name: 'b', type: 'string'}, {name: 'c', type: 'string'}]";
+        String after = "[{name: 'c', type: 'string'}, {name: 'a', type: 'string'}, {name: 'b', type: 'string'}]";
+        JsonNode bundle = json(
+                "{format: 1, classes: [{name: '%s', properties: %s}], flows: [%s]}",
+                App.objectClass("{properties: %s}".formatted(before)),
+                after,
+                App.flow("{params: %s}", before).document(json("{params: %s}", after)));
+        assertThat(ADMIN.post("apply?dryRun=true", bundle).ok().path("changes"))
+                .hasSize(2)
+                .allSatisfy(change -> assertThat(differences(change)).containsExactly("moved c []"));
     }
 
     @Test

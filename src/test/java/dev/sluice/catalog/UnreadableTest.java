@@ -79,8 +79,12 @@ class UnreadableTest {
             assertThat(started.admin().post(flow.runs(), "{}").refused(409)).contains(OUT);
         }
         ADMIN.apply("classes", json("{name: '%s', label: 'Changed'}", things)).ok();
-        ADMIN.send("PATCH", "flows/" + flow.name() + "/sharing", "{viewers: ['all']}")
+        JsonNode unshared = ADMIN.send("PATCH", "flows/" + flow.name() + "/sharing", "{viewers: ['all']}")
                 .is(409);
+        assertThat(unshared.path("detail").stringValue()).contains("actions/0");
+        assertThat(unshared.at("/problems/0/message").stringValue())
+                .contains("main ›", "teleport")
+                .doesNotContain("actions/0");
         assertThat(exported("flows", flow.name())).isEqualTo(damaged);
         assertThat(toldOf(flow.name())).singleElement().asString().contains("teleport", caller.name());
 

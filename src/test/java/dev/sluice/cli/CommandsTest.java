@@ -85,6 +85,34 @@ class CommandsTest {
     }
 
     @Test
+    void movesAnUnpublishedFlowWithItsAccountAfterADryRun() {
+        var flow = new TestFlow(unique("nightly"));
+        String account = unique("robot");
+        String bundle = Bundle.of(
+                        "flows",
+                        flow.document(json(
+                                "{runBy: ['builder'], triggers: [{type: 'schedule', cron: '0 2 1 1 *', runAs: '%s'}]}",
+                                account)))
+                .toString();
+        assertThat(sluice(bundle, "apply", "-", "--draft", "--create-accounts", "--dry-run")
+                        .errors())
+                .contains("draft flow " + flow.name(), "create account " + account, "doesn't get the role builder")
+                .endsWith("Nothing was changed, as this was a dry run.\n");
+        ADMIN.get("flows/%s/draft".formatted(flow.name())).is(404);
+
+        assertThat(sluice(bundle, "apply", "-", "--draft", "--create-accounts").errors())
+                .contains("create account " + account);
+        assertThat(sluice(bundle, "apply", "-", "--draft", "--create-accounts"))
+                .matches(ended -> ended.code() == 0 && !ended.errors().contains("create account"));
+        assertThat(sluice("", "export"))
+                .matches(ended ->
+                        !ended.out().contains(account) && ended.errors().contains("With --drafts"));
+        assertThat(sluice("", "export", "--drafts"))
+                .matches(
+                        ended -> ended.out().contains(account) && ended.errors().isEmpty());
+    }
+
+    @Test
     void testsAnExportWithNoServer(@org.junit.jupiter.api.io.TempDir Path folder) throws Exception {
         var closing = TicketClosingFlow.ofThree();
         assertThat(sluice("", "run", closing.flow().name(), "main", "--rehearse")

@@ -36,7 +36,9 @@ class ClassChangeTest {
             {name: 'a', type: 'string', required: true} | unset in 1 object
             """)
     void whatWouldLoseOrNotFitValuesIsRefused(String property, String reason) {
-        assertThat(change("", property).refused(409)).contains(reason);
+        assertThat(change("", property).refused(409))
+                .contains(reason)
+                .isEqualTo(change("?dryRun=true", property).refused(409));
         assertThat(values("a")).containsExactly("1.25", "1.25", "3", "");
     }
 

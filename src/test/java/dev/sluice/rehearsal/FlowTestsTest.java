@@ -119,7 +119,8 @@ class FlowTestsTest {
         assertThat(passed()).containsExactly("true");
         exported.at("/flows/0").asObject().putArray("tests");
         assertThat(ADMIN.post("apply", exported).ok().at("/warnings/0/message").stringValue())
-                .contains("keeps", "closes");
+                .contains("keeps", "closes")
+                .doesNotContain("  ");
         ADMIN.post("apply?publish=false&drop=true", exported).ok();
         assertThat(passed()).containsExactly("true");
         assertThat(ADMIN.post("apply?drop=true", exported)

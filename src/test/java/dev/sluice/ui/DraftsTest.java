@@ -9,9 +9,12 @@ import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.DirectWrites;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import dev.sluice.value.JsonEdits;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -216,6 +219,30 @@ class DraftsTest {
         screen.shoot("earlier-draft");
         screen.press("Restore as the draft");
         flow.untilDraftHas("description", "Unpublished work");
+    }
+
+    @Test
+    void anImportDeletesUnlistedTestsOnlyIfAskedAndCanBePublishedThoughOneFails() {
+        FinishedRun run = FinishedRun.of(flow.run());
+        run.keepAs("first");
+        JsonNode bundle =
+                App.ADMIN.get("flows/%s/export".formatted(flow.name())).ok();
+        run.keepAs("second");
+        JsonEdits.put(bundle, "/flows/0/actions/0/nodes/0/value", Json.of("other"));
+        screen.page.navigate("/flows");
+        screen.press("Import");
+        screen.upload("flow.json", Json.bytes(bundle));
+        screen.page.getByText("Publish at once").click();
+        screen.sees("fails its test \"second\"");
+        screen.page.getByLabel("Delete the tests that it doesn't list").check();
+        screen.sees("This deletes the tests that it doesn't list: second.");
+        screen.shoot("bundle-tests");
+        screen.confirm("Import");
+        screen.press("Publish anyway");
+        screen.sees("Imported");
+        Assertions.assertThat(flow.run().path("version").intValue()).isEqualTo(2);
+        Assertions.assertThat(Documents.each(App.ADMIN.items("flows/%s/tests".formatted(flow.name())), "name"))
+                .containsExactly("first");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.sluice.value;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.catalog.httptool.OpenApi;
@@ -48,7 +49,9 @@ class SyntaxErrorsTest {
                 .hasMessageEndingWith(": It can be nested at most 200 deep.");
         assertThatThrownBy(() -> Json.parse("1".repeat(1_001))).hasMessageEndingWith("at most 1000 digits.");
         assertThatThrownBy(() -> Json.parse("\"Café au lait\"".getBytes(ISO_8859_1)))
-                .hasMessageContaining("It is not UTF-8.");
+                .hasMessageContainingAll("It is not UTF-8.", "encoding=")
+                .isInstanceOfSatisfying(
+                        Failure.class, failure -> assertThat(failure.inWords()).endsWith("Save the file as UTF-8."));
     }
 
     @ParameterizedTest

@@ -66,7 +66,13 @@ public record ApplyResult(
         }
     }
 
-    public record NewAccount(String name, List<String> roles) {}
+    /** @param withheld the roles that would let it run an action, but that are in use here already */
+    public record NewAccount(
+            String name,
+            List<String> roles,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            List<String> withheld) {}
 
     public enum Op {
         CREATE,
@@ -81,9 +87,12 @@ public record ApplyResult(
         }
     }
 
+    public ApplyResult withWarnings(List<Problem> others) {
+        return new ApplyResult(changes, others, leftOut, accounts);
+    }
+
     public ApplyResult withApiAdvice() {
-        return new ApplyResult(
-                changes, warnings.stream().map(Problem::withApiAdvice).toList(), leftOut, accounts);
+        return withWarnings(warnings.stream().map(Problem::withApiAdvice).toList());
     }
 
     static ApplyResult of(ChangePlan plan, List<Problem> warnings) {

@@ -123,6 +123,7 @@ final class BundlePlanner {
                 && unreadable == null
                 && old.isOpenTo(plan.author)
                 && old.definition().equals(dataClass.definition());
+        if (old != null && (unchanged || plan.options.publish())) plan.broughtClasses.add(old.id());
         if (!plan.options.publish() && old != null) {
             plan.renames.classes().remove(old.name());
             if (unchanged) return;

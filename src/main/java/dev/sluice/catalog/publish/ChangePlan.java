@@ -4,6 +4,7 @@ import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
 import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.Sharing;
+import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.data.classes.DataClass;
@@ -77,6 +78,9 @@ final class ChangePlan {
     final Map<String, DataClass> classes = new TreeMap<>();
     /** Where each listed model and class is in the bundle. */
     final IdentityHashMap<Object, String> places = new IdentityHashMap<>();
+
+    /** The ids of the stored classes that the bundle replaces, or has just as they are. */
+    final Set<String> broughtClasses = new HashSet<>();
 
     final List<FlowChange> listedFlows = new ArrayList<>();
     final Set<StoredFlow> deletedFlows = new HashSet<>();
@@ -177,7 +181,7 @@ final class ChangePlan {
     /** What was read of it has blanks, which writing it back would make permanent. */
     private void requireReadable(BundlePart part, String name) {
         before.unreadable(part, name).ifPresent(stored -> {
-            throw Failure.conflict(stored.detail());
+            throw StoredDefinition.refusal(stored);
         });
     }
 

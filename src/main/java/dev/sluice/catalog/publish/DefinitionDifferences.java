@@ -8,7 +8,9 @@ import dev.sluice.value.Named;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What differs between two definitions of a model or a class, told as it is for flows. */
@@ -24,27 +26,32 @@ final class DefinitionDifferences {
         List<Property> after = now.definition().properties();
         List<Difference> found = new ArrayList<>(
                 compare("class", was.definition(), "", now.definition(), "").toList());
+        Set<Property> unmoved = Difference.unmoved(
+                after.stream()
+                        .filter(property -> was.counterpart(now, property).isPresent())
+                        .toList(),
+                property -> before.indexOf(was.counterpart(now, property).orElseThrow()));
         for (Property property : after) {
             String place = "/properties/" + after.indexOf(property);
-            was.counterpart(now, property)
-                    .ifPresentOrElse(
-                            old -> compare("property", old, "/properties/" + before.indexOf(old), property, place)
-                                    .forEach(found::add),
-                            () -> found.add(new Difference(
-                                    Difference.How.ADDED, "property", "", property.name(), null, place, List.of())));
+            Property old = was.counterpart(now, property).orElse(null);
+            if (old == null) {
+                found.add(of(Difference.How.ADDED, property, null, place));
+                continue;
+            }
+            String oldPlace = "/properties/" + before.indexOf(old);
+            if (!unmoved.contains(property)) found.add(of(Difference.How.MOVED, property, oldPlace, place));
+            compare("property", old, oldPlace, property, place).forEach(found::add);
         }
         for (Property old : before) {
             if (now.counterpart(was, old).isEmpty())
-                found.add(new Difference(
-                        Difference.How.REMOVED,
-                        "property",
-                        "",
-                        old.name(),
-                        "/properties/" + before.indexOf(old),
-                        null,
-                        List.of()));
+                found.add(of(Difference.How.REMOVED, old, "/properties/" + before.indexOf(old), null));
         }
         return found;
+    }
+
+    private static Difference of(
+            Difference.How how, Property property, @Nullable String before, @Nullable String after) {
+        return new Difference(how, "property", "", property.name(), before, after, List.of());
     }
 
     private static Stream<Difference> compare(String sort, Named was, String before, Named now, String after) {

@@ -2,7 +2,6 @@ package dev.sluice.catalog.publish;
 
 import static dev.sluice.server.jooq.Tables.USERS;
 
-import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.trigger.RunAs;
@@ -10,7 +9,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,30 +38,29 @@ final class MissingAccounts {
         transaction.select(USERS.NAME).from(USERS).fetch(USERS.NAME).forEach(actionsByAccount::remove);
         if (actionsByAccount.size() > MAX)
             throw Failure.limit("One bundle can make at most %d service accounts.".formatted(MAX));
-        Set<String> inUse = rolesInUse(transaction);
+        if (actionsByAccount.isEmpty()) return;
+        var inUse = new RolesInUse(transaction, plan);
         actionsByAccount.forEach((name, actions) -> {
-            List<String> roles = actions.stream()
-                    .flatMap(action -> roleFor(name, action, inUse).stream())
-                    .distinct()
-                    .toList();
+            Set<String> roles = new LinkedHashSet<>();
+            Set<String> withheld = new LinkedHashSet<>();
+            for (Action action : actions)
+                roleFor(name, action, inUse)
+                        .ifPresentOrElse(
+                                roles::add,
+                                () -> action.runBy().stream().filter(inUse::has).forEach(withheld::add));
             Users.add(
                     transaction,
                     plan.author,
-                    new Users.NewUser(name, roles, Map.of(), true, null, null, List.of(), null));
-            plan.accounts.add(new ApplyResult.NewAccount(name, roles));
+                    new Users.NewUser(name, List.copyOf(roles), Map.of(), true, null, null, List.of(), null));
+            plan.accounts.add(new ApplyResult.NewAccount(
+                    name, List.copyOf(roles), withheld.isEmpty() ? null : List.copyOf(withheld)));
         });
     }
 
-    /** A bundle doesn't say which roles an account had. It gets one that may run the action, but never a built-in one, or one that someone here has. */
-    private static Optional<String> roleFor(String account, Action action, Set<String> inUse) {
+    /** A bundle doesn't say which roles an account had. It gets one that may run the action, and that gives it nothing else here. */
+    private static Optional<String> roleFor(String account, Action action, RolesInUse inUse) {
         return action.runBy().stream()
-                .filter(role -> Users.isWord(role) && !inUse.contains(role))
+                .filter(role -> Users.isWord(role) && !inUse.has(role))
                 .min(Comparator.comparing(role -> !role.equals(account)));
-    }
-
-    private static Set<String> rolesInUse(DSLContext sql) {
-        Set<String> roles = new HashSet<>(List.of(User.ADMIN, User.BUILDER, User.VIEWER));
-        sql.selectDistinct(USERS.ROLES).from(USERS).forEach(row -> roles.addAll(List.of(row.value1())));
-        return roles;
     }
 }

@@ -43,7 +43,7 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
     /** Gives its warnings. */
     List<Problem> run() {
         saveModels();
-        saveClasses();
+        List<Problem> warnings = new ArrayList<>(saveClasses());
         plan.deletedFlows.forEach(flow -> {
             listeners.forEach(listener -> listener.deleting(sql, flow.id()));
             sql.deleteFrom(FLOWS).where(FLOWS.ID.eq(flow.id())).execute();
@@ -52,7 +52,6 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
         plan.replacedDrafts.forEach(flow -> FlowRows.keepReplaced(sql, plan.author, flow));
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
-        List<Problem> warnings = new ArrayList<>();
         plan.listedFlows.forEach(
                 change -> new TestChanges(sql, plan, change).save().ifPresent(warnings::add));
         plan.flowOwners.forEach((flow, owners) -> audit(
@@ -112,14 +111,19 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
         });
     }
 
-    private void saveClasses() {
+    /** Gives what a dry run would delete. */
+    private List<Problem> saveClasses() {
         Map<String, DataClass> listed = new LinkedHashMap<>();
         plan.classes.values().stream()
                 .filter(plan.places::containsKey)
                 .forEach(dataClass -> listed.put(requireNonNull(plan.places.get(dataClass)), dataClass));
-        new Migration(sql, plan.storedSchema(), plan.schema(), plan.options.drop())
-                .run(listed)
-                .forEach(migrated -> plan.classes.put(migrated.name(), migrated));
+        var migration = new Migration(
+                sql,
+                plan.storedSchema(),
+                plan.schema(),
+                plan.options.drop().contains(Publisher.Drop.VALUES),
+                plan.options.dryRun());
+        migration.run(listed).forEach(migrated -> plan.classes.put(migrated.name(), migrated));
         sql.deleteFrom(CLASSES)
                 .where(CLASSES.ID.notIn(
                         plan.classes.values().stream().map(DataClass::id).toList()))
@@ -138,6 +142,7 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
             noteChange(was, dataClass);
         }
         gone.values().forEach(dataClass -> audit(Audit.Action.CLASS_DELETED, dataClass.name(), ""));
+        return plan.options.dryRun() ? migration.losses() : List.of();
     }
 
     private void noteChange(@Nullable DataClass was, DataClass dataClass) {

@@ -40,20 +40,31 @@ import tools.jackson.databind.JsonNode;
 @Service
 public class Publisher {
 
+    /** What a change may delete. */
+    public enum Drop {
+        /** Those that its classes have no place for. */
+        VALUES,
+        /** Those that a flow's list lacks. */
+        TESTS;
+
+        public static Set<Drop> allIf(boolean allowed) {
+            return allowed ? Set.of(values()) : Set.of();
+        }
+    }
+
     /**
      * @param publish false saves the flows as drafts
-     * @param drop allows stored values and unlisted tests to be lost
      * @param force publishes versions that fail their tests
      * @param keepLive for drafts: changes to live models and classes are left out rather than refused
      * @param createAccounts makes the service accounts that its triggers run as, if they are missing
-     * @param dryRun does all the work, and then takes it back
+     * @param dryRun checks it all and keeps nothing. It only reads the classes' tables
      */
     public record Options(
-            boolean publish, boolean drop, boolean force, boolean keepLive, boolean createAccounts, boolean dryRun) {
+            boolean publish, Set<Drop> drop, boolean force, boolean keepLive, boolean createAccounts, boolean dryRun) {
         public static final Options PUBLISH = publishing(false, false);
 
         public static Options publishing(boolean drop, boolean force) {
-            return new Options(true, drop, force, false, false, false);
+            return new Options(true, Drop.allIf(drop), force, false, false, false);
         }
     }
 
@@ -174,7 +185,8 @@ public class Publisher {
             try (var _ = Memory.scope()) {
                 Attempt done = attempt(author, options, planner, tests);
                 if (!options.dryRun()) done.written().forEach(flow -> toolLists.recordFirstLists(author, flow));
-                return done.applied();
+                // The differences take long to find, so no lock is held by now.
+                return ApplyResult.of(done.plan(), done.warnings());
             } catch (TestGate.TestsPending _) {
                 if (round == MAX_TEST_ROUNDS)
                     throw Failure.conflict(
@@ -185,7 +197,7 @@ public class Publisher {
     }
 
     /** @param written the flows that the author has published, and not those that only follow */
-    private record Attempt(ApplyResult applied, List<String> written) {}
+    private record Attempt(ChangePlan plan, List<Problem> warnings, List<String> written) {}
 
     private Attempt attempt(User author, Options options, BiConsumer<ChangePlan, DSLContext> planner, TestGate tests) {
         try (var _ = LongWork.PUBLISHING.awaitTurn()) {
@@ -194,11 +206,11 @@ public class Publisher {
                 // Altering a table makes its readers queue behind us, so we don't wait long for it.
                 sql.execute("set local lock_timeout = '10s'");
                 try (var _ = new KeepAlive(sql)) {
-                    var plan = new ChangePlan(
-                            author,
-                            options,
-                            catalog.load(sql),
-                            sql.selectFrom(FLOWS).forUpdate().fetch(StoredFlow::of));
+                    // A dry run keeps nothing, so drafts may be saved and runs may start meanwhile.
+                    var flows = options.dryRun()
+                            ? sql.selectFrom(FLOWS)
+                            : sql.selectFrom(FLOWS).forUpdate();
+                    var plan = new ChangePlan(author, options, catalog.load(sql), flows.fetch(StoredFlow::of));
                     planner.accept(plan, sql);
                     return carryOut(plan, tests, sql);
                 }
@@ -224,7 +236,7 @@ public class Publisher {
         // Deleting is always possible, as that is how to make room.
         if (!plan.places.isEmpty() || !written.isEmpty() || !plan.options.publish()) FlowRows.requireRoom(sql);
         if (!plan.options.dryRun()) catalog.keepRevision(sql);
-        return new Attempt(ApplyResult.of(plan, warnings), written);
+        return new Attempt(plan, warnings, written);
     }
 
     /** Gives them as warnings if the change is forced, and otherwise refuses it. */

@@ -47,9 +47,8 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
                 change.place() + "/tests",
                 deletes
                         ? "This deletes the tests that it doesn't list: %s.".formatted(String.join(", ", unlisted))
-                        : "The flow keeps the tests that this doesn't list: %s. "
-                                .formatted(String.join(", ", unlisted)),
-                Problem.Code.GENERAL,
+                        : "The flow keeps the tests that this doesn't list: %s.".formatted(String.join(", ", unlisted)),
+                Problem.Code.UNLISTED_TESTS,
                 deletes ? "" : "To delete them, publish it with drop=true."));
     }
 
@@ -68,6 +67,6 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
     }
 
     private boolean drops() {
-        return plan.options.publish() && plan.options.drop() && listed().isPresent();
+        return plan.options.publish() && plan.options.drop().contains(Publisher.Drop.TESTS) && listed().isPresent();
     }
 }

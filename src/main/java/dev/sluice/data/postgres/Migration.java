@@ -11,31 +11,33 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** Changes the tables to fit changed classes, in the caller's transaction. It never loses a value unless told it may. */
+/**
+ * Changes the tables to fit changed classes, in the caller's transaction. It never loses a value unless told it may. A dry run only
+ * reads the tables that are there, and its caller must roll back.
+ */
 public final class Migration {
-    /** A text search vector can't hold much more than this. */
-    private static final int SEARCHED_CHARACTERS = 200_000;
-
     private final DSLContext sql;
     private final Schema before;
     private final Schema after;
     private final boolean mayDrop;
+    private final boolean dryRun;
     private final Problems problems = new Problems();
+    private final List<Problem> losses = new ArrayList<>();
 
-    public Migration(DSLContext sql, Schema before, Schema after, boolean mayDrop) {
+    public Migration(DSLContext sql, Schema before, Schema after, boolean mayDrop, boolean dryRun) {
         this.sql = sql;
         this.before = before;
         this.after = after;
         this.mayDrop = mayDrop;
+        this.dryRun = dryRun;
     }
 
     /** Gives the classes as they are now stored, or throws a conflict that names each property whose values are in the way. */
@@ -48,8 +50,17 @@ public final class Migration {
                 .map(changed -> alter(changed.getKey(), changed.getValue()))
                 .toList();
         for (DataClass dataClass : before.classes()) if (after.same(dataClass).isEmpty()) drop(dataClass);
-        problems.throwAs(Failure.CONFLICT);
-        return altered;
+        List<Problem> refusals = new ArrayList<>(mayDrop ? List.of() : losses);
+        refusals.addAll(problems.list());
+        if (!refusals.isEmpty()) throw new Failure(Failure.CONFLICT, refusals);
+        return dryRun ? List.copyOf(changedByPlace.values()) : altered;
+    }
+
+    /** What {@link #run} was allowed to delete. */
+    public List<Problem> losses() {
+        return losses.stream()
+                .map(loss -> new Problem(loss.path(), loss.message(), loss.code(), ""))
+                .toList();
     }
 
     private void create(DataClass dataClass) {
@@ -63,12 +74,12 @@ public final class Migration {
 
     private void drop(DataClass dataClass) {
         long objects = count(dataClass, DSL.trueCondition());
-        if (objects > 0 && !mayDrop)
-            problems.add(new Problem(
+        if (objects > 0)
+            losses.add(new Problem(
                     "",
                     "%s has %s, which would be deleted.".formatted(dataClass.name(), Texts.count(objects, "object")),
                     Problem.Code.NEEDS_DROP));
-        else sql.execute("drop table {0} cascade", Tables.name(dataClass));
+        if (!dryRun && (objects == 0 || mayDrop)) sql.execute("drop table {0} cascade", Tables.name(dataClass));
     }
 
     private DataClass alter(String place, DataClass dataClass) {
@@ -86,7 +97,12 @@ public final class Migration {
                     earlier.flatMap(old -> old.counterpart(dataClass, now)).orElse(null);
             // Under a new name, a run that began before the change can't write or read the column as its old type.
             DataClass next = was == null || stillFits(was, now) ? altered : altered.withNewId(now);
-            problems.catching(place + "/properties/" + i, () -> change(next, was, now, dataClass.propertyId(now)));
+            var change = new PropertyChange(
+                    place + "/properties/" + i, was, now, dataClass.propertyId(now), next.propertyId(now));
+            problems.catching(change.place(), () -> {
+                if (dryRun) tryOnACopy(next, change);
+                else if (fill(next, change)) new Constraints(sql, after, next, change).update();
+            });
             altered = next;
         }
         return altered;
@@ -96,6 +112,7 @@ public final class Migration {
         if (count(dataClass, DSL.trueCondition()) > 0)
             throw Failure.conflict(
                     "%s has objects, so it can't become or stop being a file class.".formatted(dataClass.name()));
+        if (dryRun) return;
         for (Property fact : ObjectClass.FILE_FACTS) {
             String change = dataClass.isFile()
                     ? "add column {1} %s not null".formatted(Tables.sqlType(fact.valueType()))
@@ -106,45 +123,60 @@ public final class Migration {
 
     private void dropColumn(String place, DataClass dataClass, Property property) {
         long values = count(dataClass, column(dataClass, property).isNotNull());
-        if (values > 0 && !mayDrop) {
-            problems.add(new Problem(
+        if (values > 0) {
+            losses.add(new Problem(
                     place,
                     "Leaving out %s.%s would delete %s. If it only has a new name, rename it instead."
                             .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")),
                     Problem.Code.NEEDS_DROP,
                     "To rename it, say renamedFrom. To delete the values, use drop=true."));
         }
-        sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column(dataClass, property));
+        if (!dryRun)
+            sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column(dataClass, property));
     }
 
-    private void change(DataClass dataClass, @Nullable Property was, Property now, String oldColumn) {
-        org.jooq.Field<Object> column = column(dataClass, now);
-        boolean converts = !oldColumn.equals(column.getName());
-        if (was == null)
+    /** Copies the one column, if its values could be in the way. So the class stays in use, and the rules are those of a real change. */
+    private void tryOnACopy(DataClass dataClass, PropertyChange change) {
+        boolean refersByDefault =
+                change.now().type() == Type.REFERENCE && change.now().defaultValue() != null;
+        if (!change.converts()
+                && !change.gains(Property::required)
+                && !change.gains(Property::unique)
+                && !(change.was() == null && refersByDefault)) return;
+        var copy = new DataClass(
+                "copy_" + change.column(), dataClass.definition(), dataClass.propertyIds(), dataClass.owners());
+        sql.execute(
+                "create unlogged table {0} as select id%s from {1}".formatted(change.was() == null ? "" : ", {2}"),
+                Tables.name(copy),
+                Tables.name(dataClass),
+                DSL.name(change.oldColumn()));
+        if (change.converts()) {
+            sql.execute("alter table {0} add primary key (id)", Tables.name(copy));
+            sql.execute("analyze {0}", Tables.name(copy));
+        }
+        fill(copy, change);
+    }
+
+    /** Gives the column its values, and throws unless they meet its new constraints. False if some would be lost, and may not be. */
+    private boolean fill(DataClass dataClass, PropertyChange change) {
+        Property was = change.was();
+        Property now = change.now();
+        if (was == null) {
             sql.execute(
                     "alter table {0} add column {1} " + Tables.sqlType(now.valueType()),
                     Tables.name(dataClass),
-                    column);
-        else if (converts) new TypeConversion(sql, after, dataClass, was, now).run(oldColumn, mayDrop);
-        // A new or converted column has no constraints yet.
-        Predicate<Predicate<Property>> had = flag -> was != null && !converts && flag.test(was);
-
-        if (was == null || (now.required() && !had.test(Property::required))) fillWithDefault(dataClass, now);
+                    column(dataClass, now));
+        } else if (change.converts()) {
+            Optional<Problem> loss = new TypeConversion(sql, after, dataClass, was, now).run(change.oldColumn());
+            loss.ifPresent(lost -> losses.add(lost.under(change.place())));
+            if (loss.isPresent() && !mayDrop) return false;
+        }
+        if (was == null || change.gains(Property::required)) fillWithDefault(dataClass, now);
         // A table can't be altered while checks of its rows are still due.
         sql.execute("set constraints all immediate");
-        if (now.required() != had.test(Property::required)) setRequired(dataClass, now);
-        if (now.unique() != had.test(Property::unique)) setUnique(dataClass, now);
-        if (isIndexed(now) != had.test(Migration::isIndexed)) setIndexed(dataClass, now);
-        if (now.searchable() != had.test(Property::searchable)) setSearchable(dataClass, now);
-        if (now.type() == Type.REFERENCE && !now.list() && !had.test(_ -> true)) {
-            // Deferred, so that objects which refer to each other can be saved in any order.
-            sql.execute(
-                    "alter table {0} add constraint {1} foreign key ({2}) references {3} deferrable initially deferred",
-                    Tables.name(dataClass),
-                    DSL.name(column.getName() + "_refers"),
-                    column,
-                    Tables.name(after.target(now)));
-        }
+        if (change.gains(Property::required)) requireAllSet(dataClass, now);
+        if (change.gains(Property::unique)) requireAllDifferent(dataClass, now);
+        return true;
     }
 
     private boolean stillFits(Property was, Property now) {
@@ -157,11 +189,6 @@ public final class Migration {
                         || before.target(was).id().equals(after.target(now).id()))
                 // Text that gets an index has a shorter limit.
                 && (now.type() != Type.STRING || was.unique() || was.indexed() || !(now.unique() || now.indexed()));
-    }
-
-    /** Deleting an object looks for those that refer to it, so references always have an index. */
-    private static boolean isIndexed(Property property) {
-        return property.indexed() || property.type() == Type.REFERENCE;
     }
 
     private void fillWithDefault(DataClass dataClass, Property property) {
@@ -177,68 +204,26 @@ public final class Migration {
                 DSL.val(Database.json(Json.object().set("v", Tables.toStored(property, value)))));
     }
 
-    private void setRequired(DataClass dataClass, Property property) {
-        long unset = property.required()
-                ? count(dataClass, column(dataClass, property).isNull())
-                : 0;
-        if (unset > 0) {
+    private void requireAllSet(DataClass dataClass, Property property) {
+        long unset = count(dataClass, column(dataClass, property).isNull());
+        if (unset > 0)
             throw Failure.conflict("%s can't be required: it is unset in %s. Give it a default, or set it there first."
                     .formatted(property.name(), Texts.count(unset, "object")));
-        }
-        sql.execute(
-                "alter table {0} alter column {1} %s not null".formatted(property.required() ? "set" : "drop"),
-                Tables.name(dataClass),
-                column(dataClass, property));
     }
 
-    private void setUnique(DataClass dataClass, Property property) {
+    private void requireAllDifferent(DataClass dataClass, Property property) {
         org.jooq.Field<Object> column = column(dataClass, property);
-        org.jooq.Name constraint = DSL.name(column.getName() + "_unique");
-        if (!property.unique()) {
-            sql.execute("alter table {0} drop constraint {1}", Tables.name(dataClass), constraint);
-        } else if (sql.fetchExists(DSL.selectOne()
+        if (sql.fetchExists(DSL.selectOne()
                 .from(Tables.name(dataClass))
                 .where(column.isNotNull())
                 .groupBy(column)
-                .having(DSL.count().gt(1)))) {
+                .having(DSL.count().gt(1))))
             throw Failure.conflict("%s can't be unique: some objects share a value.".formatted(property.name()));
-        } else {
-            // Checked when a statement ends, so that two objects can swap values.
-            sql.execute(
-                    "alter table {0} add constraint {1} unique ({2}) deferrable",
-                    Tables.name(dataClass), constraint, column);
-        }
-    }
-
-    private void setIndexed(DataClass dataClass, Property property) {
-        org.jooq.Field<Object> column = column(dataClass, property);
-        String index = column.getName() + "_index";
-        if (!isIndexed(property)) sql.execute("drop index {0}", DSL.name("objects", index));
-        else if (property.list())
-            sql.execute("create index {0} on {1} using gin ({2})", DSL.name(index), Tables.name(dataClass), column);
-        // With the creation order in it, a filtered page is read straight off the index.
-        else
-            sql.execute(
-                    "create index {0} on {1} ({2}, \"createdAt\", id)",
-                    DSL.name(index), Tables.name(dataClass), column);
-    }
-
-    private void setSearchable(DataClass dataClass, Property property) {
-        org.jooq.Name words = DSL.name(Tables.wordsColumn(dataClass.propertyId(property)));
-        if (!property.searchable()) {
-            sql.execute("alter table {0} drop column {1}", Tables.name(dataClass), words);
-            return;
-        }
-        org.jooq.Field<?> text = DSL.field("left({0}, %d)".formatted(SEARCHED_CHARACTERS), column(dataClass, property));
-        sql.execute(
-                "alter table {0} add column {1} tsvector generated always as (to_tsvector('simple', {2})) stored",
-                Tables.name(dataClass), words, Tables.words(text));
-        sql.execute("create index on {0} using gin ({1})", Tables.name(dataClass), words);
     }
 
     /** Under the lock that the change will take anyway, so that no write slips in between the count and the change. */
     private long count(DataClass dataClass, org.jooq.Condition condition) {
-        sql.execute("lock table {0} in access exclusive mode", Tables.name(dataClass));
+        if (!dryRun) sql.execute("lock table {0} in access exclusive mode", Tables.name(dataClass));
         return sql.fetchCount(DSL.table(Tables.name(dataClass)), condition);
     }
 

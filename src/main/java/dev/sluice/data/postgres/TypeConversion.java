@@ -23,7 +23,8 @@ import tools.jackson.databind.node.ArrayNode;
 record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Property was, Property now) {
     private static final int BATCH = 5_000;
 
-    void run(String oldColumn, boolean mayDrop) {
+    /** Leaves unset the values that don't fit, and then says how many those were. */
+    Optional<Problem> run(String oldColumn) {
         org.jooq.Field<Object> column = DSL.field(DSL.name(oldColumn));
         String type = Tables.sqlType(now.valueType());
         sql.execute("alter table {0} add column converted " + type, Tables.name(dataClass));
@@ -58,11 +59,10 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
         sql.execute(
                 "alter table {0} rename column converted to {1}",
                 Tables.name(dataClass), DSL.name(dataClass.propertyId(now)));
-        if (misfits > 0 && !mayDrop) {
-            String message = "%s of %s.%s would not fit it as %s. Change them first, or they would be deleted."
-                    .formatted(Texts.count(misfits, "stored value"), dataClass.name(), now.name(), now.valueType());
-            throw new Failure(Failure.CONFLICT, List.of(new Problem("", message, Problem.Code.NEEDS_DROP)));
-        }
+        if (misfits == 0) return Optional.empty();
+        String message = "%s of %s.%s would not fit it as %s. Change them first, or they would be deleted."
+                .formatted(Texts.count(misfits, "stored value"), dataClass.name(), now.name(), now.valueType());
+        return Optional.of(new Problem("", message, Problem.Code.NEEDS_DROP));
     }
 
     /** Throws unless the objects that a reference's default names exist. */

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,8 +79,7 @@ public record Difference(
                 found.add(of(How.ADDED, part, null, part.place(), List.of()));
                 return;
             }
-            if (!part.lane().isEmpty() && !unmoved.contains(identity))
-                found.add(of(How.MOVED, part, was.place(), part.place(), List.of()));
+            if (!unmoved.contains(identity)) found.add(of(How.MOVED, part, was.place(), part.place(), List.of()));
             ObjectNode oldNames = renames.oldNames(was);
             List<Setting> settings =
                     settings(part.value().getClass(), Json.copy(was.own()).setAll(oldNames), part.own());
@@ -114,26 +114,35 @@ public record Difference(
                 .flatMap(key -> settings(places, Json.pointer(path, key), before.path(key), after.path(key)));
     }
 
-    /** In each lane, the most nodes that have kept their order. One that moves past ten others is one move, not ten. */
     private static Set<String> unmoved(SequencedMap<String, Outline.Part> old, SequencedMap<String, Outline.Part> now) {
-        record Chain(String identity, @Nullable Chain previous) {}
         Map<String, Integer> positions = new HashMap<>();
         old.keySet().forEach(identity -> positions.put(identity, positions.size()));
-        // By lane: for each length so far, the chain in the old order that ends earliest, under where it ends.
-        Map<String, TreeMap<Integer, Chain>> lanes = new HashMap<>();
+        Map<String, List<String>> lists = new HashMap<>();
         now.forEach((identity, part) -> {
             Outline.Part was = old.get(identity);
-            if (was == null || part.lane().isEmpty() || !was.lane().equals(part.lane())) return;
-            TreeMap<Integer, Chain> chains =
-                    lanes.computeIfAbsent(part.action() + "\n" + part.lane(), _ -> new TreeMap<>());
-            int position = requireNonNull(positions.get(identity));
-            Optional.ofNullable(chains.higherKey(position)).ifPresent(chains::remove);
-            Map.Entry<Integer, Chain> shorter = chains.lowerEntry(position);
-            chains.put(position, new Chain(identity, shorter == null ? null : shorter.getValue()));
+            if (was != null && was.lane().equals(part.lane()))
+                lists.computeIfAbsent(part.place().replaceFirst("/\\d+$", ""), _ -> new ArrayList<>())
+                        .add(identity);
         });
-        return lanes.values().stream()
-                .flatMap(chains -> Stream.iterate(chains.lastEntry().getValue(), Objects::nonNull, Chain::previous))
-                .map(Chain::identity)
+        return lists.values().stream()
+                .flatMap(list -> unmoved(list, identity -> requireNonNull(positions.get(identity))).stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** The most items of a list that have kept their order. One that moves past ten others is one move, not ten. */
+    public static <T> Set<T> unmoved(List<T> items, ToIntFunction<T> earlierPosition) {
+        record Chain<T>(T item, @Nullable Chain<T> previous) {}
+        // For each length so far, the chain in the old order that ends earliest, under where it ends.
+        TreeMap<Integer, Chain<T>> chains = new TreeMap<>();
+        for (T item : items) {
+            int position = earlierPosition.applyAsInt(item);
+            Optional.ofNullable(chains.higherKey(position)).ifPresent(chains::remove);
+            Map.Entry<Integer, Chain<T>> shorter = chains.lowerEntry(position);
+            chains.put(position, new Chain<>(item, shorter == null ? null : shorter.getValue()));
+        }
+        if (chains.isEmpty()) return Set.of();
+        return Stream.iterate(chains.lastEntry().getValue(), Objects::nonNull, Chain::previous)
+                .map(Chain::item)
                 .collect(Collectors.toSet());
     }
 }

@@ -32,7 +32,6 @@ final class Outline {
      * @param name what it goes by. For a tool, that is its node, its kind and its subject, between spaces
      * @param own its settings in their one spelling, without those that are parts themselves
      * @param lane for a node, which lane of which node it is in
-     *
      */
     record Part(
             String sort,

@@ -115,10 +115,12 @@ final class ClassDialog extends UnsavedDocument {
                 if (now.schema().find(name).isEmpty()) return true;
                 throw Failure.conflict("There is already a class called %s.".formatted(name));
             };
+            var places = new Places(Bundle.class, dialog.document());
             try {
                 Modal.warn(
                         "Saved. Look at these flows",
-                        services.publisher()
+                        services
+                                .publisher()
                                 .apply(
                                         services.caller(),
                                         dialog.document(),
@@ -126,12 +128,15 @@ final class ClassDialog extends UnsavedDocument {
                                                 modal.hasAccepted(Problem.Code.NEEDS_DROP),
                                                 modal.hasAccepted(Problem.Code.NEEDS_FORCE)),
                                         isAsRead)
-                                .warnings());
+                                .warnings()
+                                .stream()
+                                .map(warning -> new Problem("", places.message(warning)))
+                                .toList());
             } catch (Failure refused) {
 
                 dialog.show(refused.problems());
                 dialog.form.refresh();
-                throw new Places(Bundle.class, dialog.document()).inWords(refused);
+                throw places.inWords(refused);
             }
             changed.accept(name);
         });

@@ -22,7 +22,6 @@ import dev.sluice.ui.designer.BundleEntries.Entry;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.FilePicker;
-import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.BundlePart;
@@ -32,18 +31,17 @@ import dev.sluice.value.Problem.Code;
 import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Places;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Imports a bundle: it shows what the ticked parts would change, and then applies all of that or none. */
 final class BundleDialog {
-    private static final int MOST_WARNINGS = 20;
-
     private final Factory services;
     private final FilePicker picker = new FilePicker(Bundle.MAX_MB);
     private final Div plan = div("stack");
@@ -55,6 +53,7 @@ final class BundleDialog {
             plan);
     private final Set<Entry> unticked = new HashSet<>();
     private boolean publishes;
+    private boolean deletesTests;
     private boolean makesAccounts = true;
     /** Stay listed while they are unticked. */
     private List<ApplyResult.NewAccount> accounts = List.of();
@@ -67,6 +66,7 @@ final class BundleDialog {
             unticked.clear();
             accounts = List.of();
             makesAccounts = true;
+            deletesTests = false;
             refresh();
         });
         picker.onRemoved(plan::removeAll);
@@ -84,6 +84,9 @@ final class BundleDialog {
     private ApplyResult apply(JsonNode bundle, Set<Code> agreed, boolean dryRun) {
         User caller = services.caller();
         var places = new Places(Bundle.class, bundle);
+        Set<Publisher.Drop> drop = EnumSet.noneOf(Publisher.Drop.class);
+        if (agreed.contains(Code.NEEDS_DROP)) drop.add(Publisher.Drop.VALUES);
+        if (deletesTests) drop.add(Publisher.Drop.TESTS);
         try {
             ApplyResult result = services.publisher()
                     .apply(
@@ -91,23 +94,20 @@ final class BundleDialog {
                             bundle,
                             new Publisher.Options(
                                     publishes,
-                                    agreed.contains(Code.NEEDS_DROP),
+                                    drop,
                                     agreed.contains(Code.NEEDS_FORCE),
                                     !publishes,
                                     makesAccounts && caller.isAdmin(),
                                     dryRun));
-            return new ApplyResult(
-                    result.changes(),
-                    result.warnings().stream().map(places::inWords).toList(),
-                    result.leftOut(),
-                    result.accounts());
+            return result.withWarnings(
+                    result.warnings().stream().map(places::inWords).toList());
         } catch (Failure refused) {
             throw places.inWords(refused);
         }
     }
 
     private BundlePreview preview(JsonNode ticked) {
-        return BundlePreview.of(agreed -> apply(ticked, agreed, true));
+        return BundlePreview.of(() -> apply(ticked, Set.of(Code.NEEDS_DROP, Code.NEEDS_FORCE), true));
     }
 
     private void importTicked(Runnable imported) {
@@ -122,7 +122,7 @@ final class BundleDialog {
         ApplyResult applied = apply(
                 ticked, Stream.of(Code.values()).filter(modal::hasAccepted).collect(toSet()), false);
         imported.run();
-        report(applied);
+        BundleReport.open(applied);
     }
 
     private void refresh() {
@@ -151,7 +151,15 @@ final class BundleDialog {
                                 ? "Its flows go live, and its models and classes replace those of the same names."
                                 : "Nothing that is live changes. A draft is saved even if it has problems."),
                 BundleEntries.list(entries, this::row));
-        if (!accounts.isEmpty()) plan.add(accountOffer());
+        if (!accounts.isEmpty())
+            plan.add(
+                    option(
+                            "Make the service accounts that its triggers run as",
+                            makesAccounts,
+                            on -> makesAccounts = on),
+                    BundleReport.accounts(accounts));
+        if (publishes && (deletesTests || shown.hasUnlistedTests()))
+            plan.add(option("Delete the tests that it doesn't list", deletesTests, on -> deletesTests = on));
         List<Changed> following = shown.changes().stream()
                 .filter(change ->
                         entries.stream().noneMatch(entry -> !unticked.contains(entry) && isAbout(change, entry)))
@@ -168,7 +176,7 @@ final class BundleDialog {
                                     change.differences())));
         ApplyResult result = shown.result();
         shown.objections().forEach(reason -> plan.add(Components.notice("danger", "circle-exclamation-point", reason)));
-        if (result != null) plan.add(warnings(result));
+        if (result != null) plan.add(BundleReport.warnings(result));
     }
 
     private static boolean isAbout(Changed change, Entry entry) {
@@ -227,65 +235,14 @@ final class BundleDialog {
         return div("entry", words);
     }
 
-    private Component accountOffer() {
-        var tick = new Checkbox("Make the service accounts that its triggers run as", makesAccounts, change -> {
-            makesAccounts = change.getValue();
+    private Checkbox option(String label, boolean ticked, Consumer<Boolean> set) {
+        var tick = new Checkbox(label, ticked, change -> {
+            set.accept(change.getValue());
             refresh();
-            focusOn("accounts");
+            focusOn(label);
         });
-        tick.getElement().setAttribute("data-entry", "accounts");
-        return div("stack", tick, accounts(accounts));
-    }
-
-    private static Div accounts(List<ApplyResult.NewAccount> accounts) {
-        return BundleEntries.list(
-                accounts,
-                account -> div(
-                        "entry",
-                        new Icon("bot"),
-                        span("wrap grow", account.name()),
-                        caption(
-                                account.roles().isEmpty()
-                                        ? "No role yet"
-                                        : (account.roles().size() == 1 ? "Role: " : "Roles: ")
-                                                + String.join(", ", account.roles()))));
-    }
-
-    private static List<Component> warnings(ApplyResult result) {
-        List<Component> notices = new ArrayList<>();
-        result.warnings().stream()
-                .limit(MOST_WARNINGS)
-                .forEach(warning ->
-                        notices.add(Components.notice("warning", "triangle-exclamation-point", warning.message())));
-        if (result.warnings().size() > MOST_WARNINGS)
-            notices.add(caption("And %,d more, which the designer lists."
-                    .formatted(result.warnings().size() - MOST_WARNINGS)));
-        return notices;
-    }
-
-    private static void report(ApplyResult applied) {
-        var modal = new Modal(
-                "Imported",
-                applied.changes().isEmpty()
-                        ? caption("No model, class or flow was changed.")
-                        : BundleEntries.list(
-                                applied.changes(),
-                                change -> div(
-                                        "entry",
-                                        BundleEntries.icon(change.kind()),
-                                        span("wrap grow", change.name()),
-                                        caption(
-                                                switch (change.op()) {
-                                                    case CREATE ->
-                                                        change.kind() == BundlePart.FLOW ? "Published" : "Added";
-                                                    case UPDATE ->
-                                                        change.kind() == BundlePart.FLOW ? "Published" : "Changed";
-                                                    case DRAFT -> "Saved as a draft";
-                                                }))));
-        if (applied.accounts() != null)
-            modal.body().add(caption("New service accounts:"), accounts(applied.accounts()));
-        modal.body().add(warnings(applied));
-        modal.wide().closable().open();
+        tick.getElement().setAttribute("data-entry", label);
+        return tick;
     }
 
     @SpringComponent

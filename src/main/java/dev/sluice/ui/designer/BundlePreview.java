@@ -4,37 +4,38 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.catalog.publish.ApplyResult;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Problem.Code;
-import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What importing a bundle would do, from a dry run.
  *
  * @param result null if it would be refused, whatever the person agrees to
- * @param objections what the person would have to agree to, or else why it would be refused
+ * @param objections the values that it would delete, or else why it would be refused
  */
 record BundlePreview(@Nullable ApplyResult result, List<String> objections) {
-    /** @param dryRun is given the refusals to pass over */
-    static BundlePreview of(Function<Set<Code>, ApplyResult> dryRun) {
-        Set<Code> agreed = EnumSet.noneOf(Code.class);
-        List<String> objections = new ArrayList<>();
-        while (true) {
-            try {
-                return new BundlePreview(dryRun.apply(agreed), objections);
-            } catch (Failure refused) {
-                if (!agreed.addAll(Stream.of(Code.NEEDS_DROP, Code.NEEDS_FORCE)
-                        .filter(refused::has)
-                        .toList())) return new BundlePreview(null, refused.reasons());
-                // What is forced comes back among the warnings.
-                if (!refused.has(Code.NEEDS_FORCE)) objections.addAll(refused.reasons());
-            }
+    /** @param dryRun passes over all that the person can agree to, which then comes back among its warnings */
+    static BundlePreview of(Supplier<ApplyResult> dryRun) {
+        try {
+            ApplyResult result = dryRun.get();
+            return new BundlePreview(
+                    result.withWarnings(result.warnings().stream()
+                            .filter(warning -> warning.code() != Code.NEEDS_DROP)
+                            .toList()),
+                    result.warnings().stream()
+                            .filter(warning -> warning.code() == Code.NEEDS_DROP)
+                            .map(Problem::message)
+                            .toList());
+        } catch (Failure refused) {
+            return new BundlePreview(null, refused.reasons());
         }
+    }
+
+    boolean hasUnlistedTests() {
+        return result != null && result.warnings().stream().anyMatch(warning -> warning.code() == Code.UNLISTED_TESTS);
     }
 
     List<ApplyResult.Changed> changes() {

@@ -14,8 +14,6 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.catalog.Catalog;
-import dev.sluice.flow.CatalogSnapshot;
-import dev.sluice.flow.Flow;
 import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.run.log.Runs;
 import dev.sluice.ui.kit.Components;
@@ -24,9 +22,7 @@ import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
-import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
-import dev.sluice.value.shape.Places;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -147,11 +143,7 @@ final class Designer extends Div {
         boolean otherAction = !editor.actionPlace().equals(shownAction);
         shownAction = editor.actionPlace();
         if (otherAction) trial.dismiss();
-        CatalogSnapshot snapshot = services.catalog().snapshot();
-        Optional<String> why = snapshot.unreadable(
-                        BundlePart.FLOW, editor.stored().name())
-                .map(stored -> Places.detail(Flow.class, stored))
-                .or(() -> editor.stored().outage(snapshot));
+        Optional<String> why = editor.stored().outage(services.catalog().snapshot());
         outage.removeAll();
         outage.setVisible(why.isPresent());
         why.ifPresent(words -> outage.add(Components.notice("danger", "circle-x", words)));

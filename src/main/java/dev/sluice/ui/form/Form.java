@@ -94,8 +94,8 @@ public final class Form extends Div implements DocumentField {
                 const field = [...this.querySelectorAll('[data-place]')].findLast(one => ($0 + '/').startsWith(one.dataset.place + '/'));
                 const within = field ?? [...this.querySelectorAll('[data-head]')].find(one => one.dataset.head === $0)?.parentElement ?? this;
                 const focus = () => this.closest('[aria-busy=true]') ? setTimeout(focus, 10)
-              : within.querySelector('input, textarea, vaadin-select, sluice-binding, button:not(.swap)')?.focus();
-            setTimeout(focus)""", place);
+                    : within.querySelector('input, textarea, vaadin-select, sluice-binding, button:not(.swap)')?.focus();
+                setTimeout(focus)""", place);
     }
 
     void onRefresh(Runnable refresher) {

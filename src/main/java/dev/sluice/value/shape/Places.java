@@ -36,7 +36,7 @@ public record Places(Class<?> root, JsonNode document) {
         return stepsTo(place).stream().map(Step::label).collect(joining(" › "));
     }
 
-    /** The problem's message, with labels where it has the keys of settings. */
+    /** The problem's message, with the screens' labels where it has the keys of settings, or the names of kinds and choices. */
     public String message(Problem problem) {
         Map<String, String> labels = new HashMap<>();
         for (Step step : stepsTo(problem.path())) {
@@ -48,7 +48,17 @@ public record Places(Class<?> root, JsonNode document) {
         }
         return WORD_OR_QUOTED
                 .matcher(problem.message())
-                .replaceAll(word -> Matcher.quoteReplacement(labels.getOrDefault(word.group(), word.group())));
+                .replaceAll(word -> Matcher.quoteReplacement(Optional.ofNullable(labels.get(word.group()))
+                        .or(() -> labelFromElsewhere(word.group(), problem.path()))
+                        .orElse(word.group())));
+    }
+
+    /** The author may have given something of their own that name, or have typed it in the text that is wrong. */
+    private Optional<String> labelFromElsewhere(String word, String place) {
+        return Optional.ofNullable(Labels.in(root).get(word))
+                .filter(_ -> !document.findValues("name").contains(Json.of(word)))
+                .filter(_ -> !document.at(place).stringValue("").contains(word)
+                        || stepsTo(place).stream().anyMatch(step -> step.shape() instanceof Shape.Choice));
     }
 
     /** For a screen: the problem says where it is, and has no path. */

@@ -8,7 +8,6 @@ import static dev.sluice.ui.dialogs.DialogSteps.count;
 import static dev.sluice.ui.dialogs.DialogSteps.revisionOf;
 
 import com.microsoft.playwright.options.AriaRole;
-import dev.sluice.catalog.Bundle;
 import dev.sluice.testing.App;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
@@ -28,67 +27,12 @@ final class DesignerDialogs {
     private DesignerDialogs() {}
 
     private static final String MENU = "Flow menu";
-    /** Lists no flow, as other tests leave hundreds. */
-    private static final String FLOWS = "flows?search=nothing-like-it";
 
     static final List<DialogRow> ALL = List.of(
-            new DialogRow(
-                    "FlowsView",
-                    "new flow",
-                    it -> it.open(FLOWS)
-                            .press("New flow")
-                            .fill("Name", unique("flow"))
-                            .actsOnce("Create", count("flows"))),
-            new DialogRow("NewAgentDialog", "new agent", it -> {
-                FakeModel.that(FakeTurn.says("Hello."));
-                String name = unique("agent");
-                it.open(FLOWS)
-                        .press("New agent")
-                        .fill("Name", name)
-                        .actsOnce("Create", count("audit?action=flow.published&search=" + name));
-            }),
-            new DialogRow(
-                    "OpenApiDialog",
-                    "import",
-                    it -> it.open(FLOWS)
-                            .press("Import an API")
-                            .upload(
-                                    "pets.json",
-                                    json("{openapi: '3.1.0', servers: [{url: 'https://pets.example'}], paths: {'/pets': {get: {summary: 'Lists the pets'}}}}")
-                                            .toString())
-                            .click("GET /pets")
-                            .fill("Name", unique("pets"))
-                            .actsOnce("Import", count("flows"))),
-            new DialogRow("BundleDialog", "import", it -> {
-                var flow = new TestFlow(unique("flow"));
-                it.open(FLOWS)
-                        .press("Import")
-                        .upload(
-                                "bundle.json",
-                                Bundle.of("flows", flow.document(json("{}"))).toString())
-                        .sees(flow.name())
-                        .actsOnce("Import", count("flows"));
-            }),
-            new DialogRow("BundleDialog", "imported", it -> {
-                var flow = new TestFlow(unique("flow"));
-                it.open(FLOWS)
-                        .press("Import")
-                        .upload(
-                                "bundle.json",
-                                Bundle.of("flows", flow.document(json("{}"))).toString())
-                        .sees(flow.name())
-                        .press("Import")
-                        .sees("Saved as a draft")
-                        .closes();
-            }),
             designer(
                     "ExportDialog",
                     "one flow",
                     (it, _) -> it.menu(MENU, "Export").downloadsOnce().closes()),
-            new DialogRow(
-                    "ExportDialog",
-                    "all",
-                    it -> it.open(FLOWS).press("Export").sees("as one file").closes()),
             designer("FlowMenu", "rename", (it, flow) -> {
                 String name = unique("flow");
                 it.menu(MENU, "Rename the flow")

@@ -34,6 +34,25 @@ class PlacesTest {
         assertThat(places.message(problem)).isEqualTo("Put \"runBy\" in the action's Run by.");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        Set thisChatOnly.             | Set This chat only.
+        This needs a timestampHeader. | This needs a Timestamp header.
+        Use createFile.               | Use Create file.
+        Use isNotEmpty.               | Use is not empty.
+        It has no dueDate.            | It has no dueDate.
+        """)
+    void aWordFromAnywhereInAFlowGetsItsLabel(String message, String shown) {
+        assertThat(places.message(new Problem("/flows/0", message))).isEqualTo(shown);
+    }
+
+    @Test
+    void anAuthorsOwnWordIsNotTakenForAKey() {
+        var own = new Places(Bundle.class, json("{flows: [{name: 'maxCost', label: '{{ maxTokens }}'}]}"));
+        assertThat(own.message(new Problem("/flows/0/label", "maxCost has no maxTokens.")))
+                .isEqualTo("maxCost has no maxTokens.");
+    }
+
     @Test
     void withoutItsDocumentAProblemNamesItsField() {
         assertThat(Failure.validationAt("/sharedWith/2", "This must be one word.")
