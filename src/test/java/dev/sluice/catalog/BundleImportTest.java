@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** Taking an export to an installation that has none of it, and looking before anything is saved. */
-class ImportTest {
+class BundleImportTest {
     private final TestFlow called = new TestFlow(unique("called"));
     private final TestFlow caller = new TestFlow(unique("caller"));
     private final String account = unique("nightly");
