@@ -167,7 +167,7 @@ final class BatchWriter {
     /** A new object is stored exactly as it was given, so only its grant has to be asked about. */
     private void checkCreated(DataClass dataClass, List<Write.Create> creates) {
         creates.forEach(create -> after.put(create.id(), create.object()));
-        if (dataClass.needsNoGrant(grants.user())) return;
+        if (grants.needsNone(dataClass)) return;
         Filter allowed = withIds(creates).and(grants.allowing(dataClass, Grant.Operation.CREATE));
         if (store.count(Query.of(dataClass, allowed, 0), DataStore.ReadFilters.NONE) < creates.size())
             throw notWithTheseValues(dataClass, Grant.Operation.CREATE);
@@ -217,7 +217,7 @@ final class BatchWriter {
             for (Property property : other.definition().properties()) {
                 if (!dataClass.name().equals(property.objectClass())) continue;
                 if (store.count(Query.of(other, Filter.Test.in(property, ids), 0), DataStore.ReadFilters.NONE) > 0) {
-                    throw Failure.conflict("%s %s can't be deleted while a %s refers to it by %s."
+                    throw Failure.conflict("%s %s can't be deleted while an object of %s refers to it by %s."
                             .formatted(
                                     ids.size() == 1 ? "This" : "A", dataClass.name(), other.name(), property.name()));
                 }

@@ -19,8 +19,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What a dialog's fields held when it opened, so that the changes made in them can be moved to another opening of it. */
 final class DialogEntries {
-    /** A change that was not moved, as someone else has changed the same thing. */
-    record LeftOut(String label, JsonNode mine) {}
+    /**
+     * A change that was not moved, as someone else has changed the same thing.
+     *
+     * @param mine null for a secret, which they may have changed without it showing
+     */
+    record LeftOut(String label, @Nullable JsonNode mine) {}
 
     private record Entry(
             HasValue<?, Object> field, @Nullable Object first) {}
@@ -49,15 +53,11 @@ final class DialogEntries {
             Object typed = mine.field().getValue();
             if (Objects.equals(typed, mine.first())) return;
             Entry theirs = current.byLabel.get(label);
-            if (theirs != null && Objects.equals(theirs.first(), mine.first()))
+            if ((Object) mine.field() instanceof PasswordField) leftOut.add(new LeftOut(label, null));
+            else if (theirs != null && Objects.equals(theirs.first(), mine.first()))
                 theirs.field().setValue(typed);
             else if (theirs == null || !Objects.equals(theirs.first(), typed))
-                leftOut.add(new LeftOut(
-                        label,
-                        Json.of(
-                                (Object) mine.field() instanceof PasswordField
-                                        ? "(hidden)"
-                                        : Objects.toString(typed, ""))));
+                leftOut.add(new LeftOut(label, Json.of(Objects.toString(typed, ""))));
         });
         for (int i = 0; i < Math.min(documents.size(), current.documents.size()); i++) {
             Document mine = documents.get(i);
@@ -83,7 +83,8 @@ final class DialogEntries {
             return theirs;
         }
         ObjectNode merged = Json.object();
-        Stream.concat(theirs.propertyNames().stream(), mine.propertyNames().stream())
+        (isReordered(first, mine) ? Stream.of(mine, theirs) : Stream.of(theirs, mine))
+                .flatMap(one -> one.propertyNames().stream())
                 .distinct()
                 .forEach(key -> {
                     JsonNode value =
@@ -91,6 +92,13 @@ final class DialogEntries {
                     if (!value.isMissingNode()) merged.set(key, value);
                 });
         return merged;
+    }
+
+    private static boolean isReordered(JsonNode first, JsonNode now) {
+        return !first.propertyNames().stream()
+                .filter(now::has)
+                .toList()
+                .equals(now.propertyNames().stream().filter(first::has).toList());
     }
 
     /** The items of a list under the names that they were opened with, if each has one of its own. */
