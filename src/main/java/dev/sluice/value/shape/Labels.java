@@ -19,7 +19,10 @@ final class Labels {
         }
     };
 
-    private final Map<String, String> byWord = new HashMap<>();
+    /** A filter has no declared shape, so its comparisons are not found with the rest. */
+    private final Map<String, String> byWord =
+            new HashMap<>(Map.of("isEmpty", "“is empty”", "isNotEmpty", "“is not empty”"));
+
     private final Set<Shape> seen = new HashSet<>();
 
     private Labels() {}

@@ -39,7 +39,7 @@ class PlacesTest {
         Set thisChatOnly.             | Set This chat only.
         This needs a timestampHeader. | This needs a Timestamp header.
         Use createFile.               | Use Create file.
-        Use isNotEmpty.               | Use is not empty.
+        Use isNotEmpty.               | Use “is not empty”.
         It has no dueDate.            | It has no dueDate.
         """)
     void aWordFromAnywhereInAFlowGetsItsLabel(String message, String shown) {
