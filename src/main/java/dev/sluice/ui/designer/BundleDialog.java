@@ -149,8 +149,8 @@ final class BundleDialog {
                 caption(
                         publishes
                                 ? "Its flows go live, and its models and classes replace those of the same names."
-                                : "Nothing that is live changes. A draft is saved even if it has problems."),
-                BundleEntries.list(entries, this::row));
+                                : "Nothing that is live changes. A draft is saved even if it has problems."));
+        // Before the list, which may be long, as this is ticked at first.
         if (!accounts.isEmpty())
             plan.add(
                     option(
@@ -158,6 +158,7 @@ final class BundleDialog {
                             makesAccounts,
                             on -> makesAccounts = on),
                     BundleReport.accounts(accounts));
+        plan.add(BundleEntries.list(entries, this::row));
         if (publishes && (deletesTests || shown.hasUnlistedTests()))
             plan.add(option("Delete the tests that it doesn't list", deletesTests, on -> deletesTests = on));
         List<Changed> following = shown.changes().stream()
