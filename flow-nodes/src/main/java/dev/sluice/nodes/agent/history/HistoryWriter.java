@@ -241,7 +241,8 @@ public final class HistoryWriter {
                 || !keepsUnfinished()
                 || !hasLaterTurns()
                 || (chat.aside() != null && chat.aside().isNotice())) return;
-        defer("task", marking(values(text, chat.attachments(), chat.aside()), reading), Unless.TAKEN, null);
+        ObjectNode values = marking(values(text, chat.attachments(), chat.aside()), reading);
+        frame.step("task", Event.MessageDeferred.class, scope -> chat.defer(values, Unless.TAKEN, null, scope));
     }
 
     /**
@@ -251,38 +252,12 @@ public final class HistoryWriter {
     public void end(TerminationReason reason, boolean fails, String partial) {
         keepLastCalls();
         if (!keepsUnfinished()) return;
-        // In a step, as a resumed run has not heard the text.
-        String heard = reason.isWhole() ? "" : frame.step("partial", String.class, _ -> partial);
-        var turn = new UnfinishedTurn(reason, fails, rounds, hasSpoken);
-        if (!heard.isBlank()) addToChat(turn.cutOff(heard));
-        else
-            turn.notice()
-                    .ifPresentOrElse(
-                            notice -> defer(
-                                    "unfinished",
-                                    notice,
-                                    Unless.ANSWERED,
-                                    turn.steps().orElse(null)),
-                            () -> turn.steps().ifPresent(this::addToChat));
+        new UnfinishedTurn(reason, fails, rounds, hasSpoken)
+                .keep(partial, requireNonNull(chat), frame, values -> marking(values, Reading.NOTHING));
     }
 
     private boolean keepsUnfinished() {
         return speaks() && !frame.format().isBefore(RunFormat.V3);
-    }
-
-    private void addToChat(ObjectNode values) {
-        marking(values, Reading.NOTHING);
-        frame.step(
-                "unfinished",
-                Event.MessageAdded.class,
-                scope -> requireNonNull(chat).add(values, scope));
-    }
-
-    private void defer(String step, JsonNode values, Unless unless, @Nullable JsonNode otherwise) {
-        frame.step(
-                step,
-                Event.MessageDeferred.class,
-                scope -> requireNonNull(chat).defer(values, unless, otherwise, scope));
     }
 
     /** The model gets the calls that no message followed, as when a limit stopped the agent, with the last message. */

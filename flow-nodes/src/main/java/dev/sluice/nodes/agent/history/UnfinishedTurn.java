@@ -1,17 +1,22 @@
 package dev.sluice.nodes.agent.history;
 
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.ChatContext;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Event.MessageDeferred.Unless;
+import dev.sluice.flow.Frame;
 import dev.sluice.flow.NoAnswerText;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * What an agent in a chat has done since its last message when it ends, as the values of the messages that can show it to the person.
+ * What an agent in a chat has done since its last message when it ends, and the message that shows it to the person.
  *
  * @param fails whether its node fails, so that the person is shown an error
  * @param rounds the traces of its tool calls
@@ -20,15 +25,34 @@ import tools.jackson.databind.node.ObjectNode;
 record UnfinishedTurn(TerminationReason reason, boolean fails, JsonNode rounds, boolean hasSpoken) {
     private static final int MAX_CAUSE = 600;
 
-    /** @param partial the start of a reply that never became whole */
-    ObjectNode cutOff(String partial) {
+    /**
+     * @param partial the start of a reply that never became whole
+     * @param mark notes in a message what the agent had read
+     */
+    void keep(String partial, ChatContext chat, Frame frame, UnaryOperator<ObjectNode> mark) {
+        // In a step, as a resumed run has not heard the text.
+        String heard = reason.isWhole() ? "" : frame.step("partial", String.class, _ -> partial);
+        Optional<ObjectNode> notice = heard.isBlank() ? notice() : Optional.empty();
+        if (notice.isPresent())
+            frame.step(
+                    "unfinished",
+                    Event.MessageDeferred.class,
+                    scope -> chat.defer(notice.get(), Unless.ANSWERED, steps().orElse(null), scope));
+        else
+            (heard.isBlank() ? steps() : Optional.of(cutOff(heard)))
+                    .map(mark)
+                    .ifPresent(values ->
+                            frame.step("unfinished", Event.MessageAdded.class, scope -> chat.add(values, scope)));
+    }
+
+    private ObjectNode cutOff(String partial) {
         ObjectNode values = reply(Texts.storable(partial));
         values.withObjectProperty(MessageClass.TRACE).put(MessageClass.UNFINISHED, true);
         return values;
     }
 
     /** Says that there is no answer, unless there is one, or an error says all that there is to say. */
-    Optional<ObjectNode> notice() {
+    private Optional<ObjectNode> notice() {
         if (reason.isWhole() ? hasSpoken : fails && rounds.isEmpty()) return Optional.empty();
         boolean hasDoneAny = !reason.isWhole()
                 && calls().stream().anyMatch(call -> !call.path("failed").booleanValue());
@@ -43,7 +67,7 @@ record UnfinishedTurn(TerminationReason reason, boolean fails, JsonNode rounds, 
     }
 
     /** The calls alone, for a turn that has an answer before or after them. */
-    Optional<ObjectNode> steps() {
+    private Optional<ObjectNode> steps() {
         return rounds.isEmpty() ? Optional.empty() : Optional.of(reply(""));
     }
 
