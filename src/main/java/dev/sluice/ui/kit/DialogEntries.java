@@ -75,13 +75,17 @@ final class DialogEntries {
                 .flatMap(list -> byName(list).stream())
                 .toList();
         if (named.size() == 3)
-            return Json.of(merge(label, named.get(0), named.get(1), named.get(2), leftOut)
+            return Json.of(mergeByKey(named.get(0), named.get(1), named.get(2), leftOut)
                     .valueStream()
                     .toList());
         if (!mine.isObject() || !theirs.isObject()) {
             leftOut.add(new LeftOut(label, mine.isMissingNode() ? Json.of("") : mine));
             return theirs;
         }
+        return mergeByKey(first, mine, theirs, leftOut);
+    }
+
+    private static JsonNode mergeByKey(JsonNode first, JsonNode mine, JsonNode theirs, List<LeftOut> leftOut) {
         ObjectNode merged = Json.object();
         (isReordered(first, mine) ? Stream.of(mine, theirs) : Stream.of(theirs, mine))
                 .flatMap(one -> one.propertyNames().stream())
