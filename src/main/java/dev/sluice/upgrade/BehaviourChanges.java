@@ -140,7 +140,7 @@ final class BehaviourChanges {
                         flow -> flow.has("schedule")),
                 new Change(
                         "A token for another audience is refused",
-                        "A trigger with a jwksUrl and no audience takes only tokens that have no aud. Set its audience.",
+                        "A trigger with a JWKS URL and no audience takes only tokens that have no aud. Set its audience.",
                         flow -> flow.parts("jwt").anyMatch(auth -> auth.has("jwksUrl") && !auth.has("audience"))),
                 new Change(
                         "Only a flow's editors can add skills that match its pattern",

@@ -40,7 +40,8 @@ public record ListedTool(
         @Help("What the reviewing model should go by.") @VisibleWhen(setting = "approval", is = "review") @Nullable
         Prompt reviewPolicy,
 
-        @Help("Asks a person if there is one. A trigger that has nobody to ask must list the tool in allowHighRisk.")
+        @Help(
+                "Asks a person if there is one. A trigger that has nobody to ask must list the tool under “Allow high risk”.")
         boolean highRisk,
 
         @Help("Each looks at a call before it runs.") List<Rule> rules,

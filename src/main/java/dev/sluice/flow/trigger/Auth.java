@@ -156,7 +156,7 @@ public sealed interface Auth {
             label = "Token (JWT)",
             icon = "id-card",
             help =
-                    "Your app signs its own users in. The token's sub is who they are, its claims are $user.attributes, and runAs lends them its roles.")
+                    "Your app signs its own users in. The token's sub is who they are, its claims are $user.attributes, and the account that it runs as lends them its roles.")
     record Token(
             @Help("For tokens signed with HS256, HS384 or HS512.") @Nullable
             SecretRef secret,
@@ -165,7 +165,7 @@ public sealed interface Auth {
             String jwksUrl,
 
             @Help(
-                    "What a token's aud must have. With a jwksUrl and no audience, only tokens that have no aud are taken.")
+                    "What a token's aud must have. With a JWKS URL and no audience, only tokens that have no aud are taken.")
             @Nullable
             String audience,
 

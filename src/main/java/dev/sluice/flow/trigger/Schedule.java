@@ -40,7 +40,9 @@ public record Schedule(
         @Nullable
         String at,
 
-        @Help("Left out, it is that of runAs, or else the installation's. Its runs' days begin there too.") @Nullable
+        @Help(
+                "Left out, it is that of the account that it runs as, or else the installation's. Its runs' days begin there too.")
+        @Nullable
         Zone timeZone,
 
         @Help("The service account that its runs act as.") RunAs runAs,

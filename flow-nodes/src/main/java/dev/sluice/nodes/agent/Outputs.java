@@ -44,7 +44,7 @@ record Outputs(
         @Nullable
         VariableRef toolCallLog,
 
-        @Help("The answer, parsed under outputSchema.") @ResultType(Type.JSON) @Nullable
+        @Help("The answer, parsed under the output schema.") @ResultType(Type.JSON) @Nullable
         VariableRef output)
         implements Summarised {
     void clear(Scope scope) {

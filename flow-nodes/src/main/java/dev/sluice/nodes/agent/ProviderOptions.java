@@ -18,7 +18,7 @@ record ProviderOptions(
         Binding<GenerationOptions.Effort> reasoningEffort,
 
         @Help(
-                "Tokens to think with, for Anthropic and Gemini. They count towards maxTokens. A model that takes no budget gets the nearest effort.")
+                "Tokens to think with, for Anthropic and Gemini. They count towards “Max tokens”. A model that takes no budget gets the nearest effort.")
         @Range
         @Nullable
         Binding<Integer> thinkingBudget,

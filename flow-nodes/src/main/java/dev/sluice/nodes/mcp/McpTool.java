@@ -55,7 +55,7 @@ record McpTool(
         @Nullable
         List<McpToolName> only,
 
-        @Help("The tools that approval and highRisk guard. With none, they guard all.")
+        @Help("The tools that “Approval” and “High risk” guard. With none, they guard all.")
         List<McpToolName> approvalFor,
 
         @Help(
