@@ -7,6 +7,8 @@ const SNAP_PX = 48;
 export interface Dragged {
   item: string;
   needsLoop: boolean;
+  /** The id of a node that is moved, whose place may change during the drag. */
+  node?: string | undefined;
 }
 
 export interface DragListener {
@@ -42,7 +44,8 @@ function makeGhost(source: HTMLElement) {
 }
 
 function trackDrag(down: PointerEvent, source: HTMLElement, canvas: HTMLElement, listener: DragListener) {
-  const dragged = { item: source.dataset.drag ?? "", needsLoop: "needsLoop" in source.dataset };
+  const { drag: item = "", node } = source.dataset;
+  const dragged = { item, node, needsLoop: "needsLoop" in source.dataset };
   const gesture = new AbortController();
   const { signal } = gesture;
   let ghost: HTMLElement | undefined;

@@ -3,7 +3,7 @@ import { createRoot, type Root } from "react-dom/client";
 import { upgradeProperties } from "../upgrade-properties";
 import { type Dragged, watchDrags } from "./drag";
 import { watchKeys } from "./keys";
-import { cardAt, type Neighbours, neighboursByPlace } from "./navigation";
+import { cardAt, type Neighbours, neighboursByPlace, nodeAround } from "./navigation";
 import type { Direction, Gesture, Scene, Statuses } from "./scene";
 import { type CanvasState, INITIAL_STATE } from "./state";
 import { View } from "./view";
@@ -42,7 +42,8 @@ export class Canvas extends HTMLElement {
     const changed = (dragged: Dragged | null, over: string | null) => {
       if (dragged !== this.#state.dragged || over !== this.#state.over) this.#change({ dragged, over });
     };
-    const dropped = ({ item }: Dragged, place: string) => this.#send({ kind: "drop", item, place });
+    const dropped = ({ item, node }: Dragged, place: string) =>
+      this.#send({ kind: "drop", item: node === undefined ? item : `move:${node}`, place });
     const focus = () => this.querySelector<HTMLElement>(".card[tabindex='0'], .slot[tabindex='0']")?.focus();
     watchDrags(this, { changed, dropped }, signal);
     watchKeys(this, { send: this.#state.send, navigate: (direction) => this.#navigate(direction), focus }, signal);
@@ -66,7 +67,8 @@ export class Canvas extends HTMLElement {
       this.#place = place;
       this.#change({});
     }
-    this.dispatchEvent(new CustomEvent("gesture", { detail: { kind, place, item, count: ++this.#gestures } }));
+    const node = this.#scene && nodeAround(this.#scene.body, place);
+    this.dispatchEvent(new CustomEvent("gesture", { detail: { kind, place, node, item, count: ++this.#gestures } }));
   }
 
   #change(change: Partial<CanvasState>) {

@@ -49,3 +49,10 @@ export function cardAt(neighbours: Map<string, Neighbours>, place: string): stri
   for (let at = place; at !== ""; at = at.slice(0, at.lastIndexOf("/"))) if (neighbours.has(at)) return at;
   return undefined;
 }
+
+/** The innermost node that a place is in. By its id the server finds the place again, if an edit has moved it meanwhile. */
+export function nodeAround(lane: Lane, place: string): { id: string; place: string } | undefined {
+  const step = lane.steps.find(({ card }) => `${place}/`.startsWith(`${card.place}/`));
+  if (!step) return undefined;
+  return step.lanes.map((inner) => nodeAround(inner, place)).find(Boolean) ?? { id: step.id, place: step.card.place };
+}

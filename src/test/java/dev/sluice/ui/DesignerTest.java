@@ -6,6 +6,7 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.FakeTurn.says;
 
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.BoundingBox;
 import dev.sluice.flow.NodeType;
 import dev.sluice.testing.App;
@@ -14,8 +15,10 @@ import dev.sluice.testing.Screen;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Kinds;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.assertj.core.api.Assertions;
 import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
@@ -31,6 +34,30 @@ class DesignerTest {
         screen.page.navigate("/flows/" + shown.name());
         screen.sees("Returns");
         return screen;
+    }
+
+    @Test
+    void aGestureThatComesBeforeTheAnswerToAnEditMeansTheNodesThatWereShown() {
+        TestFlow five = App.flow("""
+                {nodes: [{id: 'a', type: 'end'}, {id: 'b', type: 'end'}, {id: 'c', type: 'end'}, {id: 'd', type: 'end'},
+                         {id: 'check', type: 'if', condition: true}]}""");
+        try (Screen screen = open(five)) {
+            screen.node("a").click();
+            screen.settle();
+            List<Route> held = new ArrayList<>();
+            screen.page.route(Pattern.compile("v-r=uidl"), held::add);
+            screen.keys("Delete");
+            screen.page.waitForCondition(() -> !held.isEmpty());
+            for (String id : List.of("a", "b")) {
+                screen.node(id).click();
+                screen.keys("Delete");
+            }
+            screen.drag(screen.node("c"), screen.button("Add to Else"));
+            held.getFirst().resume();
+            screen.page.unrouteAll();
+            five.untilDraftHas("nodes/1/else/0/id", "c");
+            five.untilDraftHas("nodes/0/id", "d");
+        }
     }
 
     @Test

@@ -6,12 +6,19 @@ import dev.sluice.ui.kit.Assets;
 import dev.sluice.value.Json;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The Java end of the canvas: it sends scenes, and hears gestures. frontend/src/canvas/element.tsx is the other end. */
 @Tag("sluice-canvas")
 final class Canvas extends Component {
-    /** @param count how many gestures the browser has made, this one included */
-    record Gesture(String kind, String place, String item, int count) {}
+    /**
+     * @param node the innermost that the place is in
+     * @param count how many gestures the browser has made, this one included
+     */
+    record Gesture(String kind, String place, @Nullable DrawnNode node, String item, int count) {}
+
+    /** Where the browser has a node. An edit whose answer is still on its way may have moved it. */
+    record DrawnNode(String id, String place) {}
 
     private record Selection(String place, int count) {}
 

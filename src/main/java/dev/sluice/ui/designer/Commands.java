@@ -19,6 +19,7 @@ import dev.sluice.ui.form.InitialValues;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -67,12 +68,31 @@ record Commands(DraftEditor editor) {
         NodePicker.node(slots().context(slot).inLoop(), type -> insert(type, slot));
     }
 
-    /** @param item as frontend/src/canvas/drag.ts spells it */
+    /** Where the gesture's place is by now. Empty if its node is gone. */
+    Optional<String> placeOf(Canvas.Gesture gesture) {
+        Canvas.DrawnNode drawn = gesture.node();
+        if (drawn == null
+                || editor.partAt(drawn.place(), Node.class)
+                        .filter(node -> node.id().equals(drawn.id()))
+                        .isPresent()) return Optional.of(gesture.place());
+        return placeOfNode(drawn.id())
+                .map(now -> now + gesture.place().substring(drawn.place().length()));
+    }
+
+    private Optional<String> placeOfNode(String id) {
+        return editor.action().stream()
+                .flatMap(action -> Shapes.all(Node.class, action))
+                .filter(node -> node.id().equals(id))
+                .findFirst()
+                .map(editor.checked()::placeOf);
+    }
+
+    /** @param item as frontend/src/canvas/drag.ts spells it, but with a moved node's id in place of its place */
     void drop(String item, String target) {
         String[] parts = item.split(":", 2);
         switch (parts[0]) {
             case "node" -> insert(requireNonNull(Kinds.of(NodeType.class).get(parts[1])), target);
-            case "move" -> move(parts[1], target);
+            case "move" -> placeOfNode(parts[1]).ifPresent(from -> move(from, target));
             default -> {
                 String[] tool = parts[1].split(":", 2);
                 boolean files = editor.checkAt(target)

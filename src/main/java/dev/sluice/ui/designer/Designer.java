@@ -116,9 +116,11 @@ final class Designer extends Div {
 
     private void act(Canvas.Gesture gesture) {
         var commands = new Commands(editor);
-        String place = gesture.place();
+        Optional<String> current = commands.placeOf(gesture);
+        String place = current.orElse("");
         try {
-            switch (gesture.kind()) {
+            // With nothing selected, a key that follows doesn't act on the node that has taken its place.
+            switch (current.isPresent() ? gesture.kind() : "select") {
                 case "drop" -> commands.drop(gesture.item(), place);
                 case "pick" -> commands.pick(place);
                 case "addTool" ->
