@@ -16,6 +16,7 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.model.Model;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -59,10 +60,11 @@ public class Catalog {
             .maximumSize(20)
             .expireAfterWrite(Duration.ofMinutes(1))
             .build();
-    // Every change loads all models and classes, of which it has changed few.
+    // Every change loads all models, classes and drafts, of which it has changed few.
     private final LoadingCache<JSON, JsonNode> parsed = Caffeine.newBuilder()
             .maximumWeight(MemoryBudget.HEAP.capacity() / 100)
             .weigher((JSON stored, JsonNode _) -> stored.data().length())
+            .softValues()
             .build(stored -> Database.json(stored));
     private final Cache<JsonNode, StoredDefinition<Model>> readModels =
             Caffeine.newBuilder().weakKeys().build();
@@ -114,6 +116,11 @@ public class Catalog {
 
     public CatalogSnapshot load(DSLContext sql) {
         return open(sql, latestRevision(sql), contents(sql));
+    }
+
+    /** For a change, which reads every flow. Others have the same draft, so it must not be altered. */
+    public StoredFlow shared(FlowsRecord row) {
+        return StoredFlow.of(row, parsed.get(row.getDraft()));
     }
 
     /** Notes what is now published as the next revision, unless that is what the last one says. */

@@ -38,13 +38,17 @@ public record StoredFlow(
         implements Named, Shareable {
 
     public static StoredFlow of(FlowsRecord row) {
+        return of(row, Database.json(row.getDraft()));
+    }
+
+    static StoredFlow of(FlowsRecord row, JsonNode draft) {
         return new StoredFlow(
                 row.getId(),
                 row.getName(),
                 List.of(row.getOwners()),
                 List.of(row.getEditors()),
                 List.of(row.getViewers()),
-                Database.json(row.getDraft()),
+                draft,
                 row.getRevision(),
                 row.getVersion(),
                 row.getUpdatedAt().toInstant());

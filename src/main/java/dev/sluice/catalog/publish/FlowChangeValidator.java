@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -54,6 +55,7 @@ final class FlowChangeValidator {
         for (StoredFlow stored : plan.storedFlows) {
             if (plan.deletedFlows.contains(stored)) continue;
             CatalogSnapshot.FlowVersion live = plan.before.flows().get(stored.name());
+            Function<JsonNode, IndirectChange> follow = following(renames.unticking());
             if (live != null && (!listed.contains(stored) || !plan.options.publish())) {
                 live.flow().actions().stream()
                         .flatMap(action -> action.triggers().stream())
@@ -63,17 +65,25 @@ final class FlowChangeValidator {
                 Unreadable unreadable = live.unreadable();
                 if (plan.options.publish()
                         && (unreadable == null || unreadable.needsPlugin())
-                        && (reachesAll || impact.reaches(live.flow())))
-                    checkPublished(stored, live, renames.unticking());
+                        && (reachesAll || impact.reaches(live.flow()))) checkPublished(stored, live, follow);
             }
             if (!listed.contains(stored) && (reachesAll || impact.reaches(stored.draft())))
-                followInDraft(stored, renames.unticking());
+                followInDraft(stored, follow);
         }
         plan.listedFlows.forEach(this::checkListed);
     }
 
-    private void checkPublished(StoredFlow stored, CatalogSnapshot.FlowVersion live, SchemaChanges followed) {
-        var indirect = IndirectChange.of(live.document(), plan, snapshot, followed);
+    /** For one flow. Its draft is mostly its live version, and is then not checked again. */
+    private Function<JsonNode, IndirectChange> following(SchemaChanges followed) {
+        // By text, as equal JSON may have its keys in another order, which a draft keeps.
+        Map<String, IndirectChange> known = new HashMap<>();
+        return document ->
+                known.computeIfAbsent(Json.text(document), _ -> IndirectChange.of(document, plan, snapshot, followed));
+    }
+
+    private void checkPublished(
+            StoredFlow stored, CatalogSnapshot.FlowVersion live, Function<JsonNode, IndirectChange> follow) {
+        IndirectChange indirect = follow.apply(live.document());
         requireCertain("published flow", stored, indirect.after());
         indirect.newProblems()
                 .forEach(problem -> plan.breaks(
@@ -128,9 +138,9 @@ final class FlowChangeValidator {
         return !indirect.after().document().equals(renamed.document());
     }
 
-    private void followInDraft(StoredFlow stored, SchemaChanges followed) {
+    private void followInDraft(StoredFlow stored, Function<JsonNode, IndirectChange> follow) {
         if (!plan.options.publish() && plan.renames.equals(SchemaChanges.NONE)) return;
-        var indirect = IndirectChange.of(stored.draft(), plan, snapshot, followed);
+        IndirectChange indirect = follow.apply(stored.draft());
         if (stored.hasUnpublishedChanges(plan.before)) requireCertain("draft of", stored, indirect.after());
         if (indirect.isChanged())
             plan.toDraft.add(
@@ -198,8 +208,9 @@ final class FlowChangeValidator {
         if (plan.options.publish()) claimTriggers(checked, place);
         else warnOfUnpublished(checked, place);
         if (unchanged) {
-            if (plan.options.publish()) checkPublished(requireNonNull(stored), requireNonNull(live), renames);
-            followInDraft(requireNonNull(stored), renames);
+            Function<JsonNode, IndirectChange> follow = following(renames);
+            if (plan.options.publish()) checkPublished(requireNonNull(stored), requireNonNull(live), follow);
+            followInDraft(requireNonNull(stored), follow);
             return;
         }
 

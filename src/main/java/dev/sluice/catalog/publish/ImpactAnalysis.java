@@ -58,6 +58,9 @@ final class ImpactAnalysis {
     }
 
     boolean reaches(JsonNode draft) {
-        return texts(draft).anyMatch(names::contains);
+        if (names.isEmpty()) return false;
+        if (draft.isString()) return names.contains(draft.stringValue());
+        for (JsonNode part : draft) if (reaches(part)) return true;
+        return false;
     }
 }

@@ -12,6 +12,7 @@ import dev.sluice.value.Unreadable;
 import dev.sluice.value.filter.FilterableProperties;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Every class, at one moment. */
 public final class Schema {
     private final Map<String, DataClass> byName = new TreeMap<>();
+    private final Map<String, DataClass> byId = new HashMap<>();
 
     private final List<Unreadable> unreadable;
 
@@ -33,6 +35,7 @@ public final class Schema {
     public Schema(Collection<DataClass> classes, List<Unreadable> unreadable) {
         this.unreadable = unreadable;
         classes.forEach(dataClass -> byName.put(dataClass.name(), dataClass));
+        byName.values().forEach(dataClass -> byId.putIfAbsent(dataClass.id(), dataClass));
     }
 
     /** What a data source can hold: the classes, and messages. */
@@ -53,9 +56,7 @@ public final class Schema {
 
     /** Whatever it has been renamed to. */
     public Optional<DataClass> same(DataClass dataClass) {
-        return byName.values().stream()
-                .filter(other -> other.id().equals(dataClass.id()))
-                .findFirst();
+        return Optional.ofNullable(byId.get(dataClass.id()));
     }
 
     /** Its types and grants may not be those that were meant, so its objects are out of reach. */
