@@ -678,6 +678,9 @@
                   <excludes>
                     <exclude>**/*$*</exclude>
                     <exclude>dev/sluice/ui/**</exclude>
+                    <exclude>**/*ExamplesTest.java</exclude>
+                    <exclude>**/MutationTest.java</exclude>
+                    <exclude>**/RandomFlowsTest.java</exclude>
                   </excludes>
                 </configuration>
               </execution>
@@ -689,8 +692,12 @@
                 <configuration>
                   <includes>
                     <include>dev/sluice/ui/**/*Test.java</include>
+                    <!-- These leave hundreds of flows, which would slow all that follow. -->
+                    <include>**/*ExamplesTest.java</include>
+                    <include>**/MutationTest.java</include>
+                    <include>**/RandomFlowsTest.java</include>
                   </includes>
-                  <!-- So that the longest, DialogsTest, is not the last to start. -->
+                  <!-- So the screens come first, and the longest, DialogsTest, early among them. -->
                   <runOrder>reversealphabetical</runOrder>
                 </configuration>
               </execution>

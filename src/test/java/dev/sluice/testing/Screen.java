@@ -34,7 +34,7 @@ public final class Screen implements AutoCloseable {
 
     private static final String FAULTS = """
             async (onlyColours) => {
-              const { violations } = await axe.run({ resultTypes: ['violations'], ...(onlyColours && { runOnly: ['color-contrast', 'link-in-text-block'] }) });
+              const { violations } = await axe.run({ preload: false, resultTypes: ['violations'], ...(onlyColours && { runOnly: ['color-contrast', 'link-in-text-block'] }) });
               const icons = [...document.querySelectorAll('sluice-icon[name]')].map(icon => icon.getAttribute('name'));
               const sprite = icons.length ? await (await fetch('/assets/icons.svg')).text() : '';
               const drawn = [...document.querySelectorAll('sluice-chat')].flatMap(chat => [...chat.shadowRoot.querySelectorAll('svg')]);

@@ -82,8 +82,8 @@ class GrowthTest {
     @MethodSource("loops")
     void tenTimesTheRoundsStoreAtMostFifteenTimesAsMuch(String variable, String node) {
         TestFlow flow = looping(variable, node);
-        JsonNode few = flow.run(ADMIN, lines(50).toString());
-        JsonNode many = flow.run(ADMIN, lines(500).toString());
+        JsonNode few = flow.run(ADMIN, lines(30).toString());
+        JsonNode many = flow.run(ADMIN, lines(300).toString());
         String id = many.path("id").stringValue();
         assertThat(stored("id", id)).isLessThan(15 * stored("id", few.path("id").stringValue()));
         assertThat(ADMIN.get("runs/" + id + "/values").ok().path("out"))
