@@ -46,9 +46,9 @@ class DataBenchmark {
 
     private final Random random = new Random(1);
 
-    /** Their frequencies fall off as in a language: word n is about n times rarer than word 1. */
+    /** Their frequencies fall off as in a language: word n is about n times rarer than word 1. None is the start of another. */
     private String words(int count) {
-        return Stream.generate(() -> "w" + (int) Math.pow(WORDS, random.nextDouble()))
+        return Stream.generate(() -> "w" + (int) Math.pow(WORDS, random.nextDouble()) + "x")
                 .limit(count)
                 .collect(joining(" "));
     }
@@ -110,12 +110,12 @@ class DataBenchmark {
                             App.bean(Users.class).admin(),
                             App.bean(Catalog.class).snapshot().schema(),
                             tickets)
-                    .count(new Criteria(Json.array(), Json.array(), "w" + word));
+                    .count(new Criteria(Json.array(), Json.array(), "w" + word + "x"));
             report(
                     String.format(Locale.ROOT, "Full text, best 50 of the %,d that have the word", matches),
                     median(
                             5,
-                            _ -> assertThat(ADMIN.get(page + "fullText=w" + word)
+                            _ -> assertThat(ADMIN.get(page + "fullText=w" + word + "x")
                                             .ok()
                                             .path("items"))
                                     .hasSize(50)),
@@ -125,7 +125,7 @@ class DataBenchmark {
                 "Full text, two words of middling frequency",
                 median(
                         20,
-                        i -> assertThat(ADMIN.get(page + "fullText=w%d+w%d".formatted(20 + i, 70 + i))
+                        i -> assertThat(ADMIN.get(page + "fullText=w%dx+w%dx".formatted(20 + i, 70 + i))
                                         .ok()
                                         .path("items"))
                                 .isNotEmpty()),
@@ -214,7 +214,7 @@ class DataBenchmark {
                     median(
                             20,
                             i -> assertThat(ADMIN.get(search
-                                                    + "w%d+w%d+w%d+w%d"
+                                                    + "w%dx+w%dx+w%dx+w%dx"
                                                             .formatted(commonest + i, 600 + i, 2_000 + i, 9_000 + i))
                                             .ok()
                                             .path("passages"))
