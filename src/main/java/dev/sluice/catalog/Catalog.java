@@ -118,8 +118,8 @@ public class Catalog {
         return open(sql, latestRevision(sql), contents(sql));
     }
 
-    /** For a change, which reads every flow. Others have the same draft, so it must not be altered. */
-    public StoredFlow shared(FlowsRecord row) {
+    /** For publishing, which reads every flow. The draft must not be altered. */
+    public StoredFlow withCachedDraft(FlowsRecord row) {
         return StoredFlow.of(row, parsed.get(row.getDraft()));
     }
 

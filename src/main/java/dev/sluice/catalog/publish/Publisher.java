@@ -210,7 +210,8 @@ public class Publisher {
                     var flows = options.dryRun()
                             ? sql.selectFrom(FLOWS)
                             : sql.selectFrom(FLOWS).forUpdate();
-                    var plan = new ChangePlan(author, options, catalog.load(sql), flows.fetch(catalog::shared));
+                    var plan =
+                            new ChangePlan(author, options, catalog.load(sql), flows.fetch(catalog::withCachedDraft));
                     planner.accept(plan, sql);
                     return carryOut(plan, tests, sql);
                 }

@@ -212,42 +212,23 @@ public record Run(
 
     /** As a list shows it to someone who may read its params. */
     public Run withInput(@Nullable String snippet) {
-        return new Run(
-                id,
-                flow,
-                action,
-                version,
-                user,
-                parent,
-                trigger,
-                snippet,
-                status,
-                startedAt,
-                endedAt,
-                result,
-                error,
-                usage,
-                agents,
-                failedToolCalls,
-                unsaved,
-                rehearsal,
-                changes);
+        return changed(flow, snippet, usage, changes);
     }
 
     public Run inFlow(String name) {
-        return changed(name, usage, changes);
+        return changed(name, input, usage, changes);
     }
 
     public Run plus(Usage more) {
-        return changed(flow, usage.plus(more), changes);
+        return changed(flow, input, usage.plus(more), changes);
     }
 
     public Run with(Fate fate) {
-        return changed(flow, usage, fate);
+        return changed(flow, input, usage, fate);
     }
 
     /** With all that can change after it has ended. */
-    private Run changed(String flowName, Usage used, @Nullable Fate fate) {
+    private Run changed(String flowName, @Nullable String input, Usage used, @Nullable Fate fate) {
         return new Run(
                 id,
                 flowName,
