@@ -3,6 +3,10 @@ package dev.sluice.data;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.sql.Dialect;
+import dev.sluice.data.sql.SqlQuery;
+import dev.sluice.data.sql.SqlResult;
+import dev.sluice.data.sql.SqlRunner;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Bytes;
@@ -34,6 +38,16 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
         if (groups.size() > Aggregate.MAX_GROUPS)
             throw Failure.limit("There are more than %d groups. Narrow the filter.".formatted(Aggregate.MAX_GROUPS));
         return groups;
+    }
+
+    @Override
+    public SqlResult query(SqlQuery query) {
+        return new SqlRunner(new GrantedSqlSource(store.sqlSource(grants.readFilters()), grants)).run(query);
+    }
+
+    @Override
+    public Dialect dialect(DataClass dataClass) {
+        return store.sqlSource(DataStore.ReadFilters.NONE).dialect();
     }
 
     Passages passages(DataClass dataClass, Filter filter) {

@@ -3,6 +3,9 @@ package dev.sluice.data;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.data.sql.Dialect;
+import dev.sluice.data.sql.SqlQuery;
+import dev.sluice.data.sql.SqlResult;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
@@ -31,6 +34,11 @@ public interface DataReader {
     long count(Query query);
 
     List<Aggregate.Group> aggregate(Query query, Aggregate aggregate);
+
+    SqlResult query(SqlQuery query);
+
+    /** The SQL of the database that has this class. */
+    Dialect dialect(DataClass dataClass);
 
     /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
     FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged);

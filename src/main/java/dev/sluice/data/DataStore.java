@@ -3,6 +3,7 @@ package dev.sluice.data;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.sql.SqlSource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
@@ -71,6 +72,8 @@ public interface DataStore {
 
     /** In the order of their keys, with the unset key last. It may stop after one more than {@link Aggregate#MAX_GROUPS}. */
     List<Aggregate.Group> aggregate(Query query, Aggregate aggregate, ReadFilters readable);
+
+    SqlSource sqlSource(ReadFilters readable);
 
     /** Locks are taken in the order of the ids, and the tests see each object as it is once it is locked. */
     List<Row> select(DataClass dataClass, Filter filter, List<Filter> tests, Lock lock);

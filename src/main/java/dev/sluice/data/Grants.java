@@ -83,6 +83,10 @@ final class Grants {
         Stream.concat(otherPaths, query.filter().paths())
                 .flatMap(path -> path.references().stream())
                 .forEach(reference -> requireRead(schema.target(reference)));
+        return readFilters();
+    }
+
+    DataStore.ReadFilters readFilters() {
         return dataClass -> allowing(dataClass, Grant.Operation.READ);
     }
 

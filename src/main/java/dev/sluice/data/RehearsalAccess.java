@@ -4,6 +4,9 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.sql.Dialect;
+import dev.sluice.data.sql.SqlQuery;
+import dev.sluice.data.sql.SqlResult;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -63,6 +66,16 @@ final class RehearsalAccess implements DataWriter {
     @Override
     public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
         return withRestored(neededToRead(query, aggregate.paths()), access -> access.aggregate(query, aggregate));
+    }
+
+    @Override
+    public SqlResult query(SqlQuery query) {
+        return withRestored(staged.list(), access -> access.query(query));
+    }
+
+    @Override
+    public Dialect dialect(DataClass dataClass) {
+        return on(store).dialect(dataClass);
     }
 
     @Override

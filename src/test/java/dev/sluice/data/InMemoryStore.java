@@ -4,6 +4,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.data.sql.SqlSource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
@@ -116,6 +117,11 @@ final class InMemoryStore implements DataStore {
                 .map(group -> new Aggregate.Group(
                         group.getKey(), figure(aggregate.function(), of.last().valueType(), group.getValue())))
                 .toList();
+    }
+
+    @Override
+    public SqlSource sqlSource(ReadFilters readable) {
+        throw new UnsupportedOperationException();
     }
 
     private static JsonNode figure(Aggregate.Function function, ValueType type, List<JsonNode> values) {

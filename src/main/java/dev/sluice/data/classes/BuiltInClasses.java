@@ -42,7 +42,7 @@ public final class BuiltInClasses {
                 .toList();
         return new DataClass(
                 id,
-                new ObjectClass(name, null, null, null, false, properties, List.of(), List.of(), List.of()),
+                new ObjectClass(name, null, null, null, false, null, properties, List.of(), List.of(), List.of()),
                 properties.stream().collect(Collectors.toMap(Property::name, Property::name)),
                 List.of());
     }

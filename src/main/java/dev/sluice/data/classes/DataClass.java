@@ -113,6 +113,11 @@ public final class DataClass implements Named, Shareable {
         return definition.file();
     }
 
+    /** The connected database that has its objects, or nothing if Sluice has them itself. */
+    public Optional<String> database() {
+        return Optional.ofNullable(definition.table()).map(ExternalTable::database);
+    }
+
     public String id() {
         return id;
     }

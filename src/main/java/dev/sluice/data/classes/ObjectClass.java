@@ -32,6 +32,8 @@ public record ObjectClass(
         @Help("Each object is a file, with a name, a mimeType, a size and content.")
         boolean file,
 
+        @EditedAs(Control.NONE) @Nullable ExternalTable table,
+
         @Heading("Properties") List<Property> properties,
 
         @Heading("Permissions")

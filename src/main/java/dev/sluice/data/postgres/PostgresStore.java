@@ -10,6 +10,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.data.sql.SqlSource;
 import dev.sluice.server.Database;
 import dev.sluice.server.ObjectLocks;
 import dev.sluice.server.SizedReads;
@@ -142,6 +143,11 @@ public final class PostgresStore implements DataStore {
                 aggregate.function() == Aggregate.Function.MIN || aggregate.function() == Aggregate.Function.MAX;
         return explained(() -> select.fetch(
                 group -> new Aggregate.Group(value(group.value1(), by), value(group.value2(), keepsType ? of : null))));
+    }
+
+    @Override
+    public SqlSource sqlSource(ReadFilters readable) {
+        return new PostgresSqlSource(sql, schema, readable);
     }
 
     private static Field<Object> figure(Aggregate.Function function, PropertyPath of) {

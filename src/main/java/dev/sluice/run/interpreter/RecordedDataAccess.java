@@ -9,8 +9,12 @@ import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.sql.Dialect;
+import dev.sluice.data.sql.SqlQuery;
+import dev.sluice.data.sql.SqlResult;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +68,21 @@ final class RecordedDataAccess implements DataWriter {
                 RequestDescriptions.figure(query, function),
                 Aggregate.Group[].class,
                 data -> data.aggregate(query, aggregate).toArray(Aggregate.Group[]::new)));
+    }
+
+    @Override
+    public SqlResult query(SqlQuery query) {
+        return query(RequestDescriptions.sql(query), SqlResult.class, data -> data.query(query));
+    }
+
+    @Override
+    public Dialect dialect(DataClass dataClass) {
+        JsonNode usual = Json.of(Dialect.POSTGRESQL.name());
+        return Dialect.valueOf(reading(() -> executor.lookUp(
+                        Exchange.DIALECT,
+                        usual,
+                        live -> Json.of(live.data().dialect(dataClass).name())))
+                .stringValue());
     }
 
     @Override

@@ -6,8 +6,10 @@ import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
+import dev.sluice.data.sql.SqlQuery;
 import dev.sluice.effect.EffectDescriptions;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +33,15 @@ public final class RequestDescriptions {
 
     static JsonNode figure(Query query, String function) {
         return EffectDescriptions.objects(query.from().name(), query.filter()).put("function", function);
+    }
+
+    static JsonNode sql(SqlQuery query) {
+        ObjectNode request = Json.object().put("sql", query.text()).set("params", query.params());
+        for (SqlQuery.Table table : query.tables())
+            request.withArrayProperty("tables")
+                    .add(EffectDescriptions.objects(table.dataClass().name(), table.filter())
+                            .set("properties", Json.of(Named.names(table.properties()))));
+        return request;
     }
 
     /** @param stored by id, the objects as they were. A value that an update leaves as it was is no change */

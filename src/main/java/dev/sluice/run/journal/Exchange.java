@@ -25,6 +25,7 @@ public record Exchange(
         Failure.@Nullable Info error,
         @Nullable Boolean readOnly) {
     public static final String QUERY = "query";
+    public static final String DIALECT = "sql dialect";
     public static final String CHANGES = "changes";
     public static final String FILE = "file";
     public static final String CONTENT = "content";
@@ -44,6 +45,7 @@ public record Exchange(
             "inputs",
             CODE,
             QUERY,
+            DIALECT,
             CONTENT);
 
     private static final Set<String> OTHER_RESERVED =

@@ -8,6 +8,9 @@ import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.sql.Dialect;
+import dev.sluice.data.sql.SqlQuery;
+import dev.sluice.data.sql.SqlResult;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -76,5 +79,15 @@ record IncognitoDataWriter(DataWriter writes, Map<UUID, byte[]> files) implement
     @Override
     public List<Aggregate.Group> aggregate(Query query, Aggregate aggregate) {
         return writes.aggregate(query, aggregate);
+    }
+
+    @Override
+    public SqlResult query(SqlQuery query) {
+        return writes.query(query);
+    }
+
+    @Override
+    public Dialect dialect(DataClass dataClass) {
+        return writes.dialect(dataClass);
     }
 }
