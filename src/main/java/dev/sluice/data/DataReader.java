@@ -62,9 +62,9 @@ public interface DataReader {
             Collection<JsonNode> objects,
             Function<String, Optional<JsonNode>> unsaved) {
         Map<String, JsonNode> loaded = new HashMap<>();
-        for (PropertyPath path : paths) {
+        for (List<Typed> references : PropertyPath.referencesRead(paths.stream())) {
             Collection<JsonNode> level = objects;
-            for (Typed reference : path.references()) {
+            for (Typed reference : references) {
                 Set<String> ids = level.stream()
                         .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
                         .collect(Collectors.toSet());

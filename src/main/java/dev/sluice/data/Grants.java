@@ -81,6 +81,7 @@ final class Grants {
     DataStore.ReadFilters readFilters(Query query, Stream<PropertyPath> otherPaths) {
         if (!query.isLookUp()) requireRead(query.from());
         Stream.concat(otherPaths, query.filter().paths())
+                .flatMap(PropertyPath::withFilterPaths)
                 .flatMap(path -> path.references().stream())
                 .forEach(reference -> requireRead(schema.target(reference)));
         return readFilters();

@@ -8,7 +8,7 @@ public enum RunFormat {
     /** 0.1.0, whose journals name no format. */
     V1,
     V2,
-    /** A chat keeps what happened in a turn that has no whole answer. */
+    /** A chat keeps what happened in a turn that has no whole answer, and data tools follow references. */
     V3;
 
     public static final RunFormat CURRENT = V3;

@@ -185,7 +185,7 @@ final class ObjectSql {
         return type.type() == Type.STRING || type.type() == Type.ENUM;
     }
 
-    /** Null where a reference on the way is unset, or leads to an object that the caller can't read. */
+    /** Null where a reference on the way is unset, or leads to an object that the caller can't read or that the path leaves out. */
     Field<Object> value(PropertyPath path) {
         return value(path, UnaryOperator.identity());
     }
@@ -199,11 +199,10 @@ final class ObjectSql {
         Typed first = path.steps().getFirst();
         if (path.steps().size() == 1) return last.apply(column(first));
         var target = new ObjectSql(schema.target(first), schema, readable, alias + "r");
-        var rest = new PropertyPath(path.steps().subList(1, path.steps().size()));
-        return DSL.field(DSL.select(target.value(rest, last))
+        return DSL.field(DSL.select(target.value(path.rest(), last))
                 .from(target.from())
                 .where(target.column(ObjectClass.ID).eq(column(first)))
-                .and(target.isReadable()));
+                .and(target.readableAnd(path.targetFilters().getFirst())));
     }
 
     private Condition hasWords(Filter.Words search) {

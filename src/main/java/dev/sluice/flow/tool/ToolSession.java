@@ -3,6 +3,7 @@ package dev.sluice.flow.tool;
 import dev.sluice.data.DataReader;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.team.TaskFile;
@@ -19,6 +20,9 @@ import java.util.function.Supplier;
 @PluginApi(partly = true)
 public interface ToolSession {
     Model model();
+
+    /** All of the agent's tools, also those that are not set up yet. */
+    List<ListedTool> tools();
 
     /** Shows the model a file after this iteration's results. It is loaded when the model is next called. */
     void show(String name, BiFunction<DataReader, Model, Message> file);

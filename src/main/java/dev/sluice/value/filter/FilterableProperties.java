@@ -10,4 +10,9 @@ public interface FilterableProperties {
 
     /** What can be named after a reference and a dot, if it may be followed. */
     Optional<FilterableProperties> behind(Typed reference);
+
+    /** Behind a reference: the objects whose value of that property may be used. Any other is like an unset reference. */
+    default Filter objectsShowing(Typed property) {
+        return Filter.everything();
+    }
 }

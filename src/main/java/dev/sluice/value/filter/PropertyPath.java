@@ -13,8 +13,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
-/** A property of an object, or of one that it refers to: {@code customer.region}. */
-public record PropertyPath(List<Typed> steps) {
+/**
+ * A property of an object, or of one that it refers to: {@code customer.region}.
+ *
+ * @param targetFilters one for each reference. An object behind it that doesn't match is like an unset reference
+ */
+public record PropertyPath(List<Typed> steps, List<Filter> targetFilters) {
     private static final int MAX_STEPS = 5;
 
     /** Finds the object that a reference points to, or gives a missing node if the caller can't read it. */
@@ -24,7 +28,7 @@ public record PropertyPath(List<Typed> steps) {
     }
 
     public static PropertyPath of(Typed property) {
-        return new PropertyPath(List.of(property));
+        return new PropertyPath(List.of(property), List.of());
     }
 
     public static PropertyPath read(JsonNode json, FilterableProperties filterable) {
@@ -35,6 +39,7 @@ public record PropertyPath(List<Typed> steps) {
         if (names.length > MAX_STEPS)
             throw Failure.validation("A property can be at most %d references away.".formatted(MAX_STEPS - 1));
         List<Typed> steps = new ArrayList<>();
+        List<Filter> targetFilters = new ArrayList<>();
         FilterableProperties here = filterable;
         for (String name : names) {
             if (!steps.isEmpty()) {
@@ -49,14 +54,44 @@ public record PropertyPath(List<Typed> steps) {
             steps.add(Named.<Typed>find(known, name)
                     .orElseThrow(() -> Failure.validation("There is no property %s. %s"
                             .formatted(Json.quoted(name), Texts.choices(Named.names(known))))));
+            if (steps.size() > 1) targetFilters.add(here.objectsShowing(steps.getLast()));
         }
-        return new PropertyPath(List.copyOf(steps));
+        return new PropertyPath(List.copyOf(steps), List.copyOf(targetFilters));
     }
 
     /** A property of the object that this leads to. */
     public PropertyPath then(Typed property) {
+        return then(Filter.everything(), of(property));
+    }
+
+    private PropertyPath then(Filter targetFilter, PropertyPath rest) {
         return new PropertyPath(
-                Stream.concat(steps.stream(), Stream.of(property)).toList());
+                Stream.concat(steps.stream(), rest.steps.stream()).toList(),
+                Stream.of(targetFilters, List.of(targetFilter), rest.targetFilters)
+                        .flatMap(List::stream)
+                        .toList());
+    }
+
+    /** The path from the object behind its first reference. */
+    public PropertyPath rest() {
+        return new PropertyPath(steps.subList(1, steps.size()), targetFilters.subList(1, targetFilters.size()));
+    }
+
+    /** Every path that is read to find its value: itself, and those of its target filters, all from the same object. */
+    public Stream<PropertyPath> withFilterPaths() {
+        if (steps.size() == 1) return Stream.of(this);
+        Filter filter = targetFilters.getFirst();
+        return Stream.concat(Stream.of(rest()), filter.paths())
+                .flatMap(PropertyPath::withFilterPaths)
+                .map(further -> of(steps.getFirst()).then(filter, further));
+    }
+
+    /** Each chain of references that is followed to find the values of these paths. */
+    public static List<List<Typed>> referencesRead(Stream<PropertyPath> paths) {
+        return paths.flatMap(PropertyPath::withFilterPaths)
+                .map(PropertyPath::references)
+                .distinct()
+                .toList();
     }
 
     public Typed last() {
@@ -72,9 +107,9 @@ public record PropertyPath(List<Typed> steps) {
         JsonNode value = object.path(steps.getFirst().name());
         for (int i = 1; i < steps.size(); i++) {
             if (Json.isAbsent(value)) return MissingNode.getInstance();
-            value = referenced
-                    .find(steps.get(i - 1), value.stringValue())
-                    .path(steps.get(i).name());
+            JsonNode target = referenced.find(steps.get(i - 1), value.stringValue());
+            if (!targetFilters.get(i - 1).matches(target, referenced)) return MissingNode.getInstance();
+            value = target.path(steps.get(i).name());
         }
         return value;
     }

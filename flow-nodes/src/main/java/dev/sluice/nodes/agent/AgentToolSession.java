@@ -7,6 +7,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
 import dev.sluice.flow.team.TaskFile;
@@ -85,6 +86,11 @@ final class AgentToolSession implements ToolSession {
     @Override
     public Model model() {
         return models.model();
+    }
+
+    @Override
+    public List<ListedTool> tools() {
+        return agent.tools();
     }
 
     @Override

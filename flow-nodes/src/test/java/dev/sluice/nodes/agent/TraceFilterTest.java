@@ -79,6 +79,20 @@ class TraceFilterTest {
     }
 
     @Test
+    void aCallThatFollowedAReferenceIsKeptWhileItCouldBeMadeAgain() {
+        ADMIN.apply("classes", json("""
+                {name: '%s', properties: [{name: 'name', type: 'string'}, {name: 'salary', type: 'string'},
+                  {name: 'boss', type: 'reference', class: '%1$s'}]}""", people)).ok();
+        String filter = "{filter: [{property: 'boss.%s', op: 'eq', value: '%s'}]}";
+        turn(
+                BOTH.replace("'name'", "'boss', 'name'"),
+                calls("query_s", filter.formatted("name", "KEPT"), "query_s", filter.formatted("salary", "GUESSED")));
+        assertThat(turn(NAME_ONLY.replace("'name'", "'boss', 'name'")))
+                .contains("KEPT")
+                .doesNotContain("GUESSED");
+    }
+
+    @Test
     void theCallsOfAToolThatWasRemovedKeepOnlyTheirNames() {
         turn(BOTH, calls("query_s"));
         assertThat(turn(ECHO)).contains("query_s").doesNotContain("MARKER", "Kari");

@@ -80,7 +80,7 @@ record DataSourceTool(
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
-        DataSourceView view = view(frame, List.of());
+        DataSourceView view = view(frame, session, List.of());
         var reads = new ReadFunctions(view, Named.names(fullText));
         WriteFunctions writes =
                 writeFunctions(view, operations.contains(Operation.QUERY) ? "query" : "search", "persist", session);

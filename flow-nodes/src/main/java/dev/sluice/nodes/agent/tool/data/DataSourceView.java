@@ -24,8 +24,10 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.FilterableProperties;
+import dev.sluice.value.filter.PropertyPath;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -46,6 +48,7 @@ public final class DataSourceView implements FilterableProperties {
     private final Filter pinnedFilter;
     private final JsonNode forcedValues;
     private final ZoneId zone;
+    private final ReferencedClasses referenced;
 
     DataSourceView(
             FlowContext context,
@@ -53,7 +56,9 @@ public final class DataSourceView implements FilterableProperties {
             List<String> selected,
             JsonNode filter,
             JsonNode forced,
-            ZoneId zone) {
+            ZoneId zone,
+            ReferencedClasses referenced) {
+        this.referenced = referenced;
         this.zone = zone;
         this.forcedValues = forced;
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
@@ -98,7 +103,12 @@ public final class DataSourceView implements FilterableProperties {
 
     @Override
     public Optional<FilterableProperties> behind(Typed reference) {
-        return Optional.empty();
+        return referenced.behind(reference);
+    }
+
+    /** The properties that can be named after a dot, by their class. */
+    Map<String, List<? extends Typed>> reached() {
+        return referenced.reachedFrom(visible);
     }
 
     List<Property> writable() {
@@ -170,7 +180,19 @@ public final class DataSourceView implements FilterableProperties {
 
         @Override
         public Stream<String> properties() {
-            return visible().stream().map(property -> view.name() + "." + property);
+            Stream<String> reached = view.reached().entrySet().stream()
+                    .flatMap(target ->
+                            target.getValue().stream().map(property -> target.getKey() + "." + property.name()));
+            return Stream.concat(visible().stream(), reached).map(property -> view.name() + "." + property);
+        }
+
+        private boolean canName(String path) {
+            try {
+                PropertyPath.read(Json.of(path), view);
+                return true;
+            } catch (Failure _) {
+                return false;
+            }
         }
 
         private List<String> visible() {
@@ -183,7 +205,7 @@ public final class DataSourceView implements FilterableProperties {
             boolean askedOfHidden = Stream.concat(
                             input.findValues("property").stream(), input.findValues("groupBy").stream())
                     .map(Json::spliced)
-                    .anyMatch(name -> !name.isEmpty() && !visible().contains(name));
+                    .anyMatch(name -> !name.isEmpty() && !canName(name));
             boolean isAsText =
                     Stream.of("filter", "sort").anyMatch(key -> input.path(key).isString());
             if (askedOfHidden || isAsText || !result.isObject()) return Optional.empty();

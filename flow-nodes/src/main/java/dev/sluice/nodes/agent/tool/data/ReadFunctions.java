@@ -15,6 +15,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
@@ -23,6 +24,7 @@ import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,9 +93,10 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
 
         List<ToolArgument> arguments = List.of(
                 ToolArgument.of("function", oneOf(FUNCTIONS), "", true),
-                ToolArgument.of("property", oneOf(ordered()), "What to calculate on. Leave it out for count.", false),
                 ToolArgument.of(
-                        "groupBy", oneOf(ordered()), "Gives one figure for each value of this property.", false),
+                        "property", propertyName(ordered()), "What to calculate on. Leave it out for count.", false),
+                ToolArgument.of(
+                        "groupBy", propertyName(ordered()), "Gives one figure for each value of this property.", false),
                 filterArgument(""));
         String description = "Counts or calculates over all matching %s objects in the database, without loading them."
                 .formatted(view.dataClass().name());
@@ -173,7 +176,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
 
     private List<ToolArgument> paging(String note) {
         ObjectNode key = Json.object();
-        key.set("property", oneOf(ordered())).putObject("descending").put("type", "boolean");
+        key.set("property", propertyName(ordered())).putObject("descending").put("type", "boolean");
         return List.of(
                 filterArgument(note),
                 ToolArgument.of("sort", listOf(key, "property"), "", false),
@@ -183,7 +186,7 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
 
     private ToolArgument filterArgument(String note) {
         ObjectNode condition = Json.object()
-                .set("property", oneOf(Named.names(view.properties())))
+                .set("property", propertyName(Named.names(view.properties())))
                 .set("op", oneOf(Op.words()));
         condition
                 .putObject("value")
@@ -196,9 +199,33 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 .put("type", "object");
         String properties =
                 view.properties().stream().skip(1).map(ReadFunctions::describe).collect(joining("; "));
-        String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s."
-                .formatted(note, properties.isEmpty() ? "only id" : properties);
+        String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s.%s"
+                .formatted(note, properties.isEmpty() ? "only id" : properties, paths());
         return ToolArgument.of("filter", listOf(condition), description, false);
+    }
+
+    /** Only names: the tool on each of those classes describes its properties. */
+    private String paths() {
+        Map<String, List<? extends Typed>> reached = view.reached();
+        if (reached.isEmpty()) return "";
+        Typed reference = view.properties().stream()
+                .filter(property -> view.behind(property).isPresent())
+                .findFirst()
+                .orElseThrow();
+        List<? extends Typed> behind = view.behind(reference).orElseThrow().properties();
+        return " Wherever you name a property, dots can follow references, as in %s.%s, to these: %s."
+                .formatted(
+                        reference.name(),
+                        behind.get(Math.min(1, behind.size() - 1)).name(),
+                        reached.entrySet().stream()
+                                .map(target -> "%s (%s)"
+                                        .formatted(target.getKey(), String.join(", ", Named.names(target.getValue()))))
+                                .collect(joining("; ")));
+    }
+
+    /** A list of all the paths through references could be very long. */
+    private ObjectNode propertyName(List<String> own) {
+        return view.reached().isEmpty() ? oneOf(own) : Json.object().put("type", "string");
     }
 
     private static String describe(Property property) {

@@ -117,7 +117,7 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, 
     }
 
     /** @param always properties that show whether or not they are selected */
-    default DataSourceView view(Frame frame, List<Property> always) {
+    default DataSourceView view(Frame frame, ToolSession session, List<Property> always) {
         String name = dataSource().name();
         // Resolved once, so that nothing that the agent does later can change its own filter.
         Pinned pinned = frame.step("pinned", Pinned.class, scope -> {
@@ -127,13 +127,17 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, 
         });
         List<String> shown =
                 Stream.concat(Named.names(always).stream(), selected().stream()).toList();
-        return new DataSourceView(
+        ReferencedClasses referenced = ReferencedClasses.of(frame, session);
+        var view = new DataSourceView(
                 frame.context(),
                 name,
                 shown,
                 pinned.filter(),
                 pinned.values(),
-                frame.origin().zone());
+                frame.origin().zone(),
+                referenced);
+        referenced.pin(this, view.pinnedFilter());
+        return view;
     }
 
     default void checkView(Check check, boolean creates) {

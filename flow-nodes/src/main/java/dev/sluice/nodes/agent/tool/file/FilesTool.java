@@ -72,7 +72,7 @@ public record FilesTool(
 
     @Override
     public List<ToolFunction> functions(Frame frame, ToolSession session) {
-        DataSourceView view = view(frame, ObjectClass.FILE_FACTS);
+        DataSourceView view = view(frame, session, ObjectClass.FILE_FACTS);
         FileBudget budget = session.shared(FileBudget.class, FileBudget::new);
         WriteFunctions writes =
                 writeFunctions(view, operations.contains(Operation.LIST) ? "list_files" : "", "persist_files", session);
