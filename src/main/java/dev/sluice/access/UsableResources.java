@@ -4,18 +4,24 @@ import static dev.sluice.server.jooq.Tables.CONNECTIONS;
 
 import dev.sluice.server.Database;
 import dev.sluice.value.Named;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** The secrets, service accounts and MCP servers that flows can name. Each list is read when it is first asked for. */
+/** The secrets, service accounts, MCP servers and databases that flows and classes can name. Each list is read when it is first asked for. */
 public final class UsableResources {
     /** The kind of connection that an MCP server is. */
     public static final String MCP = "mcp";
 
+    public static final String DATABASE = "database";
+
     private final DSLContext sql;
-    private @Nullable Map<String, List<String>> mcpServers;
+
+    /** By kind and name, whom each is shared with. */
+    private final Map<String, Map<String, List<String>>> connections = new HashMap<>();
+
     private @Nullable List<Secrets.Listed> secrets;
     private @Nullable List<User> accounts;
 
@@ -50,18 +56,29 @@ public final class UsableResources {
     }
 
     public List<String> mcpServersFor(User author) {
-        if (mcpServers == null)
-            mcpServers = sql.selectFrom(CONNECTIONS)
-                    .where(CONNECTIONS.KIND.eq(MCP))
-                    .orderBy(CONNECTIONS.NAME)
-                    .fetchMap(
-                            CONNECTIONS.NAME,
-                            row -> Database.json(row.getDefinition())
-                                    .path("sharedWith")
-                                    .valueStream()
-                                    .flatMap(role -> role.stringValueOpt().stream())
-                                    .toList());
-        return mcpServers.entrySet().stream()
+        return connectionsFor(author, MCP);
+    }
+
+    public List<String> databasesFor(User author) {
+        return connectionsFor(author, DATABASE);
+    }
+
+    private List<String> connectionsFor(User author, String kind) {
+        return connections
+                .computeIfAbsent(
+                        kind,
+                        _ -> sql.selectFrom(CONNECTIONS)
+                                .where(CONNECTIONS.KIND.eq(kind))
+                                .orderBy(CONNECTIONS.NAME)
+                                .fetchMap(
+                                        CONNECTIONS.NAME,
+                                        row -> Database.json(row.getDefinition())
+                                                .path("sharedWith")
+                                                .valueStream()
+                                                .flatMap(role -> role.stringValueOpt().stream())
+                                                .toList()))
+                .entrySet()
+                .stream()
                 .filter(server -> author.isAmong(server.getValue()))
                 .map(Map.Entry::getKey)
                 .toList();

@@ -116,13 +116,13 @@ public class ProblemResponses {
             case Failure.PERMISSION -> 403;
             case Failure.NOT_FOUND -> 404;
             case Failure.WRONG_METHOD -> 405;
-            case Failure.CONFLICT -> 409;
+            case Failure.CONFLICT, Failure.OUTCOME_UNKNOWN -> 409;
             case Failure.GONE -> 410;
             case Failure.PRECONDITION_FAILED -> 412;
             case Failure.TOO_LARGE -> 413;
             case Failure.BUSY -> 429;
             case Failure.INTERNAL -> 500;
-            case Failure.MODEL, Failure.HTTP -> 502;
+            case Failure.MODEL, Failure.HTTP, Failure.DATABASE -> 502;
             case Failure.UNAVAILABLE -> 503;
             default -> 422;
         };

@@ -11,6 +11,7 @@ import dev.sluice.value.Page;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryRefusal;
+import dev.sluice.value.memory.Sizes;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -25,6 +26,7 @@ import tools.jackson.databind.JsonNode;
 /** Reads and writes of any number of objects in one transaction, under the caller's grants. */
 public final class BulkAccess {
     private static final int DELETED_AT_A_TIME = 500;
+    private static final int PAGE_BYTES = 4 << 20;
 
     private final DataAccess access;
 
@@ -48,11 +50,12 @@ public final class BulkAccess {
         access.lockValuesOf(dataClass, property);
     }
 
-    /** If it fails, it alone is undone. */
-    public void save(List<Write> writes) {
-        var _ = access.store()
+    /** If it fails, it alone is undone. Gives the ids that a connected database has chosen. */
+    public NewIds save(List<Write> writes) {
+        List<Change> changes = access.store()
                 .inTransaction(nested ->
                         new DataAccess(nested, access.grants(), null, access.onSaved()).save(writes, Ids.now()));
+        return NewIds.of(writes, changes);
     }
 
     /** Deletes every match, and gives their number. */
@@ -83,11 +86,28 @@ public final class BulkAccess {
 
     /** Every match in the query's order, in pages that fit the memory. Only in a snapshot is each still there when its page is read. */
     void forEachPage(Query query, Consumer<List<JsonNode>> reader) {
+        Optional<Stream<JsonNode>> whole =
+                access.store().objects(query, access.grants().readFilters(query, query.sortPaths()));
+        if (whole.isPresent()) {
+            inPages(whole.get().iterator(), reader);
+            return;
+        }
         try (Stream<DataStore.Value> matches = values(query, ObjectClass.ID)) {
             matches.map(DataStore.Value::id)
                     .gather(Gatherers.windowFixed(Page.MAX_SIZE))
                     .forEach(ids -> read(query.from(), ids, reader));
         }
+    }
+
+    private static void inPages(Iterator<JsonNode> objects, Consumer<List<JsonNode>> reader) {
+        while (objects.hasNext())
+            try (var _ = Memory.scope()) {
+                List<JsonNode> page = new ArrayList<>();
+                for (long bytes = 0;
+                        objects.hasNext() && page.size() < Page.MAX_SIZE && bytes < PAGE_BYTES;
+                        bytes += Sizes.of(page.getLast())) page.add(Memory.kept(objects.next()));
+                reader.accept(page);
+            }
     }
 
     private void read(DataClass from, List<String> ids, Consumer<List<JsonNode>> reader) {
@@ -106,7 +126,7 @@ public final class BulkAccess {
         try {
             Map<String, JsonNode> found = access.findByIds(from, ids);
             // Its reader needs some too.
-            Memory.require(4 << 20);
+            Memory.require(PAGE_BYTES);
             return Optional.of(
                     ids.stream().map(id -> requireNonNull(found.get(id))).toList());
         } catch (MemoryRefusal refusal) {

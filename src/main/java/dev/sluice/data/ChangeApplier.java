@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -34,9 +35,14 @@ final class ChangeApplier {
     private final UUID run;
     private final List<Change> made = new ArrayList<>();
     private final List<AppliedChanges.Conflict> conflicts = new ArrayList<>();
-    private final Map<String, String> refusals = new HashMap<>();
+    private final Map<ObjectKey, String> refusals = new HashMap<>();
+    private final Map<ObjectKey, List<String>> hidden = new HashMap<>();
+    private final NewIds ids = new NewIds();
+    private final boolean undoes;
 
-    ChangeApplier(DataStore store, Grants grants, UUID run) {
+    /** @param undoes the objects that it creates have been stored before, and keep their ids */
+    ChangeApplier(DataStore store, Grants grants, UUID run, boolean undoes) {
+        this.undoes = undoes;
         this.store = store;
         this.grants = grants;
         this.run = run;
@@ -47,7 +53,7 @@ final class ChangeApplier {
         List<Change> known = wanted.stream()
                 .flatMap(change -> forCurrentClass(change, then.get(change.objectClass())).stream())
                 .toList();
-        Map<String, JsonNode> objects = lock(known);
+        Map<ObjectKey, JsonNode> objects = lock(known);
         List<String> files = known.stream()
                 .filter(change -> change.bytes() != null)
                 .map(Change::id)
@@ -55,20 +61,21 @@ final class ChangeApplier {
         Map<String, UUID> bytes =
                 files.isEmpty() ? Map.of() : FileStore.of(store).contentIds(files);
         List<Change> left = known.stream()
-                .filter(change -> isApplicable(change, objects.get(change.id()), bytes.get(change.id())))
-                .map(change -> keepingUnset(change, objects.getOrDefault(change.id(), Json.NULL)))
+                .filter(change -> isApplicable(change, objects.get(change.key()), bytes.get(change.id())))
+                .map(change -> keepingUnset(change, objects.getOrDefault(change.key(), Json.NULL)))
                 .toList();
         // One may be possible only after another, as with an object and what refers to it.
-        for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = trySave(left))
+        for (int before = Integer.MAX_VALUE; !left.isEmpty() && left.size() < before; left = trySaveReady(left))
             before = left.size();
-        left.forEach(change -> conflict(change, requireNonNull(refusals.get(change.id()))));
-        return new AppliedChanges(made, conflicts);
+        left.forEach(change -> conflict(change, requireNonNull(refusals.get(change.key()))));
+        return new AppliedChanges(made, conflicts, ids.byId());
     }
 
     private Optional<Change> forCurrentClass(Change change, DataClass then) {
         DataClass now = then.isBuiltIn() ? then : grants.schema().same(then).orElse(null);
-        if (now == null) {
-            conflict(change, "Its class has been deleted.");
+        if (now == null
+                || !Objects.equals(now.definition().table(), then.definition().table())) {
+            conflict(change, now == null ? "Its class has been deleted." : "Its class is now on another table.");
             return Optional.empty();
         }
         for (Property property : change.op().equals("update") ? then.allProperties() : List.<Property>of()) {
@@ -79,20 +86,24 @@ final class ChangeApplier {
         return Optional.of(change.following(then, now));
     }
 
-    private Map<String, JsonNode> lock(List<Change> changes) {
-        Map<String, JsonNode> objects = new HashMap<>();
+    private Map<ObjectKey, JsonNode> lock(List<Change> changes) {
+        Map<ObjectKey, JsonNode> objects = new HashMap<>();
         // In the same order as in a save.
-        Map<DataClass, List<String>> ids = new TreeMap<>(Comparator.comparing(DataClass::id));
-        changes.forEach(change ->
-                ids.computeIfAbsent(dataClass(change), _ -> new ArrayList<>()).add(change.id()));
-        ids.forEach((dataClass, ofClass) -> {
-            List<Filter> mayRead = List.of(grants.allowing(dataClass, Grant.Operation.READ));
+        Map<DataClass, List<String>> byClass = new TreeMap<>(Comparator.comparing(DataClass::id));
+        changes.forEach(change -> byClass.computeIfAbsent(dataClass(change), _ -> new ArrayList<>())
+                .add(change.id()));
+        byClass.forEach((dataClass, ofClass) -> {
+            PropertyGrants readable = grants.properties(dataClass, Grant.Operation.READ);
+            List<Filter> mayRead = new ArrayList<>(List.of(grants.allowing(dataClass, Grant.Operation.READ)));
+            mayRead.addAll(readable.tests());
             Filter wanted = Filter.Test.in(ObjectClass.ID, ofClass);
             for (DataStore.Row row : store.select(dataClass, wanted, mayRead, DataStore.Lock.FOR_DELETE)) {
                 if (!row.passes().getFirst())
                     throw Failure.permission(
                             "You may no longer read every %s that this would change.".formatted(dataClass.name()));
-                objects.put(row.id(), row.object());
+                var key = new ObjectKey(dataClass.name(), row.id());
+                objects.put(key, row.object());
+                hidden.put(key, readable.refused(row.passes().subList(1, mayRead.size())));
             }
         });
         return objects;
@@ -113,7 +124,7 @@ final class ChangeApplier {
             conflict(
                     change,
                     "Someone has changed its %s since.".formatted(String.join(", ", changedSince.propertyNames())),
-                    changedSince);
+                    Json.copy(changedSince).without(hidden.getOrDefault(change.key(), List.of())));
         else if (change.bytes() != null && !Objects.equals(change.bytes().before(), bytes))
             conflict(change, "Someone has replaced its content since.");
         else return true;
@@ -128,17 +139,40 @@ final class ChangeApplier {
                 .toList());
     }
 
+    /** Leaves out, and returns, those that need the real key of an object that is still to be made. */
+    private List<Change> trySaveReady(List<Change> left) {
+        Set<String> toBeMade = left.stream()
+                .filter(change ->
+                        !undoes && change.before().isNull() && dataClass(change).isExternal())
+                .map(Change::id)
+                .collect(Collectors.toSet());
+        Map<String, String> known = ids.byId();
+        List<Change> ready = new ArrayList<>();
+        List<Change> waiting = new ArrayList<>();
+        for (Change change : left) {
+            boolean waits = !toBeMade.isEmpty()
+                    && StandInIds.in(change, dataClass(change)).anyMatch(toBeMade::contains);
+            if (waits) refusals.put(change.key(), "It has the id of a new object that could not be saved before it.");
+            (waits ? waiting : ready).add(StandInIds.replaced(change, dataClass(change), known));
+        }
+        return Stream.concat(ready.isEmpty() ? Stream.empty() : trySave(ready).stream(), waiting.stream())
+                .toList();
+    }
+
     /** Saves them together, as constraints are checked at the end. If that fails, halving finds those that can't be saved, which it returns. */
     private List<Change> trySave(List<Change> some) {
         try {
-            made.addAll(store.inTransaction(attempt -> new BatchWriter(attempt, grants, Ids.now(), run)
-                    .save(some.stream().map(this::write).toList())));
+            List<Write> writes = some.stream().map(this::write).map(ids::follow).toList();
+            List<Change> changes = store.inTransaction(
+                    attempt -> new BatchWriter(attempt, grants, Ids.now(), run).save(writes, undoes));
+            made.addAll(changes);
+            ids.putAll(NewIds.of(writes, changes));
             return List.of();
         } catch (Failure failure) {
             if (!Set.of(Failure.CONFLICT, Failure.VALIDATION).contains(failure.code())
                     || failure.info().passingMs() != null) throw failure;
             if (some.size() == 1) {
-                refusals.put(some.getFirst().id(), failure.reasons().getFirst());
+                refusals.put(some.getFirst().key(), failure.reasons().getFirst());
                 return some;
             }
             int half = some.size() / 2;

@@ -2,6 +2,8 @@ package dev.sluice.data;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -26,14 +28,26 @@ public final class Conflicts {
         return present;
     }
 
-    /** @param mayRead without that, the writer isn't told the present values */
-    public static Stream<AppliedChanges.Conflict> of(Write write, JsonNode stored, boolean mayRead) {
+    /** @param stored as the writer has just read it */
+    public static Stream<AppliedChanges.Conflict> of(Write write, JsonNode stored) {
+        List<String> hidden = Named.names(write.dataClass().allProperties().stream()
+                .filter(property -> !stored.has(property.name()))
+                .toList());
+        return of(write, stored, true, hidden);
+    }
+
+    /**
+     * @param mayRead without that, the writer isn't told the present values
+     * @param hidden properties that the writer can't have read. A conflict over one would tell something of its value
+     */
+    static Stream<AppliedChanges.Conflict> of(
+            Write write, JsonNode stored, boolean mayRead, Collection<String> hidden) {
         ObjectNode present = switch (write) {
             case Write.Update update -> between(update.read(), update.values().set(), stored);
             case Write.Delete delete -> between(delete.read(), Json.object(), stored);
             case Write.Create _ -> Json.object();
         };
-        if (present.isEmpty()) return Stream.empty();
+        if (present.remove(hidden).isEmpty()) return Stream.empty();
         return Stream.of(new AppliedChanges.Conflict(
                 write.dataClass().name(),
                 write.id(),

@@ -87,7 +87,7 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
 
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
-        List<Change> changes = new BatchWriter(store, grants, now, run).save(writes);
+        List<Change> changes = new BatchWriter(store, grants, now, run).save(writes, false);
         onSaved.accept(changes);
         return changes;
     }

@@ -1,5 +1,7 @@
 package dev.sluice.data;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
@@ -61,23 +63,25 @@ public interface DataReader {
             List<PropertyPath> paths,
             Collection<JsonNode> objects,
             Function<String, Optional<JsonNode>> unsaved) {
-        Map<String, JsonNode> loaded = new HashMap<>();
-        for (PropertyPath path : paths) {
+        Map<ObjectKey, JsonNode> loaded = new HashMap<>();
+        for (List<Typed> references : PropertyPath.referencesRead(paths.stream())) {
             Collection<JsonNode> level = objects;
-            for (Typed reference : path.references()) {
+            for (Typed reference : references) {
+                String target = requireNonNull(reference.objectClass());
                 Set<String> ids = level.stream()
                         .flatMap(object -> object.path(reference.name()).stringValueOpt().stream())
                         .collect(Collectors.toSet());
                 if (!ids.isEmpty())
                     find(Query.of(schema.target(reference), Filter.Test.in(ObjectClass.ID, ids), ids.size()))
-                            .forEach(object -> loaded.put(ObjectClass.idOf(object), object));
-                ids.forEach(
-                        id -> loaded.computeIfAbsent(id, _ -> unsaved.apply(id).orElse(null)));
+                            .forEach(object -> loaded.put(new ObjectKey(target, ObjectClass.idOf(object)), object));
+                ids.forEach(id -> loaded.computeIfAbsent(
+                        new ObjectKey(target, id), _ -> unsaved.apply(id).orElse(null)));
                 level = ids.stream()
-                        .flatMap(id -> Stream.ofNullable(loaded.get(id)))
+                        .flatMap(id -> Stream.ofNullable(loaded.get(new ObjectKey(target, id))))
                         .toList();
             }
         }
-        return (_, id) -> loaded.getOrDefault(id, MissingNode.getInstance());
+        return (reference, id) -> loaded.getOrDefault(
+                new ObjectKey(requireNonNull(reference.objectClass()), id), MissingNode.getInstance());
     }
 }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Where objects are kept, opened on one transaction or on none. A store evaluates filters as {@link Filter#matches} does, and
+ * One database's objects, opened on one transaction or on none. A store evaluates filters as {@link Filter#matches} does, and
  * enforces {@code unique}. It knows nothing of callers: grants, conflicts, reference checks and change records are decided above it.
  */
 public interface DataStore {
@@ -30,6 +30,11 @@ public interface DataStore {
         ReadFilters NONE = _ -> Filter.everything();
 
         Filter of(DataClass dataClass);
+
+        /** Where an object fails a property's filter, it lacks that property, which counts as unset in filters, sorts and figures. */
+        default PropertyGrants properties(DataClass dataClass) {
+            return PropertyGrants.ALL;
+        }
     }
 
     /** What the transaction is about to do with the objects that it selects. A lock lasts until it ends. */
@@ -57,8 +62,27 @@ public interface DataStore {
                 Failure.CONFLICT, List.of(new Problem(Json.pointer("", property.name()), message, Problem.Code.TAKEN)));
     }
 
-    /** The id in the spelling that objects have it in, or nothing if the text is not a key of this store. */
-    Optional<String> parseId(String text);
+    /** The same whether the object doesn't exist or the caller may not read it. */
+    static Failure missingTarget(Property reference, String id) {
+        return Failure.validationAt(
+                Json.pointer("", reference.name()),
+                "There is no %s with the id %s.".formatted(reference.objectClass(), id));
+    }
+
+    /** Why objects of this class can't be changed, if they can't. */
+    default Optional<String> whyReadOnly(DataClass dataClass) {
+        return Optional.empty();
+    }
+
+    /** Whether an object can be found by its id. One without a key has an id only to tell it from the others in a list. */
+    default boolean hasKey(DataClass dataClass) {
+        return true;
+    }
+
+    /** The id that a new object will have, as far as its values tell. */
+    default String expectedId(DataClass dataClass, JsonNode object) {
+        return ObjectClass.idOf(object);
+    }
 
     /** Empty for a store that can't hold file classes. */
     Optional<FileStore> files();
@@ -67,6 +91,11 @@ public interface DataStore {
 
     /** One short property of every match, in the query's order and without its limit. It is read as it is used, so it needs a transaction, and must be closed. */
     Stream<Value> values(Query query, Property property, ReadFilters readable);
+
+    /** Like {@link #values} for whole objects. Empty where it is cheaper to look them up by their ids. */
+    default Optional<Stream<JsonNode>> objects(Query query, ReadFilters readable) {
+        return Optional.empty();
+    }
 
     long count(Query query, ReadFilters readable);
 
@@ -84,12 +113,17 @@ public interface DataStore {
     /** See {@link DataWriter#lockValuesOf}. */
     void lockValuesOf(DataClass dataClass, Property property);
 
-    /** Until {@link #checkConstraints}, writes may break {@code unique} and references. */
-    void deferConstraints();
+    /** Lets writes break {@code unique} and references until {@link #checkConstraints}. False if it can't, and their order matters. */
+    boolean deferConstraints();
 
     void checkConstraints();
 
-    void insert(DataClass dataClass, List<JsonNode> objects);
+    /**
+     * Gives their ids, which a store may choose itself.
+     *
+     * @param restores they have been stored before, and get back their ids and all their values
+     */
+    List<String> insert(DataClass dataClass, List<JsonNode> objects, boolean restores);
 
     /** @param values for each object, its id and the properties to set */
     void update(DataClass dataClass, List<JsonNode> values);

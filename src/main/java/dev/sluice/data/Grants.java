@@ -4,6 +4,7 @@ import dev.sluice.access.User;
 import dev.sluice.data.classes.BuiltInClasses;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.script.BindingClock;
 import dev.sluice.script.Scripts;
@@ -11,11 +12,14 @@ import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.PropertyPath;
 import java.time.ZoneId;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -30,6 +34,7 @@ final class Grants {
     private final ZoneId zone;
     private final boolean direct;
     private final Map<Key, Filter> filters = new HashMap<>();
+    private final Map<Key, PropertyGrants> properties = new HashMap<>();
 
     /**
      * @param direct outside a flow, where only direct grants count, so that nobody can step around a flow's rules
@@ -66,6 +71,31 @@ final class Grants {
                         .toList()));
     }
 
+    /** An object's id, its stamps and a file's facts are in every grant. */
+    PropertyGrants properties(DataClass dataClass, Grant.Operation operation) {
+        if (needsNone(dataClass) || grantsFor(dataClass, operation).allMatch(grant -> grant.properties() == null))
+            return PropertyGrants.ALL;
+        return properties.computeIfAbsent(new Key(dataClass, operation), _ -> {
+            Map<Grant, Filter> own = new LinkedHashMap<>();
+            grantsFor(dataClass, operation).forEach(grant -> own.put(grant, where(grant, dataClass)));
+            Map<String, Filter> byProperty = new LinkedHashMap<>();
+            for (Property property : dataClass.definition().properties()) {
+                List<Filter> listing = own.keySet().stream()
+                        .filter(grant -> grant.lists(property.name()))
+                        .map(own::get)
+                        .toList();
+                if (listing.size() < own.size() && !listing.contains(Filter.everything()))
+                    byProperty.put(property.name(), new Filter.Any(listing));
+            }
+            return new PropertyGrants(byProperty);
+        });
+    }
+
+    /** Whether the caller has that property of any object. */
+    boolean may(DataClass dataClass, Grant.Operation operation, Typed property) {
+        return !properties(dataClass, operation).never(property);
+    }
+
     boolean mayRead(DataClass dataClass) {
         return may(dataClass, Grant.Operation.READ);
     }
@@ -77,17 +107,43 @@ final class Grants {
                 && grantsFor(dataClass, operation).findAny().isPresent();
     }
 
-    /** Throws unless the caller may read the query's class, and each class that its filter or the other paths lead through. */
+    /** Throws unless the caller may read the query's class, and each class and property that its filter or the other paths lead through. */
     DataStore.ReadFilters readFilters(Query query, Stream<PropertyPath> otherPaths) {
         if (!query.isLookUp()) requireRead(query.from());
         Stream.concat(otherPaths, query.filter().paths())
-                .flatMap(path -> path.references().stream())
-                .forEach(reference -> requireRead(schema.target(reference)));
+                .flatMap(PropertyPath::withFilterPaths)
+                .forEach(path -> requireRead(query.from(), path));
         return readFilters();
     }
 
     DataStore.ReadFilters readFilters() {
-        return dataClass -> allowing(dataClass, Grant.Operation.READ);
+        return new DataStore.ReadFilters() {
+            @Override
+            public Filter of(DataClass dataClass) {
+                return allowing(dataClass, Grant.Operation.READ);
+            }
+
+            @Override
+            public PropertyGrants properties(DataClass dataClass) {
+                return Grants.this.properties(dataClass, Grant.Operation.READ);
+            }
+        };
+    }
+
+    private void requireRead(DataClass from, PropertyPath path) {
+        DataClass here = from;
+        for (Typed reference : path.references()) {
+            requireRead(here, reference);
+            here = schema.target(reference);
+            requireRead(here);
+        }
+        requireRead(here, path.last());
+    }
+
+    private void requireRead(DataClass dataClass, Typed property) {
+        if (!may(dataClass, Grant.Operation.READ, property))
+            throw Failure.permission("%s may not read the %s of a %s: none of their grants lists that property."
+                    .formatted(user.name(), property.name(), dataClass.name()));
     }
 
     void requireMayCreate(DataClass dataClass) {

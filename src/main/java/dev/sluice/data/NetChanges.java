@@ -13,7 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What a series of changes comes to: one for each object, in the order that they were first changed. */
 public final class NetChanges {
-    private final Map<String, Change> byId = new LinkedHashMap<>();
+    private final Map<ObjectKey, Change> byObject = new LinkedHashMap<>();
 
     public static List<Change> of(Stream<Change> changes) {
         var net = new NetChanges();
@@ -22,23 +22,25 @@ public final class NetChanges {
     }
 
     public synchronized void add(Change change) {
-        byId.merge(change.id(), change, NetChanges::joined);
+        byObject.merge(change.key(), change, NetChanges::joined);
     }
 
     public synchronized List<Change> list() {
-        return byId.values().stream().filter(change -> !change.doesNothing()).toList();
+        return byObject.values().stream()
+                .filter(change -> !change.doesNothing())
+                .toList();
     }
 
-    synchronized Optional<Change> get(String id) {
-        return Optional.ofNullable(byId.get(id));
+    synchronized Optional<Change> get(ObjectKey key) {
+        return Optional.ofNullable(byObject.get(key));
     }
 
     synchronized int size() {
-        return byId.size();
+        return byObject.size();
     }
 
     synchronized List<Change> where(Predicate<Change> wanted) {
-        return byId.values().stream().filter(wanted).toList();
+        return byObject.values().stream().filter(wanted).toList();
     }
 
     /** The net change of the two. What someone else changed between them is treated as if it had been there before the first. */
@@ -75,7 +77,10 @@ public final class NetChanges {
         Change.Bytes bytes =
                 earlier == null ? later : later == null ? earlier : new Change.Bytes(earlier.before(), later.after());
         return Change.between(first.objectClass(), first.id(), before, after, bytes)
-                .adding(added);
+                .adding(added)
+                .hiding(Stream.concat(first.hidden().stream(), next.hidden().stream())
+                        .distinct()
+                        .toList());
     }
 
     private static boolean onlyAdds(Change change, String name) {

@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
  * Which objects of a class to read, and in what order.
  *
  * @param sort where it leaves a tie, the best match for a full-text search comes first
- * @param after in creation order, only objects after this one, which needs its {@code createdAt} and {@code id}
+ * @param after without a sort, only objects after this one, which needs its {@code id} and any {@code createdAt}
  * @param isLookUp for objects that the caller names. Without a grant to read the class, it finds nothing, while any other query is refused
  */
 public record Query(

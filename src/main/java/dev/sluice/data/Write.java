@@ -3,7 +3,11 @@ package dev.sluice.data;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.value.Json;
+import java.util.List;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -12,6 +16,25 @@ public sealed interface Write {
     DataClass dataClass();
 
     String id();
+
+    default ObjectKey key() {
+        return new ObjectKey(dataClass().name(), id());
+    }
+
+    static List<String> ids(List<? extends Write> writes) {
+        return writes.stream().map(Write::id).toList();
+    }
+
+    /** Classes are always taken in the same order, so that two saves don't wait for each other's locks. */
+    static <W extends Write> void byClass(
+            Class<W> kind, List<? extends Write> writes, BiConsumer<DataClass, List<W>> action) {
+        writes.stream()
+                .filter(kind::isInstance)
+                .map(kind::cast)
+                .collect(Collectors.groupingBy(write -> write.dataClass().id(), TreeMap::new, Collectors.toList()))
+                .values()
+                .forEach(ofClass -> action.accept(ofClass.getFirst().dataClass(), ofClass));
+    }
 
     /** For a file, the staged bytes that it gets. */
     @Nullable

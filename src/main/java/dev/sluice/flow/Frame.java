@@ -56,7 +56,17 @@ public interface Frame {
     <T> T read(String name, Class<T> type, BiFunction<Scope, DataReader, T> work);
 
     /** A step that changes the database, in one transaction with its journal entry. */
-    <T> T write(String name, Class<T> type, BiFunction<Scope, DataWriter, T> work);
+    default <T> T write(String name, Class<T> type, BiFunction<Scope, DataWriter, T> work) {
+        return write(name, Optional.empty(), type, work);
+    }
+
+    /**
+     * A write that may be to a connected database, and then changes nothing else. After a crash it has been made once or not at all, or it
+     * throws {@code outcome_unknown}.
+     *
+     * @param database that of the classes which it saves
+     */
+    <T> T write(String name, Optional<String> database, Class<T> type, BiFunction<Scope, DataWriter, T> work);
 
     /** Performs an effect, and gives its answer. It holds no lock and no connection, and is interrupted when time is up. */
     @PluginApi

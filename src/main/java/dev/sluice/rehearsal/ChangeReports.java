@@ -4,6 +4,7 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.run.journal.Run;
@@ -96,7 +97,7 @@ public class ChangeReports {
     }
 
     private static List<AppliedChanges.Conflict> among(List<Change> shown, List<AppliedChanges.Conflict> conflicts) {
-        Set<String> ids = shown.stream().map(Change::id).collect(Collectors.toSet());
-        return conflicts.stream().filter(one -> ids.contains(one.id())).toList();
+        Set<ObjectKey> keys = shown.stream().map(Change::key).collect(Collectors.toSet());
+        return conflicts.stream().filter(one -> keys.contains(one.key())).toList();
     }
 }

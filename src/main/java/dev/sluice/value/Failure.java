@@ -28,6 +28,9 @@ public final class Failure extends RuntimeException {
     @PluginApi
     public static final String HTTP = "http";
 
+    /** A connected database can't be reached, or refuses Sluice. */
+    public static final String DATABASE = "database";
+
     public static final String MODEL = "model";
     /** A limit was reached. */
     @PluginApi

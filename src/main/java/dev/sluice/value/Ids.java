@@ -1,5 +1,6 @@
 package dev.sluice.value;
 
+import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
@@ -7,11 +8,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 
 /** New ids and the times that things are created at. */
 public final class Ids {
     private static final SecureRandom RANDOM = new SecureRandom();
     private static final AtomicLong LAST_MICROS = new AtomicLong();
+
+    private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,64}");
 
     private Ids() {}
 
@@ -42,6 +46,17 @@ public final class Ids {
     /** Sorts after every id from before that millisecond, and before all others. */
     public static UUID firstAt(Instant time) {
         return new UUID(time.toEpochMilli() << 16, 0);
+    }
+
+    /** Whether an id is a whole number, in its one spelling. */
+    public static boolean isNumber(String id) {
+        return NUMBER.matcher(id).matches();
+    }
+
+    /** Ids that are numbers are in their own order, and before all others. */
+    public static int compare(String a, String b) {
+        if (isNumber(a) != isNumber(b)) return isNumber(a) ? -1 : 1;
+        return isNumber(a) ? new BigInteger(a).compareTo(new BigInteger(b)) : a.compareTo(b);
     }
 
     /** 256 random bits, for keys and passwords. */

@@ -23,14 +23,21 @@ import tools.jackson.databind.node.DecimalNode;
 import tools.jackson.databind.node.LongNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A type with its constraints. It gives each value one canonical spelling, so that equal values are equal JSON. */
+/**
+ * A type with its constraints. It gives each value one canonical spelling, so that equal values are equal JSON.
+ *
+ * @param anyKey for a reference: its ids may be the keys of another database, which are any text, and not only Sluice's own
+ */
 @PluginApi(partly = true)
 public record ValueType(
         Type type,
         boolean list,
         List<String> values,
         @Nullable Integer scale,
-        @Nullable JsonNode schema) {
+        @Nullable JsonNode schema,
+        boolean anyKey) {
+    private static final int MAX_KEY_LENGTH = 4_000;
+
     /** Of a decimal, on either side of the point. Without a bound, rounding 1e999999999 would take minutes. */
     static final int MAX_DIGITS = 400;
 
@@ -45,6 +52,14 @@ public record ValueType(
 
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,400}(\\.\\d{1,400})?([eE][+-]?\\d{1,3})?");
+
+    public ValueType(Type type, boolean list, List<String> values, @Nullable Integer scale, @Nullable JsonNode schema) {
+        this(type, list, values, scale, schema, false);
+    }
+
+    public ValueType withAnyKey(boolean any) {
+        return new ValueType(type, list, values, scale, schema, any && type == Type.REFERENCE);
+    }
 
     public static ValueType of(Type type) {
         return new ValueType(type, false, List.of(), null, null);
@@ -64,7 +79,7 @@ public record ValueType(
 
     /** The type of one item of a list, or of a value to compare with. It has no scale, so nothing is rounded. */
     public ValueType single() {
-        return new ValueType(type, false, values, null, null);
+        return new ValueType(type, false, values, null, null, anyKey);
     }
 
     /** Throws a failure whose message starts with "must", for the caller to put a name before. */
@@ -95,12 +110,20 @@ public record ValueType(
                 case DATETIME -> Json.of(instant(value.stringValue("")).toString());
                 case ENUM -> value.isString() && values.contains(value.stringValue()) ? value : refuse(given);
                 case REFERENCE ->
-                    id(value.stringValue("")).map(id -> Json.of(id.toString())).orElseGet(() -> refuse(given));
+                    (anyKey ? key(value) : id(value.stringValue("")).map(UUID::toString))
+                            .map(Json::of)
+                            .orElseGet(() -> refuse(given));
                 case JSON -> schema == null ? value : JsonSchemas.require(schema, value);
             };
         } catch (ArithmeticException | DateTimeException _) {
             return refuse(given);
         }
+    }
+
+    /** A key that is a number may be given as one. */
+    public static Optional<String> key(JsonNode value) {
+        String text = value.isIntegralNumber() ? value.asString() : value.stringValue("");
+        return Optional.of(text).filter(_ -> !text.isEmpty() && text.length() <= MAX_KEY_LENGTH && text.indexOf(0) < 0);
     }
 
     private JsonNode fromText(JsonNode given) {
@@ -137,7 +160,8 @@ public record ValueType(
             case INTEGER, DECIMAL -> a.decimalValue().compareTo(b.decimalValue());
             case BOOLEAN -> Boolean.compare(a.booleanValue(), b.booleanValue());
             case DATETIME -> Instant.parse(a.stringValue()).compareTo(Instant.parse(b.stringValue()));
-            case DATE, REFERENCE -> a.stringValue().compareTo(b.stringValue());
+            case DATE -> a.stringValue().compareTo(b.stringValue());
+            case REFERENCE -> Ids.compare(a.stringValue(), b.stringValue());
             case STRING, ENUM ->
                 Arrays.compareUnsigned(
                         Texts.fold(a.stringValue()).getBytes(UTF_8),

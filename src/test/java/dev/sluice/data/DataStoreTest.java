@@ -8,10 +8,10 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.data.postgres.PostgresStore;
 import dev.sluice.script.Scripts;
 import dev.sluice.server.Database;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Store;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
@@ -22,7 +22,9 @@ import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -30,13 +32,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Grants, conflicts, references, rehearsal and undo hold in the same way on every store. */
 @ParameterizedClass
-@EnumSource(DataStoreTest.Kind.class)
+@EnumSource(Store.class)
 class DataStoreTest {
-    enum Kind {
-        POSTGRES,
-        IN_MEMORY
-    }
-
     private static final User ADMIN = user(User.ADMIN);
 
     /** Reads the teams in the north, and works on the deals of those and of the south. */
@@ -45,6 +42,10 @@ class DataStoreTest {
     /** Updates deals without reading them. */
     private static final User CLERK = user("clerk");
 
+    private static final Map<Store, List<String>> CLASSES = new EnumMap<>(Store.class);
+
+    private final DataGate gate = App.bean(DataGate.class);
+    private final Store kind;
     private final Schema schema;
     private final DataClass teams;
     private final DataClass deals;
@@ -53,23 +54,27 @@ class DataStoreTest {
     private final String south;
     private final String west;
 
-    DataStoreTest(Kind kind) {
-        String team = App.objectClass("""
-                {properties: [{name: 'region', type: 'string'}],
-                 permissions: [{role: 'rep', operations: ['read'], where: [{property: 'region', op: 'eq', value: 'north'}]}]}""");
-        String deal = App.objectClass("""
-                {properties: [{name: 'code', type: 'string', unique: true}, {name: 'amount', type: 'integer'}, {name: 'team', type: 'reference', class: '%s'}],
-                 permissions: [{role: 'clerk', operations: ['update']},
-                   {role: 'rep', operations: ['read', 'create', 'update'], where: [{property: 'team.region', op: 'in', value: ['north', 'south']}]}]}""".formatted(team));
+    DataStoreTest(Store kind) {
+        this.kind = kind;
+        List<String> names = CLASSES.computeIfAbsent(kind, DataStoreTest::classes);
         schema = App.bean(Catalog.class).snapshot().schema();
-        teams = schema.get(team);
-        deals = schema.get(deal);
-        store = kind == Kind.POSTGRES
-                ? new PostgresStore(App.bean(Database.class).session(), schema)
-                : new InMemoryStore(schema);
+        teams = schema.get(names.getFirst());
+        deals = schema.get(names.getLast());
+        store = gate.store(deals.database(), App.bean(Database.class).session(), schema);
+        for (String name : names.reversed()) gate.directly(ADMIN, schema, name).deleteAll(Criteria.ALL, null);
         north = add(teams, "{region: 'north'}");
         south = add(teams, "{region: 'south'}");
         west = add(teams, "{region: 'west'}");
+    }
+
+    private static List<String> classes(Store kind) {
+        String team = kind.objectClass("""
+                {properties: [{name: 'region', type: 'string'}],
+                 permissions: [{role: 'rep', operations: ['read'], where: [{property: 'region', op: 'eq', value: 'north'}]}]}""");
+        return List.of(team, kind.objectClass("""
+                {properties: [{name: 'code', type: 'string', unique: true}, {name: 'amount', type: 'integer'}, {name: 'team', type: 'reference', class: '%s'}],
+                 permissions: [{role: 'clerk', operations: ['update']},
+                   {role: 'rep', operations: ['read', 'create', 'update'], where: [{property: 'team.region', op: 'in', value: ['north', 'south']}]}]}""".formatted(team)));
     }
 
     private static User user(String role) {
@@ -85,8 +90,7 @@ class DataStoreTest {
     }
 
     private List<Change> save(User caller, Write... writes) {
-        return store.inTransaction(transaction ->
-                new DataAccess(transaction, grants(caller), null, _ -> {}).save(List.of(writes), Ids.now()));
+        return gate.inTransaction(deals, grants(caller), access -> access.save(List.of(writes), Ids.now()));
     }
 
     private Failure refused(User caller, Write... writes) {
@@ -193,6 +197,8 @@ class DataStoreTest {
         String first = addDeal("a", north);
         String second = addDeal("b", north);
         assertThat(refused(ADMIN, deal("a", north))).hasMessageContaining("already has this code");
+        // A team's database checks each statement by itself.
+        if (kind != Store.OWN) save(ADMIN, update(second, "{code: 'c'}", "{}"));
         save(ADMIN, update(first, "{code: 'b', amount: 1}", "{}"), update(second, "{code: 'a'}", "{}"));
         assertThat(deals(as(ADMIN), "[]")).containsExactly("a10", "b1");
         Write team = new Write.Delete(teams, north);
@@ -206,26 +212,28 @@ class DataStoreTest {
         String id = addDeal("a", north);
         UUID run = UUID.randomUUID();
         var staged = new StagedChanges();
-        List<Change> changes = new RehearsalAccess(store, grants(ADMIN), run, staged)
+        List<Change> changes = new RehearsalAccess(deals.database(), store, grants(ADMIN), run, staged)
                 .save(List.of(update(id, "{amount: 20}", "{}"), deal("b", north)), Ids.now());
         changes.forEach(staged::add);
-        assertThat(deals(new RehearsalAccess(store, grants(REP), run, staged), "[]"))
+        assertThat(deals(new RehearsalAccess(deals.database(), store, grants(REP), run, staged), "[]"))
                 .containsExactly("a20", "b10");
         assertThat(deals(as(REP), "[]")).containsExactly("a10");
 
-        AppliedChanges committed = apply(changes, run);
+        AppliedChanges committed = apply(changes, run, false);
         assertThat(deals(as(REP), "[]")).containsExactly("a20", "b10");
 
         save(REP, update(id, "{amount: 30}", "{}"));
         AppliedChanges undone =
-                apply(committed.made().stream().map(Change::inverse).toList(), run);
+                apply(committed.made().stream().map(Change::inverse).toList(), run, true);
         assertThat(undone.conflicts()).map(AppliedChanges.Conflict::id).containsExactly(id);
         assertThat(deals(as(REP), "[]")).containsExactly("a30");
     }
 
-    private AppliedChanges apply(List<Change> changes, UUID run) {
-        return store.inTransaction(
-                transaction -> new ChangeApplier(transaction, grants(ADMIN), run).apply(changes, schema));
+    private AppliedChanges apply(List<Change> changes, UUID run, boolean undoes) {
+        return gate.inTransaction(
+                deals,
+                grants(ADMIN),
+                access -> new ChangeApplier(access.store(), grants(ADMIN), run, undoes).apply(changes, schema));
     }
 
     @Test

@@ -4,6 +4,7 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.classes.DataClass;
@@ -15,17 +16,23 @@ import dev.sluice.flow.variable.DataSourceContents;
 import dev.sluice.flow.variable.Delta;
 import dev.sluice.flow.variable.RunSaves;
 import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.Store;
+import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.Sort;
 import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.shape.Shapes;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,16 +42,18 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A filter and a sort mean the same in memory and in SQL, for random ones of each on random objects. */
+/** A filter and a sort mean the same in memory and in SQL, for random ones of each on random objects, stored and staged. */
 class SameAnswerTest {
-    private static final int CASES = 600;
+    private static final int CASES = 450;
     private static final JsonNode SAMPLES = json("""
             {string: ['', ' ', 'a', 'A', 'ab', 'a_b', 'a%b', 'a\\\\b', 'Øl', 'øl', 'z', 'é', 'İ', 'ß', 'ΟΔΟΣ', 'οδος', '😀', '～', '10', '9', 'NULL', 'a,"b"'],
              integer: [0, -1, 9, 10, 9007199254740993, 9007199254740992, -9223372036854775808],
@@ -75,21 +84,28 @@ class SameAnswerTest {
 
     private DataClass fill(String name, int objects) {
         DataClass dataClass = App.bean(Catalog.class).snapshot().schema().get(name);
-        for (int i = 0; i < objects; i++) {
-            ObjectNode object = Json.object();
-            dataClass.definition().properties().stream()
-                    .filter(_ -> random.nextInt(5) > 0)
-                    .forEach(property -> object.set(
-                            property.name(), property.list() ? some(() -> sample(property), 3) : sample(property)));
-            ADMIN.post("classes/" + name + "/objects", object).ok();
-        }
+        DirectObjects direct = App.bean(DataGate.class)
+                .directly(
+                        App.bean(Users.class).admin(),
+                        App.bean(Catalog.class).snapshot().schema(),
+                        name);
+        for (int i = 0; i < objects; i++) direct.create(values(dataClass), ValueType.Spelling.EXACT);
         return dataClass;
     }
 
-    private static ArrayNode everyType() {
+    private JsonNode values(DataClass dataClass) {
+        ObjectNode object = Json.object();
+        dataClass.definition().properties().stream()
+                .filter(_ -> random.nextInt(5) > 0)
+                .forEach(property -> object.set(
+                        property.name(), property.list() ? some(() -> sample(property), 3) : sample(property)));
+        return object;
+    }
+
+    private static ArrayNode everyType(Store store) {
         ArrayNode properties = Json.array();
         for (String type : SAMPLES.propertyNames()) {
-            for (boolean list : List.of(false, true)) {
+            for (boolean list : store == Store.OWN ? List.of(false, true) : List.of(false)) {
                 ObjectNode property = properties
                         .addObject()
                         .put("name", type + (list ? "s" : ""))
@@ -122,13 +138,14 @@ class SameAnswerTest {
                                 : op.equals("in") ? some(() -> sample(property), 3) : sample(property));
     }
 
-    @Test
-    void inMemoryAndInSql() {
-        DataClass owners = fill(App.objectClass("{properties: " + everyType() + "}"), 8);
+    @ParameterizedTest
+    @EnumSource
+    void inMemoryAndInSql(Store store) {
+        DataClass owners = fill(store.objectClass("{properties: " + everyType(store) + "}"), 8);
         samples.put("reference", Json.of(Documents.each(ADMIN.objects(owners.name()), "id")));
         DataClass things = fill(
-                App.objectClass("{properties: "
-                        + everyType().add(json("{name: 'owner', type: 'reference', class: '%s'}", owners.name()))
+                store.objectClass("{properties: "
+                        + everyType(store).add(json("{name: 'owner', type: 'reference', class: '%s'}", owners.name()))
                         + "}"),
                 60);
         Map<String, Typed> paths = new TreeMap<>();
@@ -139,8 +156,40 @@ class SameAnswerTest {
                 .toList();
 
         Schema schema = App.bean(Catalog.class).snapshot().schema();
-        DataReader database =
-                App.bean(DataGate.class).insideFlow(App.bean(Users.class).admin(), schema);
+        User admin = App.bean(Users.class).admin();
+        DataGate gate = App.bean(DataGate.class);
+        assertSameAnswers(gate.insideFlow(admin, schema), schema, things, paths, sortable, CASES);
+
+        DataWriter rehearsal = gate.insideRehearsal(
+                admin, schema, App.bean(Database.class).session(), UUID.randomUUID(), new StagedChanges());
+        for (DataClass dataClass : List.of(owners, things)) {
+            List<String> ids = Documents.each(ADMIN.objects(dataClass.name()), "id");
+            List<Write> writes = new ArrayList<>();
+            for (String id : ids.subList(0, 4)) {
+                Instant now = Ids.now();
+                writes.add(new Write.Create(
+                        dataClass,
+                        dataClass.newObject(values(dataClass), ValueType.Spelling.EXACT, Ids.at(now), now, admin),
+                        null));
+                writes.add(new Write.Update(
+                        dataClass, id, dataClass.accept(values(dataClass), ValueType.Spelling.EXACT), null));
+            }
+            if (dataClass.equals(things)) writes.add(new Write.Delete(things, ids.getLast()));
+            List<Change> staged = rehearsal.save(writes, Ids.now());
+            if (dataClass.equals(owners))
+                samples.put("reference", Json.of(staged.stream().map(Change::id).toList()));
+        }
+        assertSameAnswers(rehearsal, schema, things, paths, sortable, CASES / 3);
+    }
+
+    private void assertSameAnswers(
+            DataReader database,
+            Schema schema,
+            DataClass things,
+            Map<String, Typed> paths,
+            List<String> sortable,
+            int cases) {
+
         var contents = new DataSourceContents(MemoryAccount.NONE);
         contents.apply(new Delta.Hold(database.find(Query.of(things, Filter.everything(), 1_000)).reversed().stream()
                 .map(TrackedObject::stored)
@@ -156,7 +205,7 @@ class SameAnswerTest {
                 _ -> Optional.empty());
 
         Set<Integer> sizes = new HashSet<>();
-        for (int i = 0; i < CASES; i++) {
+        for (int i = 0; i < cases; i++) {
             JsonNode conditions = some(() -> condition(paths, 2), 2);
             JsonNode keys = some(
                     () -> Json.object().put("property", oneOf(sortable)).put("descending", random.nextBoolean()), 2);
@@ -170,6 +219,6 @@ class SameAnswerTest {
                     .isEqualTo(inSql);
             sizes.add(inSql.size());
         }
-        assertThat(sizes).as("the cases match few, many and in between").hasSizeGreaterThan(40);
+        assertThat(sizes).as("the cases match few, many and in between").hasSizeGreaterThan(25);
     }
 }

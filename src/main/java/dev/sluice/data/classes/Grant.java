@@ -1,6 +1,10 @@
 package dev.sluice.data.classes;
 
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.shape.Binding;
@@ -11,6 +15,7 @@ import dev.sluice.value.shape.Help;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What one role may do with a class's objects. */
@@ -24,7 +29,23 @@ public record Grant(
         @Help("Only objects that match. Bindings see $user, $now and $today, in the installation's time zone.")
         @Default("[]")
         @EditedAs(Control.FILTER)
-        JsonNode where) {
+        JsonNode where,
+
+        @Help("Only these properties. Left out, all of them.") @EditedAs(Control.GRANTED_PROPERTIES) @Nullable
+        List<String> properties) {
+    public boolean lists(String property) {
+        return properties == null || properties.contains(property);
+    }
+
+    void checkProperties(ObjectClass of, String place, Problems problems) {
+        for (int i = 0; properties != null && i < properties.size(); i++)
+            if (Named.find(of.allProperties(), properties.get(i)).isEmpty())
+                problems.add(
+                        place + "/properties/" + i,
+                        "There is no property %s. %s"
+                                .formatted(
+                                        Json.quoted(properties.get(i)), Texts.choices(Named.names(of.properties()))));
+    }
 
     /** The references that its condition follows. Where a binding could name any, all of the class's. */
     public Stream<Typed> hops(DataClass dataClass, Schema schema) {

@@ -1,12 +1,14 @@
 package dev.sluice.data.classes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Derived;
 import dev.sluice.value.shape.EditedAs;
 import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
@@ -19,7 +21,11 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One value that every object of a class has a place for. */
+/**
+ * One value that every object of a class has a place for.
+ *
+ * @param isExternal whether its class is a table in a connected database
+ */
 public record Property(
         @Name String name,
         @Nullable String label,
@@ -55,7 +61,15 @@ public record Property(
 
         @Help(
                 "Only people whom you trust put values here, so agents may send to them. An agent's write to it must be vouched for.")
-        boolean trusted)
+        boolean trusted,
+
+        @Help("In a connected database: its column, where that has another name.") @Nullable
+        String column,
+
+        @Help("In a connected database: Sluice reads it, and never writes it.")
+        boolean readOnly,
+
+        @Derived boolean isExternal)
         implements Typed {
 
     /** PostgreSQL's limit for an index entry is a little higher. */
@@ -74,7 +88,44 @@ public record Property(
     static Property builtIn(String name, Type type) {
         return new Property(
                 name, null, null, null, type, false, List.of(), null, null, null, false, null, false, false, false,
-                null, false);
+                null, false, null, false, false);
+    }
+
+    Property inExternalTable() {
+        return new Property(
+                name,
+                label,
+                description,
+                renamedFrom,
+                type,
+                list,
+                values,
+                objectClass,
+                scale,
+                schema,
+                required,
+                defaultValue,
+                unique,
+                indexed,
+                searchable,
+                gdpr,
+                trusted,
+                column,
+                readOnly,
+                true);
+    }
+
+    public boolean isId() {
+        return name.equals(ObjectClass.ID.name());
+    }
+
+    public String columnName() {
+        return requireNonNullElse(column, name);
+    }
+
+    @Override
+    public ValueType valueType() {
+        return Typed.super.valueType().withAnyKey(isExternal);
     }
 
     @Override
@@ -87,7 +138,7 @@ public record Property(
             } catch (Failure wrong) {
                 throw Failure.validation("%s %s.".formatted(name, wrong.getMessage()));
             }
-            if ((unique || indexed) && text.stringValue("").getBytes(UTF_8).length > MAX_INDEXED_BYTES) {
+            if ((unique || indexed) && !isExternal && text.stringValue("").getBytes(UTF_8).length > MAX_INDEXED_BYTES) {
                 throw Failure.validation(
                         "%s is indexed, so it can be at most %d bytes long.".formatted(name, MAX_INDEXED_BYTES));
             }
@@ -105,6 +156,13 @@ public record Property(
         if (searchable && (type != Type.STRING || list))
             problems.add(place + "/searchable", "Only a single string can be searchable.");
         if (unique && !valueType().hasOrder()) problems.add(place + "/unique", "A list or json can't be unique.");
+        if (!isExternal && (column != null || readOnly))
+            problems.add(
+                    place + (readOnly ? "/readOnly" : "/column"),
+                    "This is only for a class on a table in a connected database.");
+        if (isExternal && list) problems.add(place + "/list", "A column of a connected database can't be a list.");
+        if (readOnly && (required || defaultValue != null))
+            problems.add(place + "/readOnly", "A property that is read only can't be required or have a default.");
         if (indexed && type == Type.JSON) problems.add(place + "/indexed", "json can't be indexed.");
     }
 

@@ -9,6 +9,7 @@ import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Typed;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.FilterableProperties;
 import java.util.Collection;
 import java.util.Collections;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Every class, at one moment. */
 public final class Schema {
@@ -77,6 +79,20 @@ public final class Schema {
 
     public DataClass target(Typed reference) {
         return get(requireNonNull(reference.objectClass()));
+    }
+
+    /** Its type, with the ids that its class has if it is a reference. */
+    public ValueType typeOf(Typed declared) {
+        return find(declared.objectClass())
+                .map(target -> declared.valueType().withAnyKey(target.isExternal()))
+                .orElseGet(declared::valueType);
+    }
+
+    /** Like {@link Typed#accept}, by {@link #typeOf}. */
+    public JsonNode accept(Typed declared, JsonNode value, ValueType.Spelling spelling) {
+        return declared instanceof Property
+                ? declared.accept(value, spelling)
+                : declared.acceptAs(typeOf(declared), value, spelling);
     }
 
     /** Every property, and those of every class that references lead to. */

@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * Changes the tables to fit changed classes, in the caller's transaction. It never loses a value unless told it may. A dry run only
- * reads the tables that are there, and its caller must roll back.
+ * reads the tables that are there, and its caller must roll back. A table in a connected database is never touched.
  */
 public final class Migration {
     private final DSLContext sql;
@@ -42,14 +42,24 @@ public final class Migration {
 
     /** Gives the classes as they are now stored, or throws a conflict that names each property whose values are in the way. */
     public List<DataClass> run(Map<String, DataClass> changedByPlace) {
+        changedByPlace.forEach((place, dataClass) -> before.same(dataClass)
+                .filter(was -> was.isExternal() != dataClass.isExternal())
+                .ifPresent(_ -> problems.add(
+                        place + "/table",
+                        "%s can't move into or out of a connected database. Make a new class."
+                                .formatted(dataClass.name()))));
+        problems.throwAs(Failure.CONFLICT);
         // All tables first, as classes may refer to each other.
         changedByPlace.values().stream()
-                .filter(dataClass -> before.same(dataClass).isEmpty())
+                .filter(dataClass -> before.same(dataClass).isEmpty() && !dataClass.isExternal())
                 .forEach(this::create);
         List<DataClass> altered = changedByPlace.entrySet().stream()
-                .map(changed -> alter(changed.getKey(), changed.getValue()))
+                .map(changed -> changed.getValue().isExternal()
+                        ? changed.getValue()
+                        : alter(changed.getKey(), changed.getValue()))
                 .toList();
-        for (DataClass dataClass : before.classes()) if (after.same(dataClass).isEmpty()) drop(dataClass);
+        for (DataClass dataClass : before.classes())
+            if (after.same(dataClass).isEmpty() && !dataClass.isExternal()) drop(dataClass);
         List<Problem> refusals = new ArrayList<>(mayDrop ? List.of() : losses);
         refusals.addAll(problems.list());
         if (!refusals.isEmpty()) throw new Failure(Failure.CONFLICT, refusals);

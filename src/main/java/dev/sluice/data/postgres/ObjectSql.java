@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -66,8 +67,18 @@ final class ObjectSql {
         return dataClass.allProperties().stream().map(this::column).toList();
     }
 
-    /** For reading rows that were selected with {@link #columns}: each as JSON, and then those fields. */
-    SizedReads.Plan plan(org.jooq.Select<?> rows, List<? extends Field<?>> more) {
+    List<Field<Boolean>> passes(List<Filter> tests) {
+        return IntStream.range(0, tests.size())
+                .mapToObj(i -> DSL.field("({0}) is true", Boolean.class, matches(tests.get(i)))
+                        .as("passes" + i))
+                .toList();
+    }
+
+    /** For reading rows that were selected with {@link #columns} and {@link #passes}. */
+    SizedReads.Plan plan(org.jooq.Select<?> rows, List<Field<Boolean>> passes) {
+        List<Field<Boolean>> more = passes.stream()
+                .map(test -> DSL.field(test.getUnqualifiedName(), Boolean.class))
+                .toList();
         List<Property> all = dataClass.allProperties();
         Stream<Field<Object>> texts = all.stream()
                 .filter(property ->
@@ -80,7 +91,11 @@ final class ObjectSql {
                         list -> DSL.field("coalesce(cardinality({0}), 0) * %d".formatted(Sizes.TEXT / 2), column(list)))
                 .reduce(SizedReads.bytesOf(texts), Field::plus);
         return new SizedReads.Plan(
-                rows, Stream.concat(Stream.of(asJson()), more.stream()).toList(), bytes, 2, bytesPerRow());
+                rows,
+                Stream.<Field<?>>concat(Stream.of(asJson()), more.stream()).toList(),
+                bytes,
+                2,
+                bytesPerRow());
     }
 
     /** Without the characters of its texts. */
@@ -92,20 +107,34 @@ final class ObjectSql {
         return DSL.field("to_json(row({0}))", JSON.class, DSL.list(columns()));
     }
 
-    JsonNode object(JSON row) {
-        Iterator<JsonNode> stored = Json.MAPPER.readTree(row.data()).iterator();
+    DataStore.Row row(org.jooq.Record found, int tests) {
+        Iterator<JsonNode> stored =
+                Json.MAPPER.readTree(found.get(0, JSON.class).data()).iterator();
         ObjectNode object = Json.object();
         for (Property property : dataClass.allProperties())
             object.set(property.name(), Tables.fromStored(property, stored.next()));
-        return object;
+        return new DataStore.Row(
+                object,
+                IntStream.rangeClosed(1, tests)
+                        .mapToObj(test -> found.get(test, Boolean.class))
+                        .toList());
     }
 
     Condition readableAnd(Filter filter) {
-        return isReadable().and(matches(filter));
+        return granted(readable.of(dataClass)).and(matches(filter));
     }
 
-    private Condition isReadable() {
-        return new ObjectSql(dataClass, schema, DataStore.ReadFilters.NONE, alias).matches(readable.of(dataClass));
+    /** A grant's own conditions see every object and property. */
+    private Condition granted(Filter filter) {
+        return new ObjectSql(dataClass, schema, DataStore.ReadFilters.NONE, alias).matches(filter);
+    }
+
+    /** Null for an object of which the caller doesn't have that property. */
+    private Field<Object> ifGranted(Typed property, Field<Object> value) {
+        return readable.properties(dataClass)
+                .of(property)
+                .map(filter -> DSL.field("case when {0} then {1} end", granted(filter), value))
+                .orElse(value);
     }
 
     Condition matches(Filter filter) {
@@ -185,7 +214,7 @@ final class ObjectSql {
         return type.type() == Type.STRING || type.type() == Type.ENUM;
     }
 
-    /** Null where a reference on the way is unset, or leads to an object that the caller can't read. */
+    /** Null where a reference on the way is unset, or leads to an object that the caller can't read or that the path leaves out. */
     Field<Object> value(PropertyPath path) {
         return value(path, UnaryOperator.identity());
     }
@@ -197,13 +226,12 @@ final class ObjectSql {
 
     private Field<Object> value(PropertyPath path, UnaryOperator<Field<Object>> last) {
         Typed first = path.steps().getFirst();
-        if (path.steps().size() == 1) return last.apply(column(first));
+        if (path.steps().size() == 1) return ifGranted(first, last.apply(column(first)));
         var target = new ObjectSql(schema.target(first), schema, readable, alias + "r");
-        var rest = new PropertyPath(path.steps().subList(1, path.steps().size()));
-        return DSL.field(DSL.select(target.value(rest, last))
+        return DSL.field(DSL.select(target.value(path.rest(), last))
                 .from(target.from())
-                .where(target.column(ObjectClass.ID).eq(column(first)))
-                .and(target.isReadable()));
+                .where(target.column(ObjectClass.ID).eq(ifGranted(first, column(first))))
+                .and(target.readableAnd(path.targetFilters().getFirst())));
     }
 
     private Condition hasWords(Filter.Words search) {
@@ -243,7 +271,7 @@ final class ObjectSql {
     }
 
     private Field<Object> wordsIn(Typed property) {
-        return DSL.field(DSL.name(alias, Tables.wordsColumn(dataClass.propertyId(property))));
+        return ifGranted(property, DSL.field(DSL.name(alias, Tables.wordsColumn(dataClass.propertyId(property)))));
     }
 
     private static Field<Object> query(String words, Filter.Words.Match match) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.Aggregate;
 import dev.sluice.data.DataStore;
 import dev.sluice.data.FileStore;
+import dev.sluice.data.PropertyGrants;
 import dev.sluice.data.Query;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
@@ -16,19 +17,16 @@ import dev.sluice.server.ObjectLocks;
 import dev.sluice.server.SizedReads;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Json;
-import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.memory.Memory;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -51,11 +49,6 @@ public final class PostgresStore implements DataStore {
     }
 
     @Override
-    public Optional<String> parseId(String text) {
-        return ValueType.id(text).map(UUID::toString);
-    }
-
-    @Override
     public Optional<FileStore> files() {
         return Optional.of(new PostgresFiles(sql, schema));
     }
@@ -74,15 +67,21 @@ public final class PostgresStore implements DataStore {
                         DSL.val(ObjectClass.idOf(after)));
         // The page is picked first. In one select, PostgreSQL would turn every match into JSON before sorting.
         Condition wanted = row.readableAnd(query.filter()).and(later);
+        PropertyGrants granted = readable.properties(query.from());
+        List<Field<Boolean>> passes = new ObjectSql(query.from(), schema, ReadFilters.NONE).passes(granted.tests());
         java.util.function.LongFunction<SizedReads.Plan> first = limit -> row.plan(
                 DSL.select(row.columns())
+                        .select(passes)
                         .from(row.from())
                         .where(wanted)
                         .orderBy(row.order(query))
                         .offset(query.offset())
                         .limit(limit),
-                List.of());
-        Function<org.jooq.Record, JsonNode> read = found -> row.object(found.get(0, JSON.class));
+                passes);
+        Function<org.jooq.Record, JsonNode> read = found -> {
+            Row one = row.row(found, passes.size());
+            return one.object().asObject().without(granted.refused(one.passes()));
+        };
         long tooMany = SizedReads.SENT_AT_ONCE / row.bytesPerRow() + 1;
         return explained(() -> {
             if (query.limit() > tooMany) {
@@ -104,7 +103,9 @@ public final class PostgresStore implements DataStore {
     @Override
     public Stream<Value> values(Query query, Property property, ReadFilters readable) {
         var row = new ObjectSql(query.from(), schema, readable);
-        var select = sql.select(row.column(ObjectClass.ID), DSL.field("to_json({0})", JSON.class, row.column(property)))
+        var select = sql.select(
+                        row.column(ObjectClass.ID),
+                        DSL.field("to_json({0})", JSON.class, row.value(PropertyPath.of(property))))
                 .from(row.from())
                 .where(row.readableAnd(query.filter()))
                 .orderBy(row.order(query))
@@ -173,29 +174,14 @@ public final class PostgresStore implements DataStore {
     @Override
     public List<Row> select(DataClass dataClass, Filter filter, List<Filter> tests, Lock lock) {
         var row = new ObjectSql(dataClass, schema, ReadFilters.NONE);
-        List<Field<Boolean>> passes = IntStream.range(0, tests.size())
-                .mapToObj(i -> DSL.field("({0}) is true", Boolean.class, row.matches(tests.get(i)))
-                        .as("passes" + i))
-                .toList();
+        List<Field<Boolean>> passes = row.passes(tests);
         var select = DSL.select(row.columns()).select(passes).from(row.from()).where(row.matches(filter));
         var locking = switch (lock) {
             case NONE -> select;
             case FOR_UPDATE -> select.orderBy(row.column(ObjectClass.ID)).forNoKeyUpdate();
             case FOR_DELETE -> select.orderBy(row.column(ObjectClass.ID)).forUpdate();
         };
-        SizedReads.Plan plan = row.plan(
-                locking,
-                passes.stream()
-                        .map(test -> DSL.field(test.getUnqualifiedName(), Boolean.class))
-                        .toList());
-        return explained(() -> SizedReads.fetch(
-                sql,
-                plan,
-                found -> new Row(
-                        row.object(found.get(0, JSON.class)),
-                        IntStream.rangeClosed(1, tests.size())
-                                .mapToObj(test -> found.get(test, Boolean.class))
-                                .toList())));
+        return explained(() -> SizedReads.fetch(sql, row.plan(locking, passes), found -> row.row(found, tests.size())));
     }
 
     @Override
@@ -218,8 +204,9 @@ public final class PostgresStore implements DataStore {
     }
 
     @Override
-    public void deferConstraints() {
+    public boolean deferConstraints() {
         execute("set constraints all deferred");
+        return true;
     }
 
     @Override
@@ -228,7 +215,7 @@ public final class PostgresStore implements DataStore {
     }
 
     @Override
-    public void insert(DataClass dataClass, List<JsonNode> objects) {
+    public List<String> insert(DataClass dataClass, List<JsonNode> objects, boolean restores) {
         List<Property> all = dataClass.allProperties();
         execute(
                 "insert into {0} ({1}) select * from {2}",
@@ -237,6 +224,7 @@ public final class PostgresStore implements DataStore {
                         .map(property -> Tables.column(dataClass, property))
                         .toList()),
                 Tables.rows(dataClass, all, objects));
+        return objects.stream().map(ObjectClass::idOf).toList();
     }
 
     /** One statement for each set of properties. */

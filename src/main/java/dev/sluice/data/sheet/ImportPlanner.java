@@ -1,7 +1,10 @@
 package dev.sluice.data.sheet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.data.BulkAccess;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.NewIds;
 import dev.sluice.data.Write;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
@@ -44,6 +47,9 @@ final class ImportPlanner {
     private final List<ReferenceColumn> references;
     private final @Nullable Upsert upsert;
     private final Deque<Postponed> postponed = new ArrayDeque<>();
+    /** For each of those rows, the id that its object has now. */
+    private final Map<String, String> savedIds = new HashMap<>();
+
     /** Outlasts the scopes of the batches. */
     private final MemoryScope memory = Memory.current();
 
@@ -91,12 +97,18 @@ final class ImportPlanner {
         }
         if (later.isEmpty()) return planned;
         postponed.add(new Postponed(ObjectClass.idOf(planned.object()), new SheetRows.Row(row.number(), later)));
-        memory.take(Sizes.OBJECT + Sizes.of(later));
+        savedIds.put(postponed.getLast().id(), postponed.getLast().id());
+        memory.take(2 * Sizes.OBJECT + Sizes.of(later));
         return new Planned(
                 row.number(),
                 planned.write(),
                 planned.isNew(),
                 Json.copy(planned.object()).setAll(later));
+    }
+
+    /** Takes note of the ids that a connected database has given to a batch's new objects. */
+    void saved(NewIds ids) {
+        ids.byId().forEach((before, id) -> savedIds.replace(before, id));
     }
 
     boolean hasPostponed() {
@@ -116,7 +128,10 @@ final class ImportPlanner {
             problems.attempt(one.row().number(), "", () -> {
                 JsonNode values = dataClass.accept(one.row().values(), ValueType.Spelling.EXACT);
                 planned.add(new Planned(
-                        one.row().number(), new Write.Update(dataClass, one.id(), values, null), false, values));
+                        one.row().number(),
+                        new Write.Update(dataClass, requireNonNull(savedIds.remove(one.id())), values, null),
+                        false,
+                        values));
             });
         return planned;
     }
@@ -156,9 +171,7 @@ final class ImportPlanner {
         String name = column.property().name();
         Map<String, List<ReferenceFinder.Match>> found = column.finder().findExactly(data, texts(column, rows));
         for (SheetRows.Row row : rows)
-            if (column.textsIn(row.values())
-                    .anyMatch(text ->
-                            !found.containsKey(text) && ValueType.id(text).isEmpty()))
+            if (column.textsIn(row.values()).anyMatch(text -> !found.containsKey(text) && !column.isId(text)))
                 later.computeIfAbsent(row.number(), _ -> Json.object())
                         .set(name, row.values().remove(name));
         return withIds(column, rows, found);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.sluice.data.BulkAccess;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.ReferenceFinder.Match;
@@ -47,7 +48,11 @@ final class ReferenceColumn {
         this.reference = reference;
         target = objects.readableTarget(reference).orElse(null);
         isIntoOwnClass = objects.dataClass().name().equals(reference.objectClass());
-        List<Property> unique = target == null ? List.of() : target.definition().keys();
+        List<Property> unique = target == null
+                ? List.of()
+                : target.definition().keys().stream()
+                        .filter(objects.properties(target, Grant.Operation.READ)::contains)
+                        .toList();
         keys = unique.stream()
                 .filter(key -> chosen == null || key.name().equals(chosen))
                 .toList();
@@ -62,7 +67,10 @@ final class ReferenceColumn {
         finder = new ReferenceFinder(target, keys);
         exported = target == null || keys.isEmpty()
                 ? ObjectClass.ID
-                : chosen == null ? target.definition().exportKey() : keys.getFirst();
+                : keys.stream()
+                        .filter(key -> chosen != null || key.gdpr() == null)
+                        .findFirst()
+                        .orElse(ObjectClass.ID);
     }
 
     /** One for each of the class's references. */
@@ -107,12 +115,17 @@ final class ReferenceColumn {
         return value.isArray() ? Json.of(texts) : texts.isEmpty() ? value : Json.of(texts.getFirst());
     }
 
+    /** Whether it is to be taken for an id where no object has it. Any text can be another database's key, so there it is only if nothing else could be meant. */
+    boolean isId(String text) {
+        return reference.isExternal() ? keys.isEmpty() : ValueType.id(text).isPresent();
+    }
+
     /** The id of the one object that the text means. Throws with the cause if there is none, or several. */
     String idOf(String text, Map<String, List<Match>> found) {
         List<Match> matches = found.get(text);
         if (matches == null) {
             // Saving checks an id. An update may keep one that the caller can't read.
-            if (ValueType.id(text).isPresent()) return text;
+            if (isId(text)) return text;
             throw unknown(text);
         }
         List<Property> by = matches.stream().map(Match::key).distinct().toList();
@@ -127,7 +140,7 @@ final class ReferenceColumn {
                     ? needsChoice(message)
                     : Failure.validation(message + " Spell it exactly as one of them.");
         }
-        if (!by.contains(ObjectClass.ID)) {
+        if (by.stream().noneMatch(Property::isId)) {
             // Otherwise a mistyped number could silently find the object that has it as another kind of number.
             if (Collections.disjoint(fitting, by))
                 throw needsChoice("%s is a %s's %s, but the rows above have its %s."

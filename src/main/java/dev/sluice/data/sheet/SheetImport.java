@@ -120,12 +120,12 @@ public final class SheetImport {
                 if (upsert != null) upsert.lock(data);
                 ImportPlanner planner = planner(data);
                 forEachBatch(lines, planner, batch -> {
-                    if (problems.isEmpty()) save(batch, data);
+                    if (problems.isEmpty()) save(batch, data, planner);
                     progress.saved(planned, sheet.count());
                 });
                 while (problems.isEmpty() && planner.hasPostponed()) {
                     try (var _ = Memory.scope()) {
-                        save(planner.planPostponed(rowsInABatch()), data);
+                        save(planner.planPostponed(rowsInABatch()), data, planner);
                     }
                     progress.saved(planned, sheet.count());
                 }
@@ -169,16 +169,20 @@ public final class SheetImport {
     }
 
     /** The database refuses a batch as a whole, so halving it finds the row. */
-    private static void save(List<ImportPlanner.Planned> rows, BulkAccess data) {
+    private static void save(List<ImportPlanner.Planned> rows, BulkAccess data, ImportPlanner planner) {
         List<Write> writes =
                 rows.stream().flatMap(row -> Stream.ofNullable(row.write())).toList();
         try {
-            if (!writes.isEmpty()) data.save(writes);
+            if (!writes.isEmpty()) planner.saved(data.save(writes));
         } catch (Failure refused) {
+            // A connected database that is away or slow is no row's fault.
+            if (refused.info().passingMs() != null
+                    || (writes.getFirst().dataClass().isExternal()
+                            && refused.code().equals(Failure.LIMIT))) throw refused;
             if (rows.size() == 1)
                 throw new Failure(refused.code(), RowProblems.in(rows.getFirst().row(), "", refused));
-            save(rows.subList(0, rows.size() / 2), data);
-            save(rows.subList(rows.size() / 2, rows.size()), data);
+            save(rows.subList(0, rows.size() / 2), data, planner);
+            save(rows.subList(rows.size() / 2, rows.size()), data, planner);
         }
     }
 }

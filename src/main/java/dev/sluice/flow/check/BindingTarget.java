@@ -40,7 +40,13 @@ public record BindingTarget(String needs, Consumer<JsonNode> accept, List<JsonNo
 
     public static BindingTarget of(Typed declared, ValueType.Spelling spelling) {
         // Whether a schema holds depends on the value, and no example can stand for that.
-        var type = new ValueType(declared.type(), declared.list(), declared.values(), null, null);
+        var type = new ValueType(
+                declared.type(),
+                declared.list(),
+                declared.values(),
+                null,
+                null,
+                declared.valueType().anyKey());
         String one = declared.type() == Type.ENUM
                 ? "one of " + String.join(", ", declared.values())
                 : declared.type().description();

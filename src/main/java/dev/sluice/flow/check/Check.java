@@ -151,7 +151,10 @@ public final class Check {
         BindingTarget target = BindingTarget.of(declared, spelling);
         requireFits(part, pointer, template, target);
         if (!Binding.isIn(template))
-            findings.mistakes().catching(findings.placeOf(part) + pointer, () -> declared.accept(template, spelling));
+            findings.mistakes()
+                    .catching(
+                            findings.placeOf(part) + pointer,
+                            () -> context().catalog().schema().accept(declared, template, spelling));
         // Items of different types have no type together.
         else if (template.isArray())
             template.forEach(item -> requireFits(part, pointer, Json.array().add(item), target));

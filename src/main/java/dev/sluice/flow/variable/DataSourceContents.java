@@ -146,6 +146,8 @@ public final class DataSourceContents {
                 saved.ids().forEach(id -> find(id).ifPresent(tracked -> put(tracked.saved(saved.stamps()))));
             case Delta.Drop drop -> drop(drop.ids());
             case Delta.Clear _ -> clear();
+            // It is for the run as a whole.
+            case Delta.Renamed _ -> {}
             case Delta.Assign _, Delta.Edit _ ->
                 throw new IllegalArgumentException("A data source can't be assigned to");
         }

@@ -51,6 +51,11 @@ public interface EffectExecutor {
     /** Commits the work's changes and its journal entry together. Needs the run's lock. */
     <T> T write(Supplier<T> work);
 
+    /** For changes in a connected database, which are committed when the work has {@link #finish finished}. Needs the run's lock. */
+    default <T> T writeTo(String database, Supplier<T> work) {
+        return work.get();
+    }
+
     <T> T call(Class<T> type, Frame.Call<T> work);
 
     /** @param unrecorded what a replay gives for a wait that its run didn't have */

@@ -38,25 +38,30 @@ public final class JournalWriter {
     }
 
     private void append(FramePosition position, UUID flow, StepResult result, @Nullable RecordedEffects effects) {
-        Event event = result.value() instanceof Event given ? given : null;
-        journal()
-                .append(
-                        new Entry(
-                                journal.nextSeq(),
-                                Instant.now(),
-                                position.path(),
-                                result.step(),
-                                result.verb(),
-                                position.node(),
-                                flow.equals(ownFlow) ? null : flow,
-                                event == null ? null : Event.TYPES.get(event.getClass()),
-                                result.value() == null ? null : new POJONode(result.value()),
-                                result.thrown() instanceof Failure failure ? failure.info() : null,
-                                result.thrown() instanceof Stop stop ? stop.by() : null,
-                                result.deltas().isEmpty() ? null : result.deltas(),
-                                result.changes().isEmpty() ? null : result.changes(),
-                                effects),
-                        event);
+        journal().append(entry(position, flow, result, effects), result.value() instanceof Event event ? event : null);
+    }
+
+    /** What {@link #append} would add. Needs the run's lock. */
+    public Entry entry(FramePosition position, StepResult result, @Nullable RecordedEffects effects) {
+        return entry(position, position.context().version().flowId(), result, effects);
+    }
+
+    private Entry entry(FramePosition position, UUID flow, StepResult result, @Nullable RecordedEffects effects) {
+        return new Entry(
+                journal().nextSeq(),
+                Instant.now(),
+                position.path(),
+                result.step(),
+                result.verb(),
+                position.node(),
+                flow.equals(ownFlow) ? null : flow,
+                result.value() instanceof Event event ? Event.TYPES.get(event.getClass()) : null,
+                result.value() == null ? null : new POJONode(result.value()),
+                result.thrown() instanceof Failure failure ? failure.info() : null,
+                result.thrown() instanceof Stop stop ? stop.by() : null,
+                result.deltas().isEmpty() ? null : result.deltas(),
+                result.changes().isEmpty() ? null : result.changes(),
+                effects);
     }
 
     /** For changes that a worker made in that flow. Needs the run's lock. */

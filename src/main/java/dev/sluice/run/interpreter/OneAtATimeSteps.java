@@ -15,6 +15,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.shape.Binding;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
@@ -61,7 +62,7 @@ public record OneAtATimeSteps(RunFrame frame) {
     }
 
     private void acquire(String key) {
-        Standing standing = frame.steps().write("lock.joined", Standing.class, (scope, _) -> {
+        Standing standing = frame.steps().write("lock.joined", Optional.empty(), Standing.class, (scope, _) -> {
             var found = new AtomicReference<>(Standing.HOLDS);
             scope.executor().ifLive(live -> found.set(live.keys().join(key, scope.events()::add)));
             return requireNonNull(found.get());

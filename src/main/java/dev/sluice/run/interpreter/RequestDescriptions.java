@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.FileContent;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.data.Query;
 import dev.sluice.data.Write;
 import dev.sluice.data.sql.SqlQuery;
@@ -11,6 +12,7 @@ import dev.sluice.effect.EffectDescriptions;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -44,11 +46,13 @@ public final class RequestDescriptions {
         return request;
     }
 
-    /** @param stored by id, the objects as they were. A value that an update leaves as it was is no change */
-    public static JsonNode writes(List<Write> writes, Map<String, JsonNode> stored) {
+    /** @param made tell what the objects were before. A value that an update leaves as it was is no change */
+    public static JsonNode writes(List<Write> writes, List<Change> made) {
+        Map<ObjectKey, JsonNode> stored = new HashMap<>();
+        made.forEach(change -> stored.put(change.key(), change.shown().before()));
         return changes(writes.stream()
                 .map(write -> {
-                    JsonNode before = stored.getOrDefault(write.id(), Json.object());
+                    JsonNode before = stored.getOrDefault(write.key(), Json.object());
                     String objectClass = write.dataClass().name();
                     return switch (write) {
                         case Write.Create create ->
@@ -68,15 +72,17 @@ public final class RequestDescriptions {
 
     public static JsonNode changes(List<Change> changes) {
         ArrayNode all = Json.array();
-        changes.stream().sorted(Comparator.comparing(Change::id)).forEach(change -> {
-            ObjectNode one = all.addObject()
-                    .put("op", change.op())
-                    .put("class", change.objectClass())
-                    .put("id", change.id());
-            if (change.after().isNull()) return;
-            ObjectNode values = Json.copy(change.after()).retain(change.changed());
-            one.set("values", change.before().isNull() ? values.removeNulls() : values);
-        });
+        changes.stream()
+                .sorted(Comparator.comparing(Change::id).thenComparing(Change::objectClass))
+                .forEach(change -> {
+                    ObjectNode one = all.addObject()
+                            .put("op", change.op())
+                            .put("class", change.objectClass())
+                            .put("id", change.id());
+                    if (change.after().isNull()) return;
+                    ObjectNode values = Json.copy(change.after()).retain(change.changed());
+                    one.set("values", change.before().isNull() ? values.removeNulls() : values);
+                });
         return all;
     }
 

@@ -132,6 +132,16 @@ public record Entry(
         return new Entry(seq, now, path, step, verb, node, flow, event, result, error, stop, deltas, changes, effects);
     }
 
+    /** At another place in the journal. */
+    public Entry numbered(int other) {
+        return new Entry(other, at, path, step, verb, node, flow, event, result, error, stop, deltas, changes, effects);
+    }
+
+    /** The same verb, if it had thrown that. */
+    public Entry failed(Failure failure) {
+        return new Entry(seq, at, path, step, verb, node, flow, null, null, failure.info(), null, null, null, null);
+    }
+
     /** One of the run as a whole. */
     public static Entry note(int seq, Instant at, Event event) {
         return new Entry(

@@ -64,6 +64,10 @@ public record Exchange(
         return LOOKUPS.contains(name) || OTHER_RESERVED.contains(name);
     }
 
+    public Exchange asking(JsonNode other) {
+        return new Exchange(gate, other, answer, error, readOnly);
+    }
+
     public Exchange answered(JsonNode given) {
         return new Exchange(gate, request, given, null, readOnly);
     }

@@ -133,7 +133,9 @@ public final class Journal {
         if (event != null) eventBytes += encoded.stored().length();
         if (event != null && json != null && eventBytes <= HANDED_OVER_BYTES) eventsAsJson.add(json);
         recount();
-        if (!summary.isRehearsal()) entry.allChanges().forEach(change -> changed.add(change.id()));
+        if (!summary.isRehearsal())
+            entry.allChanges()
+                    .forEach(change -> changed.add(change.key().indexed().toString()));
         if (event == null) return;
         summary.add(entry, event);
         events.add(entry);

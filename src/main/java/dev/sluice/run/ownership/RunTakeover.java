@@ -51,7 +51,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Makes a stored run this server's, and carries on with it. */
 @Component
-record RunTakeover(Database database, Catalog catalog, Users users, Runner runner) implements WorkerLauncher {
+record RunTakeover(Database database, Catalog catalog, Users users, Runner runner, SaveRecovery saves)
+        implements WorkerLauncher {
     @JsonIgnoreProperties(ignoreUnknown = true)
     private record First(Instant at, Event.RunStarted result) {}
 
@@ -111,6 +112,7 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
 
     private Optional<RunHandle.Here> take(RunsRecord row, Condition free, JournalReader journal, boolean fits) {
         Run head = RunRows.summary(row);
+        if (head.status() == Run.Status.RUNNING && !saves.settle(head.id())) return Optional.empty();
         List<StoredEntry> opening = journal.read(1);
         if (opening.isEmpty()) return Optional.empty(); // it has ended since, and keeps no log
         Entry first = fits ? firstEntry(journal, opening.getFirst()) : null;

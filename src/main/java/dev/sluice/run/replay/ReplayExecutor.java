@@ -27,12 +27,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** Performs nothing. It waits for its step's turn, compares each request with the recording, and answers from that. */
@@ -129,10 +127,8 @@ final class ReplayExecutor implements EffectExecutor {
 
     @Override
     public List<Change> save(List<Write> writes, Instant now) {
-        Map<String, JsonNode> stored = first(Exchange.CHANGES).stream()
-                .flatMap(exchange -> changes(exchange).stream())
-                .collect(Collectors.toMap(Change::id, Change::before));
-        return List.of(answer(match(Exchange.CHANGES, RequestDescriptions.writes(writes, stored)), Change[].class));
+        List<Change> made = first(Exchange.CHANGES).map(ReplayExecutor::changes).orElse(List.of());
+        return List.of(answer(match(Exchange.CHANGES, RequestDescriptions.writes(writes, made)), Change[].class));
     }
 
     @Override

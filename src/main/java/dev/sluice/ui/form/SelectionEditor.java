@@ -36,7 +36,7 @@ final class SelectionEditor {
                                         subject.properties().stream()
                                                 .sorted(Comparator.comparing(property -> property.gdpr() != null)),
                                         subject.allProperties().stream()
-                                                .filter(property -> !property.equals(ObjectClass.ID)
+                                                .filter(property -> !property.isId()
                                                         && !subject.fileFacts().contains(property)))
                                 .map(Property::name),
                         chosen.stream())

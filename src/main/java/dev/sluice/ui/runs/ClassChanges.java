@@ -13,7 +13,6 @@ import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.ComponentTable;
@@ -63,9 +62,7 @@ final class ClassChanges extends Div {
                 "Changes to " + dataClass.name(),
                 Stream.concat(
                                 Stream.of("Change"),
-                                columns.stream()
-                                        .map(column ->
-                                                column.equals(ObjectClass.ID) ? dataClass.name() : column.name()))
+                                columns.stream().map(column -> column.isId() ? dataClass.name() : column.name()))
                         .toList());
         String counts = changes.stream()
                 .collect(Collectors.groupingBy(Change::op, TreeMap::new, Collectors.counting()))
@@ -141,8 +138,7 @@ final class ClassChanges extends Div {
                     line("success strong", "new", labels.value(name, object, change.before())));
         else if (!column.equals(columns.getFirst()))
             cell = div(isUpdate ? "quiet" : "", labels.value(name, object, object));
-        else if (column.equals(ObjectClass.ID) || !labels.isSet(name, object))
-            cell = div("strong", new Span(labels.nameOf(change)));
+        else if (column.isId() || !labels.isSet(name, object)) cell = div("strong", new Span(labels.nameOf(change)));
         else cell = div("strong", labels.value(name, object, object));
         if (current(change).has(name))
             cell.add(line("warning strong", "now", labels.value(name, current(change), change.before())));

@@ -14,6 +14,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -275,7 +276,9 @@ public final class ShapeReader {
                     .toArray(Class<?>[]::new);
             Constructor<?> constructor = type.getDeclaredConstructor(types);
             constructor.setAccessible(true);
-            Object record = constructor.newInstance(values);
+            Object[] all = Arrays.copyOf(values, types.length);
+            Arrays.fill(all, values.length, all.length, false);
+            Object record = constructor.newInstance(all);
             // A plug-in may override an accessor. If that throws, it must be now, and not when another flow is
             // published.
             if (PluginFaults.pluginOf(type).isPresent())

@@ -3,6 +3,7 @@ package dev.sluice.nodes.data;
 import dev.sluice.data.DataWriter;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
@@ -14,6 +15,7 @@ import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.OnConflict;
 import dev.sluice.flow.variable.Persist;
+import dev.sluice.flow.variable.SavedElsewhere;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Default;
@@ -42,8 +44,13 @@ public record PersistObjects(
         implements NodeType, MovesValues, Checked {
     @Override
     public String run(Frame frame) {
-        return frame.write("persist", Persist.Outcome.class, (scope, database) -> save(frame, scope, database))
-                .toString();
+        Persist.Outcome outcome = frame.write(
+                "persist",
+                databases(frame.context()).getFirst(),
+                Persist.Outcome.class,
+                (scope, database) -> save(frame, scope, database));
+        SavedElsewhere.followIds(frame, outcome);
+        return outcome.toString();
     }
 
     private Persist.Outcome save(Frame frame, Scope scope, DataWriter database) {
@@ -63,6 +70,14 @@ public record PersistObjects(
         return persist.save();
     }
 
+    private List<Optional<String>> databases(FlowContext context) {
+        return dataSources.stream()
+                .flatMap(source -> context.classOf(source.name()).stream())
+                .map(DataClass::database)
+                .distinct()
+                .toList();
+    }
+
     private Optional<Property> key(DataClass dataClass) {
         return dataClass.definition().properties().stream()
                 .filter(property -> property.unique() && property.name().equals(upsertBy))
@@ -72,6 +87,9 @@ public record PersistObjects(
     @Override
     public void check(Check check) {
         if (dataSources.isEmpty()) check.problem(this, "dataSources", "Choose at least one data source.");
+        if (databases(check.context()).size() > 1)
+            check.problem(
+                    this, "dataSources", "One save can't span two databases. Give each database a node of its own.");
         List<DataClass> classes = dataSources.stream()
                 .flatMap(source -> check.context().classOf(source.name()).stream())
                 .toList();

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -24,8 +23,10 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import dev.sluice.value.filter.FilterableProperties;
+import dev.sluice.value.filter.PropertyPath;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -46,6 +47,7 @@ public final class DataSourceView implements FilterableProperties {
     private final Filter pinnedFilter;
     private final JsonNode forcedValues;
     private final ZoneId zone;
+    private final ReferencedClasses referenced;
 
     DataSourceView(
             FlowContext context,
@@ -53,14 +55,16 @@ public final class DataSourceView implements FilterableProperties {
             List<String> selected,
             JsonNode filter,
             JsonNode forced,
-            ZoneId zone) {
+            ZoneId zone,
+            ReferencedClasses referenced) {
+        this.referenced = referenced;
         this.zone = zone;
         this.forcedValues = forced;
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
                 .orElseThrow();
         dataClass = context.catalog().schema().get(declared.objectClass().name());
         visible = dataClass.allProperties().stream()
-                .filter(property -> property.equals(ObjectClass.ID) || selected.contains(property.name()))
+                .filter(property -> property.isId() || selected.contains(property.name()))
                 .toList();
         pinnedFilter = FilterReader.of(context.catalog().schema().filterable(dataClass.definition()))
                 .in(zone)
@@ -98,7 +102,12 @@ public final class DataSourceView implements FilterableProperties {
 
     @Override
     public Optional<FilterableProperties> behind(Typed reference) {
-        return Optional.empty();
+        return referenced.behind(reference);
+    }
+
+    /** The properties that can be named after a dot, by their class. */
+    Map<String, List<? extends Typed>> reached() {
+        return referenced.reachedFrom(visible);
     }
 
     List<Property> writable() {
@@ -117,7 +126,10 @@ public final class DataSourceView implements FilterableProperties {
 
     public ObjectNode show(TrackedObject tracked) {
         ObjectNode shown = Json.object();
-        visible.forEach(property -> shown.set(property.name(), tracked.object().path(property.name())));
+        // An object lacks the properties that the caller's grants don't list.
+        for (Property property : visible)
+            if (tracked.object().has(property.name()))
+                shown.set(property.name(), tracked.object().get(property.name()));
         return shown;
     }
 
@@ -170,7 +182,19 @@ public final class DataSourceView implements FilterableProperties {
 
         @Override
         public Stream<String> properties() {
-            return visible().stream().map(property -> view.name() + "." + property);
+            Stream<String> reached = view.reached().entrySet().stream()
+                    .flatMap(target ->
+                            target.getValue().stream().map(property -> target.getKey() + "." + property.name()));
+            return Stream.concat(visible().stream(), reached).map(property -> view.name() + "." + property);
+        }
+
+        private boolean canName(String path) {
+            try {
+                PropertyPath.read(Json.of(path), view);
+                return true;
+            } catch (Failure _) {
+                return false;
+            }
         }
 
         private List<String> visible() {
@@ -183,7 +207,7 @@ public final class DataSourceView implements FilterableProperties {
             boolean askedOfHidden = Stream.concat(
                             input.findValues("property").stream(), input.findValues("groupBy").stream())
                     .map(Json::spliced)
-                    .anyMatch(name -> !name.isEmpty() && !visible().contains(name));
+                    .anyMatch(name -> !name.isEmpty() && !canName(name));
             boolean isAsText =
                     Stream.of("filter", "sort").anyMatch(key -> input.path(key).isString());
             if (askedOfHidden || isAsText || !result.isObject()) return Optional.empty();

@@ -12,6 +12,8 @@ import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.variable.ChangeAuthor;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.OnConflict;
+import dev.sluice.flow.variable.Persist;
+import dev.sluice.flow.variable.SavedElsewhere;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -144,17 +146,20 @@ public record WriteFunctions(
     }
 
     ToolFunction persist() {
-        String description =
-                "Saves the new and changed %s objects in %s to the database.".formatted(className(), view.name());
-        return ToolSave.function(
-                this,
-                "persist",
-                description,
-                (frame, toolSave) -> frame.write(
-                        "persist",
-                        JsonNode.class,
-                        (scope, database) ->
-                                Json.of(toolSave.save(toolSave.objects(scope, database), scope, database))));
+        String description = "Saves the new and changed %s objects in %s to the database.%s"
+                .formatted(
+                        className(),
+                        view.name(),
+                        view.dataClass().isExternal() ? " That gives each new object its final id." : "");
+        return ToolSave.function(this, "persist", description, (frame, toolSave) -> {
+            Persist.Outcome outcome = frame.write(
+                    "persist",
+                    view.dataClass().database(),
+                    Persist.Outcome.class,
+                    (scope, database) -> toolSave.save(toolSave.objects(scope, database), scope, database));
+            SavedElsewhere.followIds(frame, outcome);
+            return Json.of(outcome);
+        });
     }
 
     public List<ToolArgument> newValues() {
@@ -213,8 +218,10 @@ public record WriteFunctions(
                 .settling(id -> Json.of(normalized(id)));
     }
 
-    private static String normalized(JsonNode id) {
-        return id.stringValue("").strip().toLowerCase(Locale.ROOT);
+    private String normalized(JsonNode id) {
+        return view.dataClass().isExternal()
+                ? Json.spliced(id)
+                : id.stringValue("").strip().toLowerCase(Locale.ROOT);
     }
 
     public String untilSaved() {
