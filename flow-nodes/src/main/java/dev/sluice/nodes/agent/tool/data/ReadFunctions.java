@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent.tool.data;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.Aggregate;
+import dev.sluice.data.DataReader;
 import dev.sluice.data.Query;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.Frame;
@@ -58,11 +59,24 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
     private JsonNode loaded(String key, Frame frame, JsonNode input) {
         return frame.read("search", JsonNode.class, (scope, database) -> {
             DataSourceAccess source = view.source(scope);
-            List<TrackedObject> found = source.sorted(
-                    source.matching(view.pinnedFilter().and(filter(input)), database), sort(input), database);
+            Filter filter = filter(input);
+            Sort sort = sort(input);
+            requireReadable(
+                    Stream.concat(filter.paths(), sort.keys().stream().map(Sort.By::property)), frame, database);
+            List<TrackedObject> found =
+                    source.sorted(source.matching(view.pinnedFilter().and(filter), database), sort, database);
             return page(
                     key, found.stream().skip(offset(input)).limit(limit(input)).toList(), found.size());
         });
+    }
+
+    /** A class that the caller may not read would otherwise fail only if some object leads there, even a hidden one. */
+    private static void requireReadable(Stream<PropertyPath> paths, Frame frame, DataReader database) {
+        PropertyPath.referencesRead(paths).stream()
+                .flatMap(List::stream)
+                .map(frame.context().catalog().schema()::target)
+                .distinct()
+                .forEach(target -> database.count(Query.of(target, Filter.nothing(), 0)));
     }
 
     ToolFunction query() {
