@@ -5,17 +5,19 @@ declare const ICONS: Record<string, [tag: string, attributes: Record<string, str
 
 const SVG = "http://www.w3.org/2000/svg";
 
-export function icon(name: string, classes = "") {
-  const svg = document.createElementNS(SVG, "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.setAttribute("class", `icon ${classes}`);
-  for (const [tag, attributes] of ICONS[name] ?? []) {
-    const shape = svg.appendChild(document.createElementNS(SVG, tag));
-    for (const [key, value] of Object.entries(attributes)) shape.setAttribute(key, value);
-  }
-  return svg;
+export function svg(tag: string, attributes: Record<string, string>, ...children: Node[]) {
+  const element = document.createElementNS(SVG, tag);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  element.append(...children);
+  return element;
 }
+
+export const icon = (name: string, classes = "") =>
+  svg(
+    "svg",
+    { viewBox: "0 0 24 24", "aria-hidden": "true", class: `icon ${classes}` },
+    ...(ICONS[name] ?? []).map(([tag, attributes]) => svg(tag, attributes)),
+  );
 
 /** Acts once: not for the second half of a double click, wherever that lands, nor while its last press is under way. */
 export function button(classes: string, press: () => unknown, ...children: (Node | string)[]) {
@@ -42,6 +44,13 @@ export function labelled<E extends HTMLElement>(element: E, name: string) {
 
 export const iconButton = (name: string, shape: string, press: () => unknown) =>
   labelled(button("tool", press, icon(shape)), name);
+
+/** Always as a download: a file of this page's own origin must never open as a page. */
+export function saveFile(name: string, content: BlobPart) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(make("a", ""), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
 
 /** Enter, unless it breaks the line or ends an input method's composition. Safari marks that only by the key code. */
 export const isEnter = (event: KeyboardEvent) =>

@@ -4,6 +4,7 @@ import type { Draft } from "./composer";
 import { type ConversationRef, ConversationStore } from "./conversation-store";
 import { markdown } from "./markdown";
 import { messageRows } from "./messages";
+import { tablesIn } from "./result-data";
 import { Session, type SessionOptions } from "./session";
 import { notice } from "./transcript";
 import type { Approval, Message } from "./types";
@@ -184,9 +185,10 @@ export class SluiceChat extends HTMLElement {
     return this.#session;
   }
 
-  #announceMessage({ role, content, question }: Message) {
+  #announceMessage({ role, content, question, steps }: Message) {
     if (role !== "assistant") return;
-    this.#window.announce(markdown(content ?? "").textContent);
+    const results = tablesIn(steps).map(({ title }) => `Result shown: ${title}. `);
+    this.#window.announce(results.join("") + markdown(content ?? "").textContent);
     // Only from within, as it must not take the focus from someone who is working elsewhere on the page.
     if (question && this.matches(":focus-within")) this.#window.composer.focus();
   }

@@ -2,6 +2,7 @@ import { make } from "../dom";
 import { button, icon } from "./controls";
 import type { Row } from "./keyed-rows";
 import { markdown } from "./markdown";
+import { resultRows } from "./result-card";
 import type { Attachment, Message, Step, Usage } from "./types";
 
 export type MessageOptions = {
@@ -75,12 +76,14 @@ function mine(message: Message, { download, sendAgain }: MessageOptions) {
   return [...parts, make("div", "note end", icon("circle-exclamation-point"), "The assistant didn't get this", again)];
 }
 
+// Where no answer says what was done, the steps are all that does.
+const stepsOf = ({ steps, unfinished }: Message) =>
+  Object.assign(stepList(steps), { open: !!unfinished && steps.length > 1 });
+
 function draw(message: Message, answered: boolean, options: MessageOptions) {
   const text = message.content ?? "";
   const row = make("div", "message");
-  // Where no answer says what was done, the steps are all that does.
-  if (message.steps.length > 0)
-    row.append(Object.assign(stepList(message.steps), { open: !!message.unfinished && message.steps.length > 1 }));
+  if (message.steps.length > 0) row.append(stepsOf(message));
   if (message.notice) row.append(notice(message));
   else if (message.role?.toLowerCase() === "user") row.append(...mine(message, options));
   else if (message.question) {
@@ -97,15 +100,20 @@ function draw(message: Message, answered: boolean, options: MessageOptions) {
 /** A flow may keep messages in other roles, for its own use. */
 export function messageRows(all: Message[], options: MessageOptions): Row[] {
   const visible = all.filter(({ role }) => /^(user|assistant)$/i.test(role ?? ""));
-  return visible.map((message, index) => {
+  let resultsBefore = 0;
+  return visible.flatMap((message, index) => {
     const answered =
       message.question &&
       visible.slice(index).some(({ role, notice, unsent }) => role === "user" && !notice && !unsent);
     const sendAgain = message.unsent && index === visible.length - 1 ? options.sendAgain : undefined;
-    return {
+    const results = resultRows(message.steps, resultsBefore);
+    resultsBefore += results.length;
+    const own = {
       key: message.id,
       state: [answered, message.usage ?? null, message.cause ?? null, !sendAgain],
-      draw: () => draw(message, answered, { ...options, sendAgain }),
+      draw: () => draw(results.length > 0 ? { ...message, steps: [] } : message, answered, { ...options, sendAgain }),
     };
+    if (results.length === 0) return [own];
+    return [{ key: `${message.id}-steps`, state: true, draw: () => stepsOf(message) }, ...results, own];
   });
 }

@@ -1,10 +1,12 @@
 import { make } from "../dom";
 import { approvalRows } from "./approval";
-import { button, icon } from "./controls";
+import { button, icon, saveFile } from "./controls";
 import { KeyedRows, type Row } from "./keyed-rows";
 import { markdown } from "./markdown";
 import { messageRows, stepList } from "./messages";
 import { queueRows } from "./queue";
+import { resultRows } from "./result-card";
+import { tablesIn } from "./result-data";
 import type { Session } from "./session";
 import type { Attachment, Message } from "./types";
 
@@ -61,7 +63,11 @@ export class Transcript {
     const errorText = error || (running ? "" : (stored.last?.error?.message ?? ""));
     const suggestions = running || sending ? [] : stored.suggestions;
     const suggest = (text: string) => button("chip", () => session.send(text).then(focusComposer, () => {}), text);
-    const download = (file: Attachment) => save(session, file).catch((cause) => session.fail(cause));
+    const download = (file: Attachment) =>
+      session.client.download(file).then(
+        (bytes) => saveFile(file.name, bytes),
+        (cause) => session.fail(cause),
+      );
     const sendAgain = ({ content, attachments }: Message) =>
       session.send(content ?? "", attachments).then(focusComposer, () => {});
     const isThinking = (running || sending) && !session.offline && session.turn.awaitsModel;
@@ -69,7 +75,8 @@ export class Transcript {
     this.#rows.show([
       ...row("greeting", greeting, () => markdown(greeting)),
       ...messageRows(session.messages, { usage, download, sendAgain: running ? undefined : sendAgain }),
-      ...row("steps", steps.length > 0 && steps, () => stepList(steps)),
+      ...row("steps", steps.length > 0 && steps.map(({ table: _, ...step }) => step), () => stepList(steps)),
+      ...resultRows(steps, tablesIn(session.messages.flatMap((message) => message.steps)).length),
       ...approvalRows(session),
       ...row("draft", draft, () => make("div", "writing", markdown(draft))),
       ...row("thinking", isThinking && true, () => make("div", "writing", make("div", "prose", make("p", "")))),
@@ -85,12 +92,4 @@ export class Transcript {
     ]);
     this.#keepAtEnd();
   }
-}
-
-/** Always as a download: a file of this page's own origin must never open as a page. */
-async function save(session: Session, attachment: Attachment) {
-  const bytes = await session.client.download(attachment);
-  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-  Object.assign(make("a", ""), { href, download: attachment.name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

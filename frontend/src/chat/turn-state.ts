@@ -46,7 +46,11 @@ export class TurnState {
   /** What stays on the page of a turn that has ended, where the server keeps none of it. */
   remains({ run, status }: TurnResult, replies: Message[]): Message[] {
     const own = { role: "assistant", attachments: [], question: false, steps: [] };
-    const steps = [...this.steps.values()].map(({ label, failed, done }) => ({ label, failed: failed || !done }));
+    const steps = [...this.steps.values()].map(({ label, failed, done, table }) => ({
+      label,
+      failed: failed || !done,
+      ...(table && { table }),
+    }));
     const isCut = status !== "succeeded" && this.draft.trim() !== "";
     return [
       ...(steps.length > 0 ? [{ ...own, id: `${run}-steps`, content: null, steps }] : []),

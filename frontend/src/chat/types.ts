@@ -9,7 +9,15 @@ export type ChatInfo = {
   voice: boolean;
 };
 export type Attachment = { id?: string; name: string };
-export type Step = { label: string; failed: boolean };
+/** A tool's result that the person is shown. A number is text too, with all its digits. */
+export type ResultTable = {
+  title: string;
+  view: "table" | "bar" | "line";
+  columns: { name: string; numeric: boolean }[];
+  rows: (string | null)[][];
+  total: number;
+};
+export type Step = { label: string; failed: boolean; table?: ResultTable };
 export type Usage = { inputTokens: number; outputTokens: number; cost?: number };
 export type Message = {
   id: string;
@@ -87,7 +95,7 @@ export type TurnEvent =
   | { type: "text.withdrawn" }
   | { type: "message"; message: Message }
   | { type: "tool.started"; call: string; label: string }
-  | { type: "tool.finished"; call: string; label: string; failed: boolean }
+  | ({ type: "tool.finished"; call: string } & Step)
   | { type: "goal.checked" }
   | { type: "subagents.started" }
   | ({ type: "approval.requested" } & Approval)

@@ -1,4 +1,5 @@
 import styles from "../../../themes/chat.css";
+import resultStyles from "../../../themes/chat-results.css";
 import { make } from "../dom";
 import { Composer } from "./composer";
 import { button, icon, iconButton, labelled } from "./controls";
@@ -17,7 +18,7 @@ export type WindowCallbacks = {
 
 // A constructed sheet needs nothing of the page's content security policy.
 const sheet = new CSSStyleSheet();
-sheet.replaceSync(styles);
+sheet.replaceSync(styles + resultStyles);
 
 /** All that is in the widget's shadow root: the window with its header, and the bubble's launcher. */
 export class ChatWindow {

@@ -2,11 +2,13 @@ package dev.sluice.chat;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.NoAnswerText;
+import dev.sluice.flow.ResultTable;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
@@ -27,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** A run as the person in the chat sees it: the text of the agents that speak to them, without prompts or tool data. */
+/** A run as the person in the chat sees it: the text of the agents that speak to them, and the results that those show them, without prompts or other tool data. */
 @SchemaName("Turn")
 public final class ChatTurn implements AutoCloseable {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "type")
@@ -47,7 +49,14 @@ public final class ChatTurn implements AutoCloseable {
         record ToolStarted(String call, String label) implements Update {}
 
         @JsonTypeName("tool.finished")
-        record ToolFinished(String call, String label, boolean failed) implements Update {}
+        record ToolFinished(
+                String call,
+                String label,
+                boolean failed,
+
+                @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+                ResultTable table)
+                implements Update {}
 
         /** A verifier has judged a turn of the conversation's goal. */
         @JsonTypeName("goal.checked")
@@ -171,7 +180,8 @@ public final class ChatTurn implements AutoCloseable {
             }
             case Event.ToolFinished tool
             when labels.containsKey(path) ->
-                new Update.ToolFinished(callId(path), requireNonNull(labels.remove(path)), tool.error() != null);
+                new Update.ToolFinished(
+                        callId(path), requireNonNull(labels.remove(path)), tool.error() != null, tool.table());
             case Event.GoalChecked checked when checked.ofChat() -> new Update.Checked();
             case Event.RunsStarted _ -> new Update.Delegated();
             case Event.ApprovalRequested(UUID id, ApprovalQuestion question, Instant _, long _) ->

@@ -214,6 +214,7 @@ public sealed interface Event {
     /** @param id null where no person was asked: a model reviewed it, or there was nobody to ask */
     record ApprovalAnswered(@Nullable UUID id, ApprovalDecision decision, long activeMs) implements Event {}
 
+    /** @param table what the person in a chat is shown of its result */
     record ToolFinished(
             int iteration,
             String name,
@@ -222,7 +223,10 @@ public sealed interface Event {
             long durationMs,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            String error)
+            String error,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            ResultTable table)
             implements Event {}
 
     /**

@@ -96,7 +96,7 @@ record AgUiRoutes(ChatAccess access, ChatTurns turns) {
                     steps.merge(label, 1, Integer::sum) == 1
                             ? List.of(event("STEP_STARTED").put("stepName", label))
                             : List.of();
-                case ChatTurn.Update.ToolFinished(var _, String label, var _) ->
+                case ChatTurn.Update.ToolFinished(var _, String label, var _, var _) ->
                     steps.merge(label, -1, Integer::sum) == 0
                             ? List.of(event("STEP_FINISHED").put("stepName", label))
                             : List.of();

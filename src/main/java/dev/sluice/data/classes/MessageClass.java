@@ -27,6 +27,9 @@ public final class MessageClass {
     /** In a trace: the turn ended before an agent had the message. */
     public static final String UNSENT = "unsent";
 
+    /** In a trace's tool call, and in its step: the result that the person is shown. */
+    public static final String TABLE = "table";
+
     /** The trace is marked gdpr so that no agent's tool has it unless someone selects it. */
     public static final DataClass DATA_CLASS = BuiltInClasses.define(NAME, "messages", """
                 [{ "name": "role", "type": "string" },
@@ -46,7 +49,7 @@ public final class MessageClass {
                         && trace.path(NOTICE).booleanValue(false));
     }
 
-    /** A message as a person sees it. From its trace it keeps only what kind of message it is, and the label of each tool call before it. */
+    /** A message as a person sees it. From its trace it keeps only what kind of message it is, and the steps before it. */
     public static ObjectNode shown(JsonNode message) {
         JsonNode trace = message.path(TRACE);
         ObjectNode shown = Json.copy(message).retain("id", "role", "content", "createdAt");
@@ -63,11 +66,12 @@ public final class MessageClass {
     /** What a person sees of a trace's rounds of tool calls. */
     public static ArrayNode steps(JsonNode rounds) {
         ArrayNode steps = Json.array();
-        rounds.valueStream()
-                .flatMap(JsonNode::valueStream)
-                .forEach(call -> steps.addObject()
-                        .put("label", call.path("label").stringValue(""))
-                        .put("failed", call.path("failed").booleanValue(false)));
+        rounds.valueStream().flatMap(JsonNode::valueStream).forEach(call -> {
+            ObjectNode step = steps.addObject()
+                    .put("label", call.path("label").stringValue(""))
+                    .put("failed", call.path("failed").booleanValue(false));
+            if (call.path(TABLE).isObject()) step.set(TABLE, call.get(TABLE));
+        });
         return steps;
     }
 

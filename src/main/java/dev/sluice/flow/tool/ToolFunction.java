@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.connect.McpFunction;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.ResultTable;
 import dev.sluice.flow.Visibility;
 import dev.sluice.flow.provenance.Exposure;
 import dev.sluice.flow.provenance.InferredTargets;
@@ -14,6 +15,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.PluginApi;
 import dev.sluice.value.Texts;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -30,6 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param visibility set if its results show objects, or are made from them
  * @param judged set where rules can't tell from a call's input what it would write: gives the input as they should see it
  * @param exposure left out, it is that of its tool
+ * @param forPerson set if the person in a chat may be shown a result: is given a successful call's input and output
  */
 @PluginApi(partly = true)
 public record ToolFunction(
@@ -43,7 +46,8 @@ public record ToolFunction(
         @Nullable BiFunction<Frame, JsonNode, ToolProposal> proposing,
         @Nullable Visibility visibility,
         @Nullable BiFunction<Frame, JsonNode, JsonNode> judged,
-        @Nullable Exposure exposure) {
+        @Nullable Exposure exposure,
+        @Nullable BiFunction<JsonNode, JsonNode, Optional<ResultTable>> forPerson) {
     public ToolFunction(
             String name,
             String description,
@@ -60,7 +64,7 @@ public record ToolFunction(
             boolean inOrder,
             BiFunction<Frame, JsonNode, JsonNode> use,
             @Nullable String label) {
-        this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null, null);
+        this(name, description, arguments, inOrder, use, label, Json.object(), null, null, null, null, null);
     }
 
     /**
@@ -110,21 +114,54 @@ public record ToolFunction(
 
     public ToolFunction exposing(Exposure to) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, label, pinned, proposing, visibility, judged, to);
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                label,
+                pinned,
+                proposing,
+                visibility,
+                judged,
+                to,
+                forPerson);
     }
 
     /** The same function, for one that only uses the run's own variables. Its calls run in order, and it counts as staying inside Sluice. */
     @PluginApi
     public ToolFunction local() {
         return new ToolFunction(
-                name, description, arguments, true, use, label, pinned, proposing, visibility, judged, exposure);
+                name,
+                description,
+                arguments,
+                true,
+                use,
+                label,
+                pinned,
+                proposing,
+                visibility,
+                judged,
+                exposure,
+                forPerson);
     }
 
     /** The same function, with the words that a person in a chat sees for a call, such as "Posted a note". */
     @PluginApi
     public ToolFunction labelled(String words) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, words, pinned, proposing, visibility, judged, exposure);
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                words,
+                pinned,
+                proposing,
+                visibility,
+                judged,
+                exposure,
+                forPerson);
     }
 
     /** One whose {@code use} is given each argument as it has been settled. */
@@ -152,22 +189,82 @@ public record ToolFunction(
 
     public ToolFunction pinning(JsonNode fixed) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, label, fixed, proposing, visibility, judged, exposure);
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                label,
+                fixed,
+                proposing,
+                visibility,
+                judged,
+                exposure,
+                forPerson);
     }
 
     public ToolFunction proposing(BiFunction<Frame, JsonNode, ToolProposal> how) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, label, pinned, how, visibility, judged, exposure);
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                label,
+                pinned,
+                how,
+                visibility,
+                judged,
+                exposure,
+                forPerson);
     }
 
     public ToolFunction showing(Visibility shown) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, label, pinned, proposing, shown, judged, exposure);
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                label,
+                pinned,
+                proposing,
+                shown,
+                judged,
+                exposure,
+                forPerson);
     }
 
     public ToolFunction judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
         return new ToolFunction(
-                name, description, arguments, inOrder, use, label, pinned, proposing, visibility, how, exposure);
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                label,
+                pinned,
+                proposing,
+                visibility,
+                how,
+                exposure,
+                forPerson);
+    }
+
+    public ToolFunction showingPerson(BiFunction<JsonNode, JsonNode, Optional<ResultTable>> how) {
+        return new ToolFunction(
+                name,
+                description,
+                arguments,
+                inOrder,
+                use,
+                label,
+                pinned,
+                proposing,
+                visibility,
+                judged,
+                exposure,
+                how);
     }
 
     /** For one that runs in order, and yet sends something out of Sluice. */

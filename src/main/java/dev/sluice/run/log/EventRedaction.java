@@ -46,7 +46,8 @@ final class EventRedaction {
                         NO_JSON,
                         NO_JSON,
                         tool.durationMs(),
-                        tool.error() == null ? null : "");
+                        tool.error() == null ? null : "",
+                        null);
             case Event.ApprovalRequested asked ->
                 new Event.ApprovalRequested(
                         asked.id(),

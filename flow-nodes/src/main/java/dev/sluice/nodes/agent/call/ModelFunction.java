@@ -3,6 +3,7 @@ package dev.sluice.nodes.agent.call;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.ResultTable;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.variable.DataSource;
@@ -172,6 +173,13 @@ public final class ModelFunction {
             String candidate = Texts.head(plain, 57) + "_" + hash;
             if (!taken.contains(candidate)) return candidate;
         }
+    }
+
+    @Nullable
+    ResultTable forPerson(JsonNode input, JsonNode output) {
+        return function.forPerson() == null
+                ? null
+                : function.forPerson().apply(input, output).orElse(null);
     }
 
     /** What a person in a chat is told of a call: a few words, and nothing of its input. */

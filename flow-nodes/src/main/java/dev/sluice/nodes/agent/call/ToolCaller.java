@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.ResultTable;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.Tool;
@@ -254,6 +255,7 @@ public final class ToolCaller {
         String text = whole.length() <= maxOutput ? whole : cut(whole);
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
+        ResultTable table = error == null ? find(call).forPerson(call.input(), output) : null;
         CallExposure exposure = started.exposure().get();
         CallReading reading =
                 exposure.reading(output, reason != null, provenance.read().isOutside());
@@ -270,7 +272,8 @@ public final class ToolCaller {
                                         0,
                                         scope.activeTime().toMillis()
                                                 - started.event().activeMs()),
-                                error));
+                                error,
+                                table));
         return new FinishedCall(
                 new Message.Result(call, text, error != null),
                 logged,

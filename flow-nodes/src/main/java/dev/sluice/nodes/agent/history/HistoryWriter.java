@@ -123,6 +123,8 @@ public final class HistoryWriter {
                     .put("result", result.text())
                     .put("failed", result.failed());
             if (speaks()) call.put("label", used.label());
+            if (speaks() && used.logged().table() != null)
+                call.set(MessageClass.TABLE, Json.of(used.logged().table()));
             if (keepsUnfinished() && used.isCutShort())
                 call.put("label", used.label() + " (stopped under way, so it may have been done)")
                         .put(
