@@ -113,55 +113,19 @@ public record ToolFunction(
     }
 
     public ToolFunction exposing(Exposure to) {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                inOrder,
-                use,
-                label,
-                pinned,
-                proposing,
-                visibility,
-                judged,
-                to,
-                forPerson);
+        return with(inOrder, label, pinned, proposing, visibility, judged, to, forPerson);
     }
 
     /** The same function, for one that only uses the run's own variables. Its calls run in order, and it counts as staying inside Sluice. */
     @PluginApi
     public ToolFunction local() {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                true,
-                use,
-                label,
-                pinned,
-                proposing,
-                visibility,
-                judged,
-                exposure,
-                forPerson);
+        return with(true, label, pinned, proposing, visibility, judged, exposure, forPerson);
     }
 
     /** The same function, with the words that a person in a chat sees for a call, such as "Posted a note". */
     @PluginApi
     public ToolFunction labelled(String words) {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                inOrder,
-                use,
-                words,
-                pinned,
-                proposing,
-                visibility,
-                judged,
-                exposure,
-                forPerson);
+        return with(inOrder, words, pinned, proposing, visibility, judged, exposure, forPerson);
     }
 
     /** One whose {@code use} is given each argument as it has been settled. */
@@ -188,70 +152,34 @@ public record ToolFunction(
     }
 
     public ToolFunction pinning(JsonNode fixed) {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                inOrder,
-                use,
-                label,
-                fixed,
-                proposing,
-                visibility,
-                judged,
-                exposure,
-                forPerson);
+        return with(inOrder, label, fixed, proposing, visibility, judged, exposure, forPerson);
     }
 
     public ToolFunction proposing(BiFunction<Frame, JsonNode, ToolProposal> how) {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                inOrder,
-                use,
-                label,
-                pinned,
-                how,
-                visibility,
-                judged,
-                exposure,
-                forPerson);
+        return with(inOrder, label, pinned, how, visibility, judged, exposure, forPerson);
     }
 
     public ToolFunction showing(Visibility shown) {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                inOrder,
-                use,
-                label,
-                pinned,
-                proposing,
-                shown,
-                judged,
-                exposure,
-                forPerson);
+        return with(inOrder, label, pinned, proposing, shown, judged, exposure, forPerson);
     }
 
     public ToolFunction judgedAs(BiFunction<Frame, JsonNode, JsonNode> how) {
-        return new ToolFunction(
-                name,
-                description,
-                arguments,
-                inOrder,
-                use,
-                label,
-                pinned,
-                proposing,
-                visibility,
-                how,
-                exposure,
-                forPerson);
+        return with(inOrder, label, pinned, proposing, visibility, how, exposure, forPerson);
     }
 
     public ToolFunction showingPerson(BiFunction<JsonNode, JsonNode, Optional<ResultTable>> how) {
+        return with(inOrder, label, pinned, proposing, visibility, judged, exposure, how);
+    }
+
+    private ToolFunction with(
+            boolean inOrder,
+            @Nullable String label,
+            JsonNode pinned,
+            @Nullable BiFunction<Frame, JsonNode, ToolProposal> proposing,
+            @Nullable Visibility visibility,
+            @Nullable BiFunction<Frame, JsonNode, JsonNode> judged,
+            @Nullable Exposure exposure,
+            @Nullable BiFunction<JsonNode, JsonNode, Optional<ResultTable>> forPerson) {
         return new ToolFunction(
                 name,
                 description,
@@ -264,7 +192,7 @@ public record ToolFunction(
                 visibility,
                 judged,
                 exposure,
-                how);
+                forPerson);
     }
 
     /** For one that runs in order, and yet sends something out of Sluice. */
