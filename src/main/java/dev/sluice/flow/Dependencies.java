@@ -5,6 +5,7 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.ModelRef.PicksModels;
+import dev.sluice.flow.setting.RunsSql;
 import dev.sluice.model.Model;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Typed;
@@ -73,6 +74,7 @@ public final class Dependencies {
                 case ModelRef used -> addModels(model -> model.name().equals(used.name()));
                 case PicksModels tool -> addModels(model -> !Collections.disjoint(model.tags(), tool.modelTags()));
                 case ClassRef used -> addClass(used.name());
+                case RunsSql sql -> sql.classesRead(snapshot.schema()).forEach(read -> addClass(read.name()));
                 case Typed declared -> addClass(declared.objectClass());
                 case FlowRef used -> addFlow(used.name());
                 default -> {}

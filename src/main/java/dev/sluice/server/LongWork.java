@@ -1,6 +1,9 @@
 package dev.sluice.server;
 
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
 /** Work that keeps a database connection for long. Only a few of each kind go on at a time, so that the pool always has some left for the rest. */
 public enum LongWork {
@@ -9,6 +12,7 @@ public enum LongWork {
     UPLOAD(2),
     SEARCH(2),
     QUESTION(3),
+    SQL_QUERY(4),
     QUEUED_MESSAGE(2),
     PUBLISHING(2);
 
@@ -34,6 +38,16 @@ public enum LongWork {
             OF_ANY_KIND.release();
             places.release();
         };
+    }
+
+    /** For work that has its connection already, and so must not wait for long. */
+    public Optional<Turn> awaitTurn(Duration atMost) {
+        try {
+            if (places.tryAcquire(atMost.toMillis(), TimeUnit.MILLISECONDS)) return Optional.of(places::release);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+        return Optional.empty();
     }
 
     public Turn awaitTurnIf(boolean isLong) {

@@ -37,8 +37,11 @@ public final class Documents {
     public static JsonNode withOwnNames(String document, JsonNode bundle) {
         String text = document;
         for (String list : List.of("models", "classes", "flows")) {
+            // An SQL query names a class after "from".
             for (String name : each(bundle.path(list), "name"))
-                text = text.replaceAll("(?<!\"provider\": )\"" + name + "\"", '"' + unique(name) + '"');
+                text = text.replaceAll(
+                        "(?<!\"provider\": \")(?<=\")%s(?=\")|(?<=select [^\"]{1,200} from )%1$s\\b".formatted(name),
+                        unique(name));
         }
         return Json.parse(text);
     }

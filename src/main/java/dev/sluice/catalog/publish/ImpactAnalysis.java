@@ -6,11 +6,13 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -21,6 +23,8 @@ final class ImpactAnalysis {
     private static final LoadingCache<Object, Set<String>> TEXTS = Caffeine.newBuilder()
             .weakKeys()
             .build(definition -> texts(ShapeWriter.write(definition)).collect(Collectors.toSet()));
+
+    private static final Pattern NOT_A_NAME = Pattern.compile("[^\\p{L}\\p{M}\\p{N}_]+");
 
     private final Set<String> names = new HashSet<>();
 
@@ -48,18 +52,32 @@ final class ImpactAnalysis {
 
     /** @param definition a class's or a flow's, from before the change */
     boolean reaches(Named definition) {
-        return names.stream().anyMatch(TEXTS.get(definition)::contains);
+        Set<String> texts = TEXTS.get(definition);
+        return names.stream().anyMatch(name -> texts.contains(name) || texts.contains(inSql(name)));
     }
 
     private static Stream<String> texts(JsonNode value) {
         return value.isString()
                 ? Stream.of(value.stringValue()).filter(Names::isName)
-                : value.valueStream().flatMap(ImpactAnalysis::texts);
+                : Stream.concat(value.valueStream().flatMap(ImpactAnalysis::texts), wordsOfQuery(value));
+    }
+
+    /** An SQL node names classes inside its query, and in any case. */
+    private static Stream<String> wordsOfQuery(JsonNode value) {
+        return value.path("type").stringValue("").equals("sql")
+                ? NOT_A_NAME.splitAsStream(value.path("query").stringValue("")).map(ImpactAnalysis::inSql)
+                : Stream.empty();
+    }
+
+    private static String inSql(String name) {
+        return "sql " + Texts.fold(name);
     }
 
     boolean reaches(JsonNode draft) {
         if (names.isEmpty()) return false;
         if (draft.isString()) return names.contains(draft.stringValue());
+        if (wordsOfQuery(draft)
+                .anyMatch(word -> names.stream().anyMatch(name -> inSql(name).equals(word)))) return true;
         for (JsonNode part : draft) if (reaches(part)) return true;
         return false;
     }

@@ -1,9 +1,12 @@
 package dev.sluice.data.sql;
 
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.value.Named;
 import dev.sluice.value.filter.Filter;
 import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -13,8 +16,22 @@ import tools.jackson.databind.JsonNode;
  * @param params the values of its {@code :name} parameters
  */
 public record SqlQuery(String text, List<Table> tables, JsonNode params, int maxRows) {
+    public static final int MAX_LENGTH = 20_000;
+
     /** A class, with its id and these properties, and only the objects that match. */
-    public record Table(DataClass dataClass, List<Property> properties, Filter filter) {}
+    public record Table(DataClass dataClass, List<Property> properties, Filter filter) {
+        public static Table whole(DataClass dataClass) {
+            return new Table(dataClass, dataClass.allProperties(), Filter.everything());
+        }
+
+        /** With id first, whether or not it is among the properties. */
+        public List<Property> columns() {
+            return Stream.concat(
+                            Named.find(dataClass.allProperties(), ObjectClass.ID.name()).stream(), properties.stream())
+                    .distinct()
+                    .toList();
+        }
+    }
 
     public DataClass anyClass() {
         return tables.getFirst().dataClass();

@@ -13,6 +13,7 @@ import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ReadsPastConversations;
+import dev.sluice.flow.setting.RunsSql;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.flow.setting.UsesDataSource;
@@ -76,8 +77,13 @@ final class AuthorPermissions {
                 .filter(used -> schema.find(used.name())
                         .filter(dataClass -> !dataClass.isBuiltIn() && !dataClass.isEditedBy(author))
                         .isPresent())
-                .forEach(used ->
-                        refuse(used, "Only an editor of the class %s may use it in a flow.".formatted(used.name())));
+                .forEach(used -> refuseClass(used, used.name()));
+        // A query can name a class that no setting lists.
+        Shapes.all(RunsSql.class, flow)
+                .filter(sql -> Shapes.all(ClassRef.class, sql).findAny().isEmpty())
+                .forEach(sql -> sql.classesRead(schema).stream()
+                        .filter(read -> !read.isEditedBy(author))
+                        .forEach(read -> refuseClass(sql, read.name())));
         if (!author.isAdmin())
             Shapes.all(UsesDataSource.class, flow)
                     .filter(part -> part.queries() && isOnMessages(part))
@@ -94,6 +100,10 @@ final class AuthorPermissions {
             Shapes.all(MayCallActions.class, action)
                     .forEach(call -> checkCalls(call, FlowContext.of(snapshot, own, action)));
         return refusals;
+    }
+
+    private void refuseClass(Object part, String name) {
+        refuse(part, "Only an editor of the class %s may use it in a flow.".formatted(name));
     }
 
     private boolean isOnMessages(UsesDataSource part) {

@@ -13,6 +13,7 @@ import dev.sluice.flow.setting.FlowActionRef;
 import dev.sluice.flow.setting.FlowRef;
 import dev.sluice.flow.setting.FlowRef.UsesFlow;
 import dev.sluice.flow.setting.SelectedProperties;
+import dev.sluice.flow.setting.SqlClass;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.variable.DataSource;
 import dev.sluice.value.Failure;
@@ -50,6 +51,9 @@ final class SettingChanges {
         flow.partAt(holder, UsesDataSource.class)
                 .filter(_ -> flow.partAt(place, DataSourceRef.class).isPresent())
                 .ifPresent(part -> clear(document, holder, part, new Shape.Group(SelectedProperties.class)));
+        flow.partAt(holder, SqlClass.class)
+                .filter(_ -> flow.partAt(place, ClassRef.class).isPresent())
+                .ifPresent(_ -> JsonEdits.put(document, Json.pointer(holder, "properties"), null));
         flow.partAt(holder, UsesFlow.class)
                 .filter(_ -> flow.partAt(place, FlowRef.class).isPresent())
                 .ifPresent(

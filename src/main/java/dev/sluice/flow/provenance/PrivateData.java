@@ -9,6 +9,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.MayCallActions;
+import dev.sluice.flow.setting.RunsSql;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.UsesMcpServer;
 import dev.sluice.flow.variable.DataSource;
@@ -42,7 +43,7 @@ public final class PrivateData {
 
     private static boolean isPrivate(Object part) {
         return switch (part) {
-            case DataSource _, DataSourceRef _, SecretRef _ -> true;
+            case DataSource _, DataSourceRef _, SecretRef _, RunsSql _ -> true;
             case HttpFields fields ->
                 fields.hasSecrets()
                         || fields.json().template().propertyNames().stream().anyMatch(CREDENTIAL.asPredicate());

@@ -8,6 +8,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.MayCallActions;
+import dev.sluice.flow.setting.RunsSql;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.value.shape.Inline;
@@ -60,6 +61,7 @@ public record RunAs(String name) {
         return Node.enabledParts(context.action()).flatMap(part -> switch (part) {
             case SearchesFiles tool ->
                 context.catalog().schema().find(tool.objectClass().name()).stream();
+            case RunsSql sql -> sql.classesRead(context.catalog().schema()).stream();
             case UsesDataSource on
             when on.queries() -> context.classOf(on.dataSource().name()).stream();
             default -> Stream.empty();

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Decides on save which properties a tool has selected, so that a model never sees more than someone has chosen. */
-record SelectionCheck(ToolOnDataSource tool, Check check, DataClass dataClass) {
+record SelectionCheck(SelectsProperties tool, Check check, DataClass dataClass) {
     void run() {
         SelectedProperties properties = tool.properties();
         if (properties == null) select(keptOrDefault());
@@ -35,7 +35,7 @@ record SelectionCheck(ToolOnDataSource tool, Check check, DataClass dataClass) {
     }
 
     /** By their new names. */
-    private List<String> selectedIn(ToolOnDataSource earlier) {
+    private List<String> selectedIn(SelectsProperties earlier) {
         return earlier.selected().stream()
                 .map(name -> renamed().getOrDefault(name, name))
                 .toList();
@@ -52,10 +52,8 @@ record SelectionCheck(ToolOnDataSource tool, Check check, DataClass dataClass) {
 
     /** A bundle from before a property was marked still lists it. */
     private void warnOfMarked(SelectedProperties properties) {
-        List<List<String>> before = check.earlier()
-                .inThisNode(ToolOnDataSource.class)
-                .map(this::selectedIn)
-                .toList();
+        List<List<String>> before =
+                tool.savedInThisNode(check).map(this::selectedIn).toList();
         dataClass.definition().properties().stream()
                 .filter(property -> property.gdpr() != null && tool.selected().contains(property.name()))
                 .map(Property::name)
@@ -68,23 +66,8 @@ record SelectionCheck(ToolOnDataSource tool, Check check, DataClass dataClass) {
 
     /** What this tool had selected before, so that a property added since stays hidden. In doubt, the narrowest. */
     private List<String> keptOrDefault() {
-        List<ToolOnDataSource> same = check.earlier()
-                .inThisNode(ToolOnDataSource.class)
-                .filter(old -> old.dataSource().equals(tool.dataSource()) && old.properties() != null)
-                .toList();
-        // A tool that was removed may be this one, moved or renamed.
-        List<ToolOnDataSource> earlier = same.isEmpty()
-                ? check.earlier()
-                        .displaced(ToolOnDataSource.class)
-                        .filter(old -> old.properties() != null)
-                        .toList()
-                : same;
-        List<ToolOnDataSource> identical = earlier.stream()
-                .filter(old -> old.operations().equals(tool.operations())
-                        && old.filter().equals(tool.filter()))
-                .toList();
-        List<List<String>> before = (identical.isEmpty() ? earlier : identical)
-                .stream().map(this::selectedIn).toList();
+        List<List<String>> before =
+                tool.forerunners(check).stream().map(this::selectedIn).toList();
         if (before.isEmpty())
             return Named.names(dataClass.definition().properties().stream()
                     .filter(property ->

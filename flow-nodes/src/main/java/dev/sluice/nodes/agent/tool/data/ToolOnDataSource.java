@@ -25,20 +25,17 @@ import dev.sluice.value.shape.Binding;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
-public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, MovesValues, Checked {
+public interface ToolOnDataSource
+        extends Tool, KnownFunctions, UsesDataSource, MovesValues, SelectsProperties, Checked {
     record Pinned(JsonNode filter, JsonNode values) {}
 
     List<? extends Enum<?>> operations();
 
     /** The chosen operations, and those that are always on. */
     List<? extends Enum<?>> enabled();
-
-    @Nullable
-    SelectedProperties properties();
 
     Conditions filter();
 
@@ -111,9 +108,28 @@ public interface ToolOnDataSource extends Tool, KnownFunctions, UsesDataSource, 
         return operations().stream().anyMatch(one -> one.name().equals(operation));
     }
 
-    default List<String> selected() {
-        SelectedProperties properties = properties();
-        return properties == null ? List.of() : Named.names(properties.names());
+    @Override
+    default Stream<ToolOnDataSource> savedInThisNode(Check check) {
+        return check.earlier().inThisNode(ToolOnDataSource.class);
+    }
+
+    @Override
+    default List<ToolOnDataSource> forerunners(Check check) {
+        List<ToolOnDataSource> same = savedInThisNode(check)
+                .filter(old -> old.dataSource().equals(dataSource()) && old.properties() != null)
+                .toList();
+        // A tool that was removed may be this one, moved or renamed.
+        List<ToolOnDataSource> earlier = same.isEmpty()
+                ? check.earlier()
+                        .displaced(ToolOnDataSource.class)
+                        .filter(old -> old.properties() != null)
+                        .toList()
+                : same;
+        List<ToolOnDataSource> identical = earlier.stream()
+                .filter(old ->
+                        old.operations().equals(operations()) && old.filter().equals(filter()))
+                .toList();
+        return identical.isEmpty() ? earlier : identical;
     }
 
     /** @param always properties that show whether or not they are selected */
