@@ -34,7 +34,7 @@ export function bars({ labels, series }: ChartData) {
 }
 
 /** An unseen slider lies over the lines. With it, a pointer, a finger or the arrow keys pick the row whose values are shown. */
-export function lines({ labels, series }: ChartData, title: string) {
+export function lines({ labelName, labels, series }: ChartData, title: string) {
   const marks = ticks(...extent(series));
   const paths = series.flatMap(({ values }, at) => {
     const { line, dots } = linePaths(values, marks[0] ?? 0, marks.at(-1) ?? 1);
@@ -48,7 +48,7 @@ export function lines({ labels, series }: ChartData, title: string) {
   const slider = make("input", "");
   Object.assign(slider, { type: "range", max: labels.length - 1, ariaLabel: `${title}, line chart` });
   const pick = (row: number) => {
-    const label = labels[row] ?? "";
+    const label = `${labelName}: ${labels[row]}`;
     slider.valueAsNumber = row;
     slider.ariaValueText = [label, ...series.map(({ name, cells }) => `${name}: ${cells[row] ?? "no value"}`)].join(
       ", ",

@@ -2,7 +2,7 @@ import type { ResultTable, Step } from "./types";
 
 /** A value is null where there is nothing to draw. */
 export type Series = { name: string; cells: (string | null)[]; values: (number | null)[] };
-export type ChartData = { labels: string[]; series: Series[] };
+export type ChartData = { labelName: string; labels: string[]; series: Series[] };
 
 const MAX_DOTS = 31;
 
@@ -24,7 +24,7 @@ export function chartData({ columns, rows }: ResultTable): ChartData {
     const values = cells.map((cell) => (cell !== null && Number.isFinite(Number(cell)) ? Number(cell) : null));
     return values.some((value) => value !== null) ? [{ name, cells, values }] : [];
   });
-  return { labels: rows.map(([label]) => label || "(empty)"), series };
+  return { labelName: columns[0]?.name ?? "", labels: rows.map(([label]) => label || "(empty)"), series };
 }
 
 /** The least and the greatest value of all series. */

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 class WidgetTest {
     private static final String SITE = "http://" + FakeServer.HOST;
 
-    private static FakeServer site(String element) {
+    static FakeServer site(String element) {
         return new FakeServer((_, exchange) -> {
             exchange.getResponseHeaders()
                     .set(

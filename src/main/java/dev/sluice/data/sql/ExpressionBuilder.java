@@ -1,7 +1,6 @@
 package dev.sluice.data.sql;
-import net.sf.jsqlparser.expression.DateUnitExpression;
-import dev.sluice.value.Texts;
 
+import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +11,7 @@ import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.ArrayConstructor;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.CaseExpression;
+import net.sf.jsqlparser.expression.DateUnitExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.SignedExpression;

@@ -54,12 +54,16 @@ class ReferencedClassesTest {
     }
 
     private List<String> results(List<String> tools, String... calls) {
+        return results(SALES, tools, calls);
+    }
+
+    private List<String> results(Client caller, List<String> tools, String... calls) {
         model = FakeModel.that(calls(calls), says("Done."));
         model.flow("{limits: {maxConsecutiveFailures: 50}, tools: %s}".formatted(tools), """
-                {runBy: ['sales'], dataSources: [{name: 'invoices', class: '%s'}, {name: 'customers', class: '%s'},
+                {runBy: ['sales', 'clerk'], dataSources: [{name: 'invoices', class: '%s'}, {name: 'customers', class: '%s'},
                   {name: 'others', class: '%2$s'}, {name: 'reps', class: '%s'}]}""".formatted(
                                 INVOICES, CUSTOMERS, REPS))
-                .result(SALES, "{}");
+                .result(caller, "{}");
         return model.results();
     }
 
@@ -123,6 +127,18 @@ class ReferencedClassesTest {
                         List.of("Bob=4", "=11"),
                         List.of("=\"47\""));
         assertThat(results.getLast()).contains("There is no property \"team\"");
+    }
+
+    @Test
+    void aPathIntoAClassWithoutAGrantIsRefusedWhateverIsLoaded() {
+        assertThat(results(
+                        App.user("clerk"),
+                        List.of(ON_INVOICES, tool("customers", "['country']", "[]")),
+                        "search_invoices",
+                        "{sort: [{property: 'customer.country'}]}"))
+                .singleElement()
+                .asString()
+                .contains("may not read " + CUSTOMERS);
     }
 
     @Test

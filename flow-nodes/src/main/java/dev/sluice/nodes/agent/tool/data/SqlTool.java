@@ -8,6 +8,7 @@ import dev.sluice.data.sql.SqlDescription;
 import dev.sluice.data.sql.SqlQuery;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.ResultTable;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.Visibility;
 import dev.sluice.flow.approval.KnownFunctions;
@@ -27,6 +28,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -50,7 +52,7 @@ record SqlTool(
             ToolArgument.oneOf(
                     "show",
                     List.of("table", "bar", "line"),
-                    "Shows the result to the person in a chat. A chart takes its labels from the first column and its values from the number columns.",
+                    "Shows the result to the person in a chat, so don't repeat its rows. A chart takes its labels from the first column and its values from the number columns.",
                     false),
             ToolArgument.text("title", 200, "A heading for what is shown.", false));
 
@@ -124,7 +126,23 @@ record SqlTool(
                             return call.read("query", JsonNode.class, (_, data) -> Json.of(data.query(query)));
                         },
                         "Queried the data")
-                .showing(new Visibility.Derived(visible)));
+                .showing(new Visibility.Derived(visible))
+                .showingPerson(SqlTool::forPerson));
+    }
+
+    private static Optional<ResultTable> forPerson(JsonNode input, JsonNode result) {
+        String title = Json.spliced(input.path("title")).strip();
+        return input.path("show")
+                .stringValueOpt()
+                .map(view -> ResultTable.of(
+                        title.isEmpty() ? "Result" : title,
+                        ResultTable.View.valueOf(view.toUpperCase(Locale.ROOT)),
+                        result.path("columns")
+                                .valueStream()
+                                .map(JsonNode::stringValue)
+                                .toList(),
+                        result.path("rows"),
+                        result.path("total").longValue()));
     }
 
     private static String description(List<SqlQuery.Table> tables, Dialect dialect) {
