@@ -1,4 +1,5 @@
 package dev.sluice.data.sql;
+import net.sf.jsqlparser.expression.IntervalExpression;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -108,6 +109,10 @@ final class SelectBuilder {
             if (columns.isEmpty()) throw Failure.validation("SELECT * needs a FROM.");
             columns.forEach(column ->
                     items.add(new SqlColumn(column.label(), ExpressionBuilder.read(column), column.property())));
+            return;
+        }
+        if (item.getAlias() == null && value instanceof IntervalExpression time && SpecialForms.isAlias(time) && time.getIntervalQualifier() != null) {
+            addItem(new SelectItem<>(time.getExpression(), new Alias(time.getIntervalQualifier().toString())));
             return;
         }
         Optional<SqlColumn> column = expressions.column(value);

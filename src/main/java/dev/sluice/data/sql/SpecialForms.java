@@ -63,7 +63,11 @@ record SpecialForms(ExpressionBuilder expressions) {
                     case DateTimeLiteralExpression time ->
                         Term.format("CAST({} AS " + type(time.getType().name()) + ")", quoted(time.getValue()));
                     case TimeKeyExpression now -> clock(now);
-                    case IntervalExpression interval -> interval(interval);
+                    case IntervalExpression interval -> {
+                        if (isAlias(interval))
+                            throw Failure.validation("Write AS before an alias, or INTERVAL before an amount of time: " + rebuild().text.quote(interval));
+                        yield interval(interval);
+                    }
                     case ExtractExpression extract ->
                         Term.format(
                                 "EXTRACT(" + unit(extract.getName()) + " FROM {})",
@@ -141,7 +145,14 @@ record SpecialForms(ExpressionBuilder expressions) {
                 "There is no unit %s. %s".formatted(rebuild().text.quote(written), Texts.choices(UNITS)));
     }
 
+    /** The parser takes "x day" for an interval, where day is an alias. */
+    static boolean isAlias(IntervalExpression interval) {
+        return !interval.isUsingIntervalKeyword()
+                && !(interval.getExpression() instanceof Function call && call.getName().equalsIgnoreCase("interval"));
+    }
+
     /** The parser reads INTERVAL x DAY as an interval in another, and INTERVAL (x) DAY as one of a call. */
+    @SuppressWarnings("deprecation") // only that getter has MySQL's own units
     private Term interval(IntervalExpression interval) {
         rebuild().only(interval, "intervalKeyword parameter intervalType intervalQualifier expression");
         String unit = interval.getIntervalQualifier() == null

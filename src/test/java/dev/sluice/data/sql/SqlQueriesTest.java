@@ -44,7 +44,7 @@ record SqlQueriesTest(Sales sales) {
                 SELECT /* a */ C.N, "name", `team` FROM Customer c WHERE c.n = 5 => [[5, 'team1-c5', 1]]
                 select c.n, sum(i.total) as total from Customer c join Invoice i on i.customer = c.id group by c.id having total > 30 order by total desc limit 1 => [[10, 40]]
                 select team, count(distinct customer), round(avg(total), 1) from Invoice group by 1 having sum(total) > 0 order by team => [[1, 3, 10], [2, 3, 12]]
-                select extract(month from day) as month, extract(year from day) year, count(*) from Invoice group by month, year order by year, month desc limit 1 => [[3, 2025, 3]]
+                select extract(month from day) as month, extract(year from day) year, count(*) from Invoice group by month, year order by year, month desc limit 1 => [[3, 2025, 4]]
                 select n % 2 as odd, count(*) from Customer group by odd order by - count(*), odd => [[0, 3], [1, 3]]
                 select n, c.name, i.name from Customer c join Invoice i using (n) order by n limit 1, 1 => [[2, 'team2-c2', 'team1-i2']]
                 select c.n from Customer c left join Invoice i on i.customer = c.id and i.total * 2 > 8 where i.id is null and c.n < 6 order by 1 => [[1]]
@@ -127,6 +127,7 @@ record SqlQueriesTest(Sales sales) {
                 select sum(n ignore nulls) over () from Customer => not supported
                 select n from Customer natural join Invoice => Use ON or USING
                 select n from Customer where => can't be read at
+                select 1 + n day from Customer => Write AS before an alias
                 select 'a => A closing ' is missing
                 select lpad(name, 1000000000, 'x') from Customer => at most 1000
                 select replace(name, 'a', name) from Customer => must be written out
