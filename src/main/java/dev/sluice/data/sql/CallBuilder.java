@@ -1,4 +1,6 @@
 package dev.sluice.data.sql;
+import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -43,12 +45,18 @@ record CallBuilder(ExpressionBuilder expressions) {
         rebuild().only(function, "nameparts parameters distinct allColumns orderByElements keywordArguments");
         var call = new Call(
                 Texts.fold(function.getName()),
-                Rebuild.listed(function.getParameters()),
+                argumentsOf(function),
                 function.isDistinct(),
                 function.getOrderByElements(),
                 Rebuild.listed(function.getKeywordArguments()),
                 null);
         return build(call, List.of(), null);
+    }
+
+    /** The parser gives the one row of count(DISTINCT (a, b)) as the list of arguments. */
+    static List<? extends Expression> argumentsOf(Function function) {
+        ExpressionList<?> given = function.getParameters();
+        return given instanceof ParenthesedExpressionList<?> ? List.of(given) : Rebuild.listed(given);
     }
 
     Term analytic(AnalyticExpression function) {

@@ -203,7 +203,7 @@ final class SelectBuilder {
     private Term group(Expression key) {
         if (key instanceof Function call && call.getName().matches("(?i)rollup|cube")) {
             rebuild.only(call, "nameparts parameters");
-            return groupingSet(call.getName().toUpperCase(Locale.ROOT), Rebuild.listed(call.getParameters()));
+            return groupingSet(call.getName().toUpperCase(Locale.ROOT), CallBuilder.argumentsOf(call));
         }
         var expressions = new ExpressionBuilder(rebuild, scope.withAliases(inParentheses(items), Optional.empty()));
         // Here a name by itself is first that of a column of FROM.

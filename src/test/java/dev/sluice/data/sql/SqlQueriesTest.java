@@ -64,6 +64,7 @@ record SqlQueriesTest(Sales sales) {
                 P: select distinct on (team) team, n from Customer order by team, n desc nulls last => [[1, 9], [2, 10]]
                 P: select team, count(*) from Customer group by rollup (team) order by 1 => [[1, 3], [2, 3], [null, 6]]
                 P: select team, vip from Customer group by grouping sets ((team), (vip), ()) order by 1, 2 limit 1 => [[1, null]]
+                P: select count(distinct (team, vip)) from Customer => [[2]]
                 P: select count(n) from Customer full join Invoice using (n) => [[14]]
                 P: select l.n from Customer c cross join lateral (select n from Invoice where customer = c.id order by n desc limit 1) l where c.n = 1 => [[2]]
                 P: select g, count(c.id) from generate_series(2, 3) g left join Customer c on c.n = g group by g order by g => [[2, 1], [3, 0]]
