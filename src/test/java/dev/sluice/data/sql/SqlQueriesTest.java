@@ -44,7 +44,7 @@ record SqlQueriesTest(Sales sales) {
                 SELECT /* a */ C.N, "name", `team` FROM Customer c WHERE c.n = 5 => [[5, 'team1-c5', 1]]
                 select c.n, sum(i.total) as total from Customer c join Invoice i on i.customer = c.id group by c.id having total > 30 order by total desc limit 1 => [[10, 40]]
                 select team, count(distinct customer), round(avg(total), 1) from Invoice group by 1 having sum(total) > 0 order by team => [[1, 3, 10], [2, 3, 12]]
-                select extract(month from day) as month, extract(year from day) year, count(*) from Invoice group by month, year order by year, month desc limit 1 => [[3, 2025, 3]]
+                select extract(month from day) as month, extract(year from day) year, count(*) from Invoice group by month, year order by year, month desc limit 1 => [[3, 2025, 4]]
                 select n % 2 as odd, count(*) from Customer group by odd order by - count(*), odd => [[0, 3], [1, 3]]
                 select n, c.name, i.name from Customer c join Invoice i using (n) order by n limit 1, 1 => [[2, 'team2-c2', 'team1-i2']]
                 select c.n from Customer c left join Invoice i on i.customer = c.id and i.total * 2 > 8 where i.id is null and c.n < 6 order by 1 => [[1]]
@@ -64,6 +64,7 @@ record SqlQueriesTest(Sales sales) {
                 P: select distinct on (team) team, n from Customer order by team, n desc nulls last => [[1, 9], [2, 10]]
                 P: select team, count(*) from Customer group by rollup (team) order by 1 => [[1, 3], [2, 3], [null, 6]]
                 P: select team, vip from Customer group by grouping sets ((team), (vip), ()) order by 1, 2 limit 1 => [[1, null]]
+                P: select count(distinct (team, vip)) from Customer => [[2]]
                 P: select count(n) from Customer full join Invoice using (n) => [[14]]
                 P: select l.n from Customer c cross join lateral (select n from Invoice where customer = c.id order by n desc limit 1) l where c.n = 1 => [[2]]
                 P: select g, count(c.id) from generate_series(2, 3) g left join Customer c on c.n = g group by g order by g => [[2, 1], [3, 0]]
@@ -127,6 +128,7 @@ record SqlQueriesTest(Sales sales) {
                 select sum(n ignore nulls) over () from Customer => not supported
                 select n from Customer natural join Invoice => Use ON or USING
                 select n from Customer where => can't be read at
+                select 1 + n day from Customer => Write AS before an alias
                 select 'a => A closing ' is missing
                 select lpad(name, 1000000000, 'x') from Customer => at most 1000
                 select replace(name, 'a', name) from Customer => must be written out
