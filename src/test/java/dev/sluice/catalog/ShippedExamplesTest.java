@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Crash;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import dev.sluice.value.JsonEdits;
@@ -47,6 +48,37 @@ class ShippedExamplesTest {
         JsonNode run = added("delegation").run();
         assertThat(run.at("/result/reply").stringValue()).contains("We have 7 of the Burr grinder.");
         assertThat(Documents.each(run.path("agents"), "node")).containsExactly("clerk", "keeper");
+    }
+
+    @Test
+    void eachRepIsAnsweredFromTheirOwnRowsAndColumns() {
+        TestFlow sales = added("sales");
+        Map<String, String> answers = Map.of(
+                "noor",
+                        "Of the 3 customers that you may see, Harbour Café has bought the most. The best seller is House blend, 1 kg.",
+                "felix",
+                        "Of the 4 customers that you may see, Platform Nine Espresso has bought the most. The best seller is Shop grinder.");
+        Map<String, String> charts = Map.of(
+                "noor", "[['Harbour Café', '1756.00'], ['The Paper Lantern', '853.00'], ['Old Mill Bakery', '455.00']]",
+                "felix",
+                        "[['Platform Nine Espresso', '2054.50'], ['Velo Corner', '765.00'], ['Linden Books and Beans', '407.00'], ['Northside Canteen', '396.00']]");
+        answers.forEach((name, answer) -> {
+            ADMIN.post("users", json("{name: '%s', roles: ['rep']}", name)).ok();
+            var rep = new Client(
+                    name,
+                    ADMIN.post("users/%s/keys".formatted(name), "{}")
+                            .ok()
+                            .path("key")
+                            .stringValue());
+            TestChat.Conversation talk = new TestChat(sales).begin(rep);
+            talk.send("Who buys the most?").ok();
+
+            talk.untilSaid(
+                    "user: Who buys the most?",
+                    "assistant: " + answer + " (The queries and this wording are scripted.)");
+            assertThat(talk.get().at("/messages/1/steps/0/table/rows")).isEqualTo(json(charts.get(name)));
+            assertThat(rep.objects("SalesProduct")).hasSize(5).noneMatch(product -> product.has("cost"));
+        });
     }
 
     @Test

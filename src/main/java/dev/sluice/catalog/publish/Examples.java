@@ -31,7 +31,7 @@ import tools.jackson.databind.JsonNode;
 @Service
 public class Examples {
     private static final List<String> NAMES =
-            List.of("helpdesk", "inbox", "invoices", "sequence", "parallel", "delegation");
+            List.of("helpdesk", "sales", "inbox", "invoices", "sequence", "parallel", "delegation");
 
     /** @param available whether all the names that it needs are free */
     public record Example(String name, String label, String description, boolean available) {}
