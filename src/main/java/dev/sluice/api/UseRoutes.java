@@ -45,6 +45,12 @@ record UseRoutes(Uses uses) {
         return paging.slice(uses.of(caller, new Resource.ConnectedModel(name)));
     }
 
+    @Doc("The classes on a connected database's tables, and what uses those")
+    @GetMapping("/databases/{name}/uses")
+    Page<Use> ofDatabase(User caller, @PathVariable String name, Paging paging) {
+        return paging.slice(uses.of(caller, new Resource.ConnectedDatabase(name)));
+    }
+
     @Doc("What uses the search provider")
     @GetMapping("/search-provider/uses")
     Page<Use> ofSearchProvider(User caller, Paging paging) {

@@ -79,6 +79,11 @@ public interface DataStore {
         return true;
     }
 
+    /** The columns that its ids are made of, in a connected database. */
+    default List<String> keyColumns(DataClass dataClass) {
+        return List.of();
+    }
+
     /** The id that a new object will have, as far as its values tell. */
     default String expectedId(DataClass dataClass, JsonNode object) {
         return ObjectClass.idOf(object);

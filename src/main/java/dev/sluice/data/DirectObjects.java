@@ -68,7 +68,7 @@ public final class DirectObjects {
 
     /** Without a sort the cursor names the last object, so a page costs the same however far in it is. */
     public Page<JsonNode> list(Criteria criteria, @Nullable String after, int limit) {
-        if (!criteria.sort().isEmpty() || !criteria.fullText().isEmpty() || !hasKey()) {
+        if (!criteria.sort().isEmpty() || !criteria.fullText().isEmpty() || !store().hasKey(dataClass)) {
             int offset = Page.position(after);
             return Page.of(range(criteria, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
         }
@@ -173,9 +173,9 @@ public final class DirectObjects {
         return store().whyReadOnly(dataClass);
     }
 
-    /** Whether its objects can be found by their ids. */
-    public boolean hasKey() {
-        return store().hasKey(dataClass);
+    /** The columns that its ids are made of, in a connected database. Without any, its objects can't be found by their ids. */
+    public List<String> keyColumns() {
+        return store().keyColumns(dataClass);
     }
 
     /** Those of a class's own properties that any of the caller's grants for that list. */

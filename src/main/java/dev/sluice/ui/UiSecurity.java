@@ -16,6 +16,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -136,9 +137,14 @@ class UiSecurity {
                 .addSessionInitListener(session -> session.getSession().setErrorHandler(error -> {
                     // Someone has closed their tab.
                     if (error.getThrowable() instanceof org.apache.catalina.connector.ClientAbortException) return;
-                    if (!(MemoryRefusal.asFailure(error.getThrowable()) instanceof Failure))
+                    // What background work hands to a screen throws from inside a future.
+                    Throwable thrown = MemoryRefusal.asFailure(
+                            error.getThrowable() instanceof ExecutionException wrapper && wrapper.getCause() != null
+                                    ? wrapper.getCause()
+                                    : error.getThrowable());
+                    if (!(thrown instanceof Failure))
                         LoggerFactory.getLogger(UiSecurity.class).error("A screen met a fault", error.getThrowable());
-                    String message = MemoryRefusal.asFailure(error.getThrowable()) instanceof Failure failure
+                    String message = thrown instanceof Failure failure
                             ? String.join(" ", failure.reasons())
                             : "Sluice met a fault of its own. The server's log has the cause.";
                     if (UI.getCurrent() != null)

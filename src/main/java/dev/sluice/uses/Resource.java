@@ -12,5 +12,7 @@ public sealed interface Resource {
 
     record ConnectedModel(String name) implements Resource {}
 
+    record ConnectedDatabase(String name) implements Resource {}
+
     record SearchProvider() implements Resource {}
 }

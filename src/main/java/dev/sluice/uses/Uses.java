@@ -16,6 +16,9 @@ import dev.sluice.connect.McpAccounts;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
 import dev.sluice.connect.WebSearch;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.external.ExternalDatabases;
+import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.SearchesFiles;
@@ -35,6 +38,8 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Service;
@@ -54,6 +59,7 @@ public class Uses {
     private final McpAccounts serverAccounts;
     private final WebSearch search;
     private final Allowances allowances;
+    private final ExternalDatabases databases;
 
     Uses(
             Catalog catalog,
@@ -64,7 +70,8 @@ public class Uses {
             McpServers servers,
             McpAccounts serverAccounts,
             WebSearch search,
-            Allowances allowances) {
+            Allowances allowances,
+            ExternalDatabases databases) {
         this.catalog = catalog;
         this.drafts = drafts;
         this.users = users;
@@ -74,6 +81,7 @@ public class Uses {
         this.serverAccounts = serverAccounts;
         this.search = search;
         this.allowances = allowances;
+        this.databases = databases;
     }
 
     /** For admins, except that anyone may ask about a secret of their own, and is told of the flows that they may open. */
@@ -87,6 +95,8 @@ public class Uses {
             case Resource.Account(String name) -> ofAccount(caller, users.named(caller, name), stored, flows);
             case Resource.Server(String name) -> ofServer(caller, servers.asFarAsReadable(name), flows);
             case Resource.ConnectedModel(String name) -> ofModel(caller, name, flows);
+            case Resource.ConnectedDatabase(String name) ->
+                ofDatabase(databases.get(caller, name).name(), flows);
             case Resource.SearchProvider _ -> flows.where(SearchesWeb.class::isInstance);
         };
         return all.sorted(Comparator.comparing(Use::kind).thenComparing(Use::name, String.CASE_INSENSITIVE_ORDER))
@@ -161,11 +171,7 @@ public class Uses {
                         FlowUses.linkTo(flow.name())));
         Stream<Use> ownClasses = catalog.snapshot().schema().classes().stream()
                 .filter(dataClass -> dataClass.isOwnedBy(account))
-                .map(dataClass -> new Use(
-                        Use.Kind.CLASS,
-                        dataClass.name(),
-                        ownership(dataClass, account),
-                        "data?class=" + UriUtils.encodeQueryParam(dataClass.name(), UTF_8)));
+                .map(dataClass -> useBy(dataClass, ownership(dataClass, account)));
         Instant now = Instant.now();
         Stream<Use> liveKeys = keys.list(caller, account.name()).stream()
                 .filter(key -> key.expiresAt() == null || key.expiresAt().isAfter(now))
@@ -210,6 +216,27 @@ public class Uses {
                                 listed.name(),
                                 "Lets this %s use it".formatted(listed.of()),
                                 "settings?tab=allowances")));
+    }
+
+    private Stream<Use> ofDatabase(String name, FlowUses flows) {
+        List<DataClass> classes = catalog.snapshot().schema().classes().stream()
+                .filter(dataClass -> dataClass.database().equals(Optional.of(name)))
+                .toList();
+        Set<String> names = Set.copyOf(Named.names(classes));
+        return Stream.concat(
+                classes.stream()
+                        .map(dataClass -> useBy(
+                                dataClass,
+                                "On its table " + dataClass.definition().table())),
+                flows.where(part -> part instanceof ClassRef used && names.contains(used.name())));
+    }
+
+    private static Use useBy(DataClass dataClass, String detail) {
+        return new Use(
+                Use.Kind.CLASS,
+                dataClass.name(),
+                detail,
+                "data?class=" + UriUtils.encodeQueryParam(dataClass.name(), UTF_8));
     }
 
     private static Predicate<Object> using(McpServer server) {

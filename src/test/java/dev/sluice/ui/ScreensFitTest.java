@@ -18,6 +18,7 @@ import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
+import dev.sluice.testing.Store;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.TicketClosingFlow;
@@ -25,6 +26,7 @@ import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.automations.AutomationsView;
 import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.data.DataView;
+import dev.sluice.ui.databases.TablesView;
 import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.evaluations.EvaluationsView;
@@ -130,6 +132,10 @@ class ScreensFitTest {
                         "objects",
                         "Printer",
                         () -> "data?class=" + CLOSING.get().tickets()),
+                new Row(TablesView.class, "tables", "Choose tables", () -> {
+                    Store.POSTGRESQL.objectClass("{properties: [{name: 'title', type: 'string'}]}");
+                    return TablesView.address(Store.POSTGRESQL.database().name());
+                }),
                 new Row(DataView.class, "memory", "Prefers mail", () -> {
                     ADMIN.post(
                                     "memories",
@@ -196,6 +202,7 @@ class ScreensFitTest {
                                         "secrets/" + (unique("KEY") + LONG).toUpperCase(Locale.ROOT),
                                         "{value: 'the first value', hosts: ['warehouse.shop.example']}")
                                 .ok()),
+                settings("databases", "Writable", Store.POSTGRESQL::database),
                 settings("users", "Service account", App::account),
                 settings(
                         "rules",

@@ -87,6 +87,11 @@ public final class ExternalStore implements DataStore {
     }
 
     @Override
+    public List<String> keyColumns(DataClass dataClass) {
+        return session.table(dataClass).info().key();
+    }
+
+    @Override
     public String expectedId(DataClass dataClass, JsonNode object) {
         List<JsonNode> key = session.table(dataClass).givenKey(object);
         return key.isEmpty() || key.contains(Json.NULL)

@@ -147,12 +147,12 @@ public class ChatsView extends Div implements BeforeEnterObserver {
 
         private void openNew(Chat chat) {
             remember(chat);
-            newChat(chat);
+            newChat(chat).focusComposer();
             panes.showDetail();
         }
 
         /** The widget stays the same one whatever is chosen above it, and so keeps what has been typed and attached. */
-        private void newChat(Chat first) {
+        private ChatWidget newChat(Chat first) {
             ChatWidget widget = widget(first.trigger().name(), "");
             Select<Chat> with = Components.select("Agent", chats, first, other -> {
                 remember(other);
@@ -168,6 +168,7 @@ public class ChatsView extends Div implements BeforeEnterObserver {
                 else remember(UUID.fromString(id.stringValue()));
             });
             show(null, bar, widget);
+            return widget;
         }
 
         private void showIncognitoBar(Chat chat) {

@@ -4,21 +4,21 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 
 import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.publish.ApplyResult;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ExternalTable;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.ui.form.Form;
-import dev.sluice.ui.form.UnsavedDocument;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.JsonEdits;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.Places;
-import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.List;
 import java.util.Optional;
@@ -27,22 +27,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Adds or changes a class. Saving applies it like any bundle, so stored values are dropped only after a confirmation. */
-final class ClassDialog extends UnsavedDocument {
-    private static final String PLACE = "/classes/0";
-
-    private final Form form = new Form(
-            this,
-            made -> made.sections(
-                    ObjectClass.class,
-                    PLACE,
-                    setting -> !Set.of("editors", "viewers").contains(setting.key())));
-
-    private ClassDialog(DataView.Services services, JsonNode definition) {
-        super(Bundle.of("classes", definition), services.catalog().snapshot().schema(), () -> {});
-    }
+final class ClassDialog {
+    private ClassDialog() {}
 
     /** @param dataClass null for a new class */
     static void open(DataView.Services services, @Nullable DataClass dataClass, Consumer<String> changed) {
@@ -76,18 +64,27 @@ final class ClassDialog extends UnsavedDocument {
             JsonNode was,
             List<JsonNode> proposed,
             Consumer<String> changed) {
-        ObjectNode definition = was.deepCopy().asObject();
-        // With renamedFrom on the class and its properties, typing another name is a rename that keeps the values.
-        if (dataClass != null) definition.put("renamedFrom", dataClass.name());
-        definition
-                .path("properties")
-                .valueStream()
-                .filter(JsonNode::isObject)
-                .forEach(property -> property.asObject().set("renamedFrom", property.get("name")));
-        proposed.forEach(property -> JsonEdits.append(definition, "/properties", property));
-        var dialog = new ClassDialog(services, definition);
-        dialog.form.rebuild();
-        Modal modal = new Modal(dataClass == null ? "New class" : "Edit " + dataClass.name(), dialog.form).wide();
+        var edited = new EditedClass(
+                was,
+                dataClass == null ? null : dataClass.name(),
+                proposed,
+                services.catalog().snapshot().schema());
+        var form = new Form(
+                edited,
+                made -> made.sections(
+                        ObjectClass.class,
+                        EditedClass.PLACE,
+                        setting -> !Set.of("editors", "viewers").contains(setting.key())));
+        form.rebuild();
+        Modal modal = new Modal(dataClass == null ? "New class" : "Edit " + dataClass.name(), form).wide();
+        ExternalTable table = dataClass == null ? null : dataClass.definition().table();
+        if (table != null)
+            modal.body()
+                    .addComponentAsFirst(Components.notice(
+                            "",
+                            "database",
+                            "Its objects are the rows of %s in the database %s. Nothing that you do here changes that table."
+                                    .formatted(table, table.database())));
         modal.offering(Problem.Code.NEEDS_DROP, "Delete those values and save")
                 .offering(Problem.Code.NEEDS_FORCE, "Save anyway");
         if (dataClass != null) {
@@ -98,7 +95,10 @@ final class ClassDialog extends UnsavedDocument {
                                     "trash",
                                     () -> Modal.confirm(
                                             "Delete %s?".formatted(dataClass.name()),
-                                            "The class and all of its objects go for good.",
+                                            table == null
+                                                    ? "The class and all of its objects go for good."
+                                                    : "Only the class goes. The table %s stays in the database %s, with all of its rows."
+                                                            .formatted(table, table.database()),
                                             "Delete",
                                             () -> {
                                                 services.publisher()
@@ -109,41 +109,41 @@ final class ClassDialog extends UnsavedDocument {
                             div("grow"));
         }
         return modal.withAction("Save", () -> {
-            String name = definition.path("name").stringValue("");
+            JsonNode bundle = edited.bundle();
+            String name = bundle.at(EditedClass.PLACE).path("name").stringValue("");
             Predicate<CatalogSnapshot> isAsRead = now -> {
                 if (dataClass != null) return stored(now, dataClass.name()).equals(Optional.of(was));
                 if (now.schema().find(name).isEmpty()) return true;
                 throw Failure.conflict("There is already a class called %s.".formatted(name));
             };
-            var places = new Places(Bundle.class, dialog.document());
-            try {
-                Modal.warn(
-                        "Saved. Look at these flows",
-                        services
-                                .publisher()
-                                .apply(
-                                        services.caller(),
-                                        dialog.document(),
-                                        Publisher.Options.publishing(
-                                                modal.hasAccepted(Problem.Code.NEEDS_DROP),
-                                                modal.hasAccepted(Problem.Code.NEEDS_FORCE)),
-                                        isAsRead)
-                                .warnings()
-                                .stream()
-                                .map(warning -> new Problem("", places.message(warning)))
-                                .toList());
-            } catch (Failure refused) {
-
-                dialog.show(refused.problems());
-                dialog.form.refresh();
-                throw places.inWords(refused);
-            }
+            apply(services, modal, bundle, isAsRead, problems -> {
+                edited.show(problems);
+                form.refresh();
+            });
             changed.accept(name);
         });
     }
 
-    @Override
-    public Optional<ObjectClass> subjectAt(String place) {
-        return Optional.of(new ShapeReader().read(ObjectClass.class, document().at(PLACE)));
+    /** Publishes it with what the person has accepted in that dialog, and shows any warnings. */
+    static void apply(
+            DataView.Services services,
+            Modal modal,
+            JsonNode bundle,
+            Predicate<CatalogSnapshot> isAsRead,
+            Consumer<List<Problem>> showProblems) {
+        var places = new Places(Bundle.class, bundle);
+        var options = Publisher.Options.publishing(
+                modal.hasAccepted(Problem.Code.NEEDS_DROP), modal.hasAccepted(Problem.Code.NEEDS_FORCE));
+        try {
+            ApplyResult result = services.publisher().apply(services.caller(), bundle, options, isAsRead);
+            Modal.warn(
+                    "Saved. Look at these flows",
+                    result.warnings().stream()
+                            .map(warning -> new Problem("", places.message(warning)))
+                            .toList());
+        } catch (Failure refused) {
+            showProblems.accept(refused.problems());
+            throw places.inWords(refused);
+        }
     }
 }

@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
@@ -21,16 +22,19 @@ import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.external.ExternalDatabases;
 import dev.sluice.knowledge.Skills;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.ListAndDetail;
+import dev.sluice.ui.kit.ScreenLink;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.ShareDialog;
 import dev.sluice.ui.knowledge.KnowledgeDialog;
 import dev.sluice.ui.knowledge.MemoryPage;
 import dev.sluice.ui.knowledge.SkillsPage;
+import dev.sluice.ui.settings.DatabasesPage;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -41,6 +45,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.springframework.web.util.UriUtils;
 import tools.jackson.databind.JsonNode;
 
 @Route("data")
@@ -56,6 +61,10 @@ public class DataView extends Div implements BeforeEnterObserver {
     public DataView(Services services) {
         this.services = services;
         setClassName("screen");
+    }
+
+    public static ScreenLink link(String objectClass) {
+        return new ScreenLink(objectClass, "data?class=" + UriUtils.encodeQueryParam(objectClass, UTF_8));
     }
 
     @Override
@@ -110,7 +119,13 @@ public class DataView extends Div implements BeforeEnterObserver {
                 "Skills",
                 "What agents know how to do",
                 () -> new SkillsPage(services.currentUser(), services.skills()));
-        return caller.builds() ? List.of(memory, skills) : List.of(memory);
+        var databases = new Section(
+                "$Databases",
+                "database",
+                "Databases",
+                "Make classes of your own tables",
+                () -> div("scroll", services.databasesPage().create()));
+        return caller.builds() ? List.of(databases, memory, skills) : List.of(memory);
     }
 
     /** @param isChosen whether a phone shows its page, and not the list */
@@ -134,7 +149,8 @@ public class DataView extends Div implements BeforeEnterObserver {
         if (classes.isEmpty()) list.add(span("entry caption", "No classes to show"));
         for (DataClass dataClass : classes) {
             String size = dataClass.definition().properties().size()
-                    + (dataClass.definition().properties().size() == 1 ? " property" : " properties");
+                    + (dataClass.definition().properties().size() == 1 ? " property" : " properties")
+                    + dataClass.database().map(" · in %s"::formatted).orElse("");
             list.add(Components.markCurrent(
                     Components.pressable(
                             "entry",
@@ -170,7 +186,8 @@ public class DataView extends Div implements BeforeEnterObserver {
                                 "database",
                                 scope == Sharing.Scope.ALL ? "No classes yet" : "No classes in this list",
                                 "A class is a kind of object, such as Ticket, with typed properties and rules for who may see which.",
-                                primary("Add a class", "plus", addClass))
+                                primary("Add a class", "plus", addClass),
+                                button("Use your own database", "", () -> open("$Databases")))
                         : Components.empty(
                                 "database",
                                 "No classes to show",
@@ -205,6 +222,8 @@ public class DataView extends Div implements BeforeEnterObserver {
             Catalog catalog,
             Publisher publisher,
             DataGate data,
+            ExternalDatabases databases,
+            DatabasesPage.Factory databasesPage,
             MemoryPage.Services memory,
             ReferenceLabels.Factory labels,
             KnowledgeDialog knowledgeDialog,

@@ -7,7 +7,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Anchor;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.CsvExport;
@@ -24,9 +24,10 @@ final class ExportButton {
     private ExportButton() {}
 
     static Component of(DirectObjects objects, Supplier<Criteria> criteria) {
-        List<Property> undecided = objects.dataClass().definition().properties().stream()
+        List<Property> undecided = objects.properties(objects.dataClass(), Grant.Operation.READ).stream()
                 .filter(property -> objects.readableTarget(property)
-                        .filter(target -> needsChoice(target.definition()))
+                        .filter(target -> needsChoice(
+                                ReadableClasses.narrowed(objects, target).definition()))
                         .isPresent())
                 .toList();
         Component export = undecided.isEmpty()
@@ -48,8 +49,9 @@ final class ExportButton {
                 "Export " + objects.dataClass().name(),
                 caption("The file has the rows that are shown, in their order."));
         for (Property reference : references) {
-            ObjectClass target =
-                    objects.readableTarget(reference).map(DataClass::definition).orElse(null);
+            ObjectClass target = objects.readableTarget(reference)
+                    .map(found -> ReadableClasses.narrowed(objects, found).definition())
+                    .orElse(null);
             if (target == null) continue;
             modal.body()
                     .add(MatchByField.of(

@@ -83,7 +83,7 @@ final class FilesDialog {
         this.objects = objects;
         this.labels = labels;
         this.changed = changed;
-        List<Property> properties = objects.get().dataClass().definition().properties();
+        List<Property> properties = objects.get().properties(objects.get().dataClass(), Grant.Operation.CREATE);
         fields = new ValueFields(properties, Json.object(), Property::required, labels.references());
         fields.getElement().addEventListener("change", _ -> lookUpAll());
         replace.setValue(objects.get().may(Grant.Operation.UPDATE));

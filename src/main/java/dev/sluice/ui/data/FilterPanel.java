@@ -8,6 +8,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.setting.Conditions;
@@ -16,8 +17,8 @@ import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.FormResources;
 import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.form.ValueField;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.FilterableProperties;
 import dev.sluice.value.filter.PropertyPath;
@@ -38,6 +39,7 @@ final class FilterPanel extends Div {
     private final Consumer<JsonNode> changed;
     private final UnsavedDocument typed;
     private final Form form;
+    private final ObjectWork checking;
     private final Div chips = div("row wrap filter-chips");
 
     /** @param first a valid filter */
@@ -50,9 +52,12 @@ final class FilterPanel extends Div {
         this.changed = changed;
         this.objects = objects;
         this.labels = labels;
-        ObjectClass definition = objects.get().dataClass().definition();
-        properties = schema.filterable(definition);
-        typed = new UnsavedDocument(Json.object().set("filter", first.deepCopy()), schema, this::read) {
+        DataClass dataClass = objects.get().dataClass();
+        checking = new ObjectWork(dataClass, this);
+        properties = schema.filterable(dataClass.definition());
+        Schema readable = ReadableClasses.around(objects.get());
+        ObjectClass definition = readable.get(dataClass.name()).definition();
+        typed = new UnsavedDocument(Json.object().set("filter", first.deepCopy()), readable, this::read) {
             @Override
             public Optional<ObjectClass> subjectAt(String place) {
                 return Optional.of(definition);
@@ -84,19 +89,27 @@ final class FilterPanel extends Div {
     private void read() {
         JsonNode filter =
                 typed.document().path("filter").missingAs(Json.array()).deepCopy();
-        try {
-            objects.get().check(new Criteria(filter, Json.array(), ""));
-        } catch (Failure wrong) {
-            // A value that has not been entered yet is no mistake.
-            typed.show(wrong.asProblems().stream()
-                    .map(problem -> problem.path().isEmpty() ? problem.under("/filter") : problem)
-                    .filter(problem -> !typed.document().at(problem.path()).isMissingNode())
-                    .toList());
-            return;
-        }
-        typed.show(List.of());
-        showChips(filter);
-        changed.accept(filter);
+        DirectObjects mine = objects.get();
+        checking.run(
+                () -> {
+                    mine.check(new Criteria(filter, Json.array(), ""));
+                    return filter;
+                },
+                valid -> {
+                    showProblems(List.of());
+                    showChips(valid);
+                    changed.accept(valid);
+                },
+                // A value that has not been entered yet is no mistake.
+                wrong -> showProblems(wrong.asProblems().stream()
+                        .map(problem -> problem.path().isEmpty() ? problem.under("/filter") : problem)
+                        .filter(problem -> !typed.document().at(problem.path()).isMissingNode())
+                        .toList()));
+    }
+
+    private void showProblems(List<Problem> problems) {
+        typed.show(problems);
+        form.refresh();
     }
 
     private void showChips(JsonNode filter) {

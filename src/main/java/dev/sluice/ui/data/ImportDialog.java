@@ -14,6 +14,7 @@ import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.ImportPreview;
@@ -131,7 +132,7 @@ final class ImportDialog {
         found.columns().forEach(column -> columns.add(entry(column)));
         List<String> names = found.columns().stream()
                 .filter(column -> !column.ignored())
-                .flatMap(column -> Stream.ofNullable(column.property()))
+                .flatMap(column -> Stream.ofNullable(column.property()).filter(objects.dataClass()::isWritable))
                 .toList();
         offerUpdating(names);
         List<ImportPreview.Column> unmatched = found.columns().stream()
@@ -234,9 +235,10 @@ final class ImportDialog {
     }
 
     private Select<String> matching(ImportPreview.Column column) {
-        List<String> options = Stream.concat(
-                        Named.names(objects.dataClass().definition().properties()).stream(), Stream.of(LEFT_OUT))
-                .toList();
+        Stream<Property> writable = objects.properties(objects.dataClass(), Grant.Operation.CREATE).stream()
+                .filter(one -> !one.readOnly());
+        List<String> options =
+                Stream.concat(writable.map(Property::name), Stream.of(LEFT_OUT)).toList();
         Select<String> select = Components.select(
                 "Property for " + column.name(), options, column.ignored() ? LEFT_OUT : column.property(), chosen -> {
                     ObjectNode document = hints.document().asObject();

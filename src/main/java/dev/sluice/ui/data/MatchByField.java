@@ -16,7 +16,8 @@ final class MatchByField {
     /** Empty where the reference's class has none, or the caller may not read that. */
     static List<String> keys(DirectObjects objects, Property reference) {
         return objects.readableTarget(reference)
-                .map(target -> Named.names(target.definition().keys()))
+                .map(target -> Named.names(
+                        ReadableClasses.narrowed(objects, target).definition().keys()))
                 .orElse(List.of());
     }
 

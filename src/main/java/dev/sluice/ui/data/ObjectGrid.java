@@ -13,6 +13,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.ui.kit.LoadingPanel;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -22,49 +23,61 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /** A class's objects in rows, which are read as they come into view. */
 final class ObjectGrid extends Grid<JsonNode> {
-    private final DataClass dataClass;
+    private final ClassAccess access;
     private final ReferenceLabels labels;
+    private final Supplier<Criteria> criteria;
     private final CellEditing editing;
-    private final boolean mayUpdate;
+    private final @Nullable ExternalRows external;
+    private String ifNone = "";
 
+    /** @param status says when a connected database's rows are being read, or why they can't be */
     ObjectGrid(
+            ClassAccess access,
             Supplier<DirectObjects> objects,
             ReferenceLabels labels,
             Supplier<Criteria> criteria,
+            LoadingPanel status,
+            Runnable retry,
             Consumer<JsonNode> open) {
+        this.access = access;
         this.labels = labels;
-        DirectObjects mine = objects.get();
-        dataClass = mine.dataClass();
-        mayUpdate = mine.may(Grant.Operation.UPDATE);
-        editing = new CellEditing(this, objects, labels);
+        this.criteria = criteria;
+        DataClass dataClass = access.dataClass();
+        editing = new CellEditing(this, access, objects, labels);
         setClassName("objects");
-        setSelectionMode(mine.may(Grant.Operation.DELETE) ? SelectionMode.MULTI : SelectionMode.NONE);
-        Stream.of(dataClass.definition().fileFacts(), dataClass.definition().properties())
+        setSelectionMode(access.may(Grant.Operation.DELETE) ? SelectionMode.MULTI : SelectionMode.NONE);
+        if (access.showsId()) addColumnFor(dataClass.definition().id()).setFlexGrow(0);
+        Stream.of(dataClass.definition().fileFacts(), access.listedFor(Grant.Operation.READ))
                 .flatMap(List::stream)
                 .forEach(this::addColumnFor);
-        addComponentColumn(object ->
-                        new TimeLabel(Instant.parse(object.path("createdAt").stringValue()), "caption"))
-                .setKey("createdAt")
-                .setHeader("createdAt")
-                .setSortProperty("createdAt")
-                .setWidth("130px")
-                .setFlexGrow(0);
-        addComponentColumn(object -> iconButton("Open", mayUpdate ? "pencil" : "eye", () -> open.accept(object)))
+        if (!dataClass.isExternal())
+            addComponentColumn(object ->
+                            new TimeLabel(Instant.parse(object.path("createdAt").stringValue()), "caption"))
+                    .setKey("createdAt")
+                    .setHeader("createdAt")
+                    .setSortProperty("createdAt")
+                    .setWidth("130px")
+                    .setFlexGrow(0);
+        addComponentColumn(object -> iconButton(
+                        "Open", access.may(Grant.Operation.UPDATE) ? "pencil" : "eye", () -> open.accept(object)))
                 .setHeader(span("unseen", "Open"))
                 .setWidth("52px")
                 .setFlexGrow(0)
                 .setFrozenToEnd(true);
-        setItems(query -> {
-                    List<JsonNode> found = objects.get().range(criteria.get(), query.getOffset(), query.getLimit());
-                    labels.load(dataClass, found);
-                    return found.stream();
-                })
-                .setIdentifierProvider(ObjectClass::idOf);
+        external = dataClass.isExternal() ? new ExternalRows(this, access, objects, labels, status, retry) : null;
+        if (external == null)
+            setItems(query -> {
+                        List<JsonNode> found = objects.get().range(criteria.get(), query.getOffset(), query.getLimit());
+                        labels.load(dataClass, found);
+                        return found.stream();
+                    })
+                    .setIdentifierProvider(ObjectClass::idOf);
         sort(criteria.get()
                 .sort()
                 .valueStream()
@@ -94,22 +107,39 @@ final class ObjectGrid extends Grid<JsonNode> {
         return getSelectedItems().stream().map(ObjectClass::idOf).toList();
     }
 
-    /** Nothing stays selected, as it may no longer be among the rows. */
-    void reload() {
+    /**
+     * Nothing stays selected, as it may no longer be among the rows.
+     *
+     * @param ifNone what it says if there are none
+     */
+    void reload(String ifNone) {
+        this.ifNone = ifNone;
         deselectAll();
-        getDataProvider().refreshAll();
+        readAgain();
     }
 
-    private void addColumnFor(Property property) {
+    void readAgain() {
+        if (external != null) external.load(criteria.get(), ifNone);
+        else {
+            setEmptyStateText(ifNone);
+            getDataProvider().refreshAll();
+        }
+    }
+
+    private Column<JsonNode> addColumnFor(Property property) {
+        String name = property.name();
+        // An object lacks a property that the caller's grants give them only of other objects.
         Function<JsonNode, String> text =
-                object -> Texts.shorten(labels.shown(property, object.path(property.name())), 80);
+                object -> object.has(name) ? Texts.shorten(labels.shown(property, object.path(name)), 80) : "hidden";
         Column<JsonNode> column = addColumn(text::apply)
-                .setKey(property.name())
-                .setHeader(property.name())
+                .setKey(name)
+                .setHeader(name)
+                .setPartNameGenerator(object -> object.has(name) ? null : "hidden-value")
                 .setAutoWidth(true)
                 .setResizable(true);
-        if (mayUpdate && dataClass.isWritable(property.name())) editing.allow(column, property, text);
-        if (property.valueType().hasOrder()) column.setSortProperty(property.name());
+        editing.watch(column, property, text);
+        if (property.valueType().hasOrder()) column.setSortProperty(name);
         if (property.type().isNumber()) column.setTextAlign(ColumnTextAlign.END);
+        return column;
     }
 }

@@ -5,48 +5,75 @@ import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
+import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.data.Change;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.ui.form.ValueField;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Labels for the objects that references point to: the first text property of each, if the caller may read it. */
 public final class ReferenceLabels {
     private static final int OFFERED = 50;
+    private static final int IDS_AT_ONCE = 500;
+    /** How long a screen stands still for a connected database, and how long it then does without. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(5);
+    private static final Pattern NUMBER_STAND_IN = Pattern.compile("(?<!\\d)\\d{16}(?!\\d)");
 
     private final Factory services;
     private final Optional<ZoneId> zone;
-    private final Cache<String, String> byId =
+    private final Supplier<User> caller;
+    /** By the stand-in for a new object's key, what it is called. */
+    private final Map<String, String> standIns = new HashMap<>();
+
+    private volatile Instant pausedUntil = Instant.MIN;
+    private final Cache<ObjectKey, String> byKey =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
 
     private ReferenceLabels(Factory services) {
         this.services = services;
+        caller = services.currentUser().lookup();
         zone = services.zones().chosenFor(services.caller());
     }
 
@@ -59,12 +86,9 @@ public final class ReferenceLabels {
     /** Does nothing for a property that is no reference. */
     void load(Typed property, Stream<JsonNode> values) {
         // A past run's classes may have been renamed or deleted since.
-        if (services.catalog().snapshot().schema().find(property.objectClass()).isEmpty()) return;
-        List<String> ids = values.flatMap(HttpFields::texts)
-                .filter(text -> ValueType.id(text).isPresent())
-                .distinct()
-                .toList();
-        if (!ids.isEmpty()) find(property, _ -> condition("id", "in", Json.of(ids)), ids.size());
+        schema().find(property.objectClass())
+                .ifPresent(target -> loadOwn(
+                        target, values.flatMap(HttpFields::texts).distinct().toList()));
     }
 
     public Schema schema() {
@@ -73,7 +97,10 @@ public final class ReferenceLabels {
 
     /** Looks up the labels of those objects, as far as the caller may read them. */
     public void loadOwn(DataClass dataClass, List<String> ids) {
-        if (!ids.isEmpty()) find(dataClass, _ -> condition("id", "in", Json.of(ids)), ids.size());
+        ids.stream()
+                .filter(id -> dataClass.idIn(Json.of(id)).isPresent() && !standIns.containsKey(id))
+                .gather(Gatherers.windowFixed(IDS_AT_ONCE))
+                .forEach(some -> find(dataClass, _ -> condition("id", "in", Json.of(some)), some.size()));
     }
 
     /** For text that may be the id of an object of any class that the flow works with, such as: the Order "A2". */
@@ -94,42 +121,91 @@ public final class ReferenceLabels {
                         && !find(dataClass, _ -> condition("id", "eq", Json.of(text)), 1)
                                 .isEmpty())
                 .findFirst()
-                .map(dataClass -> "the %s %s".formatted(dataClass.name(), Json.quoted(of(text))));
+                .map(dataClass -> "the %s %s"
+                        .formatted(dataClass.name(), Json.quoted(of(new ObjectKey(dataClass.name(), text)))));
     }
 
     public ValueField.References references() {
         return new ValueField.References(this::search, this::of);
     }
 
-    /** The ids of the objects whose label has this text in it. */
+    /** The ids of the objects whose label has this text in it. People also know a row of a connected database by its key. */
     private List<String> search(Typed reference, String text) {
-        return find(
-                reference,
+        DataClass target = schema().target(reference);
+        List<String> byKey = target.isExternal() && target.idIn(Json.of(text)).isPresent()
+                ? find(target, _ -> condition("id", "eq", Json.of(text)), 1)
+                : List.of();
+        List<String> byLabel = find(
+                target,
                 label -> label.equals("id") || text.isEmpty()
                         ? Json.array()
                         : condition(label, "contains", Json.of(text)),
                 OFFERED);
+        if (target.isExternal() && isPaused())
+            Components.toast("The database is slow or out of reach, so its objects can't be offered right now.");
+        return Stream.concat(byKey.stream(), byLabel.stream()).distinct().toList();
     }
 
-    private List<String> find(Typed reference, Function<String, JsonNode> filter, int limit) {
-        return find(services.catalog().snapshot().schema().target(reference), filter, limit);
+    private boolean isPaused() {
+        return Instant.now().isBefore(pausedUntil);
     }
 
     private List<String> find(DataClass target, Function<String, JsonNode> filter, int limit) {
-        if (!DataGate.isKnownTo(services.caller(), target)) return List.of();
-        String label = target.definition().labelProperty().name();
-        DirectObjects objects = services.data()
-                .directly(services.caller(), services.catalog().snapshot().schema(), target.name());
+        User reader = caller.get().requireActive();
+        if (!DataGate.isKnownTo(reader, target)) return List.of();
+        DirectObjects objects = services.data().directly(reader, schema(), target.name());
         if (!objects.may(Grant.Operation.READ)) return List.of();
-        List<JsonNode> found = objects.range(new Criteria(filter.apply(label), Json.array(), ""), 0, limit);
+        var criteria =
+                new Criteria(filter.apply(objects.labelOf(objects.dataClass()).name()), Json.array(), "");
+        Supplier<List<JsonNode>> read = () -> objects.range(criteria, 0, limit);
+        List<JsonNode> found = target.isExternal() ? unlessSlowOrLost(read) : read.get();
         found.forEach(object -> remember(target, object));
-        return found.stream().map(object -> object.path("id").stringValue()).toList();
+        return found.stream().map(ObjectClass::idOf).toList();
     }
 
-    /** Caches the object's label. The object need not be stored. */
+    /** Without labels a screen still has the ids, so it neither fails nor waits long for them. */
+    private List<JsonNode> unlessSlowOrLost(Supplier<List<JsonNode>> read) {
+        Supplier<Optional<List<JsonNode>>> attempt = () -> Failure.attempt(read);
+        if (UI.getCurrent() == null) return attempt.get().orElse(List.of());
+        if (isPaused()) return List.of();
+        Optional<List<JsonNode>> found = CompletableFuture.supplyAsync(attempt, Thread::startVirtualThread)
+                .completeOnTimeout(Optional.empty(), LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        if (found.isEmpty()) pausedUntil = Instant.now().plus(PAUSE_AFTER_FAILURE);
+        return found.orElse(List.of());
+    }
+
+    /** Caches the object's label: the first text that it has. The object need not be stored. */
     public void remember(DataClass dataClass, JsonNode object) {
-        String id = object.path("id").stringValue();
-        byId.put(id, object.path(dataClass.definition().labelProperty().name()).stringValue(id));
+        ObjectClass definition = dataClass.definition();
+        Property label = definition.labelAmong(definition.properties().stream()
+                .filter(property -> object.has(property.name()))
+                .toList());
+        var key = new ObjectKey(dataClass.name(), ObjectClass.idOf(object));
+        object.path(label.name())
+                .stringValueOpt()
+                .filter(_ -> !label.isId())
+                .ifPresentOrElse(text -> byKey.put(key, text), () -> byKey.invalidate(key));
+    }
+
+    /** For changes that are not saved yet. A key that a connected database will make is a stand-in until then, and nobody should take it for real. */
+    public void markNew(Schema schema, List<Change> changes) {
+        for (Change change : changes) {
+            boolean isExternal = schema.find(change.objectClass())
+                    .filter(DataClass::isExternal)
+                    .isPresent();
+            if (isExternal
+                    && change.before().isNull()
+                    && change.properties().stream()
+                            .noneMatch(name ->
+                                    Json.spliced(change.after().path(name)).equals(change.id())))
+                standIns.put(change.id(), "new " + change.objectClass());
+        }
+    }
+
+    /** The id, or that it is a new object's. */
+    public String idOf(ObjectKey key) {
+        return standIns.getOrDefault(key.id(), key.id());
     }
 
     private static JsonNode condition(String property, String op, JsonNode value) {
@@ -154,16 +230,30 @@ public final class ReferenceLabels {
     }
 
     /** The id itself, if no label is known. */
-    public String of(String id) {
-        return requireNonNullElse(byId.getIfPresent(id), id);
+    public String of(ObjectKey key) {
+        return requireNonNullElse(byKey.getIfPresent(key), idOf(key));
+    }
+
+    private String of(Typed reference, String id) {
+        return of(new ObjectKey(requireNonNullElse(reference.objectClass(), ""), id));
+    }
+
+    public String withoutStandIns(String text) {
+        return standIns.isEmpty()
+                ? text
+                : NUMBER_STAND_IN
+                        .matcher(text)
+                        .replaceAll(found -> standIns.containsKey(found.group())
+                                ? "(%s)".formatted(standIns.get(found.group()))
+                                : found.group());
     }
 
     public String shown(Typed property, JsonNode value) {
         if (property.type() == Type.JSON) return Json.spliced(value);
         return HttpFields.texts(value)
                 .map(text -> property.type() == Type.REFERENCE
-                        ? of(text)
-                        : property.type() == Type.DATETIME ? inZone(text) : text)
+                        ? of(property, text)
+                        : property.type() == Type.DATETIME ? inZone(text) : withoutStandIns(text))
                 .collect(joining(", "));
     }
 

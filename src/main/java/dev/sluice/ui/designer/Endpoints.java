@@ -15,6 +15,7 @@ import dev.sluice.access.ApiKeys;
 import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.SecretRef;
 import dev.sluice.catalog.Catalog;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.trigger.Auth;
@@ -210,7 +211,7 @@ record Endpoints(
         return quoted(start) + "\"$%s\"".formatted(secret.name());
     }
 
-    private static JsonNode sample(Param param) {
+    private JsonNode sample(Param param) {
         if (!param.initialValue().isNull()) return param.initialValue();
         JsonNode one = switch (param.type()) {
             case STRING -> Json.of("Hello");
@@ -219,7 +220,15 @@ record Endpoints(
             case DATE -> Json.of("2027-03-28");
             case DATETIME -> Json.of("2027-03-28T09:00:00Z");
             case ENUM -> Json.of(param.values().getFirst());
-            case REFERENCE -> Json.of(new UUID(0, 0).toString());
+            case REFERENCE ->
+                Json.of(
+                        catalog.snapshot()
+                                        .schema()
+                                        .find(param.objectClass())
+                                        .filter(DataClass::isExternal)
+                                        .isPresent()
+                                ? "1"
+                                : new UUID(0, 0).toString());
             case JSON -> Json.object();
         };
         return param.list() ? Json.array().add(one) : one;

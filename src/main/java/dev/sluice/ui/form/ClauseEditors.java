@@ -123,7 +123,12 @@ final class ClauseEditors {
                 Components.linkButton(
                         "Add sort",
                         "plus",
-                        () -> context.append(Json.object().put("property", ObjectClass.CREATED_AT.name())))));
+                        () -> context.append(Json.object()
+                                .put(
+                                        "property",
+                                        names.isEmpty() || names.contains(ObjectClass.CREATED_AT.name())
+                                                ? ObjectClass.CREATED_AT.name()
+                                                : names.getFirst())))));
         return rows;
     }
 

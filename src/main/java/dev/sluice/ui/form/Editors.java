@@ -91,6 +91,8 @@ final class Editors {
                     (shape, setting) -> setting.isEditedAs(Control.MCP_TARGETS) && shape instanceof Shape.MapOf,
                     TargetEditors::ofMcpTools,
                     false),
+            new Editor(
+                    (_, setting) -> setting.isEditedAs(Control.GRANTED_PROPERTIES), GrantedPropertiesEditor::of, false),
             listOf(TargetPattern.class, TargetEditors::allowed),
             listOf(SkillName.class, SkillEditor::of),
             listOf(Block.class, ListEditors::lanes));
@@ -172,7 +174,8 @@ final class Editors {
         Setting setting = context.setting();
         if (setting.isFlat()
                 || setting.shape().equals(new Shape.Group(Block.class))
-                || setting.isEditedAs(Control.NONE)) return false;
+                || setting.isEditedAs(Control.NONE)
+                || !context.edited().applies(context.place())) return false;
         if (setting.isEditedAs(Control.ONLY_IF_WRONG)) return context.edited().hasProblemAt(context.place());
         if (setting.shape().equals(new Shape.ListOf(new Shape.Group(TargetPattern.class))))
             return !context.given().isMissingNode() || TargetEditors.hasTargets(context);

@@ -24,6 +24,11 @@ public interface FormDocument {
         put(place, typing.read(text));
     }
 
+    /** Whether the setting at that place means anything in this document. */
+    default boolean applies(String place) {
+        return true;
+    }
+
     List<Problem> problems();
 
     /** What to show at the problem's field. */

@@ -160,6 +160,7 @@ final class ListEditors {
     }
 
     private static String title(JsonNode item) {
+        if (item.has("renamedFrom")) return item.path("name").stringValue("New");
         return item.propertyStream()
                 .filter(entry -> entry.getValue().isValueNode())
                 .filter(entry -> !KINDS.contains(entry.getKey()) || item.size() == 1)

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
@@ -31,7 +30,7 @@ import tools.jackson.databind.JsonNode;
 public record ValueField(Component control, Supplier<JsonNode> value) {
 
     /** How to offer the objects that a reference can point to: their ids for a search, and each one's label. */
-    public record References(BiFunction<Typed, String, List<String>> search, UnaryOperator<String> label) {}
+    public record References(BiFunction<Typed, String, List<String>> search, BiFunction<Typed, String, String> label) {}
 
     /** @param label empty where the control stands under a heading, as in a grid */
     public static ValueField of(Typed declared, String label, JsonNode value, References references) {
@@ -68,7 +67,7 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
         if (!many) {
             var box = new ComboBox<String>();
             box.setItems(found);
-            box.setItemLabelGenerator(references.label()::apply);
+            box.setItemLabelGenerator(id -> references.label().apply(declared, id));
             box.setValue(value.stringValue(null));
             box.setClearButtonVisible(true);
             return new ValueField(box, () -> Json.of(box.getValue()));
@@ -76,7 +75,7 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
         var box = new MultiSelectComboBox<String>();
         Set<String> ids = value.valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         box.setItems(found);
-        box.setItemLabelGenerator(references.label()::apply);
+        box.setItemLabelGenerator(id -> references.label().apply(declared, id));
         box.setValue(ids);
         return new ValueField(box, () -> box.getValue().equals(ids) ? value : Json.of(box.getValue()));
     }

@@ -1,5 +1,9 @@
 package dev.sluice.ui.form;
 
+import static java.util.Objects.requireNonNull;
+
+import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.HasHelper;
 import com.vaadin.flow.component.HasValue;
 import com.vaadin.flow.component.html.Div;
 import dev.sluice.value.Json;
@@ -29,6 +33,12 @@ public final class ValueFields extends Div {
 
     public void setReadOnly() {
         fields.values().forEach(field -> ((HasValue<?, ?>) field.control()).setReadOnly(true));
+    }
+
+    public void setReadOnly(String name, String why) {
+        Component control = requireNonNull(fields.get(name)).control();
+        ((HasValue<?, ?>) control).setReadOnly(true);
+        ((HasHelper) control).setHelperText(why);
     }
 
     public ObjectNode values() {

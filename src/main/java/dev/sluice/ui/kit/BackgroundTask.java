@@ -65,6 +65,24 @@ public final class BackgroundTask {
         return background;
     }
 
+    /** Hands the work's result, or its failure, to the screen. */
+    public static <T> BackgroundTask load(
+            Component owner, Supplier<T> work, Consumer<T> done, Consumer<Failure> failed) {
+        return start(owner, background -> {
+            try {
+                T result = work.get();
+                background.show(() -> done.accept(result));
+            } catch (RuntimeException e) {
+                if (MemoryRefusal.asFailure(e) instanceof Failure failure)
+                    background.show(() -> failed.accept(failure));
+                else {
+                    background.show(() -> failed.accept(new Failure(Failure.INTERNAL, "This could not be finished.")));
+                    throw e;
+                }
+            }
+        });
+    }
+
     @FunctionalInterface
     public interface Loader<T> {
         T load() throws InterruptedException;

@@ -45,6 +45,14 @@ public final class ChatWidget extends Component {
                         getElement());
     }
 
+    /** Once a dialog that is closing has given the focus back. */
+    public void focusComposer() {
+        getElement().executeJs("""
+                const focus = () => this.isConnected && (document.querySelector('vaadin-dialog') || !this.shadowRoot ? setTimeout(focus, 20)
+                    : this.shadowRoot.querySelector('textarea').focus());
+                setTimeout(focus)""");
+    }
+
     public ChatWidget with(String flag) {
         getElement().setAttribute(flag, true);
         return this;

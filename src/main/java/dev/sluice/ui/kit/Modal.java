@@ -6,6 +6,7 @@ import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Focusable;
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.dialog.Dialog;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,6 +49,7 @@ public final class Modal extends Dialog {
     private @Nullable Runnable action;
     private @Nullable EditedVersion<?> edited;
     private boolean isGuarded;
+    private @Nullable BackgroundTask awaited;
     private @Nullable Modal discardQuestion;
 
     public Modal(String title, Component... content) {
@@ -164,15 +167,44 @@ public final class Modal extends Dialog {
     }
 
     private void submit() {
-        if (action == null || !isOpened()) return;
+        if (action == null || !isOpened() || awaited != null) return;
         try {
             clearRefusal();
             if (edited != null) edited.requireCurrent();
             action.run();
-            close();
+            if (awaited == null) close();
         } catch (Failure failure) {
             refuse(failure);
         }
+    }
+
+    /**
+     * Ends an action with work that waits for another server. The dialog closes once that has succeeded. Closing it earlier doesn't stop the
+     * work, whose outcome is still told.
+     */
+    public <T> void finishInBackground(String progress, Supplier<T> work, Consumer<T> done) {
+        refusal.add(Components.notice("", "loader-circle", progress + "… Closing this doesn't stop it."));
+        refusal.setVisible(true);
+        refusal.scrollIntoView();
+        awaited = BackgroundTask.load(
+                UI.getCurrent(),
+                work,
+                result -> {
+                    stopWaiting();
+                    done.accept(result);
+                    close();
+                },
+                failure -> {
+                    stopWaiting();
+                    if (!isOpened()) throw failure;
+                    refuse(failure);
+                });
+    }
+
+    private void stopWaiting() {
+        if (awaited != null) awaited.stop();
+        awaited = null;
+        clearRefusal();
     }
 
     /** Runs the action, and returns whether it succeeded. If not, the dialog shows why. */

@@ -42,16 +42,17 @@ record ChangeLabels(ReferenceLabels references, List<Property> properties) {
                 .filter(property -> property.type() == Type.STRING && !property.list())
                 .map(Property::name)
                 .toList();
-        String stored = references.of(change.id());
+        String stored = references.of(change.key());
+        String id = references.idOf(change.key());
         // An approval has only the properties that its tool shows, and the label may not be among those.
-        if (!texts.isEmpty() && !object.has(texts.getFirst()) && !stored.equals(change.id()))
+        if (!texts.isEmpty() && !object.has(texts.getFirst()) && !stored.equals(id))
             return Texts.shorten(stored, MAX_NAME);
 
         String name = setAmong(texts, object)
                 .findFirst()
                 .orElseGet(
                         () -> setAmong(Named.names(properties), object).limit(3).collect(joining(" · ")));
-        return name.isEmpty() ? change.id() : Texts.shorten(name, MAX_NAME);
+        return name.isEmpty() ? id : Texts.shorten(name, MAX_NAME);
     }
 
     private Stream<String> setAmong(List<String> names, JsonNode object) {

@@ -27,6 +27,7 @@ public final class ChangeTable extends Div {
         this.changes = changes;
         this.references = references;
         setClassName("stack");
+        references.markNew(references.schema(), changes);
         showFrom(0);
     }
 
@@ -53,7 +54,7 @@ public final class ChangeTable extends Div {
         JsonNode object = change.object();
         var table = new Element("table")
                 .appendChild(new Element("caption")
-                        .setAttribute("title", change.id())
+                        .setAttribute("title", labels.references().idOf(change.key()))
                         .setText("%s %s “%s”"
                                 .formatted(Texts.label(change.op()), change.objectClass(), labels.nameOf(change))));
         object.forEachEntry((name, value) -> {

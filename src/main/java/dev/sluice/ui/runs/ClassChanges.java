@@ -12,6 +12,7 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.ui.data.ReferenceLabels;
@@ -20,6 +21,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
 import dev.sluice.ui.kit.Icon;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -39,17 +41,16 @@ final class ClassChanges extends Div {
 
     private final DataClass dataClass;
     private final List<Change> changes;
-    private final Map<String, AppliedChanges.Conflict> conflicts;
+    private final Map<ObjectKey, AppliedChanges.Conflict> conflicts;
     private final ReferenceLabels references;
     private final ChangeLabels labels;
     private final List<Property> columns;
     private final ComponentTable rows;
 
-    /** @param conflicts by their objects' ids */
     ClassChanges(
             DataClass dataClass,
             List<Change> changes,
-            Map<String, AppliedChanges.Conflict> conflicts,
+            Map<ObjectKey, AppliedChanges.Conflict> conflicts,
             ReferenceLabels references,
             Component by) {
         this.dataClass = dataClass;
@@ -78,15 +79,19 @@ final class ClassChanges extends Div {
     }
 
     private List<Property> columns() {
-        Property label = dataClass.definition().labelProperty();
+        // A change lacks the properties that its maker may not read.
+        List<Property> known = dataClass.definition().properties().stream()
+                .filter(property ->
+                        changes.stream().anyMatch(change -> change.object().has(property.name())))
+                .toList();
+        Property label = dataClass.definition().labelAmong(known);
         Set<String> changed = changes.stream()
                 .flatMap(change -> change.changed().stream()
                         .filter(name -> change.op().equals("update")
                                 || (change.op().equals("create")
                                         && change.after().hasNonNull(name))))
                 .collect(Collectors.toSet());
-        List<Property> others = Stream.concat(
-                        dataClass.definition().fileFacts().stream(), dataClass.definition().properties().stream())
+        List<Property> others = Stream.concat(dataClass.definition().fileFacts().stream(), known.stream())
                 .filter(property -> !property.equals(label))
                 .toList();
         Set<Property> shown = others.stream()
@@ -119,8 +124,11 @@ final class ClassChanges extends Div {
                     case "delete" -> chip("danger", "trash", "Delete");
                     default -> chip("", "pencil", "Update");
                 });
-        tag.setTitle(change.id());
-        AppliedChanges.Conflict conflict = conflicts.get(change.id());
+        String id = references.idOf(change.key());
+        tag.setTitle(id);
+        // People know a row of their own database by its key.
+        if (dataClass.isExternal()) tag.add(caption(id.equals(change.id()) ? "id " + Texts.shorten(id, 40) : "new"));
+        AppliedChanges.Conflict conflict = conflicts.get(change.key());
         if (conflict != null)
             tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
         return tag;
@@ -136,6 +144,7 @@ final class ClassChanges extends Div {
                     "",
                     line("danger", "old", labels.value(name, change.before(), object)),
                     line("success strong", "new", labels.value(name, object, change.before())));
+        else if (!object.has(name) && !column.equals(columns.getFirst())) cell = div("quiet", span("unset", "hidden"));
         else if (!column.equals(columns.getFirst()))
             cell = div(isUpdate ? "quiet" : "", labels.value(name, object, object));
         else if (column.isId() || !labels.isSet(name, object)) cell = div("strong", new Span(labels.nameOf(change)));
@@ -147,7 +156,7 @@ final class ClassChanges extends Div {
 
     /** The values that someone else has given it since. */
     private JsonNode current(Change change) {
-        AppliedChanges.Conflict conflict = conflicts.get(change.id());
+        AppliedChanges.Conflict conflict = conflicts.get(change.key());
         return conflict == null ? Json.NULL : conflict.current();
     }
 

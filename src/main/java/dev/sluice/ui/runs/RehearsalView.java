@@ -2,14 +2,12 @@ package dev.sluice.ui.runs;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.div;
-import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.H2;
-import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
@@ -18,8 +16,10 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.User;
 import dev.sluice.flow.Event;
 import dev.sluice.rehearsal.ChangeReports;
+import dev.sluice.rehearsal.DatabaseNotes;
 import dev.sluice.rehearsal.Rehearsals;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.journal.Run;
@@ -34,16 +34,16 @@ import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.ErrorNotice;
-import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.LoadingPanel;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /** What a rehearsal would do, and the choice to commit it. */
@@ -85,16 +85,18 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
         private final TimelineSteps steps = new TimelineSteps();
         private final Div bar = div("bar rehearsal-bar");
         private final Div main = div("scroll stack rehearsal");
-        private final Div foot = div("row verdict");
+        private final CommitBar foot;
+        private final LoadingPanel status = new LoadingPanel();
         private final RehearsalSidebar facts;
         private String form = "Table";
 
         RehearsalPage(Run first) {
             id = first.id();
             facts = new RehearsalSidebar(services);
+            foot = new CommitBar(services, steps, this::showOutcome, this::rehearseAgain);
             main.getElement().setAttribute("tabindex", "0");
             setClassName("screen rehearsal-page");
-            add(bar, div("workspace", div("middle", main, foot), facts));
+            add(bar, div("workspace", div("middle", status, main, foot), facts));
             showHead(first);
             showProgress();
             BackgroundTask.follow(this, services.runs().follow(services.caller(), id, 0), events -> {
@@ -148,7 +150,33 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
         }
 
         private void showOutcome() {
-            ChangeReports.Report report = services.reports().report(services.caller(), id);
+            showOutcome(Optional.empty());
+        }
+
+        /** @param refused why the commit has just failed */
+        private void showOutcome(Optional<Failure> refused) {
+            User caller = services.caller();
+            status.load(
+                    "Comparing with the data as it is now",
+                    () -> services.reports().report(caller, id),
+                    report -> {
+                        showReport(report);
+                        refused.ifPresent(failure -> main.addComponentAtIndex(
+                                1, Components.notice("danger", "circle-x", inWords(failure, report))));
+                    });
+        }
+
+        /** A failure names objects by their ids. Where the table shows the conflicts, it has their labels. */
+        private String inWords(Failure refused, ChangeReports.Report report) {
+            if (refused.code().equals(Failure.CONFLICT)
+                    && !report.preview().conflicts().isEmpty())
+                return "Nothing was saved, as the data has changed since the rehearsal.";
+            ReferenceLabels labels = services.labels().create();
+            labels.markNew(report.schema(), report.changes());
+            return labels.withoutStandIns(refused.inWords());
+        }
+
+        private void showReport(ChangeReports.Report report) {
             Run run = report.run();
             main.removeAll();
             String state = switch (run.changes()) {
@@ -165,7 +193,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                             span("quiet", "It used the real model and real data. " + state)),
                     Components.segments("Form", List.of("Table", "JSON"), form, name -> name, name -> {
                         form = name;
-                        showOutcome();
+                        showReport(report);
                     })));
             Failure.Info error = run.error();
             if (error != null)
@@ -178,6 +206,9 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                                 "warning",
                                 "triangle-exclamation-point",
                                 "It saw the data as if an earlier run had been undone. Undo that run before you commit this one, or they will conflict or the work will be done twice."));
+            if (run.changes() == null)
+                DatabaseNotes.ofCommit(report.schema(), report.changes())
+                        .forEach(note -> main.add(Components.notice("", "database", note)));
             steps.lastAgent()
                     .flatMap(TimelineStep::agentOutcome)
                     .map(Event.AgentFinished::lastMessage)
@@ -190,78 +221,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                         Components.value("Changes", "", Json.of(report.changes())),
                         Components.value(
                                 "Calls", "held back", Json.of(report.preview().calls())));
-            showCommitBar(report);
-        }
-
-        private void showCommitBar(ChangeReports.Report report) {
-            int count = report.changes().size();
-            foot.removeAll();
-            foot.setVisible(report.run().changes() == Run.Fate.COMMITTED
-                    || (report.run().changes() == null
-                            && count + report.preview().unseen() > 0));
-            if (report.run().changes() == Run.Fate.COMMITTED) {
-                foot.add(
-                        new Icon("circle-check", "success"),
-                        Components.titled("Committed", "Undo spares the values that someone has changed since."),
-                        button("Undo", "undo-2", () -> services.undoDialog().open(id, steps, this::showOutcome)));
-                return;
-            }
-            int conflicts = report.preview().conflicts().size();
-            String refusal = report.preview().refusal();
-            boolean isClear = conflicts == 0 && refusal == null;
-            NativeButton commit =
-                    primary(count == 0 ? "Commit" : "Commit " + Texts.count(count, "change"), "check", this::commit);
-            if (isClear)
-                foot.add(
-                        new Icon("shield-check", "success"),
-                        Components.titled(
-                                "No one has changed these values since the rehearsal",
-                                "Commit saves all of them or none, and can be undone. It sends nothing."));
-            else
-                foot.add(
-                        new Icon("triangle-exclamation-point", "warning"),
-                        refusal != null
-                                ? Components.titled("You can't commit this", refusal)
-                                : Components.titled(
-                                        Texts.count(conflicts, "conflict"),
-                                        report.hasBackdrop()
-                                                ? "Undo the earlier run first. If a conflict remains, rehearse again."
-                                                : "The data has moved on since the rehearsal. Rehearse again on what it is now."));
-            foot.add(
-                    button(
-                            "Discard",
-                            "",
-                            () -> runAndRedraw(() -> services.changes().discard(services.caller(), id))),
-                    commit);
-            if (isClear) return;
-            commit.setEnabled(false);
-            commit.removeClassName("primary");
-            if (!report.hasBackdrop()) foot.add(primary("Rehearse again", "flask-conical", this::rehearseAgain));
-        }
-
-        private void commit() {
-            try {
-                runAndRedraw(() -> services.changes().commit(services.caller(), id));
-            } catch (Failure refused) {
-                // Its problems name objects by their ids, and the table now shows each by its label.
-                if (!refused.code().equals(Failure.CONFLICT)
-                        || refused.problems().isEmpty()) throw refused;
-                main.addComponentAtIndex(
-                        1,
-                        Components.notice(
-                                "danger",
-                                "circle-x",
-                                "Nothing was saved, as the data has changed since the rehearsal."));
-            }
-        }
-
-        /** Redraws after a failure too, as that may be due to a conflict that is not shown yet. */
-        private void runAndRedraw(Runnable how) {
-            try {
-                how.run();
-            } finally {
-                showOutcome();
-            }
+            foot.show(report);
         }
 
         private void rehearseAgain() {

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
@@ -43,13 +44,14 @@ final class RunChangesPanel extends Div {
         this.report = report;
         this.steps = steps;
         setClassName("stack");
-        Map<String, AppliedChanges.Conflict> conflicts = new HashMap<>();
-        report.preview().conflicts().forEach(conflict -> conflicts.put(conflict.id(), conflict));
+        Map<ObjectKey, AppliedChanges.Conflict> conflicts = new HashMap<>();
+        report.preview().conflicts().forEach(conflict -> conflicts.put(conflict.key(), conflict));
+        if (report.run().rehearsal()) labels.markNew(report.schema(), report.changes());
 
         report.changes().forEach(change -> labels.remember(report.schema().get(change.objectClass()), change.object()));
         report.changes().stream()
                 // Conflicts first, where a long table would hide them.
-                .sorted(Comparator.comparing(change -> !conflicts.containsKey(change.id())))
+                .sorted(Comparator.comparing(change -> !conflicts.containsKey(change.key())))
                 .collect(Collectors.groupingBy(Change::objectClass, LinkedHashMap::new, Collectors.toList()))
                 .forEach((name, changes) -> add(new ClassChanges(
                         report.schema().get(name),

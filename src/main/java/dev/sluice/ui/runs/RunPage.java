@@ -9,6 +9,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.flow.Event;
 import dev.sluice.rehearsal.ChangeReports;
@@ -22,6 +23,7 @@ import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
+import dev.sluice.ui.kit.LoadingPanel;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
@@ -201,7 +203,18 @@ final class RunPage extends Div {
                     "They are for admins, and for a flow's editors on their own runs, as long as the run has its log.");
         if (!run.status().hasEnded())
             return Components.empty("hourglass", "It has not ended yet", "Its changes are listed here once it has.");
-        ChangeReports.Report report = services.reports().report(services.caller(), run.id());
+        var status = new LoadingPanel();
+        Div place = div("screen", status);
+        User caller = services.caller();
+        UUID id = run.id();
+        status.load(
+                "Comparing with the data as it is now",
+                () -> services.reports().report(caller, id),
+                report -> place.add(changesIn(report)));
+        return place;
+    }
+
+    private Component changesIn(ChangeReports.Report report) {
         var sheet = new RunChangesPanel(services.labels().create(), report, steps);
         if (sheet.getComponentCount() == 0)
             return Components.empty(

@@ -16,6 +16,7 @@ import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunFilter;
 import dev.sluice.run.log.Runs;
@@ -53,10 +54,19 @@ public class RunsView extends Div implements BeforeEnterObserver {
         return link(label, "run", run);
     }
 
-    /** @param by what the id is of: a run, or the parent, automation or object whose runs are listed */
+    /** To the runs that changed that object. */
+    public static RouterLink link(String label, ObjectKey object) {
+        return linkBy(label, "object", object.toString());
+    }
+
+    /** @param by what the id is of: a run, or the parent or automation whose runs are listed */
     public static RouterLink link(String label, String by, UUID id) {
+        return linkBy(label, by, id.toString());
+    }
+
+    private static RouterLink linkBy(String label, String by, String value) {
         var link = new RouterLink(label, RunsView.class);
-        link.setQueryParameters(QueryParameters.of(by, id.toString()));
+        link.setQueryParameters(QueryParameters.of(by, value));
         return link;
     }
 

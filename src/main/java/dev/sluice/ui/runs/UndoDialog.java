@@ -1,13 +1,19 @@
 package dev.sluice.ui.runs;
 
+import static dev.sluice.ui.kit.Components.button;
+import static dev.sluice.ui.kit.Components.div;
+
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.User;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.rehearsal.ChangeReports;
+import dev.sluice.rehearsal.DatabaseNotes;
 import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.LoadingPanel;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
@@ -17,12 +23,23 @@ import java.util.UUID;
 @SpringComponent
 record UndoDialog(CurrentUser currentUser, ChangeReports reports, RunChanges changes, ReferenceLabels.Factory labels) {
     void open(UUID run, TimelineSteps steps, Runnable undone) {
-        ChangeReports.Report report = reports.report(currentUser.get(), run);
+        var status = new LoadingPanel();
+        Modal modal = new Modal("Undo this run", status).extraWide();
+        // Not where Undo is about to appear.
+        modal.getFooter().add(button("Cancel", "", modal::close), div("grow"));
+        User caller = currentUser.get();
+        modal.open();
+        status.load(
+                "Comparing with the data as it is now",
+                () -> reports.report(caller, run),
+                report -> offer(modal, report, steps, undone));
+    }
+
+    private void offer(Modal modal, ChangeReports.Report report, TimelineSteps steps, Runnable undone) {
         ChangeReports.Preview preview = report.preview();
         int spared = preview.conflicts().size();
-        var modal = new Modal(
-                "Undo this run",
-                new Paragraph(
+        modal.body()
+                .add(new Paragraph(
                         report.changes().isEmpty()
                                 ? "It changed no objects that you may see."
                                 : "This puts %s back as before the run."
@@ -41,30 +58,34 @@ record UndoDialog(CurrentUser currentUser, ChangeReports reports, RunChanges cha
                             "",
                             "info",
                             "Email stays sent, and requests stay made. Runs that it started are undone one by one."));
+        DatabaseNotes.ofUndo(report.schema(), report.changes())
+                .forEach(note -> modal.body().add(Components.notice("", "database", note)));
         if (preview.refusal() != null) modal.body().add(Components.notice("danger", "circle-x", preview.refusal()));
         ReferenceLabels references = labels.create();
         modal.body().add(Components.caption("What the run did:"), new RunChangesPanel(references, report, steps));
-        modal.extraWide()
-                .withAction("Undo", () -> {
-                    RunChanges.Undone outcome = changes.undo(currentUser.get(), run);
-                    undone.run();
-                    String title = "Reverted " + Texts.count(outcome.undone(), "object");
-                    if (outcome.conflicts().isEmpty()) Components.toast(title);
-                    Modal.warn(
-                            title + ", and spared these",
-                            outcome.conflicts().stream()
-                                    .map(one -> new Problem(
-                                            "", "%s: %s".formatted(nameOf(one, report, references), one.reason())))
-                                    .toList());
-                })
-                .open();
+        modal.getFooter().removeAll();
+        modal.withAction("Undo", () -> {
+            User caller = currentUser.get();
+            modal.finishInBackground(
+                    "Undoing", () -> changes.undo(caller, report.run().id()), outcome -> {
+                        undone.run();
+                        String title = "Reverted " + Texts.count(outcome.undone(), "object");
+                        if (outcome.conflicts().isEmpty()) Components.toast(title);
+                        Modal.warn(
+                                title + ", and spared these",
+                                outcome.conflicts().stream()
+                                        .map(one -> new Problem(
+                                                "", "%s: %s".formatted(nameOf(one, report, references), one.reason())))
+                                        .toList());
+                    });
+        });
     }
 
     /** An object that was changed in a flow which the reader may not open is not in the report, and gets no label. */
     private static String nameOf(
             AppliedChanges.Conflict conflict, ChangeReports.Report report, ReferenceLabels references) {
         return report.changes().stream()
-                .filter(change -> change.id().equals(conflict.id()))
+                .filter(change -> change.key().equals(conflict.key()))
                 .findFirst()
                 .map(change -> "%s “%s”"
                         .formatted(

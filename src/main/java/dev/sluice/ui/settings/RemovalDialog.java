@@ -26,7 +26,7 @@ import java.util.Set;
 
 /** Asks before something is deleted or deactivated, and first names what uses it. */
 @SpringComponent
-record RemovalDialog(CurrentUser currentUser, Uses uses) {
+public record RemovalDialog(CurrentUser currentUser, Uses uses) {
 
     NativeButton deleteButton(Resource resource, String name, String consequence, Runnable delete, Runnable refresh) {
         return iconButton(

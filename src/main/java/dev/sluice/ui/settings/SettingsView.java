@@ -73,6 +73,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                 ? List.of(
                         "models",
                         "connections",
+                        "databases",
                         "secrets",
                         "users",
                         "rules",
@@ -83,7 +84,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "storage",
                         "installation",
                         "account")
-                : List.of("account", "usage");
+                : services.caller().builds() ? List.of("account", "usage", "databases") : List.of("account", "usage");
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs wrap");
         for (String name : names) {
@@ -110,6 +111,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                 services.secretPages().create(false, refresh).page();
                             case "connections" ->
                                 services.connectionsPage().create(refresh).page();
+                            case "databases" -> services.databasesPage().create();
                             case "rules" ->
                                 new RulesPage(services.currentUser(), services.rules(), services.drafts(), refresh)
                                         .page();
@@ -244,6 +246,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             Storage storage,
             SecretPages.Factory secretPages,
             ConnectionsPage.Factory connectionsPage,
+            DatabasesPage.Factory databasesPage,
             UserPages.Factory userPages,
             ModelDialog.Factory modelDialog,
             RemovalDialog removal)

@@ -13,6 +13,7 @@ import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Store;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntSupplier;
@@ -85,6 +86,18 @@ final class DataDialogs {
                         .press("Save anyway")
                         .sees("Look at these flows")
                         .closes();
+            }),
+            new DialogRow("FollowTableDialog", "follow", it -> {
+                String things = Store.POSTGRESQL.objectClass("{%s}".formatted(PROPERTIES));
+                Store.POSTGRESQL
+                        .database()
+                        .sql(
+                                "alter table \"%s\" drop column title, alter column stock type text, add column delivery_address text",
+                                things);
+                it.open(CLASS + things)
+                        .press("Compare with the table")
+                        .sees("Was integer, and becomes string.")
+                        .actsOnce("Apply", audited(things));
             }),
             new DialogRow("ShareDialog", "share", it -> {
                 String things = things();

@@ -12,6 +12,8 @@ import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.Screen;
+import dev.sluice.testing.Store;
+import dev.sluice.testing.TeamDatabase;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -59,6 +61,24 @@ final class SettingsDialogs {
                                 audited(role),
                                 "70707",
                                 "3.21");
+            }),
+            new DialogRow("DatabaseDialog", "edit", it -> {
+                String name = unique("erp");
+                TeamDatabase server = Store.POSTGRESQL.database();
+                server.connect(name, "reader", server.port(), "{}").ok();
+                it.open("settings?tab=databases")
+                        .press("Edit " + name)
+                        .press("Test")
+                        .sees("It is PostgreSQL")
+                        .press("More settings")
+                        .fill("Timeout seconds", "77")
+                        .merges(
+                                () -> server.connect(name, "reader", server.port(), "{sharedWith: ['analysts']}")
+                                        .ok(),
+                                "databases/" + name,
+                                audited(name),
+                                "77",
+                                "analysts");
             }),
             new DialogRow("ConnectionsPage", "tools", it -> {
                 String name = FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{}");
