@@ -69,7 +69,7 @@ final class BatchWriter {
         count(wanted);
         // Before anything else, or a duplicate value would tell someone with no grant which values exist.
         Write.byClass(Write.Create.class, wanted, (dataClass, creates) -> rows.requireMayCreate(dataClass, creates));
-        Write.byClass(Write.class, wanted, (dataClass, _) -> requireWritable(dataClass));
+        Write.byClass(Write.class, wanted, (dataClass, _) -> store.requireWritable(dataClass));
         Write.byClass(
                 Write.Update.class,
                 wanted,
@@ -96,18 +96,12 @@ final class BatchWriter {
         return writes;
     }
 
-    private void requireWritable(DataClass dataClass) {
-        store.whyReadOnly(dataClass).ifPresent(why -> {
-            throw Failure.permission(why);
-        });
-    }
-
     /** One batch of a larger deletion. The caller checks the references to these objects, and the constraints, before it commits. */
     List<Change> deleteUnchecked(DataClass from, List<String> ids) {
         List<Write> deletes =
                 ids.stream().<Write>map(id -> new Write.Delete(from, id)).toList();
         count(deletes);
-        requireWritable(from);
+        store.requireWritable(from);
         rows.lock(from, deletes, Grant.Operation.DELETE);
         return write(deletes, false).stream().map(this::change).toList();
     }

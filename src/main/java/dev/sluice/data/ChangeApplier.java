@@ -93,6 +93,7 @@ final class ChangeApplier {
         changes.forEach(change -> byClass.computeIfAbsent(dataClass(change), _ -> new ArrayList<>())
                 .add(change.id()));
         byClass.forEach((dataClass, ofClass) -> {
+            store.requireWritable(dataClass);
             PropertyGrants readable = grants.properties(dataClass, Grant.Operation.READ);
             List<Filter> mayRead = new ArrayList<>(List.of(grants.allowing(dataClass, Grant.Operation.READ)));
             mayRead.addAll(readable.tests());

@@ -74,6 +74,12 @@ public interface DataStore {
         return Optional.empty();
     }
 
+    default void requireWritable(DataClass dataClass) {
+        whyReadOnly(dataClass).ifPresent(why -> {
+            throw Failure.permission(why);
+        });
+    }
+
     /** Whether an object can be found by its id. One without a key has an id only to tell it from the others in a list. */
     default boolean hasKey(DataClass dataClass) {
         return true;

@@ -72,21 +72,9 @@ public final class DirectObjects {
             int offset = Page.position(after);
             return Page.of(range(criteria, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
         }
-        List<JsonNode> found = access().find(query(criteria, 0, limit + 1, after == null ? null : cursor(after)));
-        return Page.of(found, limit, last -> last.path("createdAt").stringValue("") + "_" + ObjectClass.idOf(last));
-    }
-
-    private JsonNode cursor(String after) {
-        String[] parts = after.split("_", 2);
-        try {
-            if (parts.length != 2) throw Page.badCursor();
-            if (dataClass.isExternal()) return Json.object().put("id", id(parts[1]));
-            return Json.object()
-                    .set("createdAt", ObjectClass.CREATED_AT.accept(Json.of(parts[0]), ValueType.Spelling.EXACT))
-                    .put("id", id(parts[1]));
-        } catch (Failure _) {
-            throw Page.badCursor();
-        }
+        List<JsonNode> found = access().find(
+                        query(criteria, 0, limit + 1, after == null ? null : ObjectCursor.read(dataClass, after)));
+        return Page.of(found, limit, ObjectCursor::after);
     }
 
     public List<JsonNode> range(Criteria criteria, int offset, int limit) {
@@ -200,13 +188,7 @@ public final class DirectObjects {
 
     public void requireMayCreate() {
         grants.get().requireMayCreate(dataClass);
-        requireWritable();
-    }
-
-    private void requireWritable() {
-        whyReadOnly().ifPresent(why -> {
-            throw Failure.permission(why);
-        });
+        store().requireWritable(dataClass);
     }
 
     public Write.Create creation(JsonNode values, ValueType.Spelling spelling) {
@@ -243,7 +225,7 @@ public final class DirectObjects {
      * @param expected the number that someone has agreed to, if they have
      */
     public long deleteAll(Criteria criteria, @Nullable Long expected) {
-        requireWritable();
+        store().requireWritable(dataClass);
         if (!may(Grant.Operation.DELETE))
             throw Failure.permission("You may not delete a %s.".formatted(dataClass.name()));
         Query query = query(criteria, 0, 0, null);

@@ -4,7 +4,6 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,7 +12,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -93,9 +91,39 @@ final class WriteOrder {
     }
 
     private void delete(List<Write> deletes, Map<ObjectKey, Write> deleted) {
-        Rounds rounds = Rounds.of(deletes, write -> targets(write, before.apply(write), _ -> true, deleted));
-        for (List<Write> round : rounds.all().reversed())
+        WriteRounds rounds = WriteRounds.of(deletes, write -> targets(write, before.apply(write), _ -> true, deleted));
+        // Objects that refer to each other first lose the references that they can do without.
+        Write.byClass(
+                Write.class,
+                rounds.inCycles(),
+                (dataClass, some) -> store.update(
+                        dataClass,
+                        some.stream()
+                                .<JsonNode>map(write -> unset(
+                                        Json.object().put("id", write.id()),
+                                        optionalTo(deleted, write, before.apply(write))))
+                                .toList()));
+        WriteRounds untied = WriteRounds.of(
+                rounds.inCycles(), write -> targets(write, before.apply(write), Property::required, deleted));
+        for (List<Write> round : Stream.concat(rounds.ordered().stream(), untied.all().stream())
+                .toList()
+                .reversed())
             Write.byClass(Write.class, round, (dataClass, some) -> store.delete(dataClass, Write.ids(some)));
+    }
+
+    /** Those of the object's references to these that it can do without. */
+    private static ObjectNode optionalTo(Map<ObjectKey, Write> among, Write write, JsonNode object) {
+        return Json.copy(object)
+                .retain(Named.names(write.dataClass().references().stream()
+                        .filter(reference -> !reference.required()
+                                && !reference.readOnly()
+                                && ObjectKey.behind(reference, object).anyMatch(among::containsKey))
+                        .toList()));
+    }
+
+    private static ObjectNode unset(ObjectNode object, JsonNode properties) {
+        properties.propertyNames().forEach(object::putNull);
+        return object;
     }
 
     private void update(List<Write> updates) {
@@ -110,16 +138,12 @@ final class WriteOrder {
     }
 
     private void insert(List<Write> creates, Map<ObjectKey, Write> created) {
-        Rounds rounds = Rounds.of(creates, write -> targets(write, objectOf(write), _ -> true, created));
+        WriteRounds rounds = WriteRounds.of(creates, write -> targets(write, objectOf(write), _ -> true, created));
         rounds.ordered().forEach(round -> insertRound(round, _ -> Json.object()));
         // Objects that refer to each other are inserted without the references that they can do without, and get them
         // afterwards.
-        Function<Write, ObjectNode> postponed = write -> Json.copy(objectOf(write))
-                .retain(Named.names(write.dataClass().references().stream()
-                        .filter(reference -> !reference.required()
-                                && ObjectKey.behind(reference, objectOf(write)).anyMatch(created::containsKey))
-                        .toList()));
-        Rounds.of(rounds.inCycles(), write -> targets(write, objectOf(write), Property::required, created))
+        Function<Write, ObjectNode> postponed = write -> optionalTo(created, write, objectOf(write));
+        WriteRounds.of(rounds.inCycles(), write -> targets(write, objectOf(write), Property::required, created))
                 .all()
                 .forEach(round -> insertRound(round, postponed));
         Write.byClass(
@@ -135,12 +159,9 @@ final class WriteOrder {
 
     private void insertRound(List<Write> round, Function<Write, ObjectNode> leftUnset) {
         Write.byClass(Write.class, round, (dataClass, some) -> {
-            List<JsonNode> objects = new ArrayList<>();
-            for (Write write : some) {
-                ObjectNode object = ids.follow(dataClass, objectOf(write));
-                leftUnset.apply(write).propertyNames().forEach(object::putNull);
-                objects.add(object);
-            }
+            List<JsonNode> objects = some.stream()
+                    .<JsonNode>map(write -> unset(ids.follow(dataClass, objectOf(write)), leftUnset.apply(write)))
+                    .toList();
             List<String> got = store.insert(dataClass, objects, restores);
             for (int i = 0; i < some.size(); i++) ids.put(some.get(i).key(), got.get(i));
         });
@@ -148,47 +169,5 @@ final class WriteOrder {
 
     private static JsonNode objectOf(Write create) {
         return ((Write.Create) create).object();
-    }
-
-    /**
-     * @param ordered each refers only to objects of earlier rounds
-     * @param inCycles those that are in a cycle of references, or refer to one
-     */
-    private record Rounds(List<List<Write>> ordered, List<Write> inCycles) {
-        static Rounds of(List<Write> writes, Function<Write, Stream<Write>> targets) {
-            Map<ObjectKey, Integer> positions = new HashMap<>();
-            writes.forEach(write -> positions.put(write.key(), positions.size()));
-            int[] waitsFor = new int[writes.size()];
-            Map<Integer, List<Integer>> waiting = new HashMap<>();
-            for (int i = 0; i < writes.size(); i++)
-                for (Write target : targets.apply(writes.get(i)).toList()) {
-                    Integer position = positions.get(target.key());
-                    if (position == null) continue;
-                    waitsFor[i]++;
-                    waiting.computeIfAbsent(position, _ -> new ArrayList<>()).add(i);
-                }
-            List<List<Write>> ordered = new ArrayList<>();
-            List<Integer> ready = IntStream.range(0, writes.size())
-                    .filter(i -> waitsFor[i] == 0)
-                    .boxed()
-                    .toList();
-            while (!ready.isEmpty()) {
-                ordered.add(ready.stream().map(writes::get).toList());
-                List<Integer> next = new ArrayList<>();
-                for (int done : ready)
-                    for (int other : waiting.getOrDefault(done, List.of())) if (--waitsFor[other] == 0) next.add(other);
-                ready = next.stream().sorted().toList();
-            }
-            return new Rounds(
-                    ordered,
-                    IntStream.range(0, writes.size())
-                            .filter(i -> waitsFor[i] > 0)
-                            .mapToObj(writes::get)
-                            .toList());
-        }
-
-        List<List<Write>> all() {
-            return Stream.concat(ordered.stream(), Stream.of(inCycles)).toList();
-        }
     }
 }

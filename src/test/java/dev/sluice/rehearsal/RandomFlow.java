@@ -4,6 +4,7 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 
+import dev.sluice.testing.Store;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Random;
@@ -29,11 +30,11 @@ final class RandomFlow {
     }
 
     /** With three objects in each lane, of which the last refers to the first. */
-    static String objectClass() {
+    static String objectClass(Store store) {
         String name = unique("Thing");
-        ADMIN.apply("classes", json("""
+        ADMIN.apply("classes", store.placed(json("""
                 {name: '%1$s', properties: [{name: 'key', type: 'string', unique: true}, {name: 'lane', type: 'integer'},
-                  {name: 'n', type: 'integer'}, {name: 'parent', type: 'reference', class: '%1$s'}]}""", name)).ok();
+                  {name: 'n', type: 'integer'}, {name: 'parent', type: 'reference', class: '%1$s'}]}""", name).asObject())).ok();
         for (int lane : LANES) {
             JsonNode first = Json.NULL;
             for (int n = 0; n < 3; n++) {

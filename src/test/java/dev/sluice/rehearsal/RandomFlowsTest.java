@@ -8,6 +8,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.RefundAgent;
+import dev.sluice.testing.Store;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
 import java.util.Map;
@@ -16,16 +17,21 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
-/** What holds of any flow. A failure names its seed. */
+/** What holds of any flow, in every store. A failure names its seed. */
 class RandomFlowsTest {
     private static final FakeServer ELSEWHERE = RefundAgent.newBank();
 
-    private static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("sluice.seeds", 10));
+    private static Stream<Arguments> seeds() {
+        long each = Long.getLong("sluice.seeds", 3);
+        return Stream.of(Store.values())
+                .flatMap(store ->
+                        LongStream.range(0, each).mapToObj(seed -> Arguments.of(store, store.ordinal() * each + seed)));
     }
 
     private static TestFlow flow(long seed, boolean races, String objectClass) {
@@ -50,9 +56,9 @@ class RandomFlowsTest {
 
     @ParameterizedTest
     @MethodSource("seeds")
-    void rehearsingAndCommittingEqualsARealRun(long seed) {
-        String real = RandomFlow.objectClass();
-        String rehearsed = RandomFlow.objectClass();
+    void rehearsingAndCommittingEqualsARealRun(Store store, long seed) {
+        String real = RandomFlow.objectClass(store);
+        String rehearsed = RandomFlow.objectClass(store);
         List<String> start = state(real);
         JsonNode run = flow(seed, false, real).run();
         FinishedRun rehearsal = FinishedRun.rehearsalOf(flow(seed, false, rehearsed));
@@ -72,8 +78,8 @@ class RandomFlowsTest {
 
     @ParameterizedTest
     @MethodSource("seeds")
-    void aRunWhoseBranchesRaceReplaysTheSameAndIsUndoneToTheStart(long seed) {
-        String objectClass = RandomFlow.objectClass();
+    void aRunWhoseBranchesRaceReplaysTheSameAndIsUndoneToTheStart(Store store, long seed) {
+        String objectClass = RandomFlow.objectClass(store);
         Supplier<Set<JsonNode>> objects = () -> ADMIN.objects(objectClass)
                 .valueStream()
                 .<JsonNode>map(object -> object.asObject().without(List.of("updatedAt", "updatedBy")))

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -140,5 +141,25 @@ public record TeamDatabase(String name, boolean isPostgres, int port, String own
             case "datetime" -> isPostgres ? "timestamptz" : "datetime(6)";
             default -> property.path("type").stringValue();
         };
+    }
+
+    /** The classes that it proposes for these tables, by their tables' names. */
+    public static Map<String, ObjectNode> proposed(String database, String... tables) {
+        Map<String, ObjectNode> classes = new LinkedHashMap<>();
+        App.ADMIN
+                .post("databases/" + database + "/classes", Json.object().set("tables", Json.of(tables)))
+                .ok()
+                .path("classes")
+                .forEach(made -> classes.put(made.at("/table/name").stringValue(), made.asObject()));
+        return classes;
+    }
+
+    /** Applies them as they are proposed, and gives their names. */
+    public static List<String> classes(String database, String... tables) {
+        JsonNode classes = Json.of(proposed(database, tables).values());
+        App.ADMIN
+                .post("apply", Json.object().put("format", 1).set("classes", classes))
+                .ok();
+        return Documents.each(classes, "name");
     }
 }

@@ -24,7 +24,7 @@ record ExternalAggregate(ExternalReads reads, RowSql row, Aggregate aggregate) {
     List<Aggregate.Group> of(Query query) {
         PropertyPath by = aggregate.groupBy();
         PropertyPath of = aggregate.property();
-        boolean isText = of != null && RowSql.isText(of.last());
+        boolean isText = of != null && PropertySql.isText(of.last());
         boolean countsRows =
                 of == null || (of.steps().size() == 1 && of.last().name().equals("id"));
         Sql value = of == null || countsRows ? Sql.of("1") : row.value(of);
@@ -65,7 +65,7 @@ record ExternalAggregate(ExternalReads reads, RowSql row, Aggregate aggregate) {
 
     /** A collation may take texts that differ for the same. */
     private boolean isGroupedAsText(PropertyPath by) {
-        return RowSql.isText(by.last())
+        return PropertySql.isText(by.last())
                 || row.columnAt(by)
                         .filter(column -> column.kind() != ColumnInfo.Kind.TEXT)
                         .isEmpty();

@@ -2,9 +2,11 @@ package dev.sluice.data.external;
 
 import dev.sluice.data.sql.Sql;
 import dev.sluice.value.Json;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
@@ -29,7 +31,13 @@ record KeySql(MappedTable table, TextSql texts, String alias) {
                                                 key.get(i).spelled(one.get(i)).orElseThrow())
                                         .toList())))
                 : Sql.join(", ", keys.stream().map(this::row).toList());
-        return Sql.format("({}) in ({})", columns(), wanted);
+        List<Sql> conditions = new ArrayList<>(List.of(Sql.format("({}) in ({})", columns(), wanted)));
+        // A collation may take other spellings for the same.
+        IntStream.range(0, key.size())
+                .filter(i -> key.get(i).column().collation() != null)
+                .forEach(i -> conditions.add(texts.isAmong(
+                        key.get(i), alias, keys.stream().map(one -> one.get(i)).collect(Collectors.toSet()))));
+        return RowSql.and(conditions);
     }
 
     /** In the order of {@link #order}. Nothing comes after what is no id. */

@@ -25,7 +25,7 @@ final class RowOrder {
         for (MappedColumn column : row.table().columns()) {
             Sql value = row.value(PropertyPath.of(column.property()));
             boolean isText =
-                    RowSql.isText(column.property()) || column.property().type() == Type.JSON;
+                    PropertySql.isText(column.property()) || column.property().type() == Type.JSON;
             keys.add(new By(isText ? row.texts().exact(value) : value, false, false));
         }
     }
@@ -42,7 +42,7 @@ final class RowOrder {
         boolean nullable = !isPlain || (column.orElseThrow().column().nullable() && !path.isFlag());
         boolean isKeyText = path.last().type() == Type.REFERENCE
                 && column.filter(MappedColumn::isNumber).isEmpty();
-        if (RowSql.isText(path.last())) value = row.texts().folded(value);
+        if (PropertySql.isText(path.last())) value = row.texts().folded(value);
         else if (isKeyText) value = row.texts().exact(value);
         else if (keys.isEmpty()
                 && isPlain

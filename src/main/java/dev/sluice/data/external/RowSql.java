@@ -7,9 +7,6 @@ import dev.sluice.data.classes.Schema;
 import dev.sluice.data.external.ColumnInfo.Kind;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
-import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
@@ -127,7 +124,7 @@ final class RowSql {
         return joined(" and ", parts, TRUE, FALSE);
     }
 
-    private static Sql or(List<Sql> parts) {
+    static Sql or(List<Sql> parts) {
         return joined(" or ", parts, FALSE, TRUE);
     }
 
@@ -149,7 +146,8 @@ final class RowSql {
         return switch (test.op()) {
             case NE -> not(has(test.property(), 0, Op.EQ, test.values()));
             case IS_EMPTY ->
-                isPlain(test.property()) && !isTextOrJson(test.property().last())
+                isPlain(test.property())
+                                && !PropertySql.isTextOrJson(test.property().last())
                         ? Sql.format("{} is null", own(test.property().last()))
                         : not(has(test.property(), 0, Op.IS_NOT_EMPTY, test.values()));
             default -> has(test.property(), 0, test.op(), test.values());
@@ -166,7 +164,8 @@ final class RowSql {
     private Sql has(PropertyPath path, int step, Op op, Set<JsonNode> values) {
         Typed property = path.steps().get(step);
         Sql shown = grantedProperties().of(property).map(this::granted).orElse(TRUE);
-        if (step == path.steps().size() - 1) return and(List.of(shown, holds(property, op, values)));
+        if (step == path.steps().size() - 1)
+            return and(List.of(shown, new PropertySql(key(), property).holds(op, values)));
         RowSql target = target(property);
         Sql wanted = and(List.of(target.isReachedBy(path, step), target.has(path, step + 1, op, values)));
         if (wanted.equals(FALSE)) return FALSE;
@@ -207,60 +206,8 @@ final class RowSql {
         return Sql.format("{} = {}", texts.exact(to.value(target.alias)), texts.exact(from.value(alias)));
     }
 
-    private Sql holds(Typed property, Op op, Set<JsonNode> values) {
-        MappedColumn column = table.column(property).orElse(null);
-        Sql value = own(property);
-        if (op == Op.IS_NOT_EMPTY) {
-            if (property.type() == Type.JSON)
-                return Sql.format(
-                        "replace({}, ' ', '') not in ('[]', 'null') and {} <> '\"\"'",
-                        texts.exact(value),
-                        texts.exact(value));
-            return isTextOrJson(property)
-                    ? Sql.format("{} <> ''", texts.exact(value))
-                    : Sql.format("{} is not null", value);
-        }
-        boolean isFlag = PropertyPath.of(property).isFlag();
-        if (op == Op.EQ || op == Op.IN) {
-            if (column == null)
-                return key().isAmong(values.stream().map(JsonNode::stringValue).toList());
-            Sql unset = isFlag && values.contains(Json.of(false)) ? Sql.format("{} is null", value) : FALSE;
-            return or(List.of(texts.isAmong(column, alias, values), unset));
-        }
-        JsonNode given = values.iterator().next();
-        if (op == Op.CONTAINS) return texts.contains(value, given.stringValue());
-        String comparison = "{} "
-                + switch (op) {
-                    case LT -> "<";
-                    case LTE -> "<=";
-                    case GT -> ">";
-                    default -> ">=";
-                }
-                + " {}";
-        if (isTextOrJson(property))
-            return Sql.format(comparison, texts.folded(value), texts.exact(Sql.param(Texts.fold(given.stringValue()))));
-        if (column == null || (property.type() == Type.REFERENCE && !column.isNumber()))
-            return Sql.format(comparison, texts.exact(value), texts.exact(Sql.param(given.stringValue())));
-        // An id that is no number comes after all that are.
-        return column.spelled(given)
-                .map(text -> Sql.format(comparison, isFlag ? asFlag(value) : value, column.compared(text)))
-                .orElseGet(() -> op == Op.LT || op == Op.LTE ? Sql.format("{} is not null", value) : FALSE);
-    }
-
-    static boolean isText(Typed property) {
-        return property.type() == Type.STRING || property.type() == Type.ENUM;
-    }
-
-    private static boolean isTextOrJson(Typed property) {
-        return isText(property) || property.type() == Type.JSON;
-    }
-
-    private static Sql asFlag(Sql value) {
-        return Sql.format("coalesce({}, false)", value);
-    }
-
     private Sql own(Typed property) {
-        return table.column(property).map(column -> column.value(alias)).orElseGet(key()::asText);
+        return new PropertySql(key(), property).value();
     }
 
     /** Null where a reference on the way is unset or leads to an object that the caller can't read, and where a property is not granted. */
@@ -270,7 +217,7 @@ final class RowSql {
 
     /** The SQL equivalent of {@link PropertyPath#comparedIn}. */
     Sql compared(PropertyPath path) {
-        return value(path, 0, path.isFlag() ? RowSql::asFlag : UnaryOperator.identity());
+        return value(path, 0, path.isFlag() ? PropertySql::asFlag : UnaryOperator.identity());
     }
 
     private Sql value(PropertyPath path, int step, UnaryOperator<Sql> last) {

@@ -57,7 +57,6 @@ final class DefaultLiveStep implements LiveStep {
     private final FramePosition position;
     private final String name;
     private @Nullable DSLContext transaction;
-    private @Nullable ExternalTransaction elsewhere;
     private @Nullable DataWriter data;
     private @Nullable ChildRuns children;
     private @Nullable Consumer<DSLContext> pendingWrite;
@@ -113,16 +112,16 @@ final class DefaultLiveStep implements LiveStep {
         return new ChangeListener.Cause(run.id(), origin().depth(), flows());
     }
 
+    /** Its data is then that transaction's. */
     void saveIn(ExternalTransaction other) {
-        elsewhere = other;
+        data = service(DataGate.class)
+                .insideFlow(caller(), flow().catalog().schema(), new SqlSession(sql()), other, run.id());
     }
 
     private DataWriter openData() {
         DataGate gate = service(DataGate.class);
         Schema schema = flow().catalog().schema();
-        Supplier<DataWriter> real = () -> elsewhere == null
-                ? gate.insideFlow(caller(), schema, new SqlSession(sql()), cause())
-                : gate.insideFlow(caller(), schema, new SqlSession(sql()), elsewhere, run.id());
+        Supplier<DataWriter> real = () -> gate.insideFlow(caller(), schema, new SqlSession(sql()), cause());
         return switch (run.mode()) {
             case RunMode.Durable _ -> real.get();
             case RunMode.Ephemeral _ ->

@@ -70,9 +70,10 @@ final class ExternalSave implements AutoCloseable {
     }
 
     void journalOutcome(Consumer<DSLContext> journal) {
-        run.committer().commitWith(journal, sql -> {
-            if (noted != null) new UnconfirmedSaves(sql, run.id()).remove(step, noted);
-        });
+        run.lock()
+                .run(() -> run.committer().commitWith(journal, sql -> {
+                    if (noted != null) new UnconfirmedSaves(sql, run.id()).remove(step, noted);
+                }));
         noted = null;
     }
 
