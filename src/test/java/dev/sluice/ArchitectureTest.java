@@ -225,7 +225,7 @@ class ArchitectureTest {
         assertThat(usersOf(type -> type.isEquivalentTo(DataStore.class)).map(ArchitectureTest::layerOf))
                 .containsOnly("data");
         assertThat(callersOf(DataStore.class, "<init>").map(ArchitectureTest::fileOf))
-                .containsOnly("DataGate", "PostgresStore");
+                .containsOnly("DataGate", "PostgresStore", "ExternalStore");
     }
 
     @Test

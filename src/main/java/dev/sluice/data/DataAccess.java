@@ -1,7 +1,6 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
@@ -43,17 +42,7 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
 
     @Override
     public SqlResult query(SqlQuery query) {
-        // A property that no grant lists is no column, so that * stands for the others.
-        List<SqlQuery.Table> tables = query.tables().stream()
-                .map(table -> new SqlQuery.Table(
-                        table.dataClass(),
-                        table.properties().stream()
-                                .filter(property -> grants.may(table.dataClass(), Grant.Operation.READ, property))
-                                .toList(),
-                        table.filter()))
-                .toList();
-        return new SqlRunner(new GrantedSqlSource(store.sqlSource(grants.readFilters()), grants))
-                .run(new SqlQuery(query.text(), tables, query.params(), query.maxRows()));
+        return new SqlRunner(new GrantedSqlSource(store.sqlSource(grants.readFilters()), grants)).run(query);
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Finds the properties marked gdpr that a recording has values of. */
 final class PersonalData {
@@ -40,6 +41,18 @@ final class PersonalData {
                         Stream.of("before", "after")
                                 .forEach(side -> look.accept(item.path("class").stringValue(""), item.path(side)));
                 }));
+        // Which column of a query's result came from which property is not recorded, so all that it could read count.
+        recording
+                .exchanges()
+                .flatMap(exchange -> exchange.request()
+                        .path("tables")
+                        .valueStream()
+                        .filter(_ -> exchange.gate().equals(Exchange.QUERY)))
+                .forEach(table -> {
+                    ObjectNode readable = Json.object();
+                    table.path("properties").forEach(name -> readable.put(name.stringValue(), true));
+                    look.accept(table.path("class").stringValue(""), readable);
+                });
         // A data change's trigger hands over a whole object.
         Trigger.watchedBy(context.action())
                 .forEach(watched ->

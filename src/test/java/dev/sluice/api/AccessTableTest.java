@@ -15,8 +15,11 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
+import dev.sluice.testing.Store;
+import dev.sluice.testing.TeamDatabase;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.Waits;
+import dev.sluice.value.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -92,6 +95,27 @@ class AccessTableTest {
                             .stringValue();
                 case "mcp" ->
                     FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{sharedWith: ['%s']}".formatted(TEAM));
+                case "database" -> {
+                    String connection = unique("erp");
+                    Store.POSTGRESQL
+                            .database()
+                            .connect(
+                                    connection,
+                                    "reader",
+                                    Store.POSTGRESQL.database().port(),
+                                    "{sharedWith: ['%s']}".formatted(TEAM))
+                            .ok();
+                    yield connection;
+                }
+                case "databaseUrl" ->
+                    Store.POSTGRESQL.database().url(Store.POSTGRESQL.database().port());
+                case "databasePassword" -> TeamDatabase.PASSWORD;
+                case "table" ->
+                    Store.POSTGRESQL
+                            .database()
+                            .tableFor(unique("Row"), Json.array())
+                            .path("name")
+                            .stringValue();
                 case "rule" -> id(ADMIN.post("rules", fill("{flow: '{flow}', effect: 'tag'}")));
                 case "flow" -> flow();
                 case "class", "fileClass" -> objectClass(name.equals("fileClass"));

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -110,9 +111,10 @@ public record BindingLabels(Frame frame) {
         if (label.isVouched() || !Scalars.hasText(value)) return label.isVouched() ? label : Label.VOUCHED;
         if (isTrustedProperty(path, scope)) return new Label(Label.Trust.VOUCHED, true);
         for (JsonNode object : Json.items(value)) {
-            JsonNode trusted = trustedValues(object, scope);
+            List<JsonNode> stored = trustedValues(object, scope).toList();
             object.forEachEntry((name, shown) -> {
-                if (Json.same(trusted.path(name), shown)) Scalars.in(shown).forEach(vouched::add);
+                if (stored.stream().anyMatch(trusted -> Json.same(trusted.path(name), shown)))
+                    Scalars.in(shown).forEach(vouched::add);
             });
         }
         return label;
@@ -125,17 +127,17 @@ public record BindingLabels(Frame frame) {
                     new Expression.Path(path.source(), path.name(), path.steps().subList(0, i)).in(scope);
             String property = path.steps().get(i);
             return object.has(property)
-                    && Json.same(trustedValues(object, scope).path(property), object.get(property));
+                    && trustedValues(object, scope)
+                            .anyMatch(trusted -> Json.same(trusted.path(property), object.get(property)));
         });
     }
 
-    private JsonNode trustedValues(JsonNode object, Scope scope) {
-        if (!object.path("id").isString()) return Json.object();
+    /** Of each object in scope that has its id. Those of a connected database's classes may share one. */
+    private Stream<JsonNode> trustedValues(JsonNode object, Scope scope) {
+        if (!object.path("id").isString()) return Stream.empty();
         return DataSourceAccess.inScope(frame.context(), scope).stream()
                 .flatMap(source -> source.find(ObjectClass.idOf(object)).stream()
-                        .map(tracked -> tracked.trustedValues(source.dataClass())))
-                .findFirst()
-                .orElseGet(Json::object);
+                        .map(tracked -> tracked.trustedValues(source.dataClass())));
     }
 
     /** What an action that a node calls with that template of params is told. Nothing if it has no agent. */

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -55,13 +57,20 @@ public record Reading(
                     .map(found -> found.trustedValues(dataClass))
                     .orElseGet(Json::object);
             for (Map.Entry<String, JsonNode> property : object.properties()) {
-                if (property.getKey().equals(ObjectClass.ID.name()) || !Scalars.hasText(property.getValue())) continue;
+                if (isMadeId(property) || !Scalars.hasText(property.getValue())) continue;
                 boolean isStored = Json.same(trusted.path(property.getKey()), property.getValue());
                 if (isStored) Scalars.in(property.getValue()).forEach(vouched::add);
                 label = label.and(isStored ? new Label(Label.Trust.NEUTRAL, true) : Label.PRIVATE);
             }
         }
         return new Reading(label, vouched.stream().distinct().toList());
+    }
+
+    /** Another database's key may be any text that someone has typed. */
+    private static boolean isMadeId(Map.Entry<String, JsonNode> property) {
+        String text = property.getValue().stringValue("");
+        return property.getKey().equals(ObjectClass.ID.name())
+                && (Ids.isNumber(text) || ValueType.id(text).isPresent());
     }
 
     /** For one that is not vouched for as a whole. */
