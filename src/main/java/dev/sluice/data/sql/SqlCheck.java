@@ -31,16 +31,15 @@ public final class SqlCheck {
                         .toList())
                 .forEach(name -> examples.put(name, 1));
         var query = new SqlQuery(text, tables, examples, 0);
-        boolean passes = false;
-        for (Dialect dialect : Dialect.values()) {
-            passes |= passes(query, dialect);
-            if (named.stream().allMatch(table -> table.dataClass().database().isEmpty())
-                    && (!named.isEmpty()
-                            || tables.stream()
-                                    .allMatch(table ->
-                                            table.dataClass().database().isEmpty()))) break;
+        boolean passes = passes(query, Dialect.POSTGRESQL);
+        if (!areOwn(named.isEmpty() ? tables : named)) {
+            for (Dialect other : List.of(Dialect.MYSQL, Dialect.MARIADB)) passes |= passes(query, other) && !areOwn(named);
         }
         if (passes) refusals.clear();
+    }
+
+    private static boolean areOwn(Collection<SqlQuery.Table> tables) {
+        return tables.stream().allMatch(table -> table.dataClass().database().isEmpty());
     }
 
     private boolean passes(SqlQuery query, Dialect dialect) {

@@ -1,4 +1,5 @@
 package dev.sluice.ui.form;
+import dev.sluice.flow.setting.SqlClass;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
@@ -27,7 +28,7 @@ final class SelectionEditor {
 
     static Component of(FieldContext context) {
         ObjectClass subject = context.edited().subjectAt(context.place()).orElse(null);
-        if (subject == null) return caption("Choose a data source first.");
+        if (subject == null) return caption(context.edited().partAt(Json.parent(context.place()), SqlClass.class).isPresent() ? "Choose a class first." : "Choose a data source first.");
         Set<String> chosen =
                 context.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         // What is chosen but is no longer the class's stays in view, so that it can be unticked.
