@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
-/** The stored connections (MCP servers and the search provider), cached on every server. */
+/** The stored connections (MCP servers, databases and the search provider), cached on every server. */
 @Component
-class Connections {
+public class Connections {
     private final Cluster cluster;
     private final LoadingCache<String, SortedMap<String, JsonNode>> byKind;
 
@@ -36,7 +36,7 @@ class Connections {
         cluster.onChange(Cluster.Topic.ACCESS, byKind::invalidateAll);
     }
 
-    SortedMap<String, JsonNode> of(String kind) {
+    public SortedMap<String, JsonNode> of(String kind) {
         return byKind.get(kind);
     }
 
@@ -55,7 +55,7 @@ class Connections {
      * @param definition null to delete it
      * @param also is done in the same transaction
      */
-    void set(User admin, String kind, String name, @Nullable JsonNode definition, Consumer<DSLContext> also) {
+    public void set(User admin, String kind, String name, @Nullable JsonNode definition, Consumer<DSLContext> also) {
         cluster.change(Cluster.Topic.ACCESS, sql -> {
             also.accept(sql);
             if (definition == null) {

@@ -22,6 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
  * A change that was made to one object, with all of it before and after.
  *
  * @param added the numbers that were added to and not set. For those, what counts is the difference
+ * @param hidden the properties that its maker may not read. They are here only so that it can be undone
  */
 public record Change(
         @JsonProperty("class") String objectClass,
@@ -30,7 +31,8 @@ public record Change(
         JsonNode before,
         JsonNode after,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Bytes bytes,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> added) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> added,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hidden) {
     private static final Set<String> SET_BY_SLUICE = Set.of("id", "createdAt", "createdBy", "updatedAt", "updatedBy");
 
     /** The ids of a file's content, where that changed too. */
@@ -38,20 +40,38 @@ public record Change(
 
     public Change {
         added = requireNonNullElse(added, List.of());
+        hidden = requireNonNullElse(hidden, List.of());
     }
 
     public Change(String objectClass, String id, String op, JsonNode before, JsonNode after) {
-        this(objectClass, id, op, before, after, null, List.of());
+        this(objectClass, id, op, before, after, null, List.of(), List.of());
     }
 
     public static Change between(
             String objectClass, String id, JsonNode before, JsonNode after, @Nullable Bytes bytes) {
         String op = before.isNull() ? "create" : after.isNull() ? "delete" : "update";
-        return new Change(objectClass, id, op, before, after, bytes, List.of());
+        return new Change(objectClass, id, op, before, after, bytes, List.of(), List.of());
     }
 
     public Change adding(Collection<String> names) {
-        return new Change(objectClass, id, op, before, after, bytes, List.copyOf(names));
+        return new Change(objectClass, id, op, before, after, bytes, List.copyOf(names), hidden);
+    }
+
+    Change hiding(Collection<String> names) {
+        return new Change(objectClass, id, op, before, after, bytes, added, List.copyOf(names));
+    }
+
+    /** As its maker may see it. */
+    public Change shown() {
+        if (hidden.isEmpty()) return this;
+        UnaryOperator<JsonNode> narrow =
+                object -> object.isNull() ? object : Json.copy(object).without(hidden);
+        return between(objectClass, id, narrow.apply(before), narrow.apply(after), bytes)
+                .adding(added.stream().filter(name -> !hidden.contains(name)).toList());
+    }
+
+    public ObjectKey key() {
+        return new ObjectKey(objectClass, id);
     }
 
     /** What it adds to that number. */
@@ -87,11 +107,12 @@ public record Change(
 
     public Change inverse() {
         return between(objectClass, id, after, before, bytes == null ? null : new Bytes(bytes.after(), bytes.before()))
-                .adding(added);
+                .adding(added)
+                .hiding(hidden);
     }
 
     public Change withoutBytes() {
-        return new Change(objectClass, id, op, before, after, null, added);
+        return new Change(objectClass, id, op, before, after, null, added, hidden);
     }
 
     /** With the names that the class has now. A property that has been added since has its default. */
@@ -110,7 +131,7 @@ public record Change(
                 .flatMap(name -> now.counterpart(then, then.writable(name)).stream())
                 .map(Property::name)
                 .toList();
-        return new Change(now.name(), id, op, follow.apply(before), follow.apply(after), bytes, addedNow);
+        return new Change(now.name(), id, op, follow.apply(before), follow.apply(after), bytes, addedNow, hidden);
     }
 
     /** The write that makes it. */
@@ -122,7 +143,7 @@ public record Change(
         ObjectNode amounts = Json.object();
         for (String name : changed()) {
             if (added.contains(name)) amounts.set(name, amount(name));
-            else set.set(name, after.get(name));
+            else if (!dataClass.isExternal() || dataClass.isWritable(name)) set.set(name, after.get(name));
         }
         return new Write.Update(dataClass, id, new NewValues(set, amounts), Json.object(), content);
     }

@@ -5,21 +5,29 @@ import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.data.external.ExternalDatabases;
+import dev.sluice.data.external.ExternalStore;
+import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.data.postgres.PostgresFiles;
 import dev.sluice.data.postgres.PostgresStore;
 import dev.sluice.script.Scripts;
 import dev.sluice.server.Database;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.memory.MemoryAccount;
+import dev.sluice.value.memory.Spool;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
@@ -30,13 +38,20 @@ import tools.jackson.databind.JsonNode;
 @Service
 public class DataGate {
     private final Database database;
+    private final ExternalDatabases connected;
     private final Scripts scripts;
     private final TimeZones zones;
 
     private final Supplier<List<ChangeListener>> listeners;
 
     /** @param listeners found when they are first needed, as they use this gate themselves */
-    DataGate(Database database, Scripts scripts, TimeZones zones, ObjectProvider<ChangeListener> listeners) {
+    DataGate(
+            Database database,
+            ExternalDatabases connected,
+            Scripts scripts,
+            TimeZones zones,
+            ObjectProvider<ChangeListener> listeners) {
+        this.connected = connected;
         this.zones = zones;
         this.listeners = SingletonSupplier.of(() -> listeners.stream().toList());
         this.database = database;
@@ -51,22 +66,57 @@ public class DataGate {
     /** In the run's own transaction, which also holds its journal entry. */
     public DataWriter insideFlow(
             User caller, Schema schema, SqlSession transaction, ChangeListener.@Nullable Cause cause) {
-        return access(transaction, grants(caller, schema, false), cause);
+        Grants grants = grants(caller, schema, false);
+        return new RoutedAccess(name -> access(store(name, transaction, schema), transaction, grants, cause));
+    }
+
+    /** For a save in a connected database. Listeners are not told until {@link #announce}. */
+    public DataWriter insideFlow(
+            User caller, Schema schema, SqlSession pool, ExternalTransaction transaction, UUID run) {
+        Grants grants = grants(caller, schema, false);
+        return new RoutedAccess(name -> new DataAccess(
+                name.equals(Optional.of(transaction.database()))
+                        ? store(transaction, pool, schema)
+                        : store(name, pool, schema),
+                grants,
+                run,
+                _ -> {}));
+    }
+
+    /** It connects at its first statement. */
+    public ExternalTransaction begin(String connectedDatabase) {
+        return connected.begin(connectedDatabase);
+    }
+
+    public ExternalTransaction.Outcome outcome(ExternalTransaction.Receipt receipt) {
+        return connected.outcome(receipt);
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
     public DataWriter insideRehearsal(User caller, Schema schema, SqlSession session, UUID run, StagedChanges stage) {
-        return new RehearsalAccess(store(session, schema), grants(caller, schema, false), run, stage);
+        Grants grants = grants(caller, schema, false);
+        return new RoutedAccess(name -> new RehearsalAccess(name, store(name, session, schema), grants, run, stage));
     }
 
-    /**
-     * Applies those of a run's changes that have no conflict, under the caller's present grants. Listeners are not told until {@link #announce}.
-     *
-     * @param then the classes as the changes know them
-     */
-    public AppliedChanges apply(
-            SqlSession transaction, User caller, Schema then, Schema now, List<Change> changes, UUID run) {
-        return new ChangeApplier(store(transaction, now), grants(caller, now, false), run).apply(changes, then);
+    /** Applies those of a run's changes in Sluice's own database that have no conflict. Listeners are not told until {@link #announce}. */
+    public AppliedChanges apply(SqlSession transaction, ChangesToApply wanted) {
+        return apply(store(Optional.empty(), transaction, wanted.now()), wanted);
+    }
+
+    /** The same in a connected database. */
+    public AppliedChanges apply(ExternalTransaction transaction, ChangesToApply wanted) {
+        return apply(store(transaction, database.session(), wanted.now()), wanted);
+    }
+
+    /** What would come of them in a connected database. No write is sent there. */
+    public AppliedChanges tryOut(String connectedDatabase, ChangesToApply wanted) {
+        return store(Optional.of(connectedDatabase), database.session(), wanted.now())
+                .rolledBack(staged -> apply(staged, wanted));
+    }
+
+    private AppliedChanges apply(DataStore store, ChangesToApply wanted) {
+        return new ChangeApplier(store, grants(wanted.caller(), wanted.now(), false), wanted.run(), wanted.undoes())
+                .apply(wanted.changes(), wanted.then());
     }
 
     public void announce(
@@ -78,12 +128,49 @@ public class DataGate {
         return new Grants(caller, schema, scripts, zones.installation(), direct);
     }
 
-    DataStore store(SqlSession session, Schema schema) {
-        return new PostgresStore(session, schema);
+    /**
+     * A connected database's store is only for reading, and for writes that are rolled back.
+     *
+     * @param name nothing for Sluice's own
+     */
+    DataStore store(Optional<String> name, SqlSession session, Schema schema) {
+        return name.isEmpty()
+                ? new PostgresStore(session, schema)
+                : new ExternalStore(connected.client(name.get()), null, session.timeLimitSeconds(), schema);
     }
 
-    DataAccess access(SqlSession session, Grants grants, ChangeListener.@Nullable Cause cause) {
-        return access(store(session, grants.schema()), session, grants, cause);
+    private DataStore store(ExternalTransaction transaction, SqlSession session, Schema schema) {
+        return new ExternalStore(
+                connected.client(transaction.database()), transaction, session.timeLimitSeconds(), schema);
+    }
+
+    /** From outside any flow. If the work throws, nothing is saved. */
+    <T> T inTransaction(DataClass dataClass, Grants grants, Function<DataAccess, T> work) {
+        SqlSession pool = database.session();
+        Optional<String> name = dataClass.database();
+        if (name.isEmpty())
+            return pool.inTransaction(
+                    session -> work.apply(access(store(name, session, grants.schema()), session, grants, null)));
+        var saved = new Spool();
+        T result;
+        try (ExternalTransaction transaction = begin(name.get())) {
+            result = work.apply(new DataAccess(
+                    store(transaction, pool, grants.schema()),
+                    grants,
+                    null,
+                    changes -> changes.forEach(saved::addLine)));
+            transaction.commit();
+        }
+        // Only now, so that no connection of our own waits for that database. It is saved, so nothing may be refused.
+        try (var _ = MemoryAccount.NONE.enter()) {
+            saved.lines(Change.class)
+                    .gather(Gatherers.windowFixed(Page.MAX_SIZE))
+                    .forEach(changes -> database.transaction(sql -> {
+                        announce(new SqlSession(sql), grants.schema(), changes, null);
+                        return true;
+                    }));
+        }
+        return result;
     }
 
     /** @param session where listeners write what follows from a save */
@@ -92,27 +179,39 @@ public class DataGate {
         return new DataAccess(store, grants, run, changes -> announce(session, grants.schema(), changes, cause));
     }
 
-    /** Tells which of these objects match the filter and are readable to the caller inside a flow. They need not be stored any more. */
-    public Predicate<JsonNode> readableMatching(
+    /**
+     * Gives each of these objects as the caller sees it inside a flow, or nothing if they may not read it or it doesn't match the filter. They
+     * need not be stored any more.
+     */
+    public Function<JsonNode, Optional<JsonNode>> shownIfMatching(
             User caller,
             Schema schema,
             DataClass dataClass,
             Filter filter,
             List<JsonNode> objects,
             SqlSession transaction) {
-        Filter granted = grants(caller, schema, false).allowing(dataClass, Grant.Operation.READ);
+        Grants grants = grants(caller, schema, false);
+        Filter granted = grants.allowing(dataClass, Grant.Operation.READ);
+        PropertyGrants properties = grants.properties(dataClass, Grant.Operation.READ);
         BiFunction<Filter, User, PropertyPath.Referenced> load =
                 (by, reader) -> insideFlow(reader, schema, transaction, null)
                         .referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
         // A grant's own conditions follow references to any object, readable or not.
         PropertyPath.Referenced behindGrant = load.apply(granted, caller.unrestricted());
         PropertyPath.Referenced behindFilter = load.apply(filter, caller);
-        return object -> granted.matches(object, behindGrant) && filter.matches(object, behindFilter);
+        return object -> Optional.of(object)
+                .filter(_ -> granted.matches(object, behindGrant))
+                .<JsonNode>map(_ -> Json.copy(object)
+                        .without(properties.refused(properties.tests().stream()
+                                .map(test -> test.matches(object, behindGrant))
+                                .toList())))
+                .filter(shown -> filter.matches(shown, behindFilter));
     }
 
     /** For a flow. Only stored files have passages, so a rehearsal doesn't find those that it has staged. */
     public Passages passages(User caller, Schema schema, SqlSession session, DataClass files, Filter filter) {
-        return access(session, grants(caller, schema, false), null).passages(files, filter);
+        return access(store(files.database(), session, schema), session, grants(caller, schema, false), null)
+                .passages(files, filter);
     }
 
     /** From outside any flow. */

@@ -5,6 +5,7 @@ import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.server.LongWork;
 import dev.sluice.server.ObjectLocks;
@@ -65,20 +66,21 @@ public final class DirectObjects {
         return dataClass;
     }
 
-    /** In creation order the cursor names the last object, so a page costs the same however far in it is. */
+    /** Without a sort the cursor names the last object, so a page costs the same however far in it is. */
     public Page<JsonNode> list(Criteria criteria, @Nullable String after, int limit) {
-        if (!criteria.sort().isEmpty() || !criteria.fullText().isEmpty()) {
+        if (!criteria.sort().isEmpty() || !criteria.fullText().isEmpty() || !hasKey()) {
             int offset = Page.position(after);
             return Page.of(range(criteria, offset, limit + 1), limit, _ -> String.valueOf(offset + limit));
         }
-        List<JsonNode> found = access(pool).find(query(criteria, 0, limit + 1, after == null ? null : cursor(after)));
-        return Page.of(found, limit, last -> last.path("createdAt").stringValue() + "_" + ObjectClass.idOf(last));
+        List<JsonNode> found = access().find(query(criteria, 0, limit + 1, after == null ? null : cursor(after)));
+        return Page.of(found, limit, last -> last.path("createdAt").stringValue("") + "_" + ObjectClass.idOf(last));
     }
 
     private JsonNode cursor(String after) {
-        String[] parts = after.split("_", -1);
+        String[] parts = after.split("_", 2);
         try {
             if (parts.length != 2) throw Page.badCursor();
+            if (dataClass.isExternal()) return Json.object().put("id", id(parts[1]));
             return Json.object()
                     .set("createdAt", ObjectClass.CREATED_AT.accept(Json.of(parts[0]), ValueType.Spelling.EXACT))
                     .put("id", id(parts[1]));
@@ -88,7 +90,7 @@ public final class DirectObjects {
     }
 
     public List<JsonNode> range(Criteria criteria, int offset, int limit) {
-        return access(pool).find(query(criteria, offset, limit, null));
+        return access().find(query(criteria, offset, limit, null));
     }
 
     /**
@@ -107,7 +109,7 @@ public final class DirectObjects {
                         classesOn(current.allowing(read, Grant.Operation.READ).paths())))
                 .distinct()
                 .toList();
-        gate.store(pool, schema).inSnapshot(classes, snapshot -> {
+        store().inSnapshot(classes, snapshot -> {
             var bulk = new BulkAccess(gate.access(snapshot, pool, current, null));
             bulk.forEachPage(query, page -> reader.accept(page, bulk));
         });
@@ -123,7 +125,7 @@ public final class DirectObjects {
     }
 
     public long count(Criteria criteria) {
-        return access(pool).count(query(criteria, 0, 0, null));
+        return access().count(query(criteria, 0, 0, null));
     }
 
     private Query query(Criteria criteria, int offset, int limit, @Nullable JsonNode after) {
@@ -140,7 +142,7 @@ public final class DirectObjects {
     /** People see a reference as its object's label, so that is what it sorts by. */
     private PropertyPath toLabel(PropertyPath path) {
         return readableTarget(path.last())
-                .map(target -> path.then(target.definition().labelProperty()))
+                .map(target -> path.then(labelOf(target)))
                 .orElse(path);
     }
 
@@ -152,28 +154,59 @@ public final class DirectObjects {
         if (!dataClass.isFile())
             throw new Failure(
                     Failure.NOT_FOUND, dataClass.name() + " is no file class, so its objects have no content.");
-        return access(pool).unloaded(dataClass, get(id), null);
+        return access().unloaded(dataClass, get(id), null);
     }
 
     /** Throws what a read would: the criteria are wrong, or need a class that the caller has no grant for. */
     public void check(Criteria criteria) {
-        var _ = access(pool).find(query(criteria, 0, 0, null));
+        var _ = access().find(query(criteria, 0, 0, null));
     }
 
     /** Whether the caller has any grant for that, whatever objects it covers. */
     public boolean may(Grant.Operation operation) {
-        return grants.get().may(dataClass, operation);
+        return grants.get().may(dataClass, operation)
+                && (operation == Grant.Operation.READ || whyReadOnly().isEmpty());
+    }
+
+    /** Why nobody can change its objects, if nobody can. */
+    public Optional<String> whyReadOnly() {
+        return store().whyReadOnly(dataClass);
+    }
+
+    /** Whether its objects can be found by their ids. */
+    public boolean hasKey() {
+        return store().hasKey(dataClass);
+    }
+
+    /** Those of a class's own properties that any of the caller's grants for that list. */
+    public List<Property> properties(DataClass of, Grant.Operation operation) {
+        Grants current = grants.get();
+        return of.definition().properties().stream()
+                .filter(property -> current.may(of, operation, property))
+                .toList();
+    }
+
+    /** What the caller knows an object of that class by. */
+    public Property labelOf(DataClass of) {
+        return of.definition().labelAmong(properties(of, Grant.Operation.READ));
     }
 
     /** Whether a grant for that covers this object as it is stored. */
     public boolean may(Grant.Operation operation, String id) {
         Filter allowed =
                 Filter.Test.in(ObjectClass.ID, List.of(id)).and(grants.get().allowing(dataClass, operation));
-        return gate.store(pool, schema).count(Query.of(dataClass, allowed, 0), DataStore.ReadFilters.NONE) > 0;
+        return store().count(Query.of(dataClass, allowed, 0), DataStore.ReadFilters.NONE) > 0;
     }
 
     public void requireMayCreate() {
         grants.get().requireMayCreate(dataClass);
+        requireWritable();
+    }
+
+    private void requireWritable() {
+        whyReadOnly().ifPresent(why -> {
+            throw Failure.permission(why);
+        });
     }
 
     public Write.Create creation(JsonNode values, ValueType.Spelling spelling) {
@@ -210,6 +243,7 @@ public final class DirectObjects {
      * @param expected the number that someone has agreed to, if they have
      */
     public long deleteAll(Criteria criteria, @Nullable Long expected) {
+        requireWritable();
         if (!may(Grant.Operation.DELETE))
             throw Failure.permission("You may not delete a %s.".formatted(dataClass.name()));
         Query query = query(criteria, 0, 0, null);
@@ -226,11 +260,11 @@ public final class DirectObjects {
 
     /** If the work fails, all that it has saved is undone. */
     public <T> T inOneTransaction(Function<BulkAccess, T> work) {
-        return pool.inTransaction(session -> work.apply(new BulkAccess(access(session))));
+        return gate.inTransaction(dataClass, grants.get(), access -> work.apply(new BulkAccess(access)));
     }
 
     DataReader reader() {
-        return access(pool);
+        return access();
     }
 
     User caller() {
@@ -238,27 +272,33 @@ public final class DirectObjects {
     }
 
     Change save(Function<DataWriter, Write> write) {
-        return Memory.kept(ObjectLocks.inTurn(() -> pool.inTransaction(session -> {
-            DataWriter writes = access(session);
-            return writes.save(List.of(write.apply(writes)), Ids.now()).getFirst();
-        })));
+        return Memory.kept(ObjectLocks.inTurn(() -> gate.inTransaction(
+                dataClass,
+                grants.get(),
+                writes -> writes.save(List.of(write.apply(writes)), Ids.now())
+                        .getFirst()
+                        .shown())));
     }
 
     private Optional<JsonNode> find(String id) {
-        return access(pool).find(Query.byIds(dataClass, List.of(id))).stream().findFirst();
+        return access().find(Query.byIds(dataClass, List.of(id))).stream().findFirst();
     }
 
     Passages passages() {
         if (!dataClass.isFile()) throw Failure.validation("%s is no file class.".formatted(dataClass.name()));
-        return access(pool).passages(dataClass, Filter.everything());
+        return access().passages(dataClass, Filter.everything());
     }
 
-    private DataAccess access(SqlSession session) {
-        return gate.access(session, grants.get(), null);
+    private DataStore store() {
+        return gate.store(dataClass.database(), pool, schema);
+    }
+
+    private DataAccess access() {
+        return gate.access(store(), pool, grants.get(), null);
     }
 
     private String id(String text) {
-        return gate.store(pool, schema).parseId(text).orElseThrow(() -> missing(text));
+        return dataClass.idIn(Json.of(text)).orElseThrow(() -> missing(text));
     }
 
     private Failure missing(String id) {

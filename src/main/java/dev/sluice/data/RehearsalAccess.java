@@ -10,7 +10,6 @@ import dev.sluice.data.sql.SqlResult;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
-import dev.sluice.value.Type;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import java.time.Instant;
@@ -22,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -31,11 +31,12 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * The data as a rehearsal sees it. Each read and save writes the staged changes to the store, does its real work and rolls all of it
+ * One database as a rehearsal sees it. Each read and save writes the staged changes to the store, does its real work and rolls all of it
  * back, so grants, constraints and searches hold exactly as in a real run. Staged changes that can't affect the outcome are left out,
  * or a loop that saves in each round would take quadratic time.
  */
 final class RehearsalAccess implements DataWriter {
+    private final Optional<String> database;
     private final DataStore store;
     private final Grants grants;
     private final UUID run;
@@ -45,7 +46,8 @@ final class RehearsalAccess implements DataWriter {
     /** What was saved through this instance. It counts as staged only once the journal has recorded it. */
     private final List<Change> saved = new ArrayList<>();
 
-    RehearsalAccess(DataStore store, Grants grants, UUID run, StagedChanges stage) {
+    RehearsalAccess(Optional<String> database, DataStore store, Grants grants, UUID run, StagedChanges stage) {
+        this.database = database;
         this.store = store;
         this.grants = grants;
         this.run = run;
@@ -132,32 +134,43 @@ final class RehearsalAccess implements DataWriter {
     private List<Change> neededToSave(List<Write> writes) {
         Set<DataClass> classes = writes.stream().map(Write::dataClass).collect(Collectors.toSet());
         Stream<DataClass> targets = classes.stream()
-                .flatMap(dataClass -> dataClass.definition().properties().stream())
-                .filter(property -> property.type() == Type.REFERENCE)
+                .flatMap(dataClass -> dataClass.references().stream())
                 .map(grants.schema()::target);
         if (writes.stream().anyMatch(write -> write instanceof Write.Delete || addsToUnique(write))
                 || Stream.concat(classes.stream(), targets).anyMatch(this::grantsFollowReferences))
             return staged.list();
         Set<JsonNode> uniqueValues = new HashSet<>();
-        Deque<JsonNode> toVisit = new ArrayDeque<>();
+        Deque<ObjectKey> toVisit = new ArrayDeque<>();
         for (Write write : writes) {
             JsonNode values =
                     write instanceof Write.Update update ? update.values().set() : ((Write.Create) write).object();
             unique(write.dataClass().name()).forEach(name -> uniqueValues.add(Filter.Test.plain(values.path(name))));
-            toVisit.addAll(List.of(Json.of(write.id()), values));
+            toVisit.add(write.key());
+            if (write instanceof Write.Create)
+                toVisit.add(new ObjectKey(write.dataClass().name(), store.expectedId(write.dataClass(), values)));
+            toVisit.addAll(targets(write.dataClass().name(), values));
         }
         uniqueValues.remove(Json.NULL);
-        staged.where(change -> couldClash(change, uniqueValues)).forEach(change -> toVisit.add(Json.of(change.id())));
-        saved.forEach(change -> toVisit.add(change.object()));
-        Map<String, Change> needed = new HashMap<>();
-        for (JsonNode value; (value = toVisit.poll()) != null; ) {
-            toVisit.addAll(value.values());
-            Change change = value.stringValueOpt().flatMap(staged::get).orElse(null);
+        staged.where(change -> couldClash(change, uniqueValues)).forEach(change -> toVisit.add(change.key()));
+        for (Change change : saved) {
+            toVisit.add(change.key());
+            toVisit.addAll(targets(change.objectClass(), change.object()));
+        }
+        Map<ObjectKey, Change> needed = new HashMap<>();
+        for (ObjectKey key; (key = toVisit.poll()) != null; ) {
+            Change change = staged.get(key).orElse(null);
             // Whatever referred to a deleted object has to be changed with it.
             if (change != null && change.after().isNull()) return staged.list();
-            if (change != null && needed.put(change.id(), change) == null) toVisit.add(change.after());
+            if (change != null && needed.put(key, change) == null)
+                toVisit.addAll(targets(change.objectClass(), change.after()));
         }
         return List.copyOf(needed.values());
+    }
+
+    private List<ObjectKey> targets(String objectClass, JsonNode values) {
+        return grants.schema().get(objectClass).references().stream()
+                .flatMap(reference -> ObjectKey.behind(reference, values))
+                .toList();
     }
 
     private boolean couldClash(Change change, Set<JsonNode> uniqueValues) {
@@ -182,7 +195,9 @@ final class RehearsalAccess implements DataWriter {
     }
 
     private <T> T withRestored(List<Change> needed, Function<DataWriter, T> work) {
-        List<Change> changes = NetChanges.of(Stream.concat(needed.stream(), saved.stream()));
+        List<Change> changes = NetChanges.of(Stream.concat(needed.stream(), saved.stream())
+                .filter(change ->
+                        grants.schema().get(change.objectClass()).database().equals(database)));
         stage.noteRestored(changes.size());
         return store.rolledBack(transaction -> {
             if (!changes.isEmpty()) new BatchWriter(transaction, grants, Instant.EPOCH, run).restore(changes);

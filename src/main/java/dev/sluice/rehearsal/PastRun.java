@@ -151,7 +151,7 @@ final class PastRun {
     /** The changes that the caller may see. */
     List<Change> shownChanges() {
         return changesIn(entries().filter(this::isShown)).stream()
-                .map(Change::withoutBytes)
+                .map(change -> change.shown().withoutBytes())
                 .toList();
     }
 

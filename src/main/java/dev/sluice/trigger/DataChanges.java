@@ -28,7 +28,8 @@ import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -110,7 +111,8 @@ final class DataChanges implements ChangeListener {
                         : List.of(active.unattended(origin(dataClass.name() + " changed", Map.of()), () -> {
                             throw Failure.configuration(outage);
                         }));
-            Predicate<JsonNode> wanted;
+            Function<JsonNode, Optional<JsonNode>> wanted;
+            Function<JsonNode, Optional<JsonNode>> earlier;
             try {
                 RunAs.missingGrant(active.requireAccount(), dataClass).ifPresent(why -> {
                     throw Failure.permission(why);
@@ -122,6 +124,12 @@ final class DataChanges implements ChangeListener {
                                         scripts.resolve(trigger.filter().json().template(), active.values())),
                                 "/filter");
                 wanted = showing(filter, changes.stream().map(Change::object).toList());
+                earlier = showing(
+                        Filter.everything(),
+                        changes.stream()
+                                .map(Change::before)
+                                .filter(JsonNode::isObject)
+                                .toList());
             } catch (Failure failure) {
                 if (failure.code().equals(Failure.INTERNAL)) throw failure;
                 // Someone's broken filter or missing grant must not keep anyone else from saving.
@@ -130,33 +138,23 @@ final class DataChanges implements ChangeListener {
                 }));
             }
 
-            List<Change> firing = changes.stream()
-                    .filter(change -> wanted.test(change.object()))
-                    .toList();
-            Predicate<JsonNode> wasReadable = showing(
-                    Filter.everything(),
-                    firing.stream()
-                            .map(Change::before)
-                            .filter(JsonNode::isObject)
-                            .toList());
-            return firing.stream()
-                    .map(change -> {
-                        JsonNode about = Json.object()
-                                .put("op", change.op())
-                                .set(
-                                        "before",
-                                        change.before().isObject() && wasReadable.test(change.before())
-                                                ? dataClass.withUnsetAsFalse(change.before())
-                                                : Json.NULL);
+            return changes.stream()
+                    .flatMap(change -> wanted.apply(change.object()).stream().map(shown -> {
+                        JsonNode before = Optional.of(change.before())
+                                .filter(JsonNode::isObject)
+                                .flatMap(earlier)
+                                .map(dataClass::withUnsetAsFalse)
+                                .orElse(Json.NULL);
+                        JsonNode about = Json.object().put("op", change.op()).set("before", before);
                         return active.unattended(
                                 origin("%s %sd".formatted(dataClass.name(), change.op()), Map.of("$change", about)),
-                                () -> params(change.object()));
-                    })
+                                () -> params(shown));
+                    }))
                     .toList();
         }
 
-        private Predicate<JsonNode> showing(Filter filter, List<JsonNode> objects) {
-            return data.readableMatching(
+        private Function<JsonNode, Optional<JsonNode>> showing(Filter filter, List<JsonNode> objects) {
+            return data.shownIfMatching(
                     active.requireAccount(), schema, dataClass, filter, objects, new SqlSession(transaction));
         }
 

@@ -33,14 +33,19 @@ public interface Typed extends Named {
     @Nullable
     String description();
 
+    /** A declaration alone doesn't tell what ids its class has, so a reference takes any. {@code Schema.typeOf} knows. */
     default ValueType valueType() {
-        return new ValueType(type(), list(), values(), scale(), schema());
+        return new ValueType(type(), list(), values(), scale(), schema()).withAnyKey(true);
     }
 
     /** The value in its one stored spelling, or a failure that names this and says what it takes. */
     default JsonNode accept(JsonNode value, ValueType.Spelling spelling) {
+        return acceptAs(valueType(), value, spelling);
+    }
+
+    default JsonNode acceptAs(ValueType type, JsonNode value, ValueType.Spelling spelling) {
         try {
-            return valueType().accept(value, spelling);
+            return type.accept(value, spelling);
         } catch (Failure wrong) {
             throw Failure.validation("%s %s.".formatted(name(), wrong.getMessage()));
         }

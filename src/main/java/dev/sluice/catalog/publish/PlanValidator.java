@@ -20,6 +20,7 @@ import dev.sluice.value.shape.ShapeWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -79,6 +80,16 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
                 if (renamed != null) property.asObject().put("class", renamed);
             }
             for (JsonNode grant : json.path("permissions")) {
+                if (grant.has("properties"))
+                    grant.asObject()
+                            .set(
+                                    "properties",
+                                    Json.of(grant.get("properties")
+                                            .valueStream()
+                                            .map(name -> plan.renames
+                                                    .of(dataClass)
+                                                    .getOrDefault(name.stringValue(), name.stringValue()))
+                                            .toList()));
                 if (grant.has("where"))
                     grant.asObject().set("where", plan.renames.followConditions(grant.get("where"), dataClass, schema));
             }
@@ -95,6 +106,7 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
         var problems = place == null ? new Problems() : plan.problems;
         dataClass.definition().check(requireNonNullElse(place, ""), schema, problems);
         if (place != null) requireEditorOfTargets(dataClass, schema);
+        if (place != null) dataClass.database().ifPresent(database -> checkDatabase(dataClass, database, place));
         if (place == null)
             problems.list()
                     .forEach(problem -> plan.breaks(
@@ -103,6 +115,32 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
                             dataClass,
                             new Places(ObjectClass.class, ShapeWriter.write(dataClass.definition())),
                             problem));
+    }
+
+    /** A class reaches whatever the database's account can, so only those it is shared with may make one reach further. */
+    private void checkDatabase(DataClass dataClass, String database, String place) {
+        if (usable.databasesFor(plan.author).contains(database)) return;
+        // Only a warning, so that a bundle can be applied to a new installation before its databases are connected.
+        if (plan.author.isAdmin()) {
+            plan.warnings.add(
+                    place + "/table/database", "The database %s has not been connected yet.".formatted(database));
+            return;
+        }
+        ObjectClass now = dataClass.definition();
+        boolean reachesNoFurther = plan.before
+                .schema()
+                .same(dataClass)
+                .map(DataClass::definition)
+                .filter(was -> Objects.equals(was.table(), now.table()))
+                .filter(was -> now.properties().stream()
+                        .allMatch(property -> was.properties().stream()
+                                .anyMatch(old -> old.columnName().equals(property.columnName())
+                                        && (property.readOnly() || !old.readOnly()))))
+                .isPresent();
+        if (!reachesNoFurther)
+            throw Failure.permission(
+                    "Only an admin, or someone with whom the database %s is shared, may choose the table and the columns of %s."
+                            .formatted(database, now.name()));
     }
 
     /**

@@ -7,6 +7,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
@@ -36,6 +37,7 @@ public final class DataClass implements Named, Shareable {
     private final List<UUID> owners;
     private final List<Property> allProperties;
     private final List<String> booleans;
+    private final List<String> readOnly;
 
     public DataClass(String id, ObjectClass definition, Map<String, String> propertyIds, List<UUID> owners) {
         this.id = id;
@@ -43,6 +45,7 @@ public final class DataClass implements Named, Shareable {
         this.propertyIds = propertyIds;
         this.owners = owners;
         allProperties = definition.allProperties();
+        readOnly = Named.names(allProperties.stream().filter(Property::readOnly).toList());
         booleans = Named.names(allProperties.stream()
                 .filter(property -> PropertyPath.of(property).isFlag())
                 .toList());
@@ -82,6 +85,12 @@ public final class DataClass implements Named, Shareable {
         return new DataClass(id, definition, moved, owners);
     }
 
+    public List<Property> references() {
+        return definition.properties().stream()
+                .filter(property -> property.type() == Type.REFERENCE)
+                .toList();
+    }
+
     public List<Property> searchable() {
         return definition.properties().stream().filter(Property::searchable).toList();
     }
@@ -115,7 +124,18 @@ public final class DataClass implements Named, Shareable {
 
     /** The connected database that has its objects, or nothing if Sluice has them itself. */
     public Optional<String> database() {
-        return Optional.ofNullable(definition.table()).map(ExternalTable::database);
+        return definition.database();
+    }
+
+    public boolean isExternal() {
+        return definition.table() != null;
+    }
+
+    /** The id that a caller means by this value, if it can be one of this class. */
+    public Optional<String> idIn(JsonNode value) {
+        return isExternal()
+                ? ValueType.key(value)
+                : ValueType.id(value.stringValue("")).map(UUID::toString);
     }
 
     public String id() {
@@ -174,7 +194,7 @@ public final class DataClass implements Named, Shareable {
     }
 
     public boolean isWritable(String property) {
-        return propertyIds.containsKey(property);
+        return propertyIds.containsKey(property) && !readOnly.contains(property);
     }
 
     /** Values for some of its own properties, each in its stored spelling. Names every one that is wrong. */
@@ -202,6 +222,7 @@ public final class DataClass implements Named, Shareable {
 
     public Property writable(String name) {
         Optional<Property> property = Named.find(allProperties, name);
+        if (readOnly.contains(name)) throw Failure.validation("%s is read only.".formatted(name));
         if (property.isPresent() && !isWritable(name) && !(isFile() && name.equals(ObjectClass.FILE_NAME.name())))
             throw Failure.validation("%s is set by Sluice and can't be changed.".formatted(name));
         return property.orElseThrow(() -> Failure.validation("%s has no property %s. %s"
@@ -236,6 +257,7 @@ public final class DataClass implements Named, Shareable {
             object.set(property.name(), value);
         }
         problems.throwAs(Failure.VALIDATION);
+        if (isExternal()) return object;
         return object.put("createdAt", now.toString())
                 .put("updatedAt", now.toString())
                 .put("createdBy", by.id().toString())

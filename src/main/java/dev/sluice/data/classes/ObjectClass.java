@@ -17,6 +17,7 @@ import dev.sluice.value.shape.Name;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,7 @@ public record ObjectClass(
         implements Named {
 
     public static final Property ID = Property.builtIn("id", Type.REFERENCE);
+    private static final Property KEY = ID.inExternalTable();
     public static final Property CREATED_AT = Property.builtIn("createdAt", Type.DATETIME);
     public static final Property UPDATED_AT = Property.builtIn("updatedAt", Type.DATETIME);
     // Users' ids are text, since an embedding app's users bring their own.
@@ -60,11 +62,30 @@ public record ObjectClass(
     private static final List<Property> STAMPS = List.of(CREATED_AT, UPDATED_AT, CREATED_BY, UPDATED_BY);
     private static final int MAX_PROPERTIES = 400;
 
+    public ObjectClass {
+        if (table != null)
+            properties = properties.stream().map(Property::inExternalTable).toList();
+    }
+
+    /** Its {@code id}, which takes the ids that this class has. */
+    public Property id() {
+        return table == null ? ID : KEY;
+    }
+
+    /** Sluice adds no column to a table of another database. */
+    public List<Property> stamps() {
+        return table == null ? STAMPS : List.of();
+    }
+
     /** Its own properties and the built-in ones, in the order that an object shows them. */
     public List<Property> allProperties() {
-        return Stream.of(List.of(ID), fileFacts(), properties, STAMPS)
+        return Stream.of(List.of(id()), fileFacts(), properties, stamps())
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    public Optional<String> database() {
+        return Optional.ofNullable(table).map(ExternalTable::database);
     }
 
     public static String idOf(JsonNode object) {
@@ -77,10 +98,14 @@ public record ObjectClass(
 
     /** What people know an object by: its first text, or else its id. */
     public Property labelProperty() {
-        return Stream.concat(fileFacts().stream(), properties.stream())
+        return labelAmong(properties);
+    }
+
+    public Property labelAmong(List<Property> some) {
+        return Stream.concat(fileFacts().stream(), some.stream())
                 .filter(property -> property.type() == Type.STRING && !property.list())
                 .findFirst()
-                .orElse(ID);
+                .orElse(id());
     }
 
     /** The unique properties that can name an object in a sheet, with texts first. */
@@ -93,7 +118,7 @@ public record ObjectClass(
 
     /** What an export names an object by, unless someone chooses: its first key that is no personal data, or else its id. */
     public Property exportKey() {
-        return keys().stream().filter(key -> key.gdpr() == null).findFirst().orElse(ID);
+        return keys().stream().filter(key -> key.gdpr() == null).findFirst().orElse(id());
     }
 
     public static void requireFileName(String name) {
@@ -107,6 +132,7 @@ public record ObjectClass(
         if (properties.size() > MAX_PROPERTIES)
             problems.add(place + "/properties", "A class can have at most %d properties.".formatted(MAX_PROPERTIES));
         Set<String> taken = new HashSet<>();
+        Set<String> columns = new HashSet<>();
         Stream.of(List.of(ID), fileFacts(), STAMPS)
                 .flatMap(List::stream)
                 .forEach(builtIn -> taken.add(Texts.fold(builtIn.name())));
@@ -117,8 +143,19 @@ public record ObjectClass(
                 problems.add(at + "/name", "%s already has a property called %s.".formatted(name, property.name()));
             property.check(at, problems);
             schema.checkReference(property, at, problems);
+            schema.find(property.objectClass())
+                    .filter(target -> !target.database().equals(database()))
+                    .ifPresent(target -> problems.add(
+                            at + "/class",
+                            "%s is in another database than %s, and a reference can't lead there. Keep its id in a string."
+                                    .formatted(target.name(), name)));
+            if (table != null && !columns.add(property.columnName()))
+                problems.add(
+                        at + "/column", "Another property already has the column %s.".formatted(property.columnName()));
         }
+        if (table != null && file) problems.add(place + "/file", "A table in a connected database can't hold files.");
         for (int i = 0; i < permissions.size(); i++) {
+            permissions.get(i).checkProperties(this, place + "/permissions/" + i, problems);
             JsonNode where = permissions.get(i).where();
             String at = place + "/permissions/" + i + "/where";
             Template.check(where, at, BindingClock.after("$user"), problems);

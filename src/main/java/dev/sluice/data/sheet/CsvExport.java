@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.data.BulkAccess;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
@@ -34,7 +35,9 @@ public final class CsvExport {
     public static void to(OutputStream out, DirectObjects objects, Criteria criteria, Map<String, String> matchBy)
             throws IOException {
         ObjectClass definition = objects.dataClass().definition();
-        List<Property> properties = Stream.concat(definition.fileFacts().stream(), definition.properties().stream())
+        List<Property> properties = Stream.concat(
+                        definition.fileFacts().stream(),
+                        objects.properties(objects.dataClass(), Grant.Operation.READ).stream())
                 .toList();
         List<ReferenceColumn> references = ReferenceColumn.allOf(objects, matchBy);
         var text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
@@ -70,7 +73,7 @@ public final class CsvExport {
     }
 
     private static String cell(Property property, JsonNode value) {
-        if (value.isNull()) return property.defaultValue() == null ? "" : CellEscape.UNSET;
+        if (Json.isAbsent(value)) return property.defaultValue() == null ? "" : CellEscape.UNSET;
         if (property.type() == Type.JSON || property.list()) return Json.text(value);
         return value.isString() ? CellEscape.add(value.stringValue(), property) : Json.spliced(value);
     }

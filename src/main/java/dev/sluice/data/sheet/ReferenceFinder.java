@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.BulkAccess;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -51,7 +50,7 @@ final class ReferenceFinder {
     Map<String, List<Match>> findExactly(BulkAccess data, Set<String> texts) {
         Map<String, List<Match>> found = new HashMap<>();
         if (keys.isEmpty()) return found;
-        findBy(ObjectClass.ID, data, texts, found);
+        findBy(requireNonNull(target).definition().id(), data, texts, found);
         Set<String> others = missing(texts, found);
         keys.forEach(key -> findBy(key, data, others, found));
         return found;

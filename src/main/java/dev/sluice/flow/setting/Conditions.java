@@ -26,7 +26,9 @@ import tools.jackson.databind.JsonNode;
 public record Conditions(@Default("[]") Binding<JsonNode> json) implements Checked {
 
     public Filter resolve(Scope scope, DataSourceAccess source) {
-        return FilterReader.of(source.filterable()).in(scope.zone()).filter(resolveJson(scope), "/filter");
+        return FilterReader.of(source.filterable())
+                .in(scope.zone())
+                .filter(source.withSavedIds(resolveJson(scope)), "/filter");
     }
 
     public JsonNode resolveJson(Scope scope) {

@@ -1,11 +1,13 @@
 package dev.sluice.flow.setting;
 
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.check.BindingTarget;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.variable.ArgumentReader;
+import dev.sluice.flow.variable.DataSource;
 import dev.sluice.script.StaticType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -16,6 +18,7 @@ import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Inline;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** What a called action is given, by name. */
@@ -53,11 +56,14 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
         json.template().forEachEntry((name, value) -> {
             Named.find(called.params(), name)
                     .ifPresent(param -> check.requireFits(this, Json.pointer("", name), value, param, spelling));
-            if (Named.find(called.dataSources(), name).isPresent()) checkObjects(name, value, check);
+            Named.find(called.dataSources(), name).ifPresent(source -> checkObjects(source, value, check));
         });
     }
 
-    private void checkObjects(String name, JsonNode value, Check check) {
+    private void checkObjects(DataSource source, JsonNode value, Check check) {
+        String name = source.name();
+        Optional<DataClass> dataClass =
+                check.context().catalog().schema().find(source.objectClass().name());
         check.requireFits(
                 this,
                 Json.pointer("", name),
@@ -66,7 +72,9 @@ public record Params(@Default("{}") Binding<JsonNode> json) {
                         name + " takes objects or their ids",
                         given -> Json.items(given).stream()
                                 .allMatch(item -> item.isObject()
-                                        || ValueType.id(item.stringValue("")).isPresent())));
+                                        || dataClass.stream()
+                                                .allMatch(known ->
+                                                        known.idIn(item).isPresent()))));
         StaticType type = check.typeOf(this, value);
         if ((type instanceof StaticType.ListOf ? type.item() : type) instanceof StaticType.Literal object
                 && (object.properties().containsKey("id")

@@ -24,7 +24,6 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -75,11 +74,7 @@ public record ArgumentReader(
                 .map(TrackedObject::id)
                 .toList();
         Runnable catchUp = () -> {
-            if (ids.isEmpty() || frame.format() == RunFormat.V1) return;
-            frame.step(
-                    "$saved",
-                    scope -> DataSourceAccess.inScope(frame.context(), scope)
-                            .forEach(source -> source.refreshAfterCall(frame.path(), ids)));
+            if (!ids.isEmpty() && frame.format() != RunFormat.V1) SavedElsewhere.afterCall(frame, ids);
         };
         try {
             Arguments returned = inside.action().call(frame, inside, given);
@@ -114,7 +109,7 @@ public record ArgumentReader(
             problems.catching(Json.pointer(place, param.name()), () -> {
                 JsonNode value = Json.isAbsent(given.path(param.name()))
                         ? param.initialValue()
-                        : param.accept(given.get(param.name()), spelling);
+                        : schema.accept(param, given.get(param.name()), spelling);
                 if (param.required() && value.isNull() && !param.hasBoundDefault())
                     throw Failure.validation(param.name() + " is required.");
                 arguments.values().put(param.name(), value);
@@ -158,8 +153,7 @@ public record ArgumentReader(
             throw Failure.validation("A data source can hold at most %s."
                     .formatted(Texts.count(DataSourceAccess.MAX_OBJECTS, "object")));
         List<String> toLoad = items.stream()
-                .flatMap(item -> ValueType.id(idOf(item)).stream())
-                .map(UUID::toString)
+                .flatMap(item -> dataClass.idIn(idOf(item)).stream())
                 .filter(id -> copies(dataClass, id).isEmpty())
                 .toList();
         Map<String, JsonNode> loaded = reads.findByIds(dataClass, toLoad);
@@ -170,7 +164,7 @@ public record ArgumentReader(
 
     private TrackedObject object(
             DataClass dataClass, JsonNode item, Map<String, JsonNode> loaded, ValueType.Spelling spelling) {
-        String id = idOf(item);
+        String id = dataClass.idIn(idOf(item)).orElse(idOf(item).asString(""));
         List<TrackedObject> copies = copies(dataClass, id);
         // Two data sources may each have a copy, with changes of their own.
         Optional<TrackedObject> known = copies.stream()
@@ -178,16 +172,16 @@ public record ArgumentReader(
                 .findFirst()
                 .or(() -> copies.stream().findFirst())
                 .map(TrackedObject::copy)
-                .or(() -> Optional.ofNullable(loaded.get(id.toLowerCase(Locale.ROOT)))
-                        .map(TrackedObject::stored));
-        if (item.isString()) return known.orElseThrow(() -> Failure.notFound(dataClass.name() + " with the id", id));
+                .or(() -> Optional.ofNullable(loaded.get(id)).map(TrackedObject::stored));
+        if (!item.isObject() && (item.isString() || dataClass.isExternal()))
+            return known.orElseThrow(() -> Failure.notFound(dataClass.name() + " with the id", id));
         // A passed object may be out of date, as a loop's item is, so only its id is used.
         if (known.isPresent() && !callerSources.isEmpty()) return known.get();
         return TrackedObject.created(dataClass.newObject(item, spelling, ids.get(), clock.get(), caller), item);
     }
 
-    private static String idOf(JsonNode item) {
-        return (item.isString() ? item : item.path("id")).stringValue("");
+    private static JsonNode idOf(JsonNode item) {
+        return item.isObject() ? item.path("id") : item;
     }
 
     private List<TrackedObject> copies(DataClass dataClass, String id) {

@@ -15,14 +15,15 @@ import dev.sluice.flow.Scope;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterableProperties;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
 import dev.sluice.value.memory.Memory;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -105,7 +106,20 @@ public final class DataSourceAccess {
     }
 
     public Optional<TrackedObject> find(String id) {
-        return contents.find(id);
+        return contents.find(id).or(() -> contents.find(saves.savedId(id)));
+    }
+
+    RunSaves saves() {
+        return saves;
+    }
+
+    /** See {@link RunSaves#withSavedIds}. */
+    public JsonNode withSavedIds(JsonNode value) {
+        return saves.withSavedIds(value);
+    }
+
+    List<TrackedObject> having(Typed property, Set<JsonNode> values) {
+        return contents.having(property.name(), values);
     }
 
     /** Whether the database has it. A copy in another data source may have been saved. */
@@ -115,18 +129,7 @@ public final class DataSourceAccess {
 
     /** Without the pending changes that a copy in another data source has saved. */
     public TrackedObject stillPending(TrackedObject tracked) {
-        return saves.stillPending(tracked);
-    }
-
-    /** Updates these objects with what the action that was called at that path has saved of its copies. */
-    public void refreshAfterCall(String call, List<String> ids) {
-        List<TrackedObject> newer = new ArrayList<>();
-        for (String id : ids)
-            find(id).ifPresent(tracked -> {
-                TrackedObject saved = saves.savedAt(call, tracked);
-                if (!saved.equals(tracked)) newer.add(saved);
-            });
-        if (!newer.isEmpty()) put(newer);
+        return saves.stillPending(dataClass, tracked);
     }
 
     /** Those of its objects that match. The database is asked only about objects that the filter reaches by reference. */
@@ -258,6 +261,10 @@ public final class DataSourceAccess {
 
     void markUpserted(List<String> ids) {
         if (!ids.isEmpty() && format != RunFormat.V1) changes.accept(new Delta.Upserted(ids));
+    }
+
+    void markRenamed(Map<String, String> ids) {
+        if (!ids.isEmpty()) changes.accept(new Delta.Renamed(ids));
     }
 
     private void requireRoom(long objects) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.sluice.data.NewValues;
 import dev.sluice.value.Json;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -22,6 +23,7 @@ public sealed interface Delta {
             case Patch patch -> patch.ids().size();
             case Drop drop -> drop.ids().size();
             case Saved saved -> saved.ids().size();
+            case Renamed renamed -> renamed.ids().size();
             case Edit _, Clear _, Upserted _ -> 0;
         };
     }
@@ -64,6 +66,10 @@ public sealed interface Delta {
     /** The run has upserted these, so it doesn't count as having read them. */
     @JsonTypeName("upserted")
     record Upserted(List<String> ids) implements Delta {}
+
+    /** A connected database has given new objects their ids, which are here by those that they had. */
+    @JsonTypeName("renamed")
+    record Renamed(Map<String, String> ids) implements Delta {}
 
     /** These are in the database as they stand, with these stamps if they were updated. */
     @JsonTypeName("saved")

@@ -167,7 +167,7 @@ public record TrackedObject(
         return new TrackedObject(object, given, names, content, edits.plus(edit), author, isCopy);
     }
 
-    private TrackedObject withValues(JsonNode values) {
+    TrackedObject withValues(JsonNode values) {
         JsonNode merged = Json.copy(object).setAll(values.asObject());
         return new TrackedObject(merged, given, changed, content, edits, author, isCopy);
     }

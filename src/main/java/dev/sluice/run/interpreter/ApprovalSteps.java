@@ -15,7 +15,11 @@ record ApprovalSteps(RunFrame frame) {
             return frame.step(name, Event.ApprovalAnswered.class, _ -> unanswered(nobody.get()))
                     .decision();
         var asked = frame.steps()
-                .write(name + ".asked", Event.ApprovalRequested.class, (scope, _) -> request(scope, question, timeout));
+                .write(
+                        name + ".asked",
+                        Optional.empty(),
+                        Event.ApprovalRequested.class,
+                        (scope, _) -> request(scope, question, timeout));
         var answered = frame.steps()
                 .await(
                         name,

@@ -106,7 +106,7 @@ final class RecordedDataAccess implements DataWriter {
         try {
             List<Change> made = executor.save(writes, now);
             changes.addAll(made);
-            return made;
+            return made.stream().map(Change::shown).toList();
         } catch (Failure failure) {
             // The flow has read the object, so someone must have deleted it or moved it outside the caller's grants.
             throw failure.code().equals(Failure.NOT_FOUND) ? Failure.conflict(failure.getMessage()) : failure;

@@ -80,8 +80,8 @@ sealed class RunFrame implements Frame permits PluginFrame {
     }
 
     @Override
-    public <T> T write(String name, Class<T> type, BiFunction<Scope, DataWriter, T> work) {
-        return StepRetries.retrying(this, name, attempt -> steps().write(attempt, type, work));
+    public <T> T write(String name, Optional<String> database, Class<T> type, BiFunction<Scope, DataWriter, T> work) {
+        return StepRetries.retrying(this, name, attempt -> steps().write(attempt, database, type, work));
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.sluice.value.memory.MemoryScope;
 import dev.sluice.value.memory.TryAgain;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -38,7 +39,8 @@ record StepRunner(RunContext run, FramePosition position) {
         });
     }
 
-    <T> T write(String name, Class<T> type, BiFunction<? super StepScope, DataWriter, T> work) {
+    <T> T write(
+            String name, Optional<String> database, Class<T> type, BiFunction<? super StepScope, DataWriter, T> work) {
         return once(
                 name,
                 Verb.WRITE,
@@ -47,8 +49,8 @@ record StepRunner(RunContext run, FramePosition position) {
                     run.checkpoint(position);
                     var scope = new StepScope(run, position, name, executor);
                     var data = RecordedDataAccess.of(executor);
-                    T result = executor.write(
-                            () -> finish(name, Verb.WRITE, work.apply(scope, data), scope, data.changes()));
+                    Supplier<T> whole = () -> finish(name, Verb.WRITE, work.apply(scope, data), scope, data.changes());
+                    T result = database.isEmpty() ? executor.write(whole) : executor.writeTo(database.get(), whole);
                     run.onSaved(data.changes());
                     apply(scope.staged());
                     return result;

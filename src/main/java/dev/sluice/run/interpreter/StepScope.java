@@ -212,8 +212,9 @@ final class StepScope implements Scope {
     public void set(String variable, JsonNode value, ValueType.Spelling spelling) {
         if (isFinished) throw new IllegalStateException("A Scope can be used only inside its own step.");
         VariableScope variables = position.having(variable);
-        JsonNode accepted =
-                ((Typed) Named.find(variables.locals().declared(), variable).orElseThrow()).accept(value, spelling);
+        var declared =
+                (Typed) Named.find(variables.locals().declared(), variable).orElseThrow();
+        JsonNode accepted = position.context().catalog().schema().accept(declared, value, spelling);
         staged.add(new Entry.Staged(variables.path(), variable, new Delta.Assign(accepted)));
     }
 

@@ -34,6 +34,9 @@ public final class ExchangeCodec {
                                                 : object)
                                         .toList()));
                     case Change[] made when !changes.isEmpty() -> exchange.answered(IntNode.valueOf(made.length));
+                    case Change[] made ->
+                        exchange.answered(
+                                Json.of(Stream.of(made).map(Change::shown).toList()));
                     case null, default -> exchange;
                 })
                 .toList();
@@ -53,7 +56,7 @@ public final class ExchangeCodec {
             else if (exchange.gate().equals(Exchange.CHANGES) && answer.isInt())
                 whole.add(exchange.answered(Json.of(Stream.generate(changes::next)
                         .limit(answer.intValue())
-                        .map(Change::withoutBytes)
+                        .map(change -> change.shown().withoutBytes())
                         .toList())));
             else whole.add(exchange);
         }

@@ -6,7 +6,6 @@ import static dev.sluice.server.jooq.Tables.JOURNAL;
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.Change;
 import dev.sluice.server.SizedReads;
 import java.util.List;
 import java.util.Map;
@@ -90,15 +89,21 @@ public record JournalRows(DSLContext sql, UUID run) implements JournalReader.Sou
         return ChatHistory.read(sql, run);
     }
 
-    /** For what is done with a run after it has ended. The primary key refuses a second entry of the same {@code seq}. */
+    /** For a run that no server has. The primary key refuses a second entry of the same {@code seq}. */
     public void add(Entry entry) {
         new JournalCommit(
                         run,
                         entry.seq(),
                         EntryBatch.bytesOf(entry),
-                        entry.allChanges().stream().map(Change::id).collect(Collectors.toSet()),
+                        entry.allChanges().stream()
+                                .map(change -> change.key().indexed().toString())
+                                .collect(Collectors.toSet()),
                         null)
                 .store(sql);
+    }
+
+    public int nextSeq() {
+        return upTo(Integer.MAX_VALUE).getLast().seq() + 1;
     }
 
     /** For a run that has only been queued. */
@@ -128,11 +133,13 @@ public record JournalRows(DSLContext sql, UUID run) implements JournalReader.Sou
                 .where(RUNS.ID.in(runs), RUNS.INPUT.isNotNull())
                 .execute();
         ChatHistory.forget(transaction, runs.toArray(UUID[]::new));
+        UnconfirmedSaves.forget(transaction, runs.toArray(UUID[]::new));
     }
 
     /** For runs that are being deleted. */
     public static void delete(DSLContext transaction, UUID[] runs) {
         transaction.deleteFrom(JOURNAL).where(JOURNAL.RUN_ID.eq(DSL.any(runs))).execute();
         ChatHistory.forget(transaction, runs);
+        UnconfirmedSaves.forget(transaction, runs);
     }
 }

@@ -10,6 +10,7 @@ import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DataWriter;
 import dev.sluice.data.classes.Schema;
+import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.effect.GatedWebClient;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
@@ -56,6 +57,7 @@ final class DefaultLiveStep implements LiveStep {
     private final FramePosition position;
     private final String name;
     private @Nullable DSLContext transaction;
+    private @Nullable ExternalTransaction elsewhere;
     private @Nullable DataWriter data;
     private @Nullable ChildRuns children;
     private @Nullable Consumer<DSLContext> pendingWrite;
@@ -107,11 +109,20 @@ final class DefaultLiveStep implements LiveStep {
         return data;
     }
 
+    ChangeListener.Cause cause() {
+        return new ChangeListener.Cause(run.id(), origin().depth(), flows());
+    }
+
+    void saveIn(ExternalTransaction other) {
+        elsewhere = other;
+    }
+
     private DataWriter openData() {
         DataGate gate = service(DataGate.class);
         Schema schema = flow().catalog().schema();
-        Supplier<DataWriter> real = () -> gate.insideFlow(
-                caller(), schema, new SqlSession(sql()), new ChangeListener.Cause(run.id(), origin().depth(), flows()));
+        Supplier<DataWriter> real = () -> elsewhere == null
+                ? gate.insideFlow(caller(), schema, new SqlSession(sql()), cause())
+                : gate.insideFlow(caller(), schema, new SqlSession(sql()), elsewhere, run.id());
         return switch (run.mode()) {
             case RunMode.Durable _ -> real.get();
             case RunMode.Ephemeral _ ->

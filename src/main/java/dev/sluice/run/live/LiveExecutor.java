@@ -26,7 +26,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,6 +45,7 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
     private int clockReadings;
     private @Nullable Long activeMs;
     private boolean isMarked;
+    private @Nullable ExternalSave save;
 
     LiveExecutor(LiveRun run, FramePosition position, String name) {
         this.run = run;
@@ -143,14 +143,19 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
     public List<Change> save(List<Write> writes, Instant time) {
         int index = exchanges.size();
         try {
-            // The changes that were made say what was asked for, so only a refused save has to spell that out.
-            return List.of(journaled(
+            List<Change> made = List.of(journaled(
                     new Exchange(Exchange.CHANGES, Json.NULL),
                     () -> step.data().save(writes, time).toArray(Change[]::new)));
+            // The changes mostly say what was asked for. Another database adds to them, and a caller may not see all of
+            // them.
+            if (writes.getFirst().dataClass().isExternal()
+                    || made.stream().anyMatch(change -> !change.hidden().isEmpty()))
+                exchanges.set(index, exchanges.get(index).asking(RequestDescriptions.writes(writes, made)));
+            return made;
         } catch (Failure failure) {
             exchanges.set(
                     index,
-                    new Exchange(Exchange.CHANGES, RequestDescriptions.writes(writes, Map.of())).refused(failure));
+                    new Exchange(Exchange.CHANGES, RequestDescriptions.writes(writes, List.of())).refused(failure));
             throw failure;
         }
     }
@@ -189,6 +194,15 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
     }
 
     @Override
+    public <T> T writeTo(String database, Supplier<T> work) {
+        try (var opened = new ExternalSave(run, database, Entry.key(position.path(), name))) {
+            save = opened;
+            step.saveIn(opened.transaction());
+            return work.get();
+        }
+    }
+
+    @Override
     public <T> T await(Class<T> type, T unrecorded, Function<LiveStep, T> live) {
         run.memory().settle();
         return run.progress().whileWaiting(() -> live.apply(step));
@@ -196,23 +210,45 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
 
     @Override
     public final void finish(StepResult result) {
-        step.pendingWrite()
-                .filter(_ -> result.thrown() == null)
-                .ifPresentOrElse(
-                        write -> run.committer().commitWith(write.andThen(_ -> append(result)), _ -> {}),
-                        () -> append(result));
+        if (save != null && !result.changes().isEmpty()) commitElsewhere(save, result);
+        else if (save != null && save.isNoted()) save.journalOutcome(_ -> append(result));
+        else
+            step.pendingWrite()
+                    .filter(_ -> result.thrown() == null)
+                    .ifPresentOrElse(
+                            write -> run.committer().commitWith(write.andThen(_ -> append(result)), _ -> {}),
+                            () -> append(result));
         // Or a run that crashes its server right after a wait would be taken for one that only waits, again and again.
         if (result.verb() == Entry.Verb.AWAIT && run.isResumed()) run.commit();
     }
 
+    private void commitElsewhere(ExternalSave opened, StepResult result) {
+        try {
+            opened.commit(
+                    run.writer().entry(position, result, effects(result)),
+                    position.context().catalog(),
+                    step.cause(),
+                    () -> append(result));
+        } catch (Failure failure) {
+            // So that a replay is refused where it saves.
+            exchanges.replaceAll(
+                    exchange -> exchange.gate().equals(Exchange.CHANGES) ? exchange.refused(failure) : exchange);
+            throw failure;
+        }
+    }
+
     void append(StepResult result) {
+        run.writer().append(position, result, effects(result));
+        run.touch();
+    }
+
+    private @Nullable RecordedEffects effects(StepResult result) {
         int seq = run.writer().journal().nextSeq();
         var effects = new RecordedEffects(
                 now,
                 activeMs,
                 turns.stream().allMatch(turn -> turn == seq) ? null : turns,
                 exchanges.isEmpty() ? null : ExchangeCodec.encode(exchanges, result.deltas(), result.changes()));
-        run.writer().append(position, result, effects.equals(RecordedEffects.NONE) ? null : effects);
-        run.touch();
+        return effects.equals(RecordedEffects.NONE) ? null : effects;
     }
 }

@@ -6,6 +6,7 @@ import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.StepResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Holds back every effect that is not declared read-only, and says so in the log. */
 final class RehearsalExecutor extends LiveExecutor {
@@ -20,6 +21,12 @@ final class RehearsalExecutor extends LiveExecutor {
         if (effect.isReadOnly()) return super.execute(effect, first);
         held.add(new Event.CallHeld(effect.name(), effect.describe()));
         return effect.standIn();
+    }
+
+    /** Its changes are only staged. */
+    @Override
+    public <T> T writeTo(String database, Supplier<T> work) {
+        return work.get();
     }
 
     @Override

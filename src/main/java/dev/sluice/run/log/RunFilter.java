@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.data.ObjectKey;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -94,8 +95,7 @@ public record RunFilter(
                     .from(JOURNAL)
                     .where(
                             "objects @> array[{0}]",
-                            DSL.val(ValueType.id(object)
-                                    .orElseThrow(() -> Failure.validation("object must be the id of one.")))))));
+                            DSL.val(ObjectKey.parse(object).indexed())))));
         if (model != null) all.add(DSL.condition("jsonb_exists({0}, {1})", RUNS.USAGE, DSL.val(model)));
         if (tag != null) all.add(DSL.val(tag).eq(DSL.any(RUNS.TAGS)).and(mayOpen));
         if (search != null)

@@ -39,8 +39,7 @@ final class ExportButton {
     private static boolean needsChoice(ObjectClass target) {
         return target.keys().size() > 1
                 || (target.keys().size() == 1
-                        && (target.exportKey().equals(ObjectClass.ID)
-                                || !target.exportKey().equals(target.labelProperty())));
+                        && (target.exportKey().isId() || !target.exportKey().equals(target.labelProperty())));
     }
 
     private static void ask(DirectObjects objects, Supplier<Criteria> criteria, List<Property> references) {

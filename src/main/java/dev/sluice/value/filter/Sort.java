@@ -1,5 +1,6 @@
 package dev.sluice.value.filter;
 
+import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
 import java.time.Instant;
@@ -7,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
-/** An order of objects. Unset values come last either way, and ties fall back to creation order. */
+/** An order of objects. Unset values come last either way, and ties fall back to creation order, or else to the order of the keys. */
 public record Sort(List<By> keys) {
     public static final Sort NONE = new Sort(List.of());
 
@@ -22,8 +23,9 @@ public record Sort(List<By> keys) {
                 return key.descending() ? type.compare(b, a) : type.compare(a, b);
             });
         }
-        return order.thenComparing(
-                        object -> Instant.parse(object.path("createdAt").stringValue()))
-                .thenComparing(object -> object.path("id").stringValue());
+        return order.thenComparing(object -> object.has("createdAt")
+                        ? Instant.parse(object.get("createdAt").stringValue())
+                        : Instant.EPOCH)
+                .thenComparing(object -> object.path("id").stringValue(), Ids::compare);
     }
 }

@@ -1,9 +1,14 @@
 package dev.sluice.value.memory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
@@ -86,6 +91,20 @@ public final class Spool extends OutputStream implements Bytes {
                         .setInputStream(open(from))
                         .setMaxCount(length)
                         .get());
+    }
+
+    /** Adds a value as one line of JSON. */
+    public void addLine(Object value) {
+        byte[] json = Json.bytes(value);
+        write(json, 0, json.length);
+        write('\n');
+    }
+
+    /** The values that {@link #addLine} has added, read as they are used. */
+    public <T> Stream<T> lines(Class<T> type) {
+        return new BufferedReader(new InputStreamReader(open(), UTF_8))
+                .lines()
+                .map(line -> Json.MAPPER.readValue(line, type));
     }
 
     @Override

@@ -16,6 +16,7 @@ public @interface EditedAs {
         CLASS_PICKER,
         /** For JSON that is a list of conditions. */
         FILTER,
+        GRANTED_PROPERTIES,
         /** For JSON that is a value of the type that its record declares, such as a param's default. */
         DECLARED_VALUE,
         /** For a map from an MCP server's tools to some of their arguments. */

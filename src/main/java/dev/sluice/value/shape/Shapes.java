@@ -21,8 +21,10 @@ public final class Shapes {
     private static final ClassValue<List<Setting>> SETTINGS = new ClassValue<>() {
         @Override
         protected List<Setting> computeValue(Class<?> type) {
-            List<Setting> settings =
-                    Stream.of(type.getRecordComponents()).map(Shapes::describe).toList();
+            List<Setting> settings = Stream.of(type.getRecordComponents())
+                    .filter(component -> !component.isAnnotationPresent(Derived.class))
+                    .map(Shapes::describe)
+                    .toList();
             settings.forEach(setting -> checkVisibleWhen(setting, settings));
             return settings;
         }

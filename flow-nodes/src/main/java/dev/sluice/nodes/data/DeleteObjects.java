@@ -1,6 +1,7 @@
 package dev.sluice.nodes.data;
 
 import dev.sluice.data.Write;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -16,6 +17,7 @@ import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 @Kind(
@@ -34,7 +36,8 @@ record DeleteObjects(
         implements NodeType, UsesDataSource {
     @Override
     public String run(Frame frame) {
-        int count = frame.write("delete", Integer.class, (scope, database) -> {
+        Optional<String> in = frame.context().classOf(dataSource.name()).flatMap(DataClass::database);
+        int count = frame.write("delete", in, Integer.class, (scope, database) -> {
             DataSourceAccess source = scope.source(dataSource.name());
             List<TrackedObject> found = source.matching(filter.resolve(scope, source), database);
             ObjectClass definition = source.dataClass().definition();

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.agent.tool.data;
 
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -22,8 +21,7 @@ public record DataExposure(DataSourceView view) {
         return context.classOf(tool.dataSource().name())
                 .map(dataClass -> {
                     List<Property> shown = dataClass.allProperties().stream()
-                            .filter(property ->
-                                    tool.selected().contains(property.name()) && !property.equals(ObjectClass.ID))
+                            .filter(property -> tool.selected().contains(property.name()) && !property.isId())
                             .toList();
                     boolean isTrusted = !dataClass.isFile() && shown.stream().allMatch(Property::trusted);
                     List<Target> targets =

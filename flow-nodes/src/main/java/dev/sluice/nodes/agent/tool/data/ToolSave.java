@@ -194,7 +194,7 @@ public record ToolSave(
         for (TrackedObject tracked : objects) {
             JsonNode present = now.get(tracked.id());
             if (present != null && scope.format() != RunFormat.V1)
-                Conflicts.of(functions.onConflict().update(dataClass, source.stillPending(tracked)), present, true)
+                Conflicts.of(functions.onConflict().update(dataClass, source.stillPending(tracked)), present)
                         .forEach(conflicts::add);
             changes.add(
                     change(tracked, present != null ? present : source.isStored(tracked) ? Json.object() : Json.NULL));

@@ -1,0 +1,45 @@
+package dev.sluice.data;
+
+import dev.sluice.access.User;
+import dev.sluice.data.classes.Schema;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * A run's changes, for a commit or an undo under the caller's present grants.
+ *
+ * @param then the classes as the changes know them
+ * @param undoes the objects that they create have been stored before, and get back their ids
+ */
+public record ChangesToApply(User caller, Schema then, Schema now, List<Change> changes, UUID run, boolean undoes) {
+    /** The connected databases that they are in. In the order that the run came to them, as a later one may hold the keys that an earlier one makes. */
+    public List<String> databases() {
+        return changes.stream()
+                .flatMap(change -> databaseOf(change).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** @param database nothing for Sluice's own */
+    public ChangesToApply in(Optional<String> database) {
+        return with(changes.stream()
+                .filter(change -> databaseOf(change).equals(database))
+                .toList());
+    }
+
+    /** With the keys that those have made in place of their stand-ins. */
+    public ChangesToApply after(AppliedChanges earlier) {
+        return with(changes.stream()
+                .map(change -> StandInIds.replaced(change, then.get(change.objectClass()), earlier.ids()))
+                .toList());
+    }
+
+    public ChangesToApply with(List<Change> others) {
+        return new ChangesToApply(caller, then, now, others, run, undoes);
+    }
+
+    private Optional<String> databaseOf(Change change) {
+        return then.get(change.objectClass()).database();
+    }
+}

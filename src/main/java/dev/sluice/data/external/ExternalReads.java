@@ -1,0 +1,155 @@
+package dev.sluice.data.external;
+
+import dev.sluice.data.DataStore;
+import dev.sluice.data.Query;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.data.sql.Sql;
+import dev.sluice.data.sql.SqlSource;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.filter.Sort;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Spool;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** The queries of a store on a connected database. */
+record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) {
+    RowSql row(DataClass dataClass, DataStore.ReadFilters readable) {
+        return new RowSql(session, schema, staged, dataClass, readable);
+    }
+
+    private RowReader reader(RowSql row, List<Filter> tests) {
+        return new RowReader(row, tests, session.client().idKey());
+    }
+
+    <T> T query(RowSql row, Sql select, boolean isLong, SqlSource.RowsReader<T> reader) {
+        return session.explained(row.table(), () -> {
+            try {
+                return session.query(select, isLong, reader);
+            } catch (SQLException e) {
+                // It may be a table that a filter or a grant leads to.
+                for (DataClass other : reachedFrom(row.table().dataClass())) session.requireUnchanged(e, other);
+                throw e;
+            } catch (NumberFormatException _) {
+                throw new SQLException("A column's type has changed", "42804");
+            }
+        });
+    }
+
+    private Set<DataClass> reachedFrom(DataClass start) {
+        List<DataClass> reached = new ArrayList<>(List.of(start));
+        for (int i = 0; i < reached.size(); i++)
+            reached.get(i).references().stream()
+                    .map(schema::target)
+                    .distinct()
+                    .filter(target -> !reached.contains(target))
+                    .toList()
+                    .forEach(reached::add);
+        return new LinkedHashSet<>(reached);
+    }
+
+    List<JsonNode> find(Query query, DataStore.ReadFilters readable) {
+        RowSql row = row(query.from(), readable);
+        JsonNode after = query.after();
+        Sql where = RowSql.and(List.of(
+                row.readableAnd(query.filter()),
+                after == null ? RowSql.TRUE : row.key().isAfter(ObjectClass.idOf(after))));
+        var order = new RowOrder(row, query.sort());
+        if (order.isQuickerWithoutUnset() && query.limit() <= Page.MAX_SIZE + 1) {
+            List<JsonNode> set = page(row, query, order, where, true);
+            if (set.size() == query.limit()) return set;
+        }
+        return page(row, query, order, where, false);
+    }
+
+    private List<JsonNode> page(RowSql row, Query query, RowOrder order, Sql where, boolean withoutUnset) {
+        RowReader reader = reader(row, row.grantedProperties().tests());
+        int earlier = row.table().key().isEmpty() && query.offset() > 0 ? 1 : 0;
+        Sql select = order.select(
+                reader.columns(), where, query.offset() - earlier, (long) query.limit() + earlier, withoutUnset);
+        return query(row, select, query.limit() > Page.MAX_SIZE + 1, found -> {
+            List<JsonNode> objects = new ArrayList<>();
+            if (earlier == 1 && found.next()) reader.skip(found, query.offset());
+            while (found.next()) objects.add(RowReader.counted(reader.readShown(found)));
+            return objects;
+        });
+    }
+
+    Stream<JsonNode> objects(Query query, DataStore.ReadFilters readable) {
+        RowSql row = row(query.from(), readable);
+        RowReader reader = reader(row, row.grantedProperties().tests());
+        return spooled(row, query, reader.columns(), reader::readShown);
+    }
+
+    Stream<DataStore.Value> values(Query query, Property property, DataStore.ReadFilters readable) {
+        RowSql row = row(query.from(), readable);
+        row.table().requireKey();
+        List<MappedColumn> key = row.table().key();
+        Optional<MappedColumn> column = row.table().column(property);
+        List<Sql> columns = Stream.concat(
+                        key.stream().map(part -> part.value(row.alias())),
+                        Stream.of(row.value(PropertyPath.of(property))))
+                .toList();
+        return spooled(row, query, columns, found -> {
+                    List<String> parts = new ArrayList<>();
+                    for (MappedColumn part : key)
+                        parts.add(part.read(found, parts.size() + 1).stringValue(""));
+                    String id = MappedTable.id(parts);
+                    return Json.array()
+                            .add(id)
+                            .add(column.isEmpty() ? Json.of(id) : column.get().read(found, key.size() + 1));
+                })
+                .map(pair -> new DataStore.Value(pair.get(0).stringValue(), pair.get(1)));
+    }
+
+    /** All rows go to the disk first, as MySQL takes no other statement until the last has been read. */
+    private Stream<JsonNode> spooled(
+            RowSql row, Query query, List<Sql> columns, SqlSource.RowsReader<JsonNode> reader) {
+        Sql select = new RowOrder(row, query.sort()).select(columns, row.readableAnd(query.filter()), 0, -1, false);
+        Spool lines = query(row, select, true, found -> {
+            var spool = new Spool();
+            while (found.next())
+                try (var _ = Memory.scope()) {
+                    spool.addLine(reader.read(found));
+                }
+            return spool;
+        });
+        return lines.lines(JsonNode.class);
+    }
+
+    long count(Query query, DataStore.ReadFilters readable) {
+        RowSql row = row(query.from(), readable);
+        return query(row, row.select(Sql.of("count(*)"), row.readableAnd(query.filter())), false, found -> {
+            long count = 0;
+            while (found.next()) count += found.getLong(1);
+            return count;
+        });
+    }
+
+    /** @param lock what follows the statement */
+    List<DataStore.Row> select(DataClass dataClass, Filter filter, List<Filter> tests, String lock) {
+        RowSql row = row(dataClass, DataStore.ReadFilters.NONE);
+        RowReader reader = reader(row, tests);
+        Sql select = new RowOrder(row, Sort.NONE).select(reader.columns(), row.matches(filter), 0, -1, false);
+        return query(row, Sql.format("{}" + lock, select), session.transaction() != null, found -> {
+            List<DataStore.Row> rows = new ArrayList<>();
+            while (found.next()) {
+                rows.add(reader.read(found));
+                RowReader.counted(rows.getLast().object());
+            }
+            return rows;
+        });
+    }
+}

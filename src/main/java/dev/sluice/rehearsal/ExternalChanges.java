@@ -1,0 +1,133 @@
+package dev.sluice.rehearsal;
+
+import dev.sluice.data.AppliedChanges;
+import dev.sluice.data.ChangesToApply;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.external.ExternalTransaction;
+import dev.sluice.run.journal.UnconfirmedSaves;
+import dev.sluice.server.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import org.jooq.DSLContext;
+
+/**
+ * The part of a commit or an undo that is in connected databases. It is made first, while no connection of Sluice's own is held, and committed last
+ * of all. Each transaction is noted before, so that a second try after a crash knows which have been committed and doesn't repeat them.
+ */
+final class ExternalChanges implements AutoCloseable {
+    private final Database database;
+    private final DataGate data;
+    private final UUID run;
+    private final String step;
+    private final List<ExternalTransaction> open = new ArrayList<>();
+    private final Set<ExternalTransaction.Receipt> noted = new HashSet<>();
+
+    /** Those that have not been tried, or have been refused. Their notes go when this closes. */
+    private final Set<ExternalTransaction.Receipt> rolledBack = new HashSet<>();
+
+    ExternalChanges(Database database, DataGate data, UUID run, boolean undoes) {
+        this.database = database;
+        this.data = data;
+        this.run = run;
+        step = undoes ? "undo" : "commit";
+    }
+
+    /** By database, what an earlier try has committed. Throws where that can't be known. */
+    Map<String, AppliedChanges> committedEarlier() {
+        Map<String, AppliedChanges> committed = new HashMap<>();
+        var saves = new UnconfirmedSaves(database.sql(), run);
+        for (UnconfirmedSaves.Save save : saves.all()) {
+            if (!save.step().equals(step)) continue;
+            String name = save.receipt().database();
+            switch (data.outcome(save.receipt())) {
+                case ROLLED_BACK -> saves.remove(step, save.receipt());
+                case COMMITTED -> {
+                    committed.put(name, Json.read(save.content(), AppliedChanges.class));
+                    noted.add(save.receipt());
+                }
+                case NOT_YET_KNOWN -> throw underWay(name);
+                case UNKNOWN ->
+                    throw new Failure(
+                            Failure.OUTCOME_UNKNOWN,
+                            "An earlier %s of this run reached the database %s and has not ended, so its changes may or may not be there. It is not repeated: look at the rows."
+                                    .formatted(step, name));
+            }
+        }
+        return committed;
+    }
+
+    private Failure underWay(String name) {
+        return Failure.conflict(
+                "An earlier %s of this run is still under way in the database %s, or that can't be reached. Try again shortly."
+                        .formatted(step, name));
+    }
+
+    /** What would come of it, without any write. */
+    AppliedChanges tryOut(ChangesToApply wanted) {
+        return inEach(wanted, (name, part) -> data.tryOut(name, part));
+    }
+
+    AppliedChanges apply(ChangesToApply wanted) {
+        Map<ExternalTransaction.Receipt, AppliedChanges> made = new LinkedHashMap<>();
+        AppliedChanges all = inEach(wanted, (name, part) -> {
+            ExternalTransaction transaction = data.begin(name);
+            open.add(transaction);
+            AppliedChanges applied = data.apply(transaction, part);
+            if (applied.made().isEmpty()) open.removeLast().close();
+            else made.put(transaction.receipt(), applied);
+            return applied;
+        });
+        // A commit with a conflict saves nothing.
+        if (!wanted.undoes() && !all.conflicts().isEmpty()) return all;
+        made.forEach((receipt, applied) -> {
+            if (!new UnconfirmedSaves(database.sql(), run).add(step, receipt, Json.bytes(applied)))
+                throw underWay(receipt.database());
+            noted.add(receipt);
+            rolledBack.add(receipt);
+        });
+        return all;
+    }
+
+    private AppliedChanges inEach(ChangesToApply wanted, BiFunction<String, ChangesToApply, AppliedChanges> apply) {
+        if (wanted.databases().isEmpty()) return AppliedChanges.NONE;
+        Map<String, AppliedChanges> earlier = committedEarlier();
+        AppliedChanges all = AppliedChanges.NONE;
+        for (String name : wanted.databases())
+            all = all.and(
+                    earlier.containsKey(name)
+                            ? earlier.get(name)
+                            : apply.apply(name, wanted.in(Optional.of(name)).after(all)));
+        return all;
+    }
+
+    /** As the last thing in the transaction that marks the run. */
+    void commit(DSLContext own) {
+        noted.forEach(receipt -> new UnconfirmedSaves(own, run).remove(step, receipt));
+        for (ExternalTransaction transaction : open) {
+            ExternalTransaction.Receipt receipt = transaction.receipt();
+            rolledBack.remove(receipt);
+            try {
+                transaction.commit();
+            } catch (Failure failure) {
+                if (!failure.code().equals(Failure.OUTCOME_UNKNOWN)) rolledBack.add(receipt);
+                throw failure;
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        open.forEach(ExternalTransaction::close);
+        rolledBack.forEach(receipt -> new UnconfirmedSaves(database.sql(), run).remove(step, receipt));
+    }
+}
