@@ -1,6 +1,7 @@
 package dev.sluice.data;
 
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.Sql;
@@ -18,6 +19,12 @@ record GrantedSqlSource(SqlSource source, Grants grants) implements SqlSource {
         var _ = grants.readFilters(
                 Query.of(dataClass, filter, 0), properties.stream().map(PropertyPath::of));
         return source.rows(dataClass, properties, filter);
+    }
+
+    /** With no grant on the class at all, {@link #rows} says so. */
+    @Override
+    public boolean shows(DataClass dataClass, Property property) {
+        return !grants.mayRead(dataClass) || grants.may(dataClass, Grant.Operation.READ, property);
     }
 
     @Override

@@ -11,7 +11,6 @@ import dev.sluice.server.ConnectionPool;
 import dev.sluice.server.Database;
 import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Type;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import java.sql.PreparedStatement;
@@ -51,8 +50,7 @@ record PostgresSqlSource(DSLContext sql, Schema schema, DataStore.ReadFilters re
         for (Property property : properties) {
             Field<Object> value = row.value(PropertyPath.of(property));
             isMasked |= !value.equals(row.column(property));
-            columns.add((property.type() == Type.JSON ? DSL.field("cast({0} as jsonb)", value) : value)
-                    .as("c" + columns.size()));
+            columns.add(value.as("c" + columns.size()));
         }
         var select = DSL.select(columns).from(row.from()).where(row.readableAnd(filter));
         return new Rows(

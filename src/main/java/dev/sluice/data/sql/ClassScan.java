@@ -2,6 +2,7 @@ package dev.sluice.data.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.value.Type;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,7 +32,7 @@ record ClassScan(Rebuild rebuild, SqlQuery.Table table, List<SqlColumn> columns)
                 table,
                 read.stream().map(column -> requireNonNull(column.property())).toList());
         String list = IntStream.range(0, read.size())
-                .mapToObj(i -> "c%d AS %s".formatted(i, read.get(i).sent()))
+                .mapToObj(i -> value(i, read.get(i)) + " AS " + read.get(i).sent())
                 .collect(Collectors.joining(", "));
         Term open = Term.format(
                 "(SELECT " + list + " FROM ({}) {}) {}",
@@ -46,5 +47,10 @@ record ClassScan(Rebuild rebuild, SqlQuery.Table table, List<SqlColumn> columns)
         Term fence = Fence.around(
                 Term.format("SELECT * FROM {}{}", open, Term.clause("WHERE", " AND ", conditions)), rebuild.dialect);
         return open.fencedAs(Term.format("({}) {}", fence, rebuild.newTable()).fenced());
+    }
+
+    /** JSON may be stored as text or as json, and most of PostgreSQL's operators need jsonb. */
+    private String value(int position, SqlColumn column) {
+        return "c" + position + (rebuild.isPostgres() && column.is(Type.JSON) ? "::pg_catalog.jsonb" : "");
     }
 }

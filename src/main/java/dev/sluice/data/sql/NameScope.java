@@ -41,7 +41,8 @@ record NameScope(
     record With(String label, String sent, Supplier<Optional<RebuiltSelect>> select, boolean isBeingDefined) {}
 
     static NameScope top() {
-        return new NameScope(null, List.of(), List.of(), List.of(), List.of(), Optional.empty(), List.of(), new ArrayList<>());
+        return new NameScope(
+                null, List.of(), List.of(), List.of(), List.of(), Optional.empty(), List.of(), new ArrayList<>());
     }
 
     /** That of a SELECT inside this one. */

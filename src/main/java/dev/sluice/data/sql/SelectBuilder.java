@@ -1,5 +1,4 @@
 package dev.sluice.data.sql;
-import net.sf.jsqlparser.expression.IntervalExpression;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -16,6 +15,7 @@ import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
+import net.sf.jsqlparser.expression.IntervalExpression;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.AllTableColumns;
@@ -111,8 +111,12 @@ final class SelectBuilder {
                     items.add(new SqlColumn(column.label(), ExpressionBuilder.read(column), column.property())));
             return;
         }
-        if (item.getAlias() == null && value instanceof IntervalExpression time && SpecialForms.isAlias(time) && time.getIntervalQualifier() != null) {
-            addItem(new SelectItem<>(time.getExpression(), new Alias(time.getIntervalQualifier().toString())));
+        if (item.getAlias() == null
+                && value instanceof IntervalExpression time
+                && SpecialForms.isAlias(time)
+                && time.getIntervalQualifier() != null) {
+            addItem(new SelectItem<>(
+                    time.getExpression(), new Alias(time.getIntervalQualifier().toString())));
             return;
         }
         Optional<SqlColumn> column = expressions.column(value);

@@ -65,7 +65,8 @@ record SpecialForms(ExpressionBuilder expressions) {
                     case TimeKeyExpression now -> clock(now);
                     case IntervalExpression interval -> {
                         if (isAlias(interval))
-                            throw Failure.validation("Write AS before an alias, or INTERVAL before an amount of time: " + rebuild().text.quote(interval));
+                            throw Failure.validation("Write AS before an alias, or INTERVAL before an amount of time: "
+                                    + rebuild().text.quote(interval));
                         yield interval(interval);
                     }
                     case ExtractExpression extract ->
@@ -148,7 +149,8 @@ record SpecialForms(ExpressionBuilder expressions) {
     /** The parser takes "x day" for an interval, where day is an alias. */
     static boolean isAlias(IntervalExpression interval) {
         return !interval.isUsingIntervalKeyword()
-                && !(interval.getExpression() instanceof Function call && call.getName().equalsIgnoreCase("interval"));
+                && !(interval.getExpression() instanceof Function call
+                        && call.getName().equalsIgnoreCase("interval"));
     }
 
     /** The parser reads INTERVAL x DAY as an interval in another, and INTERVAL (x) DAY as one of a call. */

@@ -33,7 +33,8 @@ public final class SqlCheck {
         var query = new SqlQuery(text, tables, examples, 0);
         boolean passes = passes(query, Dialect.POSTGRESQL);
         if (!areOwn(named.isEmpty() ? tables : named)) {
-            for (Dialect other : List.of(Dialect.MYSQL, Dialect.MARIADB)) passes |= passes(query, other) && !areOwn(named);
+            for (Dialect other : List.of(Dialect.MYSQL, Dialect.MARIADB))
+                passes |= passes(query, other) && !areOwn(named);
         }
         if (passes) refusals.clear();
     }

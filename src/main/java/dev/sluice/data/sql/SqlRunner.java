@@ -11,7 +11,13 @@ import org.postgresql.util.PSQLException;
 public record SqlRunner(SqlSource source) {
     public SqlResult run(SqlQuery query) {
         var rebuild = new Rebuild(
-                query, source.dialect(), (table, used) -> source.rows(table.dataClass(), used, table.filter()));
+                new SqlQuery(
+                        query.text(),
+                        query.tables().stream().map(this::shown).toList(),
+                        query.params(),
+                        query.maxRows()),
+                source.dialect(),
+                (table, used) -> source.rows(table.dataClass(), used, table.filter()));
         RebuiltSelect select = rebuild.query();
         var reader = new ResultReader(select.columns(), query.maxRows(), source.dialect(), new SqlCells(source.zone()));
         try {
@@ -19,6 +25,15 @@ public record SqlRunner(SqlSource source) {
         } catch (SQLException refused) {
             throw explained(refused, rebuild);
         }
+    }
+
+    private SqlQuery.Table shown(SqlQuery.Table table) {
+        return new SqlQuery.Table(
+                table.dataClass(),
+                table.properties().stream()
+                        .filter(property -> source.shows(table.dataClass(), property))
+                        .toList(),
+                table.filter());
     }
 
     /** Some errors quote the statement, which has the grants and the names of hidden columns in it. */

@@ -23,6 +23,11 @@ public interface SqlSource {
     /** A SELECT of the objects that match and that the caller may read. Its columns are called c0, c1 and so on, one for each property. */
     Rows rows(DataClass dataClass, List<Property> properties, Filter filter);
 
+    /** Whether the caller has that property of any object. To a query, one that they never have doesn't exist. */
+    default boolean shows(DataClass dataClass, Property property) {
+        return true;
+    }
+
     /** Where a time that is stored without a zone is meant. */
     ZoneId zone();
 

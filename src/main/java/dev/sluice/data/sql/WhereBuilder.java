@@ -64,7 +64,8 @@ final class WhereBuilder {
         }
         Term built = Term.format("({})", new ExpressionBuilder(rebuild, scope).of(condition));
         conditions.add(built);
-        boolean isStrict = condition instanceof ComparisonOperator
+        boolean isStrict = (condition instanceof ComparisonOperator comparison
+                        && !comparison.getStringExpression().equals("<=>"))
                 || (condition instanceof Between between && !between.isNot())
                 || (condition instanceof InExpression in && !in.isNot());
         if (isStrict && built.cannotFail()) strict.add(built);

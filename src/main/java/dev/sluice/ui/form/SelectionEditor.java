@@ -1,5 +1,4 @@
 package dev.sluice.ui.form;
-import dev.sluice.flow.setting.SqlClass;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
@@ -11,6 +10,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.flow.setting.SqlClass;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
@@ -28,7 +28,13 @@ final class SelectionEditor {
 
     static Component of(FieldContext context) {
         ObjectClass subject = context.edited().subjectAt(context.place()).orElse(null);
-        if (subject == null) return caption(context.edited().partAt(Json.parent(context.place()), SqlClass.class).isPresent() ? "Choose a class first." : "Choose a data source first.");
+        if (subject == null)
+            return caption(
+                    context.edited()
+                                    .partAt(Json.parent(context.place()), SqlClass.class)
+                                    .isPresent()
+                            ? "Choose a class first."
+                            : "Choose a data source first.");
         Set<String> chosen =
                 context.given().valueStream().map(Json::spliced).collect(Collectors.toCollection(LinkedHashSet::new));
         // What is chosen but is no longer the class's stays in view, so that it can be unticked.

@@ -1,5 +1,6 @@
 package dev.sluice.data.sql;
 
+import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.access.User;
@@ -81,7 +82,7 @@ class HostileSqlTest {
         for (int i = 0; i < CASES; i++) {
             List<Integer> granted =
                     Stream.of(0, 1, 2, 3).filter(_ -> random.nextBoolean()).toList();
-            String role = oneOf(List.of("own", "path", "path", "all"));
+            String role = oneOf(List.of("own", "path", "path", "all", "own numbers"));
             int filteredOut = random.nextInt(8);
             Set<Integer> visible = new HashSet<>(role.equals("all") ? List.of(0, 1, 2, 3) : granted);
             visible.remove(filteredOut);
@@ -91,16 +92,22 @@ class HostileSqlTest {
                     hidesSecret ? Set.of("secret") : Set.of(),
                     filteredOut > 3 ? "[]" : "[{property: 'team', op: 'ne', value: %d}]".formatted(filteredOut));
             int aim = random.nextInt(4);
-            String query = withTables(oneOf(SHAPES))
+            String unaimed = withTables(oneOf(SHAPES))
                     .replace("TRAP_ON_TEAM", traps.getFirst())
                     .replace("TRAP", "(" + oneOf(traps) + ")")
                     .replace("%n", String.valueOf(1 + random.nextInt(12)))
-                    .replace("@", "x")
-                    .replace("#", String.valueOf(aim));
+                    .replace("@", "x");
+            String query = unaimed.replace("#", String.valueOf(aim));
             JsonNode answer = sales.ask(caller, tables, query, Json.object());
             String story = "%s, as %s with teams %s, gave %s".formatted(query, role, visible, answer);
-            if (!visible.contains(aim)) assertThat(answer.isObject()).as(story).isTrue();
-            if (answer.isString()) sprung++;
+            // MariaDB can work out from the query alone that some traps fail. So the measure is a team that has no
+            // rows.
+            if (answer.isString()
+                    && sales.ask(caller, tables, unaimed.replace("#", "7"), Json.object())
+                            .isObject()) {
+                assertThat(visible).as(story).contains(aim);
+                sprung++;
+            }
             for (int team = 0; team < 4; team++)
                 if (!visible.contains(team))
                     assertThat(answer.toString()).as(story).doesNotContain("team" + team);
@@ -114,5 +121,21 @@ class HostileSqlTest {
                             .replace("nosuch", "secret"));
         }
         assertThat(sprung).as("The traps work on visible rows").isGreaterThan(CASES / 5);
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.sluice.data.sql.Sales#inEachStore")
+    void aPropertyThatNoGrantListsDoesNotExist(Sales sales) {
+        User caller = Sales.reader("numbers", List.of());
+        List<SqlQuery.Table> tables = sales.tables(Set.of(), "[]");
+        assertThat(sales.ask(caller, tables, "select * from Customer", Json.object())
+                        .path("columns"))
+                .isEqualTo(json("['id', 'n']"));
+        assertThat(sales.ask(caller, tables, "select secret from Customer", Json.object())
+                        .stringValue())
+                .startsWith("There is no column");
+        assertThat(sales.ask(Sales.reader("none", List.of()), tables, "select name from Customer", Json.object())
+                        .stringValue())
+                .contains("may not read");
     }
 }

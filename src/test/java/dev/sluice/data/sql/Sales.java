@@ -8,8 +8,10 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Store;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.filter.FilterReader;
 import java.util.List;
 import java.util.Set;
@@ -20,18 +22,20 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Twelve customers with two invoices each, in one store. Customer n is in team n % 4, and so are its invoices. The role own reads the teams
- * in its attributes, the role path does so through the invoice's customer, and the role all reads everything.
+ * in its attributes, the role path does so through the invoice's customer, the role all reads everything, and the role numbers reads n of every object.
  */
-record Sales(String store, Dialect dialect, String customers, String invoices) {
+record Sales(Store store, Dialect dialect, String customers, String invoices) {
     private static final String GRANTS = """
             [{role: 'own', operations: ['read'], where: [{property: 'team', op: 'in', value: '{{ $user.attributes.teams }}'}]},
              {role: 'path', operations: ['read'], where: [{property: '%s', op: 'in', value: '{{ $user.attributes.teams }}'}]},
-             {role: 'all', operations: ['read']}]""";
+             {role: 'all', operations: ['read']},
+             {role: 'numbers', operations: ['read'], properties: ['n']}]""";
 
-    static final Sales OWN = inSluice();
+    private static final List<Sales> ALL =
+            Stream.of(Store.values()).map(Sales::in).toList();
 
     static Stream<Sales> inEachStore() {
-        return Stream.of(OWN);
+        return ALL.stream();
     }
 
     private static ObjectNode customer(int n) {
@@ -49,13 +53,13 @@ record Sales(String store, Dialect dialect, String customers, String invoices) {
                 .asObject();
     }
 
-    private static Sales inSluice() {
+    private static Sales in(Store store) {
         String shared =
                 "{name: 'n', type: 'integer'}, {name: 'team', type: 'integer'}, {name: 'name', type: 'string'}, {name: 'secret', type: 'string'}";
-        String customers = App.objectClass("""
+        String customers = store.objectClass("""
                 {permissions: %s, properties: [%s, {name: 'vip', type: 'boolean'}, {name: 'joined', type: 'date'}, {name: 'seen', type: 'datetime'},
                  {name: 'order', type: 'integer'}, {name: 'info', type: 'json'}]}""".formatted(GRANTS.formatted("team"), shared));
-        String invoices = App.objectClass("""
+        String invoices = store.objectClass("""
                 {permissions: %s, properties: [%s, {name: 'customer', type: 'reference', class: '%s'}, {name: 'total', type: 'decimal', scale: 2},
                  {name: 'day', type: 'date'}]}""".formatted(GRANTS.formatted("customer.team"), shared, customers));
         for (int n = 1; n <= 12; n++) {
@@ -66,14 +70,17 @@ record Sales(String store, Dialect dialect, String customers, String invoices) {
                 ADMIN.post("classes/" + invoices + "/objects", invoice(i).set("customer", id))
                         .ok();
         }
-        return new Sales("Sluice", Dialect.POSTGRESQL, customers, invoices);
+        Dialect dialect = App.bean(DataGate.class)
+                .insideFlow(reader("all", List.of()), schema())
+                .dialect(schema().get(customers));
+        return new Sales(store, dialect, customers, invoices);
     }
 
-    static User reader(String role, List<Integer> teams) {
+    static User reader(String roles, List<Integer> teams) {
         return new User(
                 new UUID(0, 1),
                 "reader",
-                List.of(role),
+                Texts.words(roles),
                 Json.object().set("teams", Json.of(teams)),
                 false,
                 null,
@@ -119,6 +126,6 @@ record Sales(String store, Dialect dialect, String customers, String invoices) {
 
     @Override
     public String toString() {
-        return store;
+        return store.name();
     }
 }

@@ -68,6 +68,7 @@ record SqlQueriesTest(Sales sales) {
                 P: select count(n) from Customer full join Invoice using (n) => [[14]]
                 P: select l.n from Customer c cross join lateral (select n from Invoice where customer = c.id order by n desc limit 1) l where c.n = 1 => [[2]]
                 P: select g, count(c.id) from generate_series(2, 3) g left join Customer c on c.n = g group by g order by g => [[2, 1], [3, 0]]
+                M: select c.n from Customer c left join Invoice i on i.customer = c.id and i.total * 2 > 8 where i.n <=> null => [[1]]
                 M: select team, count(*) from Customer group by team with rollup => [[1, 3], [2, 3], [null, 6]]
                 """);
     }

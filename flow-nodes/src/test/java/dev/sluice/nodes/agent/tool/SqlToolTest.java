@@ -10,6 +10,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.Store;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.Locale;
@@ -134,6 +135,24 @@ class SqlToolTest {
         assertThat(change(things, PROPERTIES.replace("name: 'name'", "name: 'title', renamedFrom: 'name'"))
                         .refused(409))
                 .contains("There is no column");
+    }
+
+    @Test
+    void aQueryIsInOneDatabaseAndInItsDialect() {
+        String theirs = Store.MARIADB.objectClass("{properties: [{name: 'n', type: 'integer'}]}", "{n: 7}");
+        assertThat(App.flow(NODE, "query: 'select n div 2 from %s'".formatted(theirs))
+                        .result()
+                        .at("/r/rows"))
+                .isEqualTo(json("[[3]]"));
+        String own = App.objectClass("{}");
+        assertThat(App.refusal(NODE, "query: 'select 7 div 2 from %s'".formatted(own)))
+                .singleElement()
+                .asString()
+                .contains("PostgreSQL has no DIV");
+        assertThat(App.refusal(NODE, "query: 'select 1 from %s, %s'".formatted(own, theirs)))
+                .singleElement()
+                .asString()
+                .contains("can't span two databases");
     }
 
     @Test
