@@ -13,7 +13,9 @@ import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.StringValue;
+import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.expression.operators.relational.NamedExpressionList;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.OrderByElement;
 import org.jspecify.annotations.Nullable;
@@ -43,12 +45,18 @@ record CallBuilder(ExpressionBuilder expressions) {
         rebuild().only(function, "nameparts parameters distinct allColumns orderByElements keywordArguments");
         var call = new Call(
                 Texts.fold(function.getName()),
-                Rebuild.listed(function.getParameters()),
+                argumentsOf(function),
                 function.isDistinct(),
                 function.getOrderByElements(),
                 Rebuild.listed(function.getKeywordArguments()),
                 null);
         return build(call, List.of(), null);
+    }
+
+    /** The parser gives the one row of count(DISTINCT (a, b)) as the list of arguments. */
+    static List<? extends Expression> argumentsOf(Function function) {
+        ExpressionList<?> given = function.getParameters();
+        return given instanceof ParenthesedExpressionList<?> ? List.of(given) : Rebuild.listed(given);
     }
 
     Term analytic(AnalyticExpression function) {

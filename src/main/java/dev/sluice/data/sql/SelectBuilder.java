@@ -15,6 +15,7 @@ import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
+import net.sf.jsqlparser.expression.IntervalExpression;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.AllTableColumns;
@@ -110,6 +111,14 @@ final class SelectBuilder {
                     items.add(new SqlColumn(column.label(), ExpressionBuilder.read(column), column.property())));
             return;
         }
+        if (item.getAlias() == null
+                && value instanceof IntervalExpression time
+                && SpecialForms.isAlias(time)
+                && time.getIntervalQualifier() != null) {
+            addItem(new SelectItem<>(
+                    time.getExpression(), new Alias(time.getIntervalQualifier().toString())));
+            return;
+        }
         Optional<SqlColumn> column = expressions.column(value);
         String label = column.map(SqlColumn::label).orElseGet(() -> label(value, expressions));
         if (item.getAlias() instanceof Alias alias) {
@@ -198,7 +207,7 @@ final class SelectBuilder {
     private Term group(Expression key) {
         if (key instanceof Function call && call.getName().matches("(?i)rollup|cube")) {
             rebuild.only(call, "nameparts parameters");
-            return groupingSet(call.getName().toUpperCase(Locale.ROOT), Rebuild.listed(call.getParameters()));
+            return groupingSet(call.getName().toUpperCase(Locale.ROOT), CallBuilder.argumentsOf(call));
         }
         var expressions = new ExpressionBuilder(rebuild, scope.withAliases(inParentheses(items), Optional.empty()));
         // Here a name by itself is first that of a column of FROM.
