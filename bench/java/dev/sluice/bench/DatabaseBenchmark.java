@@ -15,6 +15,7 @@ import dev.sluice.data.Query;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sql.SqlQuery;
+import dev.sluice.server.Database;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Store;
 import dev.sluice.testing.TeamDatabase;
@@ -37,6 +38,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.node.ObjectNode;
@@ -121,6 +123,53 @@ class DatabaseBenchmark {
         }
     }
 
+    /** The same join on Sluice's own classes, against plain JDBC on their tables. */
+    @Test
+    void ownClasses() throws SQLException {
+        String grant =
+                "permissions: [{role: 'sales', operations: ['read'], where: [{property: '%s', op: 'eq', value: 3}]}]";
+        String client = App.objectClass(
+                "{properties: [{name: 'rep', type: 'integer', indexed: true}, {name: 'country', type: 'string'}], %s}"
+                        .formatted(grant.formatted("rep")));
+        String sale = App.objectClass(
+                "{properties: [{name: 'client', type: 'reference', class: '%s'}, {name: 'amount', type: 'decimal', scale: 2}], %s}"
+                        .formatted(client, grant.formatted("client.rep")));
+        Schema schema = App.bean(Catalog.class).snapshot().schema();
+        List<DataClass> classes = List.of(schema.get(client), schema.get(sale));
+        Object[] names = classes.stream()
+                .flatMap(one -> Stream.concat(
+                        Stream.of("objects." + one.id()),
+                        one.definition().properties().stream().map(one::propertyId)))
+                .toArray();
+        User rep = App.bean(Users.class)
+                .named(App.bean(Users.class).admin(), App.user("sales").name());
+        try (Connection plain =
+                DriverManager.getConnection(App.bean(Database.class).url())) {
+            plain.createStatement().execute("""
+                    insert into %1$s select md5(n::text)::uuid, now(), now(), '', '', mod(n, 10), 'country ' || mod(n, 49) from generate_series(1, 10000) n;
+                    insert into %4$s select uuidv7(), now(), now(), '', '', md5((1 + mod(n * 37, 9973))::text)::uuid, mod(n, 977) / 4.0 from generate_series(1, 1000000) n;
+                    analyze %1$s, %4$s""".formatted(names));
+            List<SqlQuery.Table> tables = classes.stream()
+                    .map(one -> new SqlQuery.Table(one, one.definition().properties(), Filter.everything()))
+                    .toList();
+            String grouped =
+                    "select c.country, sum(s.amount) as total from %s s join %s c on c.id = s.client group by c.country order by total desc"
+                            .formatted(sale, client);
+            compare(
+                    "Sluice's own classes, a grouped join through run_sql, under a grant",
+                    10,
+                    _ -> rows(
+                            plain,
+                            "select c.%3$s, sum(s.%6$s) as total from %4$s s join %1$s c on c.id = s.%5$s where c.%2$s = 3 group by 1 order by total desc"
+                                    .formatted(names)),
+                    _ -> App.bean(DataGate.class)
+                            .insideFlow(rep, schema)
+                            .query(new SqlQuery(grouped, tables, Json.object(), 200))
+                            .rows()
+                            .size());
+        }
+    }
+
     private static void fill(TeamDatabase database, String client, String sale) {
         Function<Integer, String> numbers =
                 count -> (database.isPostgres() ? "generate_series(1, %d) as g(seq)" : "seq_1_to_%d").formatted(count);
@@ -163,10 +212,10 @@ class DatabaseBenchmark {
         }
     }
 
-    /** The first half of the rounds only warms up, and a minute ends them early. */
+    /** The first half of the rounds only warms up, and half a minute ends them early. */
     private static void compare(String what, int rounds, IntUnaryOperator plain, IntUnaryOperator sluice) {
         List<long[]> times = new ArrayList<>();
-        Instant end = Instant.now().plusSeconds(60);
+        Instant end = Instant.now().plusSeconds(30);
         for (int i = 0; i < 2 * rounds && Instant.now().isBefore(end); i++) {
             long start = System.nanoTime();
             int expected = plain.applyAsInt(i);

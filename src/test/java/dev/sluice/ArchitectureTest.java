@@ -150,7 +150,7 @@ class ArchitectureTest {
     @CsvSource(delimiter = '|', textBlock = """
             org.jooq                 | server access connect notification data.postgres catalog catalog.publish catalog.tests policy knowledge effect \
                                        run run.journal run.waiting run.live run.ownership run.log rehearsal trigger chat monitor upgrade
-            java.sql                 | server data data.postgres data.sql run.journal cli
+            java.sql                 | server data data.postgres data.external data.sql run.journal cli
             dev.sluice.data.postgres | data data.postgres catalog.publish knowledge chat
             org.apache.hc.client5    | outbound
             java.net.http            | cli

@@ -68,6 +68,7 @@ class Stress {
             List<Case> cases = Stream.of(
                             new RequestCases(caller).all(),
                             new DataCases(caller).all(),
+                            new DatabaseCases(caller).all(),
                             new FlowCases(caller).all(),
                             new AgentCases(caller, new Agents(caller)).all(),
                             new ToolCases(caller, new Agents(caller)).all(),

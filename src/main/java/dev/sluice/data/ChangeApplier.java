@@ -153,8 +153,9 @@ final class ChangeApplier {
         for (Change change : left) {
             boolean waits = !toBeMade.isEmpty()
                     && StandInIds.in(change, dataClass(change)).anyMatch(toBeMade::contains);
-            if (waits) refusals.put(change.key(), "It has the id of a new object that could not be saved before it.");
-            (waits ? waiting : ready).add(StandInIds.replaced(change, dataClass(change), known));
+            Change followed = StandInIds.replaced(change, known);
+            if (waits) refusals.put(followed.key(), "It has the id of a new object that could not be saved before it.");
+            (waits ? waiting : ready).add(followed);
         }
         return Stream.concat(ready.isEmpty() ? Stream.empty() : trySave(ready).stream(), waiting.stream())
                 .toList();

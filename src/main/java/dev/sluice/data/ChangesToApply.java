@@ -3,6 +3,7 @@ package dev.sluice.data;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.Schema;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -28,11 +29,10 @@ public record ChangesToApply(User caller, Schema then, Schema now, List<Change> 
                 .toList());
     }
 
-    /** With the keys that those have made in place of their stand-ins. */
-    public ChangesToApply after(AppliedChanges earlier) {
-        return with(changes.stream()
-                .map(change -> StandInIds.replaced(change, then.get(change.objectClass()), earlier.ids()))
-                .toList());
+    /** @param ids the keys that have been made since, by their stand-ins */
+    public ChangesToApply following(Map<String, String> ids) {
+        return with(
+                changes.stream().map(change -> StandInIds.replaced(change, ids)).toList());
     }
 
     public ChangesToApply with(List<Change> others) {

@@ -7,6 +7,7 @@ import dev.sluice.value.Named;
 import java.math.BigInteger;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +18,7 @@ import tools.jackson.databind.JsonNode;
  * In a rehearsal a new object of a connected database has a stand-in for the key that the database will make. A flow may put that anywhere, such
  * as into a column without a foreign key or into a text, and a commit puts the real key there.
  */
-final class StandInIds {
+public final class StandInIds {
     /** A time in microseconds, or a UUID with or without its dashes. */
     private static final Pattern FORM =
             Pattern.compile("[0-9A-F]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<!\\d)\\d{16}(?!\\d)");
@@ -33,25 +34,25 @@ final class StandInIds {
     }
 
     /** @param ids the real ones, by their stand-ins */
-    static Change replaced(Change change, DataClass dataClass, Map<String, String> ids) {
-        if (ids.isEmpty() || change.after().isNull()) return change;
-        JsonNode values = Json.map(plainValues(change, dataClass), key -> key, value -> {
-            if (value.isNumber())
-                return Optional.ofNullable(ids.get(Json.spliced(value)))
-                        .filter(Ids::isNumber)
-                        .map(id -> Json.of(new BigInteger(id)))
-                        .orElse(value);
-            if (!value.isString()) return value;
-            return Json.of(FORM.matcher(value.stringValue())
-                    .replaceAll(found -> Matcher.quoteReplacement(ids.getOrDefault(found.group(), found.group()))));
-        });
-        JsonNode after = Json.copy(change.after()).setAll(values.asObject());
+    public static Change replaced(Change change, Map<String, String> ids) {
+        if (ids.isEmpty()) return change;
+        UnaryOperator<String> inText = text -> FORM.matcher(text)
+                .replaceAll(found -> Matcher.quoteReplacement(ids.getOrDefault(found.group(), found.group())));
+        UnaryOperator<JsonNode> inObject = object -> Json.map(
+                object,
+                key -> key,
+                value -> value.isNumber()
+                        ? Optional.ofNullable(ids.get(Json.spliced(value)))
+                                .filter(Ids::isNumber)
+                                .map(id -> Json.of(new BigInteger(id)))
+                                .orElse(value)
+                        : value.isString() ? Json.of(inText.apply(value.stringValue())) : value);
         return new Change(
                 change.objectClass(),
-                change.id(),
+                inText.apply(change.id()),
                 change.op(),
-                change.before(),
-                after,
+                inObject.apply(change.before()),
+                inObject.apply(change.after()),
                 change.bytes(),
                 change.added(),
                 change.hidden());

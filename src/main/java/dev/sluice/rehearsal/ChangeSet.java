@@ -1,5 +1,8 @@
 package dev.sluice.rehearsal;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
@@ -10,6 +13,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +26,14 @@ import org.jspecify.annotations.Nullable;
 record ChangeSet(
         List<Change> changes, long revision, @Nullable Instant backTo) {
     /** The result of the entry that a commit or an undo adds to the journal. This is a stored format. */
-    record AppliedNote(@JsonProperty("library") long catalogRevision, List<AppliedChanges.Conflict> conflicts) {}
+    record AppliedNote(
+            @JsonProperty("library") long catalogRevision,
+            List<AppliedChanges.Conflict> conflicts,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> ids) {
+        AppliedNote {
+            ids = requireNonNullElse(ids, Map.of());
+        }
+    }
 
     static ChangeSet toCommit(PastRun past) {
         past.requireOwnChanges();

@@ -106,7 +106,7 @@ final class ExternalChanges implements AutoCloseable {
             all = all.and(
                     earlier.containsKey(name)
                             ? earlier.get(name)
-                            : apply.apply(name, wanted.in(Optional.of(name)).after(all)));
+                            : apply.apply(name, wanted.in(Optional.of(name)).following(all.ids())));
         return all;
     }
 

@@ -4,6 +4,7 @@ import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.data.Change;
 import dev.sluice.data.NetChanges;
+import dev.sluice.data.StandInIds;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.team.Assignment;
@@ -17,7 +18,9 @@ import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Memory;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -148,9 +151,16 @@ final class PastRun {
                 entries.filter(entry -> !entry.isNote()).flatMap(entry -> Memory.kept(entry.allChanges()).stream()));
     }
 
-    /** The changes that the caller may see. */
+    /** The changes that the caller may see. Those of a rehearsal that has been committed have the keys that were made then. */
     List<Change> shownChanges() {
+        Map<String, String> ids = new HashMap<>();
+        if (run.rehearsal() && run.changes() != null)
+            entries()
+                    .filter(entry -> entry.isNote() && !entry.allChanges().isEmpty())
+                    .forEach(note ->
+                            ids.putAll(note.outcome(ChangeSet.AppliedNote.class).ids()));
         return changesIn(entries().filter(this::isShown)).stream()
+                .map(change -> StandInIds.replaced(change, ids))
                 .map(change -> change.shown().withoutBytes())
                 .toList();
     }

@@ -26,7 +26,9 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
@@ -135,12 +137,29 @@ public class RunChanges {
 
     private ChangesToApply toApply(User caller, PastRun past, ChangeSet wanted, Schema now) {
         return new ChangesToApply(
-                caller,
-                catalog.snapshot(wanted.revision()).schema(),
-                now,
-                wanted.changes(),
-                past.run().id(),
-                wanted.undoes());
+                        caller,
+                        catalog.snapshot(wanted.revision()).schema(),
+                        now,
+                        wanted.changes(),
+                        past.run().id(),
+                        wanted.undoes())
+                .following(wanted.undoes() ? Map.of() : idsMadeAbove(caller, past));
+    }
+
+    /** A rehearsal that another has started may use that one's new objects, whose keys were made when that was committed. */
+    private Map<String, String> idsMadeAbove(User caller, PastRun past) {
+        UUID parentId = past.run().parent();
+        if (parentId == null || past.started().origin().depth() == 0) return Map.of();
+        return Failure.attempt(() -> {
+                    PastRun parent = pastRuns.open(caller.unrestricted(), parentId, "commit a rehearsal");
+                    Map<String, String> ids = new HashMap<>(idsMadeAbove(caller, parent));
+                    if (parent.run().changes() == Run.Fate.COMMITTED)
+                        ids.putAll(parent.lastEntry()
+                                .outcome(ChangeSet.AppliedNote.class)
+                                .ids());
+                    return ids;
+                })
+                .orElse(Map.of());
     }
 
     private AppliedChanges dryRun(User caller, PastRun past, ChangeSet wanted, Schema now) {
@@ -163,7 +182,7 @@ public class RunChanges {
                 requireUnchanged(sql, past);
                 if (fate == Run.Fate.COMMITTED) new RunWithForks(sql).requireNoOtherIsApplied(all.run());
                 AppliedChanges applied = elsewhere.and(
-                        data.apply(new SqlSession(sql), wanted.ownPart(all, sql).after(elsewhere)));
+                        data.apply(new SqlSession(sql), wanted.ownPart(all, sql).following(elsewhere.ids())));
                 if (fate == Run.Fate.COMMITTED) requireNoConflict(applied);
                 // An undo that could revert nothing is not recorded, so it can be tried again.
                 if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
@@ -200,7 +219,10 @@ public class RunChanges {
                 .map(one -> new AppliedChanges.Conflict(one.objectClass(), one.id(), one.reason(), Json.object()))
                 .toList();
         return Entry.note(
-                seq, Instant.now(), Json.of(new ChangeSet.AppliedNote(snapshot.revision(), spared)), applied.made());
+                seq,
+                Instant.now(),
+                Json.of(new ChangeSet.AppliedNote(snapshot.revision(), spared, applied.ids())),
+                applied.made());
     }
 
     private static void audit(DSLContext sql, User caller, Run run, Run.Fate fate, AppliedChanges applied) {

@@ -72,7 +72,9 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
         var hasRows = new AtomicBoolean();
         Work<T> read = connection -> {
             try (PreparedStatement statement = prepare(setUp.on(connection), select)) {
-                if (isLong || !client.address().isPostgres()) statement.setFetchSize(FETCHED_AT_A_TIME);
+                // MySQL sends all rows unasked, so its driver loses no time by holding only a few.
+                if (!client.address().isPostgres()) statement.setFetchSize(10);
+                else if (isLong) statement.setFetchSize(FETCHED_AT_A_TIME);
                 try (ResultSet rows = statement.executeQuery()) {
                     hasRows.set(true);
                     return reader.read(rows);

@@ -10,7 +10,6 @@ import dev.sluice.server.SizedReads;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
-import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Op;
 import dev.sluice.value.filter.PropertyPath;
@@ -27,6 +26,8 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.JSON;
 import org.jooq.OrderField;
+import org.jooq.Record1;
+import org.jooq.SelectConditionStep;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 import tools.jackson.databind.JsonNode;
@@ -81,8 +82,9 @@ final class ObjectSql {
                 .toList();
         List<Property> all = dataClass.allProperties();
         Stream<Field<Object>> texts = all.stream()
-                .filter(property ->
-                        property.valueType().list() || isText(property.valueType()) || property.type() == Type.JSON)
+                .filter(property -> property.valueType().list()
+                        || ValueSql.isText(property.valueType())
+                        || property.type() == Type.JSON)
                 .map(property -> DSL.field("{0}::text", column(property)));
         // Each item of a list is a value of its own.
         Field<?> bytes = all.stream()
@@ -147,71 +149,31 @@ final class ObjectSql {
                 any.parts().isEmpty()
                         ? DSL.falseCondition()
                         : DSL.or(any.parts().stream().map(this::matches).toList());
-            case Filter.Test test -> passes(test);
+            case Filter.Test test -> test.property().steps().size() == 1 ? passes(test) : passesBehindReference(test);
             case Filter.Words search -> hasWords(search);
         };
     }
 
+    /** As a join, which PostgreSQL may start from either side. What holds of unset values is the opposite of a condition that needs one. */
+    private Condition passesBehindReference(Filter.Test test) {
+        if (test.op().takesValue() && test.values().isEmpty()) return DSL.falseCondition();
+        PropertyPath path = test.property();
+        Op op = switch (test.op()) {
+            case NE -> Op.EQ;
+            case IS_EMPTY -> Op.IS_NOT_EMPTY;
+            default -> test.op();
+        };
+        ObjectSql target = target(path);
+        Condition found = DSL.exists(
+                behind(path, DSL.one()).and(target.matches(new Filter.Test(path.rest(), op, test.values()))));
+        return op == test.op() ? found : found.not();
+    }
+
     private Condition passes(Filter.Test test) {
-        ValueType type = test.property().last().valueType();
         // An index on the column serves only a condition on the column itself.
         boolean usesColumn =
                 !test.op().takesValue() || (test.op() == Op.EQ && test.values().equals(Set.of(Json.of(true))));
-        Field<Object> value = usesColumn ? value(test.property()) : compared(test.property());
-        if (!test.op().takesValue())
-            return test.op() == Op.IS_EMPTY
-                    ? isEmpty(value, type)
-                    : isEmpty(value, type).not();
-        if (test.values().isEmpty()) return DSL.falseCondition();
-        Condition found;
-        if (test.op() == Op.EQ || test.op() == Op.NE || test.op() == Op.IN) {
-            String[] texts = test.values().stream().map(Json::spliced).toArray(String[]::new);
-            Field<Object> wanted =
-                    DSL.field("cast({0} as %s[])".formatted(Tables.sqlType(type.single())), DSL.val(texts));
-            // Only a plain = lets an index deliver its matches in creation order.
-            if (type.list()) found = DSL.condition("{0} && {1}", value, wanted);
-            else found = texts.length == 1 ? value.eq(given(test)) : DSL.condition("{0} = any({1})", value, wanted);
-        } else if (type.list()) {
-            found = DSL.condition(
-                    "exists (select from unnest({0}) as item where {1})", value, compares(DSL.field("item"), test));
-        } else {
-            found = compares(value, test);
-        }
-        return test.op() == Op.NE ? DSL.condition("({0}) is not true", found) : found;
-    }
-
-    private static Condition isEmpty(Field<Object> value, ValueType type) {
-        if (type.type() == Type.JSON) return DSL.condition("coalesce({0}, '[]') in ('[]', '\"\"')", value);
-        if (type.list()) return DSL.condition("coalesce(cardinality({0}), 0) = 0", value);
-        return isText(type) ? DSL.condition("coalesce({0}, '') = ''", value) : value.isNull();
-    }
-
-    private static Condition compares(Field<Object> value, Filter.Test test) {
-        Field<Object> left = ordered(value, test.property());
-        Field<Object> right = ordered(given(test), test.property());
-        return switch (test.op()) {
-            case LT -> left.lt(right);
-            case LTE -> left.le(right);
-            case GT -> left.gt(right);
-            case GTE -> left.ge(right);
-            default -> DSL.condition("strpos({0}, {1}) > 0", left, right);
-        };
-    }
-
-    private static Field<Object> given(Filter.Test test) {
-        String type = Tables.sqlType(test.property().last().valueType().single());
-        return DSL.field(
-                "cast({0} as %s)".formatted(type),
-                DSL.val(Json.spliced(test.values().iterator().next())));
-    }
-
-    /** Text is ordered by code point, ignoring case. */
-    static Field<Object> ordered(Field<Object> value, PropertyPath path) {
-        return isText(path.last().valueType()) ? DSL.field("({0}) collate \"C\"", Tables.folded(value)) : value;
-    }
-
-    static boolean isText(ValueType type) {
-        return type.type() == Type.STRING || type.type() == Type.ENUM;
+        return ValueSql.passes(usesColumn ? value(test.property()) : compared(test.property()), test);
     }
 
     /** Null where a reference on the way is unset, or leads to an object that the caller can't read or that the path leaves out. */
@@ -227,11 +189,21 @@ final class ObjectSql {
     private Field<Object> value(PropertyPath path, UnaryOperator<Field<Object>> last) {
         Typed first = path.steps().getFirst();
         if (path.steps().size() == 1) return ifGranted(first, last.apply(column(first)));
-        var target = new ObjectSql(schema.target(first), schema, readable, alias + "r");
-        return DSL.field(DSL.select(target.value(path.rest(), last))
+        return DSL.field(behind(path, target(path).value(path.rest(), last)));
+    }
+
+    private ObjectSql target(PropertyPath path) {
+        return new ObjectSql(schema.target(path.steps().getFirst()), schema, readable, alias + "r");
+    }
+
+    /** Selects from the object that the path's first reference leads to. */
+    private <T> SelectConditionStep<Record1<T>> behind(PropertyPath path, Field<T> selected) {
+        Typed first = path.steps().getFirst();
+        ObjectSql target = target(path);
+        return DSL.select(selected)
                 .from(target.from())
                 .where(target.column(ObjectClass.ID).eq(ifGranted(first, column(first))))
-                .and(target.readableAnd(path.targetFilters().getFirst())));
+                .and(target.readableAnd(path.targetFilters().getFirst()));
     }
 
     private Condition hasWords(Filter.Words search) {
@@ -247,7 +219,7 @@ final class ObjectSql {
     List<OrderField<?>> order(Query query) {
         List<OrderField<?>> order = new ArrayList<>();
         for (Sort.By key : query.sort().keys()) {
-            Field<Object> value = ordered(compared(key.property()), key.property());
+            Field<Object> value = ValueSql.ordered(compared(key.property()), key.property());
             order.add((key.descending() ? value.desc() : value.asc()).nullsLast());
         }
         for (Filter leaf : query.filter().leaves().toList()) {

@@ -138,7 +138,7 @@ public final class PostgresStore implements DataStore {
                 : sql.select(DSL.field("to_json(k)", JSON.class), figure)
                         .from(found)
                         .groupBy(key)
-                        .orderBy(ObjectSql.ordered(key, by).asc().nullsLast(), key)
+                        .orderBy(ValueSql.ordered(key, by).asc().nullsLast(), key)
                         .limit(Aggregate.MAX_GROUPS + 1);
         boolean keepsType =
                 aggregate.function() == Aggregate.Function.MIN || aggregate.function() == Aggregate.Function.MAX;
@@ -158,10 +158,10 @@ public final class PostgresStore implements DataStore {
             case AVG -> DSL.field("trim_scale(avg(v))");
             // An array orders by its first item, so this finds the text whose folded form is first or last.
             case MIN, MAX ->
-                ObjectSql.isText(of.last().valueType())
+                ValueSql.isText(of.last().valueType())
                         ? DSL.field(
                                 "(%s(array[{0}, v collate \"C\"]) filter (where v is not null))[2]".formatted(function),
-                                ObjectSql.ordered(DSL.field("v"), of))
+                                ValueSql.ordered(DSL.field("v"), of))
                         : DSL.field("%s(v)".formatted(function));
         };
     }

@@ -1,4 +1,4 @@
-/** The store that keeps each class in a table of Sluice's own PostgreSQL. No other part of {@code data} has SQL. */
+/** The store that keeps each class in a table of Sluice's own PostgreSQL. */
 @NullMarked
 package dev.sluice.data.postgres;
 

@@ -206,15 +206,11 @@ final class DefaultLiveStep implements LiveStep {
     }
 
     /** Runs a call's lambda. */
-    <T> T interruptibly(Callable<T> call) {
+    <T> T interruptibly(Interrupts.Blocking<T> call) {
         return run.clock().interruptibly(position, opened -> {
             section = opened;
-            return call.call();
+            return call.get(opened);
         });
-    }
-
-    interface Callable<T> {
-        T call() throws InterruptedException;
     }
 
     @Override

@@ -106,7 +106,7 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
                     Failure.OUTCOME_UNKNOWN,
                     "The server stopped during this call, so it may or may not have taken effect.");
         run.checkpoint(position);
-        return step.interruptibly(() -> work.make(new RecordedCallContext(run, position, this)));
+        return step.interruptibly(_ -> work.make(new RecordedCallContext(run, position, this)));
     }
 
     @Override

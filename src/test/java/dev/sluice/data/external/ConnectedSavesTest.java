@@ -112,6 +112,25 @@ class ConnectedSavesTest {
                 .ok();
         rehearsal.post("commit").ok();
         assertSold(notes);
+        assertThat(Documents.each(rehearsal.changes(), "id")).startsWith("2", "3", "1", "2");
+    }
+
+    @Test
+    void aRehearsalThatAnotherHasStartedIsCommittedWithThatOnesKeys() {
+        List<String> classes = sales(database.name());
+        TestFlow child = App.flow("""
+                {params: [{name: 'sale', type: 'reference', class: '%s'}], dataSources: [{name: 'l', class: '%s'}],
+                 nodes: [{id: 'a', type: 'createObjects', dataSource: 'l', values: {sale: '{{ sale }}'}}, {id: 'b', type: 'persistObjects', dataSources: ['l']}]}""", classes.getFirst(), classes.getLast());
+        FinishedRun parent = FinishedRun.rehearsalOf(App.flow("""
+                {dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'a', type: 'createObjects', dataSource: 's', values: {note: 'a'}}, {id: 'b', type: 'persistObjects', dataSources: ['s']},
+                 {id: 'c', type: 'runFlow', flow: '%s', action: 'main', async: true, params: {sale: '{{ s[0].id }}'}}]}""", classes.getFirst(), child.name()));
+        JsonNode started = ADMIN.until(
+                "succeeded", ADMIN.items("runs?parent=" + parent.id()).get(0));
+
+        parent.post("commit").ok();
+        FinishedRun.of(started).post("commit").ok();
+
+        assertThat(stored()).containsExactly("1|first|null|null|null", "2|a|null|1|null");
     }
 
     @Test
