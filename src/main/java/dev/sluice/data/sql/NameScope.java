@@ -5,7 +5,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -82,7 +81,7 @@ record NameScope(
     }
 
     private Stream<NameScope> outwards() {
-        return Stream.iterate(this, Objects::nonNull, NameScope::outer);
+        return Stream.concat(Stream.of(this), outer == null ? Stream.empty() : outer.outwards());
     }
 
     Optional<SqlColumn> find(String name) {

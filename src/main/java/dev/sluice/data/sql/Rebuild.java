@@ -29,7 +29,6 @@ final class Rebuild {
             return Stream.<Class<?>>iterate(type, owner -> owner.getName().startsWith("net.sf."), Class::getSuperclass)
                     .flatMap(owner -> Stream.of(owner.getDeclaredFields()))
                     .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
-                    .peek(field -> field.setAccessible(true))
                     .toList();
         }
     };
@@ -104,7 +103,7 @@ final class Rebuild {
 
     /** Refuses a parsed node that has anything besides these fields, which its caller rebuilds. So nothing is dropped unnoticed. */
     void only(Object node, String fields) {
-        List<String> known = List.of(fields.split(" "));
+        List<String> known = List.of(fields.split(" ", -1));
         for (Field field : FIELDS.get(node.getClass())) {
             if (!known.contains(field.getName()) && isSet(field, node))
                 throw Failure.validation("This has a clause or modifier that is not supported (%s): %s"
@@ -114,6 +113,7 @@ final class Rebuild {
 
     private static boolean isSet(Field field, Object node) {
         try {
+            field.setAccessible(true);
             return switch (field.get(node)) {
                 case null -> false;
                 case Boolean flag -> flag;
