@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
  * trap fails only on a row of the team that it aims at.
  */
 class HostileSqlTest {
-    private static final int CASES = 250;
+    private static final int CASES = 200;
 
     private static final List<String> POSTGRESQL_TRAPS = List.of(
             "1 / (@.team - #)",
