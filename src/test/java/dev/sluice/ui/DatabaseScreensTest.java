@@ -129,7 +129,7 @@ class DatabaseScreensTest {
         cell("Note 1").dblclick();
         screen.field("note").fill("Cups".repeat(11));
         screen.keys("Enter");
-        screen.sees("a value is too long");
+        screen.sees("note can have at most 40 characters");
         screen.field("note").fill("Cups");
         screen.keys("Enter");
         assertThat(cell("Cups")).isVisible();

@@ -114,7 +114,7 @@ final class DataDialogs {
                                 "auditors");
                 assertThat(ADMIN.get(sharing).text()).doesNotContain("dismissed");
             }),
-            new DialogRow("ObjectDialog", "new and edit", it -> {
+            new DialogRow("ObjectDialog", "edit", it -> {
                 String things = App.objectClass("{%s}".formatted(PROPERTIES));
                 String objects = "classes/%s/objects".formatted(things);
                 ADMIN.post(objects, "{title: 'Cup'}").ok();
@@ -129,7 +129,13 @@ final class DataDialogs {
                         .actsOnce(
                                 "Save over their change",
                                 () -> ADMIN.get(cup).ok().path("stock").intValue());
-                it.press("New object").fill("title", "Plate").actsOnce("Save", count(objects));
+            }),
+            new DialogRow("ObjectDialog", "new", it -> {
+                String things = things();
+                it.open(CLASS + things)
+                        .press("New object")
+                        .fill("title", "Plate")
+                        .actsOnce("Save", count("classes/%s/objects".formatted(things)));
             }),
             new DialogRow("ObjectDialog", "delete", it -> {
                 String things = things();
