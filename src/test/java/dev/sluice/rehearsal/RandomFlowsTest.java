@@ -30,8 +30,9 @@ class RandomFlowsTest {
     private static Stream<Arguments> seeds() {
         long each = Long.getLong("sluice.seeds", 3);
         return Stream.of(Store.values())
-                .flatMap(store ->
-                        LongStream.range(0, each).mapToObj(seed -> Arguments.of(store, store.ordinal() * each + seed)));
+                .flatMap(store -> LongStream.range(0, each)
+                        .mapToObj(seed ->
+                                Arguments.of(store, List.of(Store.values()).indexOf(store) * each + seed)));
     }
 
     private static TestFlow flow(long seed, boolean races, String objectClass) {

@@ -84,6 +84,7 @@ public record TeamDatabase(String name, boolean isPostgres, int port, String own
      * Runs statements as the database's owner, and gives the rows of the first, with | between their values. In them, {@code $key} stands for a
      * primary key that the database counts up, and {@code $time} for a time without a zone.
      */
+    @SuppressWarnings("AnnotateFormatMethod") // most callers pass statements that were put together
     public List<String> sql(String statements, Object... values) {
         return run(
                 ownersUrl,

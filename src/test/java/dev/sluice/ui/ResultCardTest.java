@@ -32,8 +32,6 @@ class ResultCardTest {
                 "{n: 1, shop: 'The Royal Academy of St. Martin in the Fields, Chamber Ensemble and Choir', sales: 303.96, profit: -84.2}",
                 "{n: 2, shop: '=1+1 <b>bold</b>', sales: 195.1}",
                 "{n: 3, sales: 90, profit: 12.25}");
-        String days =
-                "select a.n * 64 + b.n * 16 + c.n * 4 + d.n as day, a.sales + b.n * 20 as sales, b.profit + c.n * 9 as profit from %s a, %1$s b, %1$s c, %1$s d order by 1";
         var gate = new CountDownLatch(1);
         FakeModel model = FakeModel.that(
                 calls(
@@ -42,7 +40,12 @@ class ResultCardTest {
                                         "bar",
                                         "Sales by shop",
                                         "select shop, sales, profit from %s order by n".formatted(sales)),
-                        "run_sql", shown("line", "Sales by day", days.formatted(sales)),
+                        "run_sql",
+                                shown(
+                                        "line",
+                                        "Sales by day",
+                                        "select a.n * 64 + b.n * 16 + c.n * 4 + d.n as day, a.sales + b.n * 20 as sales, b.profit + c.n * 9 as profit from %s a, %1$s b, %1$s c, %1$s d order by 1"
+                                                .formatted(sales)),
                         "run_sql", shown("bar", "Shops", "select shop from %s where n = 0".formatted(sales))),
                 FakeTurn.after(gate, says("Oslo sells the most.")));
         TestChat chat =

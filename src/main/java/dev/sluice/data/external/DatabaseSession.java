@@ -124,8 +124,8 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
                 dataClass, table -> explained(null, () -> new TableCatalog(client, this::rows).find(table)));
     }
 
-    List<List<@Nullable String>> rows(Sql select) throws SQLException {
-        return query(select, false, TableCatalog::texts);
+    List<TextRow> rows(Sql select) throws SQLException {
+        return query(select, false, TextRow::all);
     }
 
     @FunctionalInterface
@@ -153,7 +153,7 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
                 table -> client.outsidePool(connection -> new TableCatalog(client, select -> {
                             try (PreparedStatement statement = prepare(connection, select);
                                     ResultSet rows = statement.executeQuery()) {
-                                return TableCatalog.texts(rows);
+                                return TextRow.all(rows);
                             }
                         })
                         .find(table)));

@@ -12,7 +12,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -118,19 +117,22 @@ public final class ExternalTransaction implements AutoCloseable {
         Sql lock = hasNamedLocks
                 ? Sql.format("select get_lock({}, {})", Sql.param("sluice" + key), Sql.param(session.seconds() + 1))
                 : Sql.format("select pg_advisory_xact_lock({})", Sql.param(key));
-        List<List<@Nullable String>> answer = session.explained(null, () -> session.rows(lock));
-        if (hasNamedLocks && !"1".equals(answer.getFirst().getFirst()))
-            throw client.errors().busy(session.seconds());
+        List<TextRow> answer = session.explained(null, () -> session.rows(lock));
+        if (hasNamedLocks && !answer.getFirst().is(0)) throw client.errors().busy(session.seconds());
     }
 
     /** To be stored before the commit. */
     public Receipt receipt() {
         if (receipt != null) return receipt;
-        List<@Nullable String> asked = client.address().isPostgres()
+        TextRow asked = client.address().isPostgres()
                 ? session.explained(null, () -> session.rows(Sql.of("select txid_current(), " + STARTED)))
                         .getFirst()
-                : Arrays.asList(null, null);
-        receipt = new Receipt(client.name(), client.address().place(), asked.getFirst(), asked.getLast());
+                : null;
+        receipt = new Receipt(
+                client.name(),
+                client.address().place(),
+                asked == null ? null : asked.get(0),
+                asked == null ? null : asked.get(1));
         return receipt;
     }
 

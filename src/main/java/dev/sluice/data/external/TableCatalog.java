@@ -5,12 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.data.classes.ExternalTable;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.Sql;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
-import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.Sizes;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,11 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what a connected database says about the tables and views that its account may read. */
 record TableCatalog(DatabaseClient client, Reader reader) {
-    static final int MAX_COLUMNS = 200_000;
-
     @FunctionalInterface
     interface Reader {
-        List<List<@Nullable String>> rows(Sql select) throws SQLException;
+        List<TextRow> rows(Sql select) throws SQLException;
     }
 
     /** Each gives the schema and the table first. {@code {}} stands for the condition on those. */
@@ -80,22 +74,6 @@ record TableCatalog(DatabaseClient client, Reader reader) {
 
     private static final Pattern QUOTED = Pattern.compile("'((?:[^']|'')*+)'");
 
-    static List<List<@Nullable String>> texts(ResultSet rows) throws SQLException {
-        List<List<@Nullable String>> all = new ArrayList<>();
-        int width = rows.getMetaData().getColumnCount();
-        while (rows.next()) {
-            if (all.size() == MAX_COLUMNS)
-                throw Failure.limit(
-                        "Sluice can list at most %,d columns of a database. Connect with an account that may read fewer tables."
-                                .formatted(MAX_COLUMNS));
-            List<@Nullable String> row = new ArrayList<>(width);
-            for (int i = 1; i <= width; i++) row.add(rows.getString(i));
-            Memory.take(Sizes.of(row));
-            all.add(row);
-        }
-        return all;
-    }
-
     List<TableInfo> all() throws SQLException {
         return read(
                 isPostgres()
@@ -124,38 +102,40 @@ record TableCatalog(DatabaseClient client, Reader reader) {
         var indexes = byTable(queries.indexes(), where);
         var foreignKeys = byTable(queries.foreignKeys(), where);
         List<TableInfo> tables = new ArrayList<>();
-        for (List<@Nullable String> row : reader.rows(Sql.format(queries.tables(), where))) {
-            var table = row.subList(0, 2);
+        for (TextRow row : reader.rows(Sql.format(queries.tables(), where))) {
+            List<String> table = tableOf(row);
             List<ColumnInfo> readable = columns.getOrDefault(table, List.of()).stream()
                     .map(this::column)
                     .toList();
             var byIndex = byName(indexes.getOrDefault(table, List.of()));
             List<String> key = byIndex.stream()
-                    .filter(parts -> is(parts.getFirst(), 5))
+                    .filter(parts -> parts.getFirst().is(5))
                     .findFirst()
                     .map(parts -> all(parts, 3))
                     .orElse(List.of());
             if (readable.isEmpty()) continue;
             tables.add(new TableInfo(
-                    schema(row.getFirst()),
-                    text(row, 1),
-                    is(row, 2),
+                    schema(row.get(0)),
+                    row.text(1),
+                    row.is(2),
                     words(row.get(3)),
                     readable,
                     Named.names(readable).containsAll(key) ? key : List.of(),
                     byName(foreignKeys.getOrDefault(table, List.of())).stream()
                             .map(parts -> new TableInfo.ForeignKey(
-                                    text(parts.getFirst(), 2),
+                                    parts.getFirst().text(2),
                                     all(parts, 3),
                                     schema(parts.getFirst().get(4)),
-                                    text(parts.getFirst(), 5),
+                                    parts.getFirst().text(5),
                                     all(parts, 6)))
                             .toList(),
                     byIndex.stream()
                             .map(parts -> new TableInfo.Index(
-                                    text(parts.getFirst(), 2), all(parts, 3), is(parts.getFirst(), 4)))
+                                    parts.getFirst().text(2),
+                                    all(parts, 3),
+                                    parts.getFirst().is(4)))
                             .toList(),
-                    is(row, 4)));
+                    row.is(4)));
         }
         return tables;
     }
@@ -165,22 +145,22 @@ record TableCatalog(DatabaseClient client, Reader reader) {
         return isPostgres() || !client.server().schema().equals(name) ? name : null;
     }
 
-    private ColumnInfo column(List<@Nullable String> row) {
-        String type = text(row, 3);
-        String baseType = text(row, 6);
-        String extra = Texts.fold(text(row, 8));
+    private ColumnInfo column(TextRow row) {
+        String type = row.text(3);
+        String baseType = row.text(6);
+        String extra = Texts.fold(row.text(8));
         ColumnInfo.Kind kind =
                 isPostgres() ? ColumnInfo.kindInPostgres(baseType) : ColumnInfo.kindInMysql(baseType, type);
         List<String> labels = kind != ColumnInfo.Kind.ENUM
                 ? List.of()
-                : QUOTED.matcher(text(row, 10))
+                : QUOTED.matcher(row.text(10))
                         .results()
                         .map(label -> label.group(1).replace("''", "'"))
                         .toList();
         return new ColumnInfo(
-                text(row, 2),
+                row.text(2),
                 type,
-                is(row, 4),
+                row.is(4),
                 words(row.get(5)),
                 baseType,
                 kind,
@@ -201,28 +181,23 @@ record TableCatalog(DatabaseClient client, Reader reader) {
         return given.matches("NULL(::.*)?") ? null : given;
     }
 
-    private Map<List<@Nullable String>, List<List<@Nullable String>>> byTable(String query, Sql where)
-            throws SQLException {
-        return reader.rows(Sql.format(query, where)).stream().collect(Collectors.groupingBy(row -> row.subList(0, 2)));
+    private Map<List<String>, List<TextRow>> byTable(String query, Sql where) throws SQLException {
+        return reader.rows(Sql.format(query, where)).stream().collect(Collectors.groupingBy(TableCatalog::tableOf));
+    }
+
+    private static List<String> tableOf(TextRow row) {
+        return List.of(row.text(0), row.text(1));
     }
 
     /** The rows of each index or constraint. */
-    private static Collection<List<List<@Nullable String>>> byName(List<List<@Nullable String>> rows) {
+    private static Collection<List<TextRow>> byName(List<TextRow> rows) {
         return rows.stream()
-                .collect(Collectors.groupingBy(row -> text(row, 2), TreeMap::new, Collectors.toList()))
+                .collect(Collectors.groupingBy(row -> row.text(2), TreeMap::new, Collectors.toList()))
                 .values();
     }
 
-    private static List<String> all(List<List<@Nullable String>> rows, int index) {
-        return rows.stream().map(row -> text(row, index)).toList();
-    }
-
-    private static String text(List<@Nullable String> row, int index) {
-        return requireNonNullElse(row.get(index), "");
-    }
-
-    private static boolean is(List<@Nullable String> row, int index) {
-        return "1".equals(row.get(index));
+    private static List<String> all(List<TextRow> rows, int index) {
+        return rows.stream().map(row -> row.text(index)).toList();
     }
 
     private static @Nullable String words(@Nullable String comment) {

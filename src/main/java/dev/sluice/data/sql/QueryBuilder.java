@@ -179,17 +179,20 @@ record QueryBuilder(Rebuild rebuild) {
         Expression count = null;
         Expression skip = null;
         boolean withTies = false;
-        if (select.getLimit() instanceof Limit limit) {
+        Limit limit = select.getLimit();
+        if (limit != null) {
             rebuild.only(limit, "rowCount offset");
             count = limit.getRowCount() instanceof AllValue ? null : limit.getRowCount();
             skip = limit.getOffset();
         }
-        if (select.getOffset() instanceof Offset offset) {
-            if (skip != null) throw rebuild.unsupported(offset);
-            rebuild.only(offset, "offsetExpression offsetParam");
-            skip = offset.getOffset();
+        Offset clause = select.getOffset();
+        if (clause != null) {
+            if (skip != null) throw rebuild.unsupported(clause);
+            rebuild.only(clause, "offsetExpression offsetParam");
+            skip = clause.getOffset();
         }
-        if (select.getFetch() instanceof Fetch fetch) {
+        Fetch fetch = select.getFetch();
+        if (fetch != null) {
             rebuild.only(fetch, "fetchParameters expression isFetchParamFirst");
             if (count != null || !Set.of("ROW", "ROWS", "ONLY", "WITH TIES").containsAll(fetch.getFetchParameters()))
                 throw rebuild.unsupported(fetch);

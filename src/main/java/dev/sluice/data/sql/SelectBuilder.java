@@ -121,7 +121,8 @@ final class SelectBuilder {
         }
         Optional<SqlColumn> column = expressions.column(value);
         String label = column.map(SqlColumn::label).orElseGet(() -> label(value, expressions));
-        if (item.getAlias() instanceof Alias alias) {
+        Alias alias = item.getAlias();
+        if (alias != null) {
             rebuild.only(alias, "name useAs");
             label = rebuild.text.meant(alias.getName());
         }

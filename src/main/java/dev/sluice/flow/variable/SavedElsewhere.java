@@ -68,7 +68,7 @@ public final class SavedElsewhere {
         }
         for (Variable variable : context.locals().all(Locals::variables)) {
             if (variable.type() != Type.REFERENCE && variable.type() != Type.STRING) continue;
-            JsonNode value = scope.get(variable.name());
+            JsonNode value = Json.of(scope.get(variable.name()));
             if (Json.items(value).stream().anyMatch(values::contains))
                 scope.set(variable.name(), sources.getFirst().withSavedIds(value), ValueType.Spelling.EXACT);
         }

@@ -94,8 +94,8 @@ class ReferencedClassesTest {
                         .toArray(String[]::new));
         assertThat(results)
                 .map(result -> String.join(" ", Documents.each(json(result).path("objects"), "total")))
-                .isEqualTo(Stream.concat(expected.values().stream(), expected.values().stream())
-                        .toList());
+                .isEqualTo(
+                        Stream.of(1, 2).flatMap(_ -> expected.values().stream()).toList());
         assertThat(model.requests().getFirst().path("tools").toString())
                 .contains("as in customer.country, to these: %s (id, country).".formatted(CUSTOMERS))
                 .doesNotContain("phone", "team", REPS);

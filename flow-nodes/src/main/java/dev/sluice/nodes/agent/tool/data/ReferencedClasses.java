@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 final class ReferencedClasses {
     private final Map<String, Selection> byName = new LinkedHashMap<>();
-    private final Map<ToolOnDataSource, Filter> pinned = new IdentityHashMap<>();
+    private final IdentityHashMap<ToolOnDataSource, Filter> pinned = new IdentityHashMap<>();
 
     /** What all the tools on one class show together. */
     private final class Selection implements FilterableProperties {
