@@ -29,7 +29,8 @@ record DatabaseDriver(Driver driver, String url, Properties properties, String f
     private static final int CONNECT_SECONDS = 5;
 
     /** What the server has said about itself. */
-    record Server(Dialect dialect, String version, String schema, boolean hasIcu, boolean isEncrypted) {}
+    record Server(
+            Dialect dialect, String version, String schema, boolean hasIcu, boolean isUnicode, boolean isEncrypted) {}
 
     static DatabaseDriver of(DatabaseSettings settings) {
         DatabaseAddress address = settings.address();
@@ -131,8 +132,8 @@ record DatabaseDriver(Driver driver, String url, Properties properties, String f
         try (Connection connection = connect();
                 Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(address.isPostgres() ? """
-                        select current_schema(), getdatabaseencoding() = 'UTF8' and exists (select from pg_collation where collname = 'und-x-icu'),
-                               exists (select from pg_stat_ssl where pid = pg_backend_pid() and ssl)""" : "select database(), 0, 0")) {
+                        select current_schema(), exists (select from pg_collation where collname = 'und-x-icu' and pg_collation_is_visible(oid)), getdatabaseencoding() = 'UTF8',
+                               exists (select from pg_stat_ssl where pid = pg_backend_pid() and ssl)""" : "select database(), 0, 1")) {
             row.next();
             DatabaseMetaData about = connection.getMetaData();
             Dialect dialect = address.isPostgres()
@@ -145,7 +146,8 @@ record DatabaseDriver(Driver driver, String url, Properties properties, String f
                     address.options()
                             .getOrDefault(DatabaseAddress.SCHEMA, requireNonNullElse(row.getString(1), "public")),
                     row.getBoolean(2),
-                    address.isPostgres() ? row.getBoolean(3) : !"disable".equals(properties.get("sslMode")));
+                    row.getBoolean(3),
+                    address.isPostgres() ? row.getBoolean(4) : !"disable".equals(properties.get("sslMode")));
         }
     }
 

@@ -36,6 +36,7 @@ record DatabaseErrors(String name, DatabaseAddress address, DatabaseSettings set
         NEEDS_VALUE("23502", 1048, 1364),
         CHECK("23514", 3819, 4025),
         TRIGGER("P0...|45000", 1644),
+        NO_SUCH_CHARACTER("22P05"),
         DOES_NOT_FIT("22...", 1264, 1265, 1292, 1366, 1406),
         TABLE_CHANGED("42703|42P01|42804|42883|3F000|0A000", 1054, 1146, 1356),
         OTHER("");
@@ -91,6 +92,10 @@ record DatabaseErrors(String name, DatabaseAddress address, DatabaseSettings set
                         && String.valueOf(e.getMessage()).contains("password"))
                     yield Failure.configuration("The database %s needs a password.".formatted(name));
                 Throwable root = NestedExceptionUtils.getMostSpecificCause(e);
+                if (words(root).matches("(?is).*(certifica|hostname).*"))
+                    yield Failure.configuration(
+                            "The certificate of the database %s is not trusted, or is not for the host %s. Give its authority's certificate, and the host by the name that it has there."
+                                    .formatted(name, address.host()));
                 String why = root instanceof UnknownHostException ? "its host is not known" : words(root);
                 yield new Failure(
                                 Failure.DATABASE,
@@ -181,6 +186,9 @@ record DatabaseErrors(String name, DatabaseAddress address, DatabaseSettings set
                         property,
                         "%s%s: a row would be left referring to one that doesn't exist.".formatted(refused, by));
             case NEEDS_VALUE -> at(Failure.VALIDATION, property, "%s: %s needs a value.".formatted(refused, column));
+            case NO_SUCH_CHARACTER ->
+                Failure.validation(
+                        "A value has a character that the encoding of the database %s lacks.".formatted(name));
             case CHECK -> at(Failure.VALIDATION, property, "%s%s.".formatted(refused, by));
             case DOES_NOT_FIT ->
                 at(

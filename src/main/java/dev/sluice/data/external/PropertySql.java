@@ -2,7 +2,6 @@ package dev.sluice.data.external;
 
 import dev.sluice.data.sql.Sql;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.filter.Op;
@@ -45,9 +44,7 @@ record PropertySql(KeySql key, Typed property) {
                 + " {}";
         if (isTextOrJson(property))
             return Sql.format(
-                    comparison,
-                    key.texts().folded(value),
-                    key.texts().exact(Sql.param(Texts.fold(given.stringValue()))));
+                    comparison, key.texts().folded(value), key.texts().folded(Sql.param(given.stringValue())));
         if (column == null || (property.type() == Type.REFERENCE && !column.isNumber()))
             return Sql.format(comparison, key.texts().exact(value), key.texts().exact(Sql.param(given.stringValue())));
         // An id that is no number comes after all that are.

@@ -32,11 +32,9 @@ record TextSql(DatabaseDriver.Server server) {
             return Sql.format(
                     "replace(lower(replace(convert({} using utf8mb4) collate utf8mb4_unicode_520_ci, 'İ', 'i\u0307')), 'ς', 'σ')",
                     text);
-        return Sql.format(
-                server.hasIcu()
-                        ? "replace(lower(cast({} as text) collate \"und-x-icu\"), 'ς', 'σ')"
-                        : "lower(cast({} as text) collate \"default\")",
-                text);
+        Sql lower = Sql.format(
+                "lower(cast({} as text) collate \"%s\")".formatted(server.hasIcu() ? "und-x-icu" : "default"), text);
+        return server.isUnicode() ? Sql.format("replace({}, 'ς', 'σ')", lower) : lower;
     }
 
     /** Ordered by code point, ignoring case. */
@@ -46,9 +44,7 @@ record TextSql(DatabaseDriver.Server server) {
 
     Sql contains(Sql text, String part) {
         return Sql.format(
-                isPostgres() ? "strpos({}, {}) > 0" : "instr({}, {}) > 0",
-                folded(text),
-                exact(Sql.param(Texts.fold(part))));
+                isPostgres() ? "strpos({}, {}) > 0" : "instr({}, {}) > 0", folded(text), folded(Sql.param(part)));
     }
 
     /** @param word has only letters and digits */
