@@ -35,6 +35,8 @@ public record Problem(
         NEEDS_FOOTER(""),
         /** Another object has this value of a unique property. */
         TAKEN(""),
+        /** A class no longer fits its table in a connected database. */
+        TABLE_CHANGED(""),
         /** Someone else has changed it since the author read it. */
         STALE("");
 

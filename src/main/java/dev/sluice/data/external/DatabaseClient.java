@@ -9,10 +9,12 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ExternalTable;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Memory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -141,6 +143,19 @@ public final class DatabaseClient implements AutoCloseable {
                 read.apply(requireNonNull(dataClass.definition().table())));
         tables.put(dataClass, mapped);
         return mapped;
+    }
+
+    /** One caller at a time, as a large catalog takes seconds and much memory. */
+    List<TableInfo> allTables() {
+        var session = new DatabaseSession(this, null, settings.timeoutSeconds());
+        // Outside the lock, or callers would wait for a lost server one after another.
+        var _ = session.explained(null, () -> session.with(_ -> true));
+        synchronized (tables) {
+            forgetTables();
+            try (var _ = Memory.scope()) {
+                return session.explained(null, () -> new TableCatalog(this, session::rows).all());
+            }
+        }
     }
 
     void forgetTables() {

@@ -60,7 +60,11 @@ record DatabaseDriver(Driver driver, String url, Properties properties, String f
         if (settings.certificate() != null) properties.put("sslrootcert", asFile(settings.certificate()));
         else if (address.tls().startsWith("verify"))
             properties.put("sslfactory", DefaultJavaSSLFactory.class.getName());
-        properties.put("maxResultBuffer", String.valueOf(Math.min(MemoryBudget.HEAP.capacity() / 4, 256L << 20)));
+        properties.put(
+                "maxResultBuffer", String.valueOf(Math.clamp(MemoryBudget.HEAP.capacity() / 8, 32L << 20, 256L << 20)));
+        // Of rows that come in parts, it then asks for as many as fit in that.
+        properties.put("adaptiveFetch", "true");
+        properties.put("adaptiveFetchMaximum", "500");
         ZoneId zone = settings.zone();
         // As a name, PostgreSQL would take +01:00 for an hour west of Greenwich.
         String time = zone instanceof ZoneOffset offset

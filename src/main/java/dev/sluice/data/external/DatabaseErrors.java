@@ -132,9 +132,13 @@ record DatabaseErrors(String name, DatabaseAddress address, DatabaseSettings set
                         .formatted(name));
     }
 
+    static boolean wasTooLarge(SQLException e) {
+        return String.valueOf(e.getMessage()).contains("maxResultBuffer");
+    }
+
     /** For what is not the statement's own fault. */
     Optional<Failure> ofServer(SQLException e, int seconds) {
-        if (String.valueOf(e.getMessage()).contains("maxResultBuffer"))
+        if (wasTooLarge(e))
             return Optional.of(Failure.limit(
                     "These rows of the database %s are too large. Ask for fewer, or leave large columns out of the class."
                             .formatted(name)));

@@ -20,7 +20,7 @@ import org.springframework.core.NestedExceptionUtils;
  * @param seconds the time limit of each
  */
 record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction transaction, int seconds) {
-    private static final int FETCHED_AT_A_TIME = 500;
+    private static final int FETCHED_FIRST = 10;
 
     @FunctionalInterface
     interface Work<T> {
@@ -73,8 +73,7 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
         Work<T> read = connection -> {
             try (PreparedStatement statement = prepare(setUp.on(connection), select)) {
                 // MySQL sends all rows unasked, so its driver loses no time by holding only a few.
-                if (!client.address().isPostgres()) statement.setFetchSize(10);
-                else if (isLong) statement.setFetchSize(FETCHED_AT_A_TIME);
+                if (isLong || !client.address().isPostgres()) statement.setFetchSize(FETCHED_FIRST);
                 try (ResultSet rows = statement.executeQuery()) {
                     hasRows.set(true);
                     return reader.read(rows);
@@ -94,7 +93,7 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
     private static boolean wasClosed(SQLException e) {
         return DatabaseErrors.Cause.of(e) == DatabaseErrors.Cause.LOST
                 && !(NestedExceptionUtils.getMostSpecificCause(e) instanceof SocketTimeoutException)
-                && !String.valueOf(e.getMessage()).contains("maxResultBuffer");
+                && !DatabaseErrors.wasTooLarge(e);
     }
 
     void execute(Connection connection, Sql sql) throws SQLException {

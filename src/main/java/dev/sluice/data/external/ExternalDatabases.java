@@ -15,6 +15,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Names;
 import dev.sluice.value.SchemaName;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.time.Duration;
@@ -222,10 +223,7 @@ public class ExternalDatabases implements AutoCloseable {
     }
 
     public List<TableInfo> tables(User caller, String name) {
-        DatabaseClient client = client(get(caller, name).name());
-        var session = new DatabaseSession(client, null, client.settings().timeoutSeconds());
-        client.forgetTables();
-        return session.explained(null, () -> new TableCatalog(client, session::rows).all());
+        return Memory.kept(client(get(caller, name).name()).allTables());
     }
 
     /**

@@ -3,13 +3,11 @@ package dev.sluice.data.external;
 import dev.sluice.data.DataStore;
 import dev.sluice.data.Query;
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.data.sql.SqlSource;
 import dev.sluice.value.Json;
-import dev.sluice.value.Page;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.filter.Sort;
@@ -30,14 +28,18 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
         return new RowSql(session, schema, staged, dataClass, readable);
     }
 
-    private RowReader reader(RowSql row, List<Filter> tests) {
+    RowReader reader(RowSql row, List<Filter> tests) {
         return new RowReader(row, tests, session.client().idKey());
     }
 
     <T> T query(RowSql row, Sql select, boolean isLong, SqlSource.RowsReader<T> reader) {
+        return explained(row, () -> session.query(select, isLong, reader));
+    }
+
+    <T> T explained(RowSql row, DatabaseSession.Statements<T> statements) {
         return session.explained(row.table(), () -> {
             try {
-                return session.query(select, isLong, reader);
+                return statements.run();
             } catch (SQLException e) {
                 // It may be a table that a filter or a grant leads to.
                 for (DataClass other : reachedFrom(row.table().dataClass())) session.requireUnchanged(e, other);
@@ -58,33 +60,6 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
                     .toList()
                     .forEach(reached::add);
         return new LinkedHashSet<>(reached);
-    }
-
-    List<JsonNode> find(Query query, DataStore.ReadFilters readable) {
-        RowSql row = row(query.from(), readable);
-        JsonNode after = query.after();
-        Sql where = RowSql.and(List.of(
-                row.readableAnd(query.filter()),
-                after == null ? RowSql.TRUE : row.key().isAfter(ObjectClass.idOf(after))));
-        var order = new RowOrder(row, query.sort());
-        if (order.isQuickerWithoutUnset() && query.limit() <= Page.MAX_SIZE + 1) {
-            List<JsonNode> set = page(row, query, order, where, true);
-            if (set.size() == query.limit()) return set;
-        }
-        return page(row, query, order, where, false);
-    }
-
-    private List<JsonNode> page(RowSql row, Query query, RowOrder order, Sql where, boolean withoutUnset) {
-        RowReader reader = reader(row, row.grantedProperties().tests());
-        int earlier = row.table().key().isEmpty() && query.offset() > 0 ? 1 : 0;
-        Sql select = order.select(
-                reader.columns(), where, query.offset() - earlier, (long) query.limit() + earlier, withoutUnset);
-        return query(row, select, query.limit() > Page.MAX_SIZE + 1, found -> {
-            List<JsonNode> objects = new ArrayList<>();
-            if (earlier == 1 && found.next()) reader.skip(found, query.offset());
-            while (found.next()) objects.add(RowReader.counted(reader.readShown(found)));
-            return objects;
-        });
     }
 
     Stream<JsonNode> objects(Query query, DataStore.ReadFilters readable) {
@@ -147,7 +122,7 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
             List<DataStore.Row> rows = new ArrayList<>();
             while (found.next()) {
                 rows.add(reader.read(found));
-                RowReader.counted(rows.getLast().object());
+                Memory.take(RowReader.bytesOf(rows.getLast().object()));
             }
             return rows;
         });

@@ -104,7 +104,7 @@ public final class ExternalStore implements DataStore {
 
     @Override
     public List<JsonNode> find(Query query, ReadFilters readable) {
-        return reads.find(query, readable);
+        return new PageRead(reads, query, readable).objects();
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Typed;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -51,9 +52,13 @@ final class MappedTable {
                 .flatMap(property -> misfit(property, info, client).stream())
                 .toList();
         if (!wrong.isEmpty())
-            throw Failure.configuration(
-                    "The class %s no longer fits its table %s in the database %s: %s. Someone who edits the class can follow the table on the Data screen."
-                            .formatted(dataClass.name(), table, table.database(), String.join(", and ", wrong)));
+            throw new Failure(
+                    Failure.CONFIGURATION,
+                    List.of(new Problem(
+                            "",
+                            "The class %s no longer fits its table %s in the database %s: %s. Someone who edits the class can follow the table on the Data screen."
+                                    .formatted(dataClass.name(), table, table.database(), String.join(", and ", wrong)),
+                            Problem.Code.TABLE_CHANGED)));
         return new MappedTable(client, dataClass, info);
     }
 

@@ -4,12 +4,12 @@ import dev.sluice.data.DataStore;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
-import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Sizes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
@@ -78,14 +78,35 @@ final class RowReader {
                 : read.object().asObject().without(row.grantedProperties().refused(read.passes()));
     }
 
-    static <T extends JsonNode> T counted(T object) {
+    /** The memory that the rows will take, as an aggregate over what {@link #textLength} has selected as {@code b}. */
+    Sql bytesOfAll() {
+        return Sql.of("count(*) * %d + 2 * coalesce(sum(b), 0)"
+                .formatted(ROW_BYTES + (table.columns().size() + 1) * (Sizes.PROPERTY + Sizes.TEXT)));
+    }
+
+    /** Of a row's texts, in bytes. */
+    Sql textLength() {
+        return Sql.join(
+                " + ",
+                Stream.concat(
+                                Stream.of(Sql.of("0")),
+                                table.columns().stream()
+                                        .filter(column -> PropertySql.isTextOrJson(column.property()))
+                                        .map(column -> Sql.format(
+                                                "coalesce(octet_length({}), 0)",
+                                                column.kind() == ColumnInfo.Kind.JSON
+                                                        ? column.text(column.value(row.alias()))
+                                                        : column.value(row.alias()))))
+                        .toList());
+    }
+
+    static long bytesOf(JsonNode object) {
         long bytes = ROW_BYTES;
         for (JsonNode value : object)
             bytes += Sizes.PROPERTY
                     + (value.isContainer()
                             ? Sizes.of(value)
                             : Sizes.TEXT + 2L * value.stringValue("").length());
-        Memory.take(bytes);
-        return object;
+        return bytes;
     }
 }

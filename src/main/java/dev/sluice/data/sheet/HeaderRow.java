@@ -195,6 +195,8 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     }
 
     boolean isIgnored(int column, ImportHints hints) {
+        // An export has these too.
+        if (columns.get(column).filter(Property::readOnly).isPresent()) return true;
         return hints.ignore().stream()
                 .anyMatch(name ->
                         normalized(name).equals(normalized(line.at(column).text())));

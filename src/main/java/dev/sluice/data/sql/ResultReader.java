@@ -14,26 +14,28 @@ import tools.jackson.databind.JsonNode;
 /** Takes the first rows of a result, and counts the rest. */
 record ResultReader(List<SqlColumn> columns, int maxRows, Dialect dialect, SqlCells cells)
         implements SqlSource.RowsReader<SqlResult> {
+    /** In the error with which PostgreSQL is made to stop, once the rows are too large. */
+    static final String TOO_LARGE = "the result is too large: ";
+
     private static final int MAX_MB = 16;
     private static final int MAX_CELL = 1_000_000;
 
     /**
-     * PostgreSQL sends only the rows that are kept and the last one, whose number is the total, and no values once they are too many. So the
+     * PostgreSQL sends only the rows that are kept and the last one, whose number is the total. So the
      * answer needs no cursor, which would keep it from working in parallel. MySQL loses a subquery's order, so all of its rows are streamed.
      */
     Sql statement(Sql query) {
         if (dialect != Dialect.POSTGRESQL) return query;
         String names = columns.stream().map(SqlColumn::sent).collect(Collectors.joining(", "));
         String values = columns.stream()
-                .map(column ->
-                        "CASE WHEN n <= %d AND bytes <= %d THEN %s END".formatted(maxRows, MAX_MB << 20, column.sent()))
+                .map(column -> "CASE WHEN n <= %d THEN %s END".formatted(maxRows, column.sent()))
                 .collect(Collectors.joining(", "));
         return Sql.format("""
-                SELECT %s, n, bytes FROM (
+                SELECT %s, n, CASE WHEN n <= %d AND bytes > %d THEN ('%s' || bytes)::pg_catalog.int4 END FROM (
                   SELECT *, pg_catalog.sum(pg_catalog.octet_length(ROW(%s)::pg_catalog.text)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM (
                     SELECT *, pg_catalog.row_number() OVER w AS n, pg_catalog.lead(false, 1, true) OVER w AS is_last
                     FROM ({}) result WINDOW w AS (ROWS UNBOUNDED PRECEDING)) numbered
-                  WHERE n <= %d OR is_last) kept""".formatted(values, names, maxRows), query);
+                  WHERE n <= %d OR is_last) kept""".formatted(values, maxRows, MAX_MB << 20, TOO_LARGE, names, maxRows), query);
     }
 
     @Override
@@ -44,7 +46,6 @@ record ResultReader(List<SqlColumn> columns, int maxRows, Dialect dialect, SqlCe
         while (found.next()) {
             total = dialect == Dialect.POSTGRESQL ? found.getLong("n") : total + 1;
             if (total > maxRows) continue;
-            if (dialect == Dialect.POSTGRESQL && found.getLong("bytes") > MAX_MB << 20) throw tooLarge();
             List<JsonNode> row = new ArrayList<>(columns.size());
             for (SqlColumn column : columns) {
                 int at = row.size() + 1;
@@ -61,7 +62,7 @@ record ResultReader(List<SqlColumn> columns, int maxRows, Dialect dialect, SqlCe
         return new SqlResult(columns.stream().map(SqlColumn::label).toList(), rows, total);
     }
 
-    private static Failure tooLarge() {
+    static Failure tooLarge() {
         return Failure.limit("The result is larger than %d MB. Select fewer rows or columns.".formatted(MAX_MB));
     }
 }

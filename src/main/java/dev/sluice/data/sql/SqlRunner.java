@@ -41,6 +41,7 @@ public record SqlRunner(SqlSource source) {
         String message = refused instanceof PSQLException postgres && postgres.getServerErrorMessage() != null
                 ? requireNonNullElse(postgres.getServerErrorMessage().getMessage(), "")
                 : requireNonNullElse(refused.getMessage(), "").replaceFirst("^\\(conn=\\d+\\) ", "");
+        if (message.contains(ResultReader.TOO_LARGE)) return ResultReader.tooLarge();
         if (message.contains(WhereBuilder.COLLECTED_TOO_MUCH))
             return Failure.limit("The aggregates of one SELECT can gather at most %d MB. Give them fewer rows."
                     .formatted(WhereBuilder.MAX_COLLECTED_MB));

@@ -10,6 +10,7 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.ScreenLink;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
+import dev.sluice.value.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -39,7 +40,7 @@ record ClassActions(DataView.Services services, DataClass dataClass, Consumer<St
     /** What may mend that failure of a connected database. */
     List<Component> waysToMend(Failure failure) {
         List<Component> ways = new ArrayList<>();
-        if (failure.code().equals(Failure.CONFIGURATION) && mayFollow())
+        if (failure.has(Problem.Code.TABLE_CHANGED) && mayFollow())
             ways.add(button("Follow the table", "git-compare-arrows", this::follow));
         if (services.caller().isAdmin()) ways.add(new ScreenLink("Open the databases", "data?class=$Databases"));
         return ways;

@@ -16,6 +16,7 @@ import dev.sluice.testing.TeamDatabase;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -247,7 +248,7 @@ class ConnectedTablesTest {
     @Test
     void aSheetGoesInWholeOrNotAtAllAndItsRowsMayReferToEachOther() {
         database.sql(
-                "create table %1$s (id $key, name varchar(9) unique, boss integer, n integer check (n > 0), foreign key (boss) references %1$s (id))",
+                "create table %1$s (id $key, name varchar(9) unique, boss integer, n integer check (n > 0), twice integer generated always as (n * 2) stored, foreign key (boss) references %1$s (id))",
                 table);
         String name = TeamDatabase.classes(database.name(), table).getFirst();
         Function<String, Client.Answer> imports = csv ->
@@ -256,8 +257,27 @@ class ConnectedTablesTest {
         imports.apply("name,boss,n\nAnn,Bo,1\nBo,,2\n").ok();
         assertThat(imports.apply("name,n\nBo,5\n").ok().path("updated").intValue())
                 .isEqualTo(1);
-        assertThat(ADMIN.get("classes/" + name + "/export").text().substring(1).lines())
-                .containsExactly("name,boss,n", "Ann,Bo,1", "Bo,,5");
+        String exported = ADMIN.get("classes/" + name + "/export").text();
+        assertThat(exported.substring(1).lines()).containsExactly("name,boss,n,twice", "Ann,Bo,1,2", "Bo,,5,10");
+        assertThat(imports.apply(exported).ok().path("updated").intValue()).isEqualTo(2);
+    }
+
+    @Test
+    void aReadOfMoreThanAPageIsMeasuredFirstAndComesWhole() {
+        database.sql("""
+                create table %1$s (id $key, body %2$s);
+                insert into %1$s (body) with recursive n (i) as (select 1 union all select i + 1 from n where i < 40)
+                select repeat('x', case when a.i = 40 and b.i > 30 then 900000 else 1 end) from n a, n b order by a.i, b.i""", table, database.isPostgres() ? "text" : "longtext");
+        TestFlow flow =
+                App.flow("""
+                {params: [{name: 'most', type: 'integer'}], dataSources: [{name: 's', class: '%s'}], variables: [{name: 'n', type: 'integer'}], nodes: [
+                 {id: 'r', type: 'readObjects', dataSource: 's', sort: [{property: 'id', descending: true}], limit: '{{ most }}'},
+                 {id: 'v', type: 'setVariable', variable: 'n', value: '{{ s.length }}'}]}""", TeamDatabase.classes(database.name(), table).getFirst());
+        assertThat(Stream.of(20, 5_000)
+                        .map(most -> flow.result("{most: %d}".formatted(most))
+                                .path("n")
+                                .intValue()))
+                .containsExactly(20, 1_600);
     }
 
     @Test
