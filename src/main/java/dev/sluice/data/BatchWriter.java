@@ -113,11 +113,16 @@ final class BatchWriter {
         // Locked in the same order as in a save, or a real run could lose a deadlock to a rehearsal.
         Write.byClass(Write.class, ofStored(writes), rows::lockUnchecked);
         var _ = store.deferConstraints();
-        Write.byClass(Write.Delete.class, writes, this::delete);
-        // They may have been committed meanwhile, by the rehearsal that started this one.
-        Write.byClass(Write.Create.class, writes, this::delete);
+        // They may have been committed meanwhile, by the rehearsal that started this one. A connected database's staged
+        // rows replace the stored.
+        Write.byClass(
+                Write.Create.class,
+                writes.stream().filter(write -> !write.dataClass().isExternal()).toList(),
+                this::delete);
         Write.byClass(Write.Update.class, writes, this::update);
         Write.byClass(Write.Create.class, writes, this::insert);
+        // Last, as a deletion may cascade to objects as the others have left them.
+        Write.byClass(Write.Delete.class, writes, this::delete);
         attach(writes);
     }
 
@@ -199,8 +204,8 @@ final class BatchWriter {
         // An upsert gives the key that it was found by, which is no change to the key.
         if (update.dataClass().isExternal())
             values.properties()
-                    .removeIf(value ->
-                            Json.same(value.getValue(), rows.before(update).path(value.getKey())));
+                    .removeIf(value -> !value.getKey().equals(Change.EXACT)
+                            && Json.same(value.getValue(), rows.before(update).path(value.getKey())));
         ObjectNode known = Json.object().put("id", update.id());
         if (!update.dataClass().isExternal())
             known.put("updatedAt", now.toString())
@@ -219,8 +224,15 @@ final class BatchWriter {
         Change change = Change.between(
                         write.dataClass().name(), write.id(), rows.before(write), rows.after(write), bytes)
                 .hiding(rows.hidden(write));
-        return write instanceof Write.Update update
-                ? change.adding(update.values().added().propertyNames())
-                : change;
+        return switch (write) {
+            case Write.Update update -> change.adding(update.values().added().propertyNames());
+            case Write.Create create
+            when write.dataClass().isExternal() ->
+                change.filling(change.properties().stream()
+                        .filter(name -> !create.object().hasNonNull(name)
+                                && change.after().hasNonNull(name))
+                        .toList());
+            default -> change;
+        };
     }
 }

@@ -23,6 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param added the numbers that were added to and not set. For those, what counts is the difference
  * @param hidden the properties that its maker may not read. They are here only so that it can be undone
+ * @param filled the properties of a new object that it was not given, and that a connected database has filled in
  */
 public record Change(
         @JsonProperty("class") String objectClass,
@@ -32,8 +33,16 @@ public record Change(
         JsonNode after,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Bytes bytes,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> added,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hidden) {
-    private static final Set<String> SET_BY_SLUICE = Set.of("id", "createdAt", "createdBy", "updatedAt", "updatedBy");
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> hidden,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> filled) {
+    /**
+     * A key that an object of a connected database may have here. It gives the database's own text for each value that JSON can't hold, such as an
+     * infinite date, so that an undo puts that back.
+     */
+    public static final String EXACT = "$exact";
+
+    private static final Set<String> SET_BY_SLUICE =
+            Set.of(EXACT, "id", "createdAt", "createdBy", "updatedAt", "updatedBy");
 
     /** The ids of a file's content, where that changed too. */
     public record Bytes(@Nullable UUID before, @Nullable UUID after) {}
@@ -41,24 +50,37 @@ public record Change(
     public Change {
         added = requireNonNullElse(added, List.of());
         hidden = requireNonNullElse(hidden, List.of());
+        filled = requireNonNullElse(filled, List.of());
     }
 
     public Change(String objectClass, String id, String op, JsonNode before, JsonNode after) {
-        this(objectClass, id, op, before, after, null, List.of(), List.of());
+        this(objectClass, id, op, before, after, null, List.of(), List.of(), List.of());
     }
 
     public static Change between(
             String objectClass, String id, JsonNode before, JsonNode after, @Nullable Bytes bytes) {
         String op = before.isNull() ? "create" : after.isNull() ? "delete" : "update";
-        return new Change(objectClass, id, op, before, after, bytes, List.of(), List.of());
+        return new Change(objectClass, id, op, before, after, bytes, List.of(), List.of(), List.of());
     }
 
     public Change adding(Collection<String> names) {
-        return new Change(objectClass, id, op, before, after, bytes, List.copyOf(names), hidden);
+        return new Change(objectClass, id, op, before, after, bytes, List.copyOf(names), hidden, filled);
     }
 
     Change hiding(Collection<String> names) {
-        return new Change(objectClass, id, op, before, after, bytes, added, List.copyOf(names));
+        return new Change(objectClass, id, op, before, after, bytes, added, List.copyOf(names), filled);
+    }
+
+    Change filling(List<String> names) {
+        return new Change(objectClass, id, op, before, after, bytes, added, hidden, names);
+    }
+
+    /** As it was asked for. A rehearsal fills in only stand-ins, which a commit must leave to the database. */
+    Change unfilled() {
+        if (filled.isEmpty()) return this;
+        ObjectNode given = Json.copy(after);
+        filled.forEach(given::putNull);
+        return new Change(objectClass, id, op, before, given, bytes, added, hidden, List.of());
     }
 
     /** As its maker may see it. */
@@ -112,7 +134,7 @@ public record Change(
     }
 
     public Change withoutBytes() {
-        return new Change(objectClass, id, op, before, after, null, added, hidden);
+        return new Change(objectClass, id, op, before, after, null, added, hidden, filled);
     }
 
     /** With the names that the class has now. A property that has been added since has its default. */
@@ -125,13 +147,14 @@ public record Change(
                 Optional<JsonNode> had = then.counterpart(now, property).map(was -> object.get(was.name()));
                 followed.set(property.name(), had.orElse(property.initialValue()));
             }
-            return followed;
+            return object.has(EXACT) ? followed.set(EXACT, object.get(EXACT)) : followed;
         };
         List<String> addedNow = added.stream()
                 .flatMap(name -> now.counterpart(then, then.writable(name)).stream())
                 .map(Property::name)
                 .toList();
-        return new Change(now.name(), id, op, follow.apply(before), follow.apply(after), bytes, addedNow, hidden);
+        return new Change(
+                now.name(), id, op, follow.apply(before), follow.apply(after), bytes, addedNow, hidden, filled);
     }
 
     /** The write that makes it. */
@@ -143,8 +166,9 @@ public record Change(
         ObjectNode amounts = Json.object();
         for (String name : changed()) {
             if (added.contains(name)) amounts.set(name, amount(name));
-            else if (!dataClass.isExternal() || dataClass.isWritable(name)) set.set(name, after.get(name));
+            else set.set(name, after.get(name));
         }
+        if (after.has(EXACT)) set.set(EXACT, after.get(EXACT));
         return new Write.Update(dataClass, id, new NewValues(set, amounts), Json.object(), content);
     }
 }

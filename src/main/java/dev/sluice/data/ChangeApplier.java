@@ -142,11 +142,7 @@ final class ChangeApplier {
 
     /** Leaves out, and returns, those that need the real key of an object that is still to be made. */
     private List<Change> trySaveReady(List<Change> left) {
-        Set<String> toBeMade = left.stream()
-                .filter(change ->
-                        !undoes && change.before().isNull() && dataClass(change).isExternal())
-                .map(Change::id)
-                .collect(Collectors.toSet());
+        Set<String> toBeMade = left.stream().flatMap(this::standIns).collect(Collectors.toSet());
         Map<String, String> known = ids.byId();
         List<Change> ready = new ArrayList<>();
         List<Change> waiting = new ArrayList<>();
@@ -159,6 +155,18 @@ final class ChangeApplier {
         }
         return Stream.concat(ready.isEmpty() ? Stream.empty() : trySave(ready).stream(), waiting.stream())
                 .toList();
+    }
+
+    /** What a rehearsal has put in place of the key that the database will make for this object. */
+    private Stream<String> standIns(Change change) {
+        if (undoes || !change.before().isNull() || !dataClass(change).isExternal()) return Stream.empty();
+        if (!change.filled().isEmpty())
+            return change.filled().stream()
+                    .map(name -> Json.spliced(change.after().path(name)));
+        boolean isGiven = !store.expectedId(
+                        dataClass(change), Json.copy(change.after()).put("id", ""))
+                .isEmpty();
+        return isGiven ? Stream.empty() : Stream.of(change.id());
     }
 
     /** Saves them together, as constraints are checked at the end. If that fails, halving finds those that can't be saved, which it returns. */
@@ -189,9 +197,10 @@ final class ChangeApplier {
         // The class may accept less than it did, such as fewer values of an enum.
         List<String> written =
                 change.changed().stream().filter(dataClass::isWritable).toList();
-        if (change.after().isObject())
+        // A connected database decides that itself, and may have more than its class knows of.
+        if (change.after().isObject() && !dataClass.isExternal())
             dataClass.accept(Json.copy(change.after()).retain(written), ValueType.Spelling.EXACT);
-        return change.write(dataClass);
+        return change.unfilled().write(dataClass);
     }
 
     private DataClass dataClass(Change change) {

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Gatherers;
@@ -70,9 +71,9 @@ public class DataGate {
         return new RoutedAccess(name -> access(store(name, transaction, schema), transaction, grants, cause));
     }
 
-    /** For a save in a connected database. Listeners are not told until {@link #announce}. */
+    /** For a save in a connected database. Listeners are told by its {@link #announcement}. */
     public DataWriter insideFlow(
-            User caller, Schema schema, SqlSession pool, ExternalTransaction transaction, UUID run) {
+            User caller, Schema schema, SqlSession pool, ExternalTransaction transaction, @Nullable UUID run) {
         Grants grants = grants(caller, schema, false);
         return new RoutedAccess(name -> new DataAccess(
                 name.equals(Optional.of(transaction.database()))
@@ -124,6 +125,26 @@ public class DataGate {
         listeners.get().forEach(listener -> listener.changed(transaction, schema, changes, cause));
     }
 
+    /**
+     * For changes in a connected database: gives what tells the listeners, in a transaction of Sluice's own.
+     *
+     * @param open has the changes, unless they have been committed
+     */
+    public Consumer<SqlSession> announcement(
+            @Nullable ExternalTransaction open,
+            Schema schema,
+            List<Change> changes,
+            ChangeListener.@Nullable Cause cause) {
+        ChangeListener.Reads reads = (user, known) ->
+                open == null ? insideFlow(user, known) : insideFlow(user, known, database.session(), open, null);
+        Supplier<List<Consumer<SqlSession>>> prepare = () -> listeners.get().stream()
+                .map(listener -> listener.prepare(reads, schema, changes, cause))
+                .toList();
+        // A listener goes on after a read has failed, which the transaction may not have survived.
+        List<Consumer<SqlSession>> prepared = open == null ? prepare.get() : open.nested(prepare);
+        return session -> prepared.forEach(one -> one.accept(session));
+    }
+
     private Grants grants(User caller, Schema schema, boolean direct) {
         return new Grants(caller, schema, scripts, zones.installation(), direct);
     }
@@ -165,8 +186,9 @@ public class DataGate {
         try (var _ = MemoryAccount.NONE.enter()) {
             saved.lines(Change.class)
                     .gather(Gatherers.windowFixed(Page.MAX_SIZE))
-                    .forEach(changes -> database.transaction(sql -> {
-                        announce(new SqlSession(sql), grants.schema(), changes, null);
+                    .map(changes -> announcement(null, grants.schema(), changes, null))
+                    .forEach(announcement -> pool.inTransaction(own -> {
+                        announcement.accept(own);
                         return true;
                     }));
         }
@@ -189,19 +211,19 @@ public class DataGate {
             DataClass dataClass,
             Filter filter,
             List<JsonNode> objects,
-            SqlSession transaction) {
+            ChangeListener.Reads reads) {
         Grants grants = grants(caller, schema, false);
         Filter granted = grants.allowing(dataClass, Grant.Operation.READ);
         PropertyGrants properties = grants.properties(dataClass, Grant.Operation.READ);
-        BiFunction<Filter, User, PropertyPath.Referenced> load =
-                (by, reader) -> insideFlow(reader, schema, transaction, null)
-                        .referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
+        BiFunction<Filter, User, PropertyPath.Referenced> load = (by, reader) ->
+                reads.as(reader, schema).referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
         // A grant's own conditions follow references to any object, readable or not.
         PropertyPath.Referenced behindGrant = load.apply(granted, caller.unrestricted());
         PropertyPath.Referenced behindFilter = load.apply(filter, caller);
         return object -> Optional.of(object)
                 .filter(_ -> granted.matches(object, behindGrant))
                 .<JsonNode>map(_ -> Json.copy(object)
+                        .without(Change.EXACT)
                         .without(properties.refused(properties.tests().stream()
                                 .map(test -> test.matches(object, behindGrant))
                                 .toList())))

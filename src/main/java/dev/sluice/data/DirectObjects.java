@@ -97,10 +97,12 @@ public final class DirectObjects {
                         classesOn(current.allowing(read, Grant.Operation.READ).paths())))
                 .distinct()
                 .toList();
-        store().inSnapshot(classes, snapshot -> {
-            var bulk = new BulkAccess(gate.access(snapshot, pool, current, null));
-            bulk.forEachPage(query, page -> reader.accept(page, bulk));
-        });
+        try (var _ = LongWork.EXPORT.awaitTurnIn(dataClass.database())) {
+            store().inSnapshot(classes, snapshot -> {
+                var bulk = new BulkAccess(gate.access(snapshot, pool, current, null));
+                bulk.forEachPage(query, page -> reader.accept(page, bulk));
+            });
+        }
     }
 
     private Stream<DataClass> classesOn(Stream<PropertyPath> paths) {
@@ -229,7 +231,7 @@ public final class DirectObjects {
         if (!may(Grant.Operation.DELETE))
             throw Failure.permission("You may not delete a %s.".formatted(dataClass.name()));
         Query query = query(criteria, 0, 0, null);
-        try (var _ = LongWork.IMPORT.awaitTurnIf(count(criteria) > Page.MAX_SIZE)) {
+        try (var _ = count(criteria) > Page.MAX_SIZE ? LongWork.IMPORT.awaitTurnIn(dataClass.database()) : null) {
             return inOneTransaction(bulk -> {
                 long deleted = bulk.delete(query);
                 if (expected != null && deleted != expected)

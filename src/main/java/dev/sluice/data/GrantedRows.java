@@ -136,6 +136,8 @@ final class GrantedRows {
             if (!row.passes().getFirst()) throw Failure.permission(refusal);
             requireNoneWritten(write, writable.refused(row.passes().subList(firstOfWritable, tests.size())), operation);
             into.put(write.key(), row.object());
+            if (row.object().has(Change.EXACT))
+                hidden.computeIfAbsent(write.key(), _ -> new LinkedHashSet<>()).add(Change.EXACT);
             if (!row.passes().get(1)) unreadable.add(write.key());
             for (String name : readable.refused(row.passes().subList(2, firstOfWritable)))
                 hidden.computeIfAbsent(write.key(), _ -> new LinkedHashSet<>()).add(name);

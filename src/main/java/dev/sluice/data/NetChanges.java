@@ -80,7 +80,8 @@ public final class NetChanges {
                 .adding(added)
                 .hiding(Stream.concat(first.hidden().stream(), next.hidden().stream())
                         .distinct()
-                        .toList());
+                        .toList())
+                .filling(first.filled());
     }
 
     private static boolean onlyAdds(Change change, String name) {

@@ -42,10 +42,16 @@ public final class NewIds {
         ids.putAll(others.ids);
     }
 
-    /** By the ids that they had, which no two of them share. */
+    /** By the ids that they had, which no two of them share. The parts of a key of several columns are there too. */
     public Map<String, String> byId() {
         Map<String, String> all = new HashMap<>();
-        ids.forEach((before, id) -> all.put(before.id(), id));
+        ids.forEach((before, id) -> {
+            all.put(before.id(), id);
+            String[] parts = before.id().split(",", -1);
+            String[] now = id.split(",", -1);
+            for (int i = 0; i < parts.length && parts.length == now.length; i++)
+                if (!parts[i].equals(now[i])) all.put(parts[i], now[i]);
+        });
         return all;
     }
 

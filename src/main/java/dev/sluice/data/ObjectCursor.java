@@ -21,9 +21,10 @@ final class ObjectCursor {
     static JsonNode read(DataClass dataClass, String cursor) {
         String[] parts = cursor.split("_", 2);
         if (parts.length != 2) throw Page.badCursor();
+        if (dataClass.isExternal() && !parts[1].contains("\0"))
+            return Json.object().put("id", parts[1]);
         ObjectNode last =
                 Json.object().put("id", dataClass.idIn(Json.of(parts[1])).orElseThrow(Page::badCursor));
-        if (dataClass.isExternal()) return last;
         return last.set(
                 "createdAt",
                 Failure.attempt(() -> ObjectClass.CREATED_AT.accept(Json.of(parts[0]), ValueType.Spelling.EXACT))

@@ -118,7 +118,9 @@ final class RehearsalAccess implements DataWriter {
         return followReferences(paths) || grantsFollowReferences(query.from())
                 ? staged.list()
                 : staged.where(
-                        change -> change.objectClass().equals(query.from().name()));
+                        // A deletion may cascade to it.
+                        change -> change.objectClass().equals(query.from().name())
+                                || (database.isPresent() && change.after().isNull()));
     }
 
     private static boolean followReferences(Stream<PropertyPath> paths) {

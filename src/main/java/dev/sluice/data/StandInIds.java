@@ -27,7 +27,7 @@ public final class StandInIds {
 
     /** Those that may be among its values, apart from its references. */
     static Stream<String> in(Change change, DataClass dataClass) {
-        return plainValues(change, dataClass)
+        return plainValues(change.unfilled(), dataClass)
                 .valueStream()
                 .flatMap(value -> FORM.matcher(Json.spliced(value)).results().map(MatchResult::group))
                 .filter(id -> !id.equals(change.id()));
@@ -55,7 +55,8 @@ public final class StandInIds {
                 inObject.apply(change.after()),
                 change.bytes(),
                 change.added(),
-                change.hidden());
+                change.hidden(),
+                change.filled());
     }
 
     private static JsonNode plainValues(Change change, DataClass dataClass) {

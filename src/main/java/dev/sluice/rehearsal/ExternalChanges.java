@@ -1,11 +1,13 @@
 package dev.sluice.rehearsal;
 
 import dev.sluice.data.AppliedChanges;
+import dev.sluice.data.ChangeListener;
 import dev.sluice.data.ChangesToApply;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.run.journal.UnconfirmedSaves;
 import dev.sluice.server.Database;
+import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jooq.DSLContext;
 
 /**
@@ -32,6 +35,11 @@ final class ExternalChanges implements AutoCloseable {
     private final List<ExternalTransaction> open = new ArrayList<>();
     private final Set<ExternalTransaction.Receipt> noted = new HashSet<>();
 
+    private final List<Consumer<SqlSession>> announcements = new ArrayList<>();
+
+    /** By database, what an earlier try has committed. */
+    private final Map<String, AppliedChanges> earlier = new HashMap<>();
+
     /** Those that have not been tried, or have been refused. Their notes go when this closes. */
     private final Set<ExternalTransaction.Receipt> rolledBack = new HashSet<>();
 
@@ -42,9 +50,8 @@ final class ExternalChanges implements AutoCloseable {
         step = undoes ? "undo" : "commit";
     }
 
-    /** By database, what an earlier try has committed. Throws where that can't be known. */
-    Map<String, AppliedChanges> committedEarlier() {
-        Map<String, AppliedChanges> committed = new HashMap<>();
+    /** Throws where it can't be known what an earlier try has committed. */
+    private void findCommitted() {
         var saves = new UnconfirmedSaves(database.sql(), run);
         for (UnconfirmedSaves.Save save : saves.all()) {
             if (!save.step().equals(step)) continue;
@@ -52,7 +59,7 @@ final class ExternalChanges implements AutoCloseable {
             switch (data.outcome(save.receipt())) {
                 case ROLLED_BACK -> saves.remove(step, save.receipt());
                 case COMMITTED -> {
-                    committed.put(name, Json.read(save.content(), AppliedChanges.class));
+                    earlier.put(name, Json.read(save.content(), AppliedChanges.class));
                     noted.add(save.receipt());
                 }
                 case NOT_YET_KNOWN -> throw underWay(name);
@@ -63,7 +70,6 @@ final class ExternalChanges implements AutoCloseable {
                                     .formatted(step, name));
             }
         }
-        return committed;
     }
 
     private Failure underWay(String name) {
@@ -77,18 +83,23 @@ final class ExternalChanges implements AutoCloseable {
         return inEach(wanted, (name, part) -> data.tryOut(name, part));
     }
 
-    AppliedChanges apply(ChangesToApply wanted) {
+    AppliedChanges apply(ChangesToApply wanted, ChangeListener.Cause cause) {
         Map<ExternalTransaction.Receipt, AppliedChanges> made = new LinkedHashMap<>();
         AppliedChanges all = inEach(wanted, (name, part) -> {
             ExternalTransaction transaction = data.begin(name);
             open.add(transaction);
             AppliedChanges applied = data.apply(transaction, part);
             if (applied.made().isEmpty()) open.removeLast().close();
-            else made.put(transaction.receipt(), applied);
+            else {
+                made.put(transaction.receipt(), applied);
+                announcements.add(data.announcement(transaction, wanted.now(), applied.made(), cause));
+            }
             return applied;
         });
         // A commit with a conflict saves nothing.
         if (!wanted.undoes() && !all.conflicts().isEmpty()) return all;
+        earlier.values()
+                .forEach(applied -> announcements.add(data.announcement(null, wanted.now(), applied.made(), cause)));
         made.forEach((receipt, applied) -> {
             if (!new UnconfirmedSaves(database.sql(), run).add(step, receipt, Json.bytes(applied)))
                 throw underWay(receipt.database());
@@ -100,7 +111,7 @@ final class ExternalChanges implements AutoCloseable {
 
     private AppliedChanges inEach(ChangesToApply wanted, BiFunction<String, ChangesToApply, AppliedChanges> apply) {
         if (wanted.databases().isEmpty()) return AppliedChanges.NONE;
-        Map<String, AppliedChanges> earlier = committedEarlier();
+        findCommitted();
         AppliedChanges all = AppliedChanges.NONE;
         for (String name : wanted.databases())
             all = all.and(
@@ -112,6 +123,7 @@ final class ExternalChanges implements AutoCloseable {
 
     /** As the last thing in the transaction that marks the run. */
     void commit(DSLContext own) {
+        announcements.forEach(announcement -> announcement.accept(new SqlSession(own)));
         noted.forEach(receipt -> new UnconfirmedSaves(own, run).remove(step, receipt));
         for (ExternalTransaction transaction : open) {
             ExternalTransaction.Receipt receipt = transaction.receipt();

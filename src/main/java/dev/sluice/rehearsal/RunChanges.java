@@ -177,21 +177,19 @@ public class RunChanges {
         ChangesToApply all = toApply(caller, past, wanted, snapshot.schema());
         int seq = past.lastEntry().seq() + 1;
         try (var external = new ExternalChanges(database, data, all.run(), all.undoes())) {
-            AppliedChanges elsewhere = external.apply(all);
+            var cause = new ChangeListener.Cause(all.run(), 0, List.of(past.flowId()));
+            AppliedChanges elsewhere = external.apply(all, cause);
             return database.transaction(sql -> {
                 requireUnchanged(sql, past);
                 if (fate == Run.Fate.COMMITTED) new RunWithForks(sql).requireNoOtherIsApplied(all.run());
-                AppliedChanges applied = elsewhere.and(
-                        data.apply(new SqlSession(sql), wanted.ownPart(all, sql).following(elsewhere.ids())));
+                AppliedChanges own =
+                        data.apply(new SqlSession(sql), wanted.ownPart(all, sql).following(elsewhere.ids()));
+                AppliedChanges applied = elsewhere.and(own);
                 if (fate == Run.Fate.COMMITTED) requireNoConflict(applied);
                 // An undo that could revert nothing is not recorded, so it can be tried again.
                 if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
                 mark(sql, past, fate);
-                data.announce(
-                        new SqlSession(sql),
-                        snapshot.schema(),
-                        applied.made(),
-                        new ChangeListener.Cause(all.run(), 0, List.of(past.flowId())));
+                data.announce(new SqlSession(sql), snapshot.schema(), own.made(), cause);
                 new JournalRows(sql, all.run()).add(note(seq, snapshot, applied));
                 audit(sql, caller, past.run(), fate, applied);
                 external.commit(sql);

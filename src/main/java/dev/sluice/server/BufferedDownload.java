@@ -22,7 +22,7 @@ public final class BufferedDownload {
                 MAX_MB << 20,
                 () -> Failure.limit(
                         "A download can be at most %,d MB. Read the objects in pages instead.".formatted(MAX_MB)));
-        try (var _ = LongWork.EXPORT.awaitTurn()) {
+        try {
             content.accept(whole);
         } catch (IOException e) {
             // Unchecked, as a route takes an IOException to mean that the client has gone.

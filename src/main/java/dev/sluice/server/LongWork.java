@@ -1,7 +1,10 @@
 package dev.sluice.server;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -18,10 +21,15 @@ public enum LongWork {
 
     private static final Semaphore OF_ANY_KIND = new Semaphore(ConnectionPool.SIZE * 3 / 4, true);
 
+    private static final Map<List<Object>, Semaphore> IN_OTHER_DATABASES = new ConcurrentHashMap<>();
+
     @SuppressWarnings("ImmutableEnumChecker") // there is one pool, so there is one count
     private final Semaphore places;
 
+    private final int atATime;
+
     LongWork(int atATime) {
+        this.atATime = atATime;
         places = new Semaphore(atATime, true);
     }
 
@@ -38,6 +46,15 @@ public enum LongWork {
             OF_ANY_KIND.release();
             places.release();
         };
+    }
+
+    /** @param database a connected one has places of its own, so that it holds up no other when it is slow */
+    public Turn awaitTurnIn(Optional<String> database) {
+        if (database.isEmpty()) return awaitTurn();
+        Semaphore own =
+                IN_OTHER_DATABASES.computeIfAbsent(List.of(this, database.get()), _ -> new Semaphore(atATime, true));
+        own.acquireUninterruptibly();
+        return own::release;
     }
 
     /** For work that has its connection already, and so must not wait for long. */

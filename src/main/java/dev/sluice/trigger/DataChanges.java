@@ -26,11 +26,12 @@ import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.FilterReader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
@@ -55,7 +56,19 @@ final class DataChanges implements ChangeListener {
 
     @Override
     public void changed(SqlSession session, Schema schema, List<Change> changes, @Nullable Cause cause) {
-        DSLContext transaction = session.sql();
+        Reads reads = (user, known) -> data.insideFlow(user, known, session, null);
+        forEachBatch(reads, schema, changes, cause, starts -> runner.queue(session.sql(), starts));
+    }
+
+    @Override
+    public Consumer<SqlSession> prepare(Reads reads, Schema schema, List<Change> changes, @Nullable Cause cause) {
+        List<List<RunInput>> batches = new ArrayList<>();
+        forEachBatch(reads, schema, changes, cause, batches::add);
+        return session -> batches.forEach(starts -> runner.queue(session.sql(), starts));
+    }
+
+    private void forEachBatch(
+            Reads reads, Schema schema, List<Change> changes, @Nullable Cause cause, Consumer<List<RunInput>> queue) {
         for (ActiveTrigger active : registry.all()) {
             if (!(active.trigger() instanceof DataChange trigger) || active.state() == AutomationState.ARCHIVED)
                 continue;
@@ -74,9 +87,8 @@ final class DataChanges implements ChangeListener {
             awaited.stream()
                     .map(change -> change.following(schema.get(change.objectClass()), requireNonNull(dataClass)))
                     .gather(java.util.stream.Gatherers.windowFixed(AT_A_TIME))
-                    .forEach(some -> runner.queue(
-                            transaction,
-                            new Firing(active, trigger, requireNonNull(dataClass), transaction, cause).starts(some)));
+                    .forEach(some -> queue.accept(
+                            new Firing(active, trigger, requireNonNull(dataClass), reads, cause).starts(some)));
         }
     }
 
@@ -84,20 +96,15 @@ final class DataChanges implements ChangeListener {
         private final ActiveTrigger active;
         private final DataChange trigger;
         private final DataClass dataClass;
-        private final DSLContext transaction;
+        private final Reads reads;
         private final @Nullable Cause cause;
         private final Schema schema;
 
-        Firing(
-                ActiveTrigger active,
-                DataChange trigger,
-                DataClass dataClass,
-                DSLContext transaction,
-                @Nullable Cause cause) {
+        Firing(ActiveTrigger active, DataChange trigger, DataClass dataClass, Reads reads, @Nullable Cause cause) {
             this.active = active;
             this.trigger = trigger;
             this.dataClass = dataClass;
-            this.transaction = transaction;
+            this.reads = reads;
             this.cause = cause;
             schema = active.context().catalog().schema();
         }
@@ -139,23 +146,39 @@ final class DataChanges implements ChangeListener {
             }
 
             return changes.stream()
-                    .flatMap(change -> wanted.apply(change.object()).stream().map(shown -> {
-                        JsonNode before = Optional.of(change.before())
-                                .filter(JsonNode::isObject)
-                                .flatMap(earlier)
-                                .map(dataClass::withUnsetAsFalse)
-                                .orElse(Json.NULL);
-                        JsonNode about = Json.object().put("op", change.op()).set("before", before);
-                        return active.unattended(
-                                origin("%s %sd".formatted(dataClass.name(), change.op()), Map.of("$change", about)),
-                                () -> params(shown));
-                    }))
+                    .flatMap(change ->
+                            wanted.apply(change.object()).filter(shown -> isNoticed(change, shown, earlier)).stream()
+                                    .map(shown -> {
+                                        JsonNode before = Optional.of(change.before())
+                                                .filter(JsonNode::isObject)
+                                                .flatMap(earlier)
+                                                .map(dataClass::withUnsetAsFalse)
+                                                .orElse(Json.NULL);
+                                        JsonNode about = Json.object()
+                                                .put("op", change.op())
+                                                .set("before", before);
+                                        return active.unattended(
+                                                origin(
+                                                        "%s %sd".formatted(dataClass.name(), change.op()),
+                                                        Map.of("$change", about)),
+                                                () -> params(shown));
+                                    }))
                     .toList();
         }
 
+        /** A run would otherwise tell that a hidden property has changed. */
+        private boolean isNoticed(Change change, JsonNode shown, Function<JsonNode, Optional<JsonNode>> earlier) {
+            List<String> changed = change.changed();
+            return !change.op().equals("update")
+                    || changed.isEmpty()
+                    || changed.stream().anyMatch(shown::has)
+                    || earlier.apply(change.before())
+                            .filter(was -> was.size() == shown.size())
+                            .isEmpty();
+        }
+
         private Function<JsonNode, Optional<JsonNode>> showing(Filter filter, List<JsonNode> objects) {
-            return data.shownIfMatching(
-                    active.requireAccount(), schema, dataClass, filter, objects, new SqlSession(transaction));
+            return data.shownIfMatching(active.requireAccount(), schema, dataClass, filter, objects, reads);
         }
 
         private RunOrigin origin(String words, Map<String, JsonNode> names) {
@@ -174,10 +197,7 @@ final class DataChanges implements ChangeListener {
                             name,
                             param.type() == Type.REFERENCE ? object.get("id") : dataClass.withUnsetAsFalse(object)));
             Arguments params = ArgumentReader.fromOutside(
-                            action,
-                            schema,
-                            active.requireAccount(),
-                            data.insideFlow(active.requireAccount(), schema, new SqlSession(transaction), null))
+                            action, schema, active.requireAccount(), reads.as(active.requireAccount(), schema))
                     .read(given, ValueType.Spelling.EXACT, "/params");
             if (Named.find(action.dataSources(), name).isPresent())
                 params.objects().put(name, List.of(TrackedObject.stored(object)));

@@ -110,6 +110,23 @@ class PropertyGrantsTest {
     }
 
     @Test
+    void aTriggerNeitherGetsNorNoticesAHiddenProperty() {
+        String account = unique("robot");
+        ADMIN.post("users", json("{name: '%1$s', roles: ['%1$s', 'lead'], service: true}", account))
+                .ok();
+        TestFlow flow = App.triggered(
+                account,
+                "{type: 'dataChange', class: '%s', on: ['update'], param: 'who'}".formatted(people),
+                "{params: [{name: 'who', type: 'json'}]}");
+        ADMIN.send("PATCH", objects + "/" + bo, "{salary: 7001}").ok();
+        ADMIN.send("PATCH", objects + "/" + bo, "{name: 'Bob'}").ok();
+        List<JsonNode> started = ADMIN.events(flow.untilRuns("succeeded").getFirst(), "run.started");
+        flow.make("archived").ok();
+        assertThat(started.toString()).contains("Bob");
+        assertNothingHiddenIn(started);
+    }
+
+    @Test
     void aRunShowsNoHiddenValueAndItsUndoBringsThemAllBack() {
         FakeModel model = FakeModel.that(
                 calls(

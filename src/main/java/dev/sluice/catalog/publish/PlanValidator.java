@@ -84,12 +84,10 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
                     grant.asObject()
                             .set(
                                     "properties",
-                                    Json.of(grant.get("properties")
-                                            .valueStream()
-                                            .map(name -> plan.renames
-                                                    .of(dataClass)
-                                                    .getOrDefault(name.stringValue(), name.stringValue()))
-                                            .toList()));
+                                    Json.map(
+                                            grant.get("properties"),
+                                            key -> key,
+                                            name -> renamed(name.stringValue(), dataClass)));
                 if (grant.has("where"))
                     grant.asObject().set("where", plan.renames.followConditions(grant.get("where"), dataClass, schema));
             }
@@ -99,6 +97,14 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
             if (plan.places.containsKey(dataClass)) plan.places.put(followed, plan.places.get(dataClass));
             return followed;
         });
+    }
+
+    /** A name that a property has now means that property, also if another had it before. */
+    private JsonNode renamed(String name, DataClass dataClass) {
+        return Json.of(
+                dataClass.propertyIds().containsKey(name)
+                        ? name
+                        : plan.renames.of(dataClass).getOrDefault(name, name));
     }
 
     private void checkClass(DataClass dataClass, Schema schema) {

@@ -14,6 +14,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -137,6 +138,9 @@ final class ClassProposal {
         kept.forEach((column, property) -> table.column(column)
                 .ifPresent(found -> properties.add(
                         MappedTable.misfit(property, table, client).isEmpty()
+                                        && (property.type() != Type.ENUM
+                                                || found.labels().isEmpty()
+                                                || found.labels().equals(property.values()))
                                 ? ShapeWriter.write(property)
                                 : proposal.retyped(property, found, target(table, found)))));
         for (ColumnInfo column : table.columns())

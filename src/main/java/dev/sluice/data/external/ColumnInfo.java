@@ -79,7 +79,7 @@ public record ColumnInfo(
             case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> Kind.TEXT;
             case "enum" -> Kind.ENUM;
             case "uuid" -> Kind.UUID;
-            case "tinyint", "smallint", "mediumint", "int", "bigint", "year" -> Kind.INTEGER;
+            case "tinyint", "smallint", "mediumint", "int", "bigint", "year", "bit" -> Kind.INTEGER;
             case "decimal" -> Kind.DECIMAL;
             case "float", "double" -> Kind.FLOAT;
             case "date" -> Kind.DATE;
@@ -115,6 +115,6 @@ public record ColumnInfo(
 
     /** Whether it holds numbers that don't fit in 64 bits with a sign. */
     boolean exceedsInteger() {
-        return baseType.equals("bigint") && type.contains("unsigned");
+        return (baseType.equals("bigint") && type.contains("unsigned")) || type.equals("bit(64)");
     }
 }

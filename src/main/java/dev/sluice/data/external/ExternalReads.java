@@ -116,7 +116,7 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
     /** @param lock what follows the statement */
     List<DataStore.Row> select(DataClass dataClass, Filter filter, List<Filter> tests, String lock) {
         RowSql row = row(dataClass, DataStore.ReadFilters.NONE);
-        RowReader reader = reader(row, tests);
+        RowReader reader = reader(row, tests).withExactValues();
         Sql select = new RowOrder(row, Sort.NONE).select(reader.columns(), row.matches(filter), 0, -1, false);
         return query(row, Sql.format("{}" + lock, select), session.transaction() != null, found -> {
             List<DataStore.Row> rows = new ArrayList<>();

@@ -13,18 +13,10 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.data.sql.SqlSource;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Memory;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -177,61 +169,21 @@ public final class ExternalStore implements DataStore {
 
     @Override
     public List<String> insert(DataClass dataClass, List<JsonNode> objects, boolean restores) {
-        if (staged == null) return writer(dataClass).insert(objects, restores);
-        MappedTable table = session.table(dataClass);
-        List<String> ids = objects.stream()
-                .map(object -> restores ? ObjectClass.idOf(object) : standInId(table, object))
-                .toList();
-        if (!restores
-                && (Set.copyOf(ids).size() < ids.size()
-                        || count(Query.of(dataClass, Filter.Test.in(ObjectClass.ID, ids), 0), ReadFilters.NONE) > 0))
-            throw Failure.conflict("Another %s already has this %s."
-                    .formatted(
-                            dataClass.name(), String.join(" and ", table.info().key())));
-        for (int i = 0; i < ids.size(); i++)
-            staged.put(dataClass, ids.get(i), Json.copy(objects.get(i)).put("id", ids.get(i)));
-        return ids;
-    }
-
-    /** In the key's own type. As a number it is the time in microseconds, so it is past the real ones, in order, and exact in JavaScript. */
-    private String standInId(MappedTable table, JsonNode object) {
-        new TableWriter(session, table).requireSettable(object, true);
-        List<String> parts = new ArrayList<>();
-        for (JsonNode given : table.givenKey(object)) {
-            MappedColumn part = table.key().get(parts.size());
-            if (given.isNull() && !part.column().fillsItself()) throw TableWriter.needsKey(table, part.column());
-            Instant now = Ids.now();
-            JsonNode standIn = switch (part.kind()) {
-                case INTEGER, DECIMAL, FLOAT -> Json.of(String.valueOf(ChronoUnit.MICROS.between(Instant.EPOCH, now)));
-                case TIMESTAMP, INSTANT -> Json.of(now.toString());
-                case DATE -> Json.of(LocalDate.ofInstant(now, part.zone()).toString());
-                default -> TableWriter.uuidFor(part.column(), Ids.at(now));
-            };
-            parts.add((given.isNull() ? standIn : given).stringValue());
-        }
-        return MappedTable.id(parts);
+        return staged == null
+                ? writer(dataClass).insert(objects, restores)
+                : new StagedWriter(reads, dataClass).insert(objects, restores);
     }
 
     @Override
     public void update(DataClass dataClass, List<JsonNode> values) {
-        if (staged == null) {
-            writer(dataClass).update(values);
-            return;
-        }
-        Map<String, JsonNode> byId = new HashMap<>();
-        values.forEach(one -> byId.put(ObjectClass.idOf(one), one));
-        for (Row row : select(dataClass, Filter.Test.in(ObjectClass.ID, byId.keySet()), List.of(), Lock.NONE)) {
-            JsonNode given = byId.get(row.id());
-            if (given == null) continue; // another spelling of its key
-            new TableWriter(session, session.table(dataClass)).requireSettable(given, false);
-            staged.put(dataClass, row.id(), Json.copy(row.object()).setAll(given.asObject()));
-        }
+        if (staged == null) writer(dataClass).update(values);
+        else new StagedWriter(reads, dataClass).update(values);
     }
 
     @Override
     public void delete(DataClass dataClass, List<String> ids) {
         if (staged == null) writer(dataClass).delete(ids);
-        else ids.forEach(id -> staged.put(dataClass, id, Json.NULL));
+        else new StagedWriter(reads, dataClass).delete(ids);
     }
 
     private TableWriter writer(DataClass dataClass) {

@@ -88,7 +88,7 @@ public final class ExternalTransaction implements AutoCloseable {
     }
 
     /** If the work throws, only its own writes are undone. */
-    <T> T nested(Supplier<T> work) {
+    public <T> T nested(Supplier<T> work) {
         Savepoint before = session.explained(null, () -> connection().setSavepoint());
         T result;
         try {

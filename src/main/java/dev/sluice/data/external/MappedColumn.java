@@ -1,8 +1,8 @@
 package dev.sluice.data.external;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.data.Change;
 import dev.sluice.data.DataStore;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.external.ColumnInfo.Kind;
@@ -16,29 +16,19 @@ import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.RoundingMode;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.BooleanNode;
-import tools.jackson.databind.node.DecimalNode;
-import tools.jackson.databind.node.LongNode;
-import tools.jackson.databind.node.StringNode;
 
 /** A property on its column: how its values are read, compared and written. Values go to the database as text in the column's own spelling. */
 record MappedColumn(Property property, ColumnInfo column, Dialect dialect, ZoneId zone) {
-    private static final LocalDateTime EARLIEST = LocalDateTime.of(1, 1, 2, 0, 0);
-    private static final LocalDateTime LATEST = LocalDateTime.of(9999, 12, 31, 0, 0);
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
     /** Whether the property's type can stand for the column's. Any column can be read as a string. */
@@ -82,7 +72,7 @@ record MappedColumn(Property property, ColumnInfo column, Dialect dialect, ZoneI
         return kind() == Kind.INTEGER || kind() == Kind.DECIMAL || kind() == Kind.FLOAT;
     }
 
-    private boolean isPostgres() {
+    boolean isPostgres() {
         return dialect == Dialect.POSTGRESQL;
     }
 
@@ -103,6 +93,7 @@ record MappedColumn(Property property, ColumnInfo column, Dialect dialect, ZoneI
             case BOOLEAN -> isPostgres() ? raw : Sql.format("({} <> 0)", raw);
             // As it is shown, and not the nearest double.
             case FLOAT -> column.baseType().equals("float") ? Sql.format("(cast({} as char) + 0e0)", raw) : raw;
+            case INTEGER -> column.baseType().equals("bit") ? Sql.format("({} + 0)", raw) : raw;
             default -> raw;
         };
     }
@@ -113,61 +104,7 @@ record MappedColumn(Property property, ColumnInfo column, Dialect dialect, ZoneI
 
     /** Reads what {@link #value} gave. */
     JsonNode read(ResultSet row, int index) throws SQLException {
-        JsonNode value = switch (kind()) {
-            case DATE, TIMESTAMP, INSTANT -> time(row, index);
-            case BOOLEAN -> row.getObject(index) == null ? Json.NULL : BooleanNode.valueOf(row.getBoolean(index));
-            default -> {
-                String text = row.getString(index);
-                yield text == null
-                        ? Json.NULL
-                        : isNumber()
-                                ? number(text)
-                                : property.type() == Type.JSON ? json(text) : StringNode.valueOf(text);
-            }
-        };
-        return property.type() == Type.REFERENCE && !value.isNull() && !value.isString()
-                ? StringNode.valueOf(Json.spliced(value))
-                : value;
-    }
-
-    /** NaN and infinity have no place in JSON, so they count as unset. */
-    JsonNode number(String text) {
-        if (!Character.isDigit(text.charAt(text.length() - 1))) return Json.NULL;
-        var number = new BigDecimal(text);
-        if (kind() == Kind.FLOAT) number = number.stripTrailingZeros();
-        if (property.type() == Type.INTEGER && number.toBigInteger().bitLength() < Long.SIZE)
-            return LongNode.valueOf(number.longValue());
-        return DecimalNode.valueOf(number.setScale(
-                Math.max(number.scale(), requireNonNullElse(property.scale(), 0)), RoundingMode.UNNECESSARY));
-    }
-
-    private static JsonNode json(String text) {
-        return Json.tryParse(text).orElseGet(() -> StringNode.valueOf(text));
-    }
-
-    /** MySQL's zero dates count as unset, and what lies outside Sluice's years as their first or last day. */
-    private JsonNode time(ResultSet row, int index) throws SQLException {
-        if (!isPostgres() && requireNonNullElse(row.getString(index), "-00").matches("(\\d{4}(-\\d\\d)?)?-00.*"))
-            return Json.NULL;
-        Class<?> type = kind() == Kind.DATE
-                ? LocalDate.class
-                : kind() == Kind.INSTANT ? OffsetDateTime.class : LocalDateTime.class;
-        Object found = row.getObject(index, type);
-        LocalDateTime time = switch (found) {
-            case LocalDate date -> date.atStartOfDay();
-            // The driver gives these in UTC.
-            case OffsetDateTime instant -> instant.toLocalDateTime();
-            case LocalDateTime local -> local;
-            case null, default -> null;
-        };
-        if (time == null) return Json.NULL;
-        time = time.getYear() < 1 ? EARLIEST : time.getYear() > 9999 ? LATEST : time;
-        return StringNode.valueOf(
-                kind() == Kind.DATE
-                        ? time.toLocalDate().toString()
-                        : time.atZone(kind() == Kind.INSTANT ? ZoneOffset.UTC : zone)
-                                .toInstant()
-                                .toString());
+        return new CellReader(this).read(row, index);
     }
 
     /** The value as the database spells it, or nothing if no row can have it. */
@@ -207,6 +144,15 @@ record MappedColumn(Property property, ColumnInfo column, Dialect dialect, ZoneI
                         ? DataStore.missingTarget(property, value.stringValue())
                         : refused("%s doesn't fit its column, which is %s."
                                 .formatted(Json.quoted(value), column.type())));
+    }
+
+    /** Its property's value among these, or the text that the database had for it. */
+    Sql writtenFrom(JsonNode values) {
+        return values.path(Change.EXACT)
+                .path(property.name())
+                .stringValueOpt()
+                .map(text -> Sql.param(isPostgres() ? new DatabaseSession.Untyped(text) : text))
+                .orElseGet(() -> written(values.path(property.name())));
     }
 
     /** For an insert or an update. */

@@ -1,5 +1,6 @@
 package dev.sluice.data.external;
 
+import dev.sluice.data.Change;
 import dev.sluice.data.DataStore;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.value.Json;
@@ -26,6 +27,7 @@ final class RowReader {
     private final int tests;
     private final List<Sql> columns = new ArrayList<>();
     private final @Nullable HmacUtils ids;
+    private List<MappedColumn> inexact = List.of();
     private String previous = "";
     private long repeats;
 
@@ -39,6 +41,16 @@ final class RowReader {
         tests.forEach(test -> columns.add(Sql.format("case when {} then 1 else 0 end", row.granted(test))));
     }
 
+    /** For objects that are about to be changed: each also gets {@link Change#EXACT}, if it needs that. */
+    RowReader withExactValues() {
+        inexact = table.columns().stream()
+                .filter(column -> new CellReader(column).storedText(row.alias()).isPresent())
+                .toList();
+        inexact.forEach(column ->
+                columns.add(new CellReader(column).storedText(row.alias()).orElseThrow()));
+        return this;
+    }
+
     /** What the statement must select first. */
     List<Sql> columns() {
         return columns;
@@ -50,13 +62,18 @@ final class RowReader {
         for (MappedColumn part : table.key()) key.add(part.read(found, index++).stringValue(""));
         ObjectNode object = Json.object().put("id", MappedTable.id(key));
         for (MappedColumn column : table.columns()) object.set(column.property().name(), column.read(found, index++));
-        if (ids != null) object.put("id", idWithoutKey(ids, object));
         List<Boolean> passes = new ArrayList<>(tests);
         for (int i = 0; i < tests; i++) passes.add(found.getInt(index++) == 1);
+        for (MappedColumn column : inexact) {
+            String name = column.property().name();
+            String text = found.getString(index++);
+            if (text != null && new CellReader(column).loses(text, object.get(name)))
+                object.withObjectProperty(Change.EXACT).put(name, text);
+        }
         return new DataStore.Row(object, passes);
     }
 
-    /** The same for the same values, and keyed so that it tells nothing of a hidden one. Equal rows follow each other, and are numbered. */
+    /** The same for the same granted values, and keyed so that it tells nothing of one that an agent is not shown. Equal rows follow each other, and are numbered. */
     private String idWithoutKey(HmacUtils keyed, JsonNode object) {
         String id = keyed.hmacHex(Json.bytes(object)).substring(0, 24);
         repeats = id.equals(previous) ? repeats + 1 : 0;
@@ -66,16 +83,16 @@ final class RowReader {
 
     /** For a page that starts among equal rows, whose numbers must differ from those on the pages before. */
     void skip(ResultSet found, long position) throws SQLException {
-        var _ = read(found);
+        var _ = readShown(found);
         repeats = position;
     }
 
     /** Without the properties that the caller doesn't have of it. Its tests must be theirs. */
     JsonNode readShown(ResultSet found) throws SQLException {
         DataStore.Row read = read(found);
-        return tests == 0
-                ? read.object()
-                : read.object().asObject().without(row.grantedProperties().refused(read.passes()));
+        ObjectNode object =
+                read.object().asObject().without(row.grantedProperties().refused(read.passes()));
+        return ids == null ? object : object.put("id", idWithoutKey(ids, object));
     }
 
     /** The memory that the rows will take, as an aggregate over what {@link #textLength} has selected as {@code b}. */

@@ -53,7 +53,7 @@ record TableCatalog(DatabaseClient client, Reader reader) {
             cross join unnest(cast(i.indkey as smallint[])) with ordinality as k(number, position)
             left join pg_catalog.pg_attribute a on a.attrelid = c.oid and a.attnum = k.number
             where {} and k.position <= i.indnkeyatts order by k.position""".formatted(RELATIONS), """
-            select n.nspname, c.relname, f.conname, a.attname, rn.nspname, r.relname, ra.attname
+            select n.nspname, c.relname, f.conname, a.attname, rn.nspname, r.relname, ra.attname, case f.confdeltype when 'c' then 'CASCADE' when 'n' then 'SET NULL' end
             from %s join pg_catalog.pg_constraint f on f.conrelid = c.oid and f.contype = 'f' and f.conparentid = 0
             join pg_catalog.pg_class r on r.oid = f.confrelid join pg_catalog.pg_namespace rn on rn.oid = r.relnamespace
             cross join unnest(f.conkey, f.confkey) with ordinality as k(number, other, position)
@@ -69,8 +69,10 @@ record TableCatalog(DatabaseClient client, Reader reader) {
             from information_schema.columns where {} and privileges like '%select%' order by ordinal_position""", """
             select table_schema, table_name, index_name, column_name, non_unique = 0, index_name = 'PRIMARY'
             from information_schema.statistics where {} order by seq_in_index""", """
-            select table_schema, table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name
-            from information_schema.key_column_usage where {} and referenced_table_name is not null order by ordinal_position""");
+            select table_schema, table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name,
+                   (select delete_rule from information_schema.referential_constraints r
+                    where r.constraint_schema = database() and r.table_name = k.table_name and r.constraint_name = k.constraint_name)
+            from information_schema.key_column_usage k where {} and referenced_table_name is not null order by ordinal_position""");
 
     private static final Pattern QUOTED = Pattern.compile("'((?:[^']|'')*+)'");
 
@@ -127,7 +129,8 @@ record TableCatalog(DatabaseClient client, Reader reader) {
                                     all(parts, 3),
                                     schema(parts.getFirst().get(4)),
                                     parts.getFirst().text(5),
-                                    all(parts, 6)))
+                                    all(parts, 6),
+                                    onDelete(parts.getFirst().text(7))))
                             .toList(),
                     byIndex.stream()
                             .map(parts -> new TableInfo.Index(
@@ -138,6 +141,14 @@ record TableCatalog(DatabaseClient client, Reader reader) {
                     row.is(4)));
         }
         return tables;
+    }
+
+    private static TableInfo.OnDelete onDelete(String rule) {
+        return switch (rule) {
+            case "CASCADE" -> TableInfo.OnDelete.CASCADE;
+            case "SET NULL" -> TableInfo.OnDelete.SET_NULL;
+            default -> TableInfo.OnDelete.OTHER;
+        };
     }
 
     /** A MySQL database often has another name in production, so a class doesn't name its own. */

@@ -27,7 +27,18 @@ public record TableInfo(
         @JsonIgnore List<Index> indexes,
         @JsonIgnore boolean hasTransactions) {
     public record ForeignKey(
-            String name, List<String> columns, @Nullable String schema, String table, List<String> references) {}
+            String name,
+            List<String> columns,
+            @Nullable String schema,
+            String table,
+            List<String> references,
+            @JsonIgnore OnDelete onDelete) {}
+
+    public enum OnDelete {
+        CASCADE,
+        SET_NULL,
+        OTHER
+    }
 
     /** @param columns as far as they are plain ones */
     public record Index(String name, List<String> columns, boolean isUnique) {}

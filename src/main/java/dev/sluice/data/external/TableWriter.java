@@ -33,7 +33,7 @@ record TableWriter(DatabaseSession session, MappedTable table) {
     void requireSettable(JsonNode values, boolean isNew) {
         for (MappedColumn column : table.columns()) {
             String name = column.property().name();
-            if (isNew ? !values.hasNonNull(name) : !values.has(name)) continue;
+            if (column.property().readOnly() || (isNew ? !values.hasNonNull(name) : !values.has(name))) continue;
             if (!isNew && table.info().key().contains(column.column().name()))
                 throw Failure.validationAt(
                         Json.pointer("", name),
@@ -121,7 +121,7 @@ record TableWriter(DatabaseSession session, MappedTable table) {
                             && column.property().defaultValue() == null);
             if (!isLeftToDatabase
                     && !table.info().key().contains(column.column().name()))
-                values.put(column.column().name(), column.written(value));
+                values.put(column.column().name(), column.writtenFrom(object));
         }
         if (values.isEmpty())
             return Sql.format(
@@ -157,10 +157,14 @@ record TableWriter(DatabaseSession session, MappedTable table) {
             requireSettable(one, false);
             List<Sql> assignments = table.columns().stream()
                     .filter(column -> one.has(column.property().name()))
+                    // Only a commit or an undo has a read-only value. It is the database's to set, unless it is just a
+                    // type that Sluice lacks.
+                    .filter(column -> !column.property().readOnly()
+                            || !(column.isWritable() || column.column().isComputed()))
                     .map(column -> Sql.format(
                             "{} = {}",
                             Sql.of(table.dialect().quoted(column.column().name())),
-                            column.written(one.get(column.property().name()))))
+                            column.writtenFrom(one)))
                     .toList();
             if (!assignments.isEmpty())
                 updates.add(Sql.format(

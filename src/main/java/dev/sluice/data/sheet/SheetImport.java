@@ -67,22 +67,22 @@ public final class SheetImport {
     public static ImportResult from(Upload file, DirectObjects objects, ImportHints hints, Progress progress)
             throws IOException {
         requirePossible(objects, hints);
-        try (var _ = awaitTurn()) {
+        try (var _ = awaitTurn(objects)) {
             return file.read(hints, sheets -> new SheetImport(sheets, objects, hints).saveAll(progress));
         }
     }
 
     public static ImportPreview preview(Upload file, DirectObjects objects, ImportHints hints) throws IOException {
         requirePossible(objects, hints);
-        try (var _ = awaitTurn()) {
+        try (var _ = awaitTurn(objects)) {
             return file.read(hints, sheets -> new SheetImport(sheets, objects, hints).preview(hints));
         }
     }
 
-    private static LongWork.Turn awaitTurn() {
+    private static LongWork.Turn awaitTurn(DirectObjects objects) {
         // It may wait long for its turn, and should not be sent away after that.
         Memory.account().waitFromNowOn();
-        return LongWork.IMPORT.awaitTurn();
+        return LongWork.IMPORT.awaitTurnIn(objects.dataClass().database());
     }
 
     private ImportPreview preview(ImportHints hints) throws IOException {

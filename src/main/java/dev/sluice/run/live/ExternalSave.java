@@ -52,8 +52,9 @@ final class ExternalSave implements AutoCloseable {
         }
         run.lock().run(transaction::commit);
         try (var _ = MemoryAccount.NONE.enter()) {
+            Consumer<SqlSession> announcement = gate().announcement(null, catalog.schema(), entry.allChanges(), cause);
             journalOutcome(sql -> {
-                gate().announce(new SqlSession(sql), catalog.schema(), entry.allChanges(), cause);
+                announcement.accept(new SqlSession(sql));
                 journal.run();
             });
         } catch (RunLock.Closed closed) {

@@ -15,7 +15,9 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
 
 /** Finds out what became of the saves in connected databases that a run's last server didn't live to journal. It does so before any branch goes on. */
@@ -33,6 +35,13 @@ record SaveRecovery(Database database, Catalog catalog, DataGate data) {
                     && !database.sql().fetchExists(RUNS, RUNS.ID.eq(run), RUNS.CANCEL_REQUESTED.isTrue())) return false;
             UnconfirmedSaves.Step step = Json.read(save.content(), UnconfirmedSaves.Step.class);
             Schema schema = catalog.snapshot(step.revision()).schema();
+            Consumer<SqlSession> announcement = data.announcement(
+                    null,
+                    schema,
+                    outcome == ExternalTransaction.Outcome.COMMITTED
+                            ? step.entry().allChanges()
+                            : List.of(),
+                    step.cause());
             database.transaction(sql -> {
                 // A step that was rolled back is simply made again.
                 if (!new UnconfirmedSaves(sql, run).remove(save.step(), save.receipt())
@@ -40,8 +49,7 @@ record SaveRecovery(Database database, Catalog catalog, DataGate data) {
                 var journal = new JournalRows(sql, run);
                 Entry entry = step.entry().numbered(journal.nextSeq());
                 journal.add(outcome == ExternalTransaction.Outcome.COMMITTED ? entry : entry.failed(unknown(save)));
-                if (outcome == ExternalTransaction.Outcome.COMMITTED)
-                    data.announce(new SqlSession(sql), schema, entry.allChanges(), step.cause());
+                announcement.accept(new SqlSession(sql));
                 return true;
             });
         }

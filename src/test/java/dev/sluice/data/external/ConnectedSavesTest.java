@@ -134,6 +134,53 @@ class ConnectedSavesTest {
     }
 
     @Test
+    void aCommitLeavesTheMadePartOfAKeyToTheDatabaseAndFiresWhatARealRunWould() {
+        database.sql("""
+                create table %1$s (id $key, n integer);
+                create table %1$s_part (id %2$s, sale integer not null, twin bigint, primary key (id, sale), foreign key (sale) references %1$s (id))""", table, database.isPostgres() ? "serial" : "integer auto_increment");
+        String account = App.account();
+        JsonNode classes = Json.of(
+                TeamDatabase.proposed(database.name(), table, table + "_part").values());
+        classes.forEach(
+                made -> made.asObject().set("permissions", json("[{role: '%s', operations: ['read']}]", account)));
+        ADMIN.post("apply", Json.object().put("format", 1).set("classes", classes))
+                .ok();
+        List<String> names = Documents.each(classes, "name");
+        TestFlow triggered = App.triggered(
+                account,
+                "{type: 'dataChange', class: '%s', filter: [{property: 'sale.n', op: 'eq', value: 1}]}"
+                        .formatted(names.getLast()),
+                "{}");
+
+        FinishedRun.rehearsalOf(App.flow("""
+                {dataSources: [{name: 's', class: '%s'}, {name: 'p', class: '%s'}], nodes: [{id: 'a', type: 'createObjects', dataSource: 's', values: {n: 1}},
+                 {id: 'b', type: 'createObjects', dataSource: 'p', values: {sale: '{{ s[0].id }}'}}, {id: 'c', type: 'persistObjects', dataSources: ['s', 'p']},
+                 {id: 'd', type: 'createObjects', dataSource: 'p', values: {sale: '{{ s[0].id }}', twin: '{{ p[0].key }}'}}, {id: 'e', type: 'persistObjects', dataSources: ['p']}]}""", names.getFirst(), names.getLast()))
+                .post("commit")
+                .ok();
+
+        assertThat(database.sql("select * from %s_part order by 1", table)).containsExactly("1|1|null", "2|1|1");
+        assertThat(triggered.allRuns()).hasSize(2);
+    }
+
+    @Test
+    void aRehearsalFollowsCascadesAsTheDatabaseWill() {
+        database.sql("""
+                create table %1$s (id $key, n integer);
+                create table %1$s_line (id $key, sale integer, other integer, foreign key (sale) references %1$s (id) on delete cascade, foreign key (other) references %1$s (id) on delete set null);
+                insert into %1$s (n) values (1), (2); insert into %1$s_line (sale, other) values (1, 2), (2, 1)""", table);
+        List<String> classes = TeamDatabase.classes(database.name(), table, table + "_line");
+        TestFlow flow = App.flow("""
+                {dataSources: [{name: 's', class: '%s'}, {name: 'l', class: '%s'}], returns: ['l'], nodes: [{id: 'a', type: 'readObjects', dataSource: 's', limit: 1},
+                 {id: 'b', type: 'deleteObjects', dataSource: 's'}, {id: 'c', type: 'readObjects', dataSource: 'l'}]}""", classes.getFirst(), classes.getLast());
+        JsonNode rehearsed = FinishedRun.rehearsalOf(flow).run();
+        assertThat(rehearsed.path("result"))
+                .as(rehearsed::toString)
+                .isEqualTo(flow.result())
+                .isEqualTo(json("{l: [{id: '2', sale: '2', other: null}]}"));
+    }
+
+    @Test
     void anAgentIsToldANewObjectsKeyAndACalledActionSavesItOnce() {
         String sales = sales(database.name()).getFirst();
         FakeModel model = FakeModel.that(

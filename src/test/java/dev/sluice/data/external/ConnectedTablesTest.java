@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
 
+import dev.sluice.data.Change;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
@@ -142,6 +143,58 @@ class ConnectedTablesTest {
         assertThat(FinishedRun.of(run).post("undo").ok().at("/notes/0").stringValue())
                 .contains("triggers and cascades");
         assertThat(ADMIN.objects(name)).isEqualTo(before);
+    }
+
+    @Test
+    void anUndoPutsBackWhatJsonCannotHold() {
+        database.sql(database.isPostgres() ? """
+                create type %1$s_e as enum ('a');
+                create table %1$s (id $key, e %1$s_e, day date, at timestamptz, n numeric, f double precision, j jsonb)""" : """
+                create table %1$s (id $key, e enum('a'), day date not null, flag tinyint(1), bits bit(8))""", table);
+        String name = TeamDatabase.classes(database.name(), table).getFirst();
+        database.sql(
+                database.isPostgres() ? "alter type %s_e add value 'b'" : "alter table %s modify e enum('a', 'b')",
+                table);
+        database.sql(
+                database.isPostgres()
+                        ? "insert into %s values (default, 'b', 'infinity', '-infinity', 'NaN', 'Infinity', 'null')"
+                        : "set sql_mode = ''; insert into %s values (null, 'b', '0000-00-00', 5, 5)",
+                table);
+        assertThat(TeamDatabase.proposed(database.name(), table).get(table).at("/properties/0/values"))
+                .isEqualTo(json("['a', 'b']"));
+        String all = database.isPostgres()
+                ? "select * from " + table
+                : "select e, concat(day), flag + 0, bits + 0 from " + table;
+        List<String> before = database.sql(all);
+        for (String change : List.of(
+                "{id: 'd', type: 'deleteObjects', dataSource: 's'}",
+                "{id: 'u', type: 'updateObjects', dataSource: 's', values: {day: '2027-01-01'}}, {id: 'p', type: 'persistObjects', dataSources: ['s']}")) {
+            FinishedRun run = FinishedRun.of(App.flow(
+                            "{dataSources: [{name: 's', class: '%s'}], returns: ['s'], nodes: [{id: 'r', type: 'readObjects', dataSource: 's'}, %s]}",
+                            name, change)
+                    .run());
+            assertThat(database.sql(all)).isNotEqualTo(before);
+            assertThat(run.run().toString() + run.changes()).doesNotContain(Change.EXACT);
+            assertThat(run.post("undo").ok().path("conflicts")).isEmpty();
+            assertThat(database.sql(all)).isEqualTo(before);
+        }
+    }
+
+    @Test
+    void rowsWithoutAKeyThatDifferOnlyInHiddenColumnsAreAllThere() {
+        database.sql(
+                "create table %1$s (a integer, b integer); insert into %1$s values (1, 1), (1, 2), (1, 1), (1, 2)",
+                table);
+        ObjectNode made = TeamDatabase.proposed(database.name(), table).get(table);
+        ADMIN.apply(
+                        "classes",
+                        made.set(
+                                "permissions",
+                                json("[{role: '%s', direct: true, operations: ['read'], properties: ['a']}]", table)))
+                .ok();
+        assertThat(Documents.each(App.user(table).objects(made.path("name").stringValue()), "id"))
+                .hasSize(4)
+                .doesNotHaveDuplicates();
     }
 
     @Test
