@@ -668,7 +668,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- The browser tests get new JVMs, and so an empty database. Among the thousands of flows and users that the others leave, they take twice as long. -->
+    <!-- Each group of tests gets new JVMs, and so an empty database. Among the thousands of flows and users that the others leave, they take twice as long. -->
     <profile>
       <id>all-tests</id>
       <activation>
@@ -687,9 +687,27 @@
                   <excludes>
                     <exclude>**/*$*</exclude>
                     <exclude>dev/sluice/ui/**</exclude>
+                    <exclude>dev/sluice/nodes/**</exclude>
+                    <exclude>dev/sluice/data/**</exclude>
+                    <exclude>**/*ExamplesTest.java</exclude>
+                    <exclude>**/RandomFlowsTest.java</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>nodes-and-data</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>dev/sluice/nodes/**/*Test.java</include>
+                    <include>dev/sluice/data/**/*Test.java</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/*$*</exclude>
                     <exclude>**/*ExamplesTest.java</exclude>
                     <exclude>**/MutationTest.java</exclude>
-                    <exclude>**/RandomFlowsTest.java</exclude>
                   </excludes>
                 </configuration>
               </execution>

@@ -93,16 +93,9 @@ final class WriteOrder {
     private void delete(List<Write> deletes, Map<ObjectKey, Write> deleted) {
         WriteRounds rounds = WriteRounds.of(deletes, write -> targets(write, before.apply(write), _ -> true, deleted));
         // Objects that refer to each other first lose the references that they can do without.
-        Write.byClass(
-                Write.class,
+        update(
                 rounds.inCycles(),
-                (dataClass, some) -> store.update(
-                        dataClass,
-                        some.stream()
-                                .<JsonNode>map(write -> unset(
-                                        Json.object().put("id", write.id()),
-                                        optionalTo(deleted, write, before.apply(write))))
-                                .toList()));
+                write -> unset(Json.object().put("id", write.id()), optionalTo(deleted, write, before.apply(write))));
         WriteRounds untied = WriteRounds.of(
                 rounds.inCycles(), write -> targets(write, before.apply(write), Property::required, deleted));
         for (List<Write> round : Stream.concat(rounds.ordered().stream(), untied.all().stream())
@@ -127,13 +120,17 @@ final class WriteOrder {
     }
 
     private void update(List<Write> updates) {
+        update(updates, update -> values.apply((Write.Update) update));
+    }
+
+    private void update(List<Write> writes, Function<Write, JsonNode> idAndValues) {
         Write.byClass(
-                Write.Update.class,
-                updates,
+                Write.class,
+                writes,
                 (dataClass, some) -> store.update(
                         dataClass,
                         some.stream()
-                                .<JsonNode>map(update -> ids.follow(dataClass, values.apply(update)))
+                                .<JsonNode>map(write -> ids.follow(dataClass, idAndValues.apply(write)))
                                 .toList()));
     }
 
@@ -146,15 +143,7 @@ final class WriteOrder {
         WriteRounds.of(rounds.inCycles(), write -> targets(write, objectOf(write), Property::required, created))
                 .all()
                 .forEach(round -> insertRound(round, postponed));
-        Write.byClass(
-                Write.class,
-                rounds.inCycles(),
-                (dataClass, some) -> store.update(
-                        dataClass,
-                        some.stream()
-                                .<JsonNode>map(write -> ids.follow(dataClass, postponed.apply(write))
-                                        .put("id", ids.idOf(write.key())))
-                                .toList()));
+        update(rounds.inCycles(), write -> postponed.apply(write).put("id", ids.idOf(write.key())));
     }
 
     private void insertRound(List<Write> round, Function<Write, ObjectNode> leftUnset) {

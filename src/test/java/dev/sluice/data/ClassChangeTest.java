@@ -4,11 +4,13 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.catalog.Catalog;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +42,25 @@ class ClassChangeTest {
                 .contains(reason)
                 .isEqualTo(change("?dryRun=true", property).refused(409));
         assertThat(values("a")).containsExactly("1.25", "1.25", "3", "");
+    }
+
+    @Test
+    void aGrantsPropertiesFollowARenameAndMustExist() {
+        String granted = "permissions: [{role: 'x', operations: ['read'], properties: ['a']}]";
+        String name = App.objectClass("{properties: [{name: 'a', type: 'string'}], %s}".formatted(granted));
+        Function<String, Client.Answer> change = properties ->
+                ADMIN.apply("classes", json("{name: '%s', properties: [%s], %s}", name, properties, granted));
+        assertThat(change.apply("{name: 'c', type: 'string'}").refused(422)).contains("There is no property \"a\"");
+        change.apply("{name: 'b', type: 'string', renamedFrom: 'a'}").ok();
+        assertThat(App.bean(Catalog.class)
+                        .snapshot()
+                        .schema()
+                        .get(name)
+                        .definition()
+                        .permissions()
+                        .getFirst()
+                        .properties())
+                .containsExactly("b");
     }
 
     @Test

@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** A browser tab, and what a person does in one. Screenshots go to target/screenshots. */
+/** A browser tab, and what a person does in one. With {@code -Dsluice.pictures=true}, screenshots go to target/screenshots. */
 public final class Screen implements AutoCloseable {
     public static final String PASSWORD = "a long enough password";
 
@@ -239,6 +239,7 @@ public final class Screen implements AutoCloseable {
     }
 
     public void keep(String name) {
+        if (!Boolean.getBoolean("sluice.pictures")) return;
         page.screenshot(new Page.ScreenshotOptions()
                 .setPath(Path.of("target/screenshots", name + ".png"))
                 .setAnimations(ScreenshotAnimations.DISABLED));

@@ -72,7 +72,7 @@ final class PageRead {
         Memory.take(expected);
         // The measure was of other rows if there is a sort, or someone has changed them since.
         for (long taken = expected; ; taken *= 2) {
-            if (taken > 2L * SizedReads.MAX_MB << 20) throw SizedReads.tooLarge();
+            if (taken > (2L * SizedReads.MAX_MB) << 20) throw SizedReads.tooLarge();
             long most = taken + SizedReads.SENT_AT_ONCE;
             Optional<List<JsonNode>> all = reads.explained(row, () -> read(query.limit(), false, true, most));
             if (all.isPresent()) {

@@ -29,7 +29,6 @@ import tools.jackson.databind.node.ArrayNode;
 
 /** A class's objects in rows, which are read as they come into view. */
 final class ObjectGrid extends Grid<JsonNode> {
-    private final ClassAccess access;
     private final ReferenceLabels labels;
     private final Supplier<Criteria> criteria;
     private final CellEditing editing;
@@ -45,7 +44,6 @@ final class ObjectGrid extends Grid<JsonNode> {
             LoadingPanel status,
             Runnable retry,
             Consumer<JsonNode> open) {
-        this.access = access;
         this.labels = labels;
         this.criteria = criteria;
         DataClass dataClass = access.dataClass();

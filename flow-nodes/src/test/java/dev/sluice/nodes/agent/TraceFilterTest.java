@@ -79,6 +79,14 @@ class TraceFilterTest {
     }
 
     @Test
+    void aQuerysResultLeavesOnceAColumnThatItCouldReadIsUnticked() {
+        String sql = "{type: 'sql', classes: [{class: '%s', properties: ['name', 'salary']}]}".formatted(people);
+        turn(sql, calls("run_sql", "{query: 'select lower(salary) as s, salary as t from %s'}".formatted(people)));
+        assertThat(turn(sql)).contains("MARKER", "marker");
+        assertThat(turn(sql.replace(", 'salary'", ""))).doesNotContain("MARKER", "marker");
+    }
+
+    @Test
     void aCallThatFollowedAReferenceIsKeptWhileItCouldBeMadeAgain() {
         ADMIN.apply("classes", json("""
                 {name: '%s', properties: [{name: 'name', type: 'string'}, {name: 'salary', type: 'string'},

@@ -12,6 +12,8 @@ import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.MailingAgent;
+import dev.sluice.testing.Store;
+import dev.sluice.testing.TeamDatabase;
 import dev.sluice.testing.TestFlow;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -19,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Which text vouches for a target, and which is outside text. */
 class VouchingTest {
@@ -32,6 +35,34 @@ class VouchingTest {
     void untilItHasReadOutsideTextNothingIsChecked() {
         it.run(it.flow(it.model(mail("KARI"), mail("BOSS"), READ, mail("KARI")), "{}", "{}"), "{}");
         assertThat(it.mailed()).containsExactly("BOSS", "KARI");
+    }
+
+    @Test
+    void aQuerysResultAndAnotherDatabasesTextKeyAreOutsideText() {
+        TeamDatabase database = Store.POSTGRESQL.database();
+        String table = Documents.unique("sender");
+        database.sql("create table %1$s (address text primary key); insert into %1$s values ('%2$s')", table, it.thief);
+        ObjectNode made = TeamDatabase.proposed(database.name(), table).get(table);
+        ADMIN.apply("classes", made.set("permissions", json("[{role: '%s', operations: ['read']}]", it.account)))
+                .ok();
+        String senders = made.path("name").stringValue();
+        it.run(
+                it.flow(
+                        it.model(mail("THIEF")),
+                        "{task: 'Go on with {{ found }}'}",
+                        "{variables: [{name: 'found', type: 'json'}], nodes: [{id: 'q', type: 'sql', into: 'found', query: 'select id from %s'}]}"
+                                .formatted(senders)),
+                "{}");
+        it.run(
+                it.flow(
+                        FakeModel.that(
+                                FakeTurn.calls("query_senders", "{}"),
+                                FakeTurn.calls("mail", it.filled("{address: 'THIEF', text: 'Hello'}")),
+                                FakeTurn.says("Done.")),
+                        "{tools: [{type: 'dataSource', dataSource: 'senders', operations: ['query'], properties: []}]}",
+                        "{dataSources: [{name: 'senders', class: '%s'}]}".formatted(senders)),
+                "{}");
+        assertThat(it.mailed()).isEmpty();
     }
 
     @Test
