@@ -5,6 +5,7 @@ export type Series = { name: string; cells: (string | null)[]; values: (number |
 export type ChartData = { labelName: string; labels: string[]; series: Series[] };
 
 const MAX_DOTS = 31;
+const MIDNIGHT = /T00:00:00Z$/;
 
 export const tablesIn = (steps: Step[]) => steps.flatMap(({ table }) => table ?? []);
 
@@ -24,7 +25,10 @@ export function chartData({ columns, rows }: ResultTable): ChartData {
     const values = cells.map((cell) => (cell !== null && Number.isFinite(Number(cell)) ? Number(cell) : null));
     return values.some((value) => value !== null) ? [{ name, cells, values }] : [];
   });
-  return { labelName: columns[0]?.name ?? "", labels: rows.map(([label]) => label || "(empty)"), series };
+  // Rows that are grouped by day or month all start at midnight, which would only crowd the labels.
+  const areDays = rows.every(([label]) => !label || MIDNIGHT.test(label));
+  const labels = rows.map(([label]) => (areDays ? label?.replace(MIDNIGHT, "") : label) || "(empty)");
+  return { labelName: columns[0]?.name ?? "", labels, series };
 }
 
 /** The least and the greatest value of all series. */

@@ -52,6 +52,13 @@ test("the first column has the labels, and each further one with numbers is a se
   assert.deepEqual(chartData(table(["#count"], ["3"])).series, []);
 });
 
+test("labels leave out the time of day if all are at midnight", () => {
+  const labels = (...times: string[]) => chartData(table(["at", "#n"], ...times.map((at) => [at, "1"]))).labels;
+  assert.deepEqual(labels("2026-01-01T00:00:00Z", "2026-02-01T00:00:00Z"), ["2026-01-01", "2026-02-01"]);
+  const hours = ["2026-01-01T00:00:00Z", "2026-01-01T01:00:00Z"];
+  assert.deepEqual(labels(...hours), hours);
+});
+
 test("bars begin at zero, whatever their signs", () => {
   const scale = (...cells: string[]) => barScale(chartData(table(["a", "#n"], ...cells.map((n) => ["", n]))).series);
   assert.deepEqual(scale("-1", "3")(-1), { start: 0, length: 25 });

@@ -124,7 +124,7 @@ class DatabaseScreensTest {
         String slot = classesOn("shelf", "slot").getLast();
         screen.visit("data?class=" + slot);
         screen.sees("Table public.slot in the database " + shop.name());
-        cell("Top").first().dblclick();
+        cell("1 · Top").first().dblclick();
         screen.sees("shelf_id is part of the table's key");
         cell("Note 1").dblclick();
         screen.field("note").fill("Cups".repeat(11));

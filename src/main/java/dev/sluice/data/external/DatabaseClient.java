@@ -141,7 +141,8 @@ public final class DatabaseClient implements AutoCloseable {
                 this,
                 dataClass,
                 read.apply(requireNonNull(dataClass.definition().table())));
-        tables.put(dataClass, mapped);
+        // Otherwise a table that has been mended would go on failing for a while.
+        if (mapped.fits()) tables.put(dataClass, mapped);
         return mapped;
     }
 

@@ -147,14 +147,15 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
         if (DatabaseErrors.Cause.of(e) != DatabaseErrors.Cause.TABLE_CHANGED) return;
         client.forgetTables();
         // Our own transaction takes no more statements after an error.
-        var _ = client.table(
-                dataClass,
-                table -> client.outsidePool(connection -> new TableCatalog(client, select -> {
-                            try (PreparedStatement statement = prepare(connection, select);
-                                    ResultSet rows = statement.executeQuery()) {
-                                return TextRow.all(rows);
-                            }
-                        })
-                        .find(table)));
+        client.table(
+                        dataClass,
+                        table -> client.outsidePool(connection -> new TableCatalog(client, select -> {
+                                    try (PreparedStatement statement = prepare(connection, select);
+                                            ResultSet rows = statement.executeQuery()) {
+                                        return TextRow.all(rows);
+                                    }
+                                })
+                                .find(table)))
+                .requireFits();
     }
 }

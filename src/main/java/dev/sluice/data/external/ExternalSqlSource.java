@@ -5,6 +5,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.Sql;
+import dev.sluice.data.sql.SqlQuery;
 import dev.sluice.data.sql.SqlSource;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
@@ -12,17 +13,15 @@ import dev.sluice.value.filter.PropertyPath;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** A connected database's classes, for a caller's query. */
 final class ExternalSqlSource implements SqlSource {
     private final ExternalReads reads;
     private final DatabaseSession session;
     private final DataStore.ReadFilters readable;
-    private final Set<DataClass> used = new LinkedHashSet<>();
+    private final List<SqlQuery.Table> used = new ArrayList<>();
 
     ExternalSqlSource(ExternalReads reads, DataStore.ReadFilters readable) {
         this.reads = reads;
@@ -42,7 +41,7 @@ final class ExternalSqlSource implements SqlSource {
 
     @Override
     public Rows rows(DataClass dataClass, List<Property> properties, Filter filter) {
-        used.add(dataClass);
+        used.add(new SqlQuery.Table(dataClass, properties, filter));
         RowSql row = reads.row(dataClass, readable);
         List<Sql> columns = new ArrayList<>();
         for (Property property : properties)
@@ -63,7 +62,12 @@ final class ExternalSqlSource implements SqlSource {
         try {
             return session.queryReadOnly(statement, reader);
         } catch (SQLException e) {
-            for (DataClass dataClass : used) session.requireUnchanged(e, dataClass);
+            if (DatabaseErrors.Cause.of(e) == DatabaseErrors.Cause.TABLE_CHANGED) {
+                // Asked again of the tables as they are now, this names a column that the query needs and that has
+                // gone.
+                session.client().forgetTables();
+                List.copyOf(used).forEach(table -> rows(table.dataClass(), table.properties(), table.filter()));
+            }
             Optional<Failure> ofServer = session.client().errors().ofServer(e, session.seconds());
             if (ofServer.isPresent()) throw ofServer.get();
             throw e;

@@ -29,43 +29,52 @@ final class MappedTable {
     private final Map<String, MappedColumn> columns = new LinkedHashMap<>();
     private final List<MappedColumn> key;
 
+    /** By property, why the table has no column for it. Only what uses such a property fails. */
+    private final Map<String, String> misfits = new LinkedHashMap<>();
+
     private MappedTable(DatabaseClient client, DataClass dataClass, TableInfo info) {
         this.dataClass = dataClass;
         this.info = info;
         dialect = client.dialect();
-        for (Property property : dataClass.definition().properties())
-            columns.put(
-                    property.name(),
-                    new MappedColumn(
-                            property, info.column(property.columnName()).orElseThrow(), dialect, client.zone()));
+        for (Property property : dataClass.definition().properties()) {
+            misfit(property, info, client).ifPresent(why -> misfits.put(property.name(), why));
+            if (!misfits.containsKey(property.name()))
+                columns.put(
+                        property.name(),
+                        new MappedColumn(
+                                property, info.column(property.columnName()).orElseThrow(), dialect, client.zone()));
+        }
         key = info.key().stream()
                 .map(column -> new MappedColumn(
                         dataClass.definition().id(), info.column(column).orElseThrow(), dialect, client.zone()))
                 .toList();
     }
 
-    /** Throws, and names the column, unless the table has what the class needs. */
     static MappedTable of(DatabaseClient client, DataClass dataClass, Optional<TableInfo> found) {
         ExternalTable table = requireNonNull(dataClass.definition().table());
-        TableInfo info = found.orElseThrow(() -> missing(dataClass.name(), table));
-        List<String> wrong = dataClass.definition().properties().stream()
-                .flatMap(property -> misfit(property, info, client).stream())
-                .toList();
-        if (!wrong.isEmpty())
-            throw new Failure(
-                    Failure.CONFIGURATION,
-                    List.of(new Problem(
-                            "",
-                            "The class %s no longer fits its table %s in the database %s: %s. Someone who edits the class can follow the table on the Data screen."
-                                    .formatted(dataClass.name(), table, table.database(), String.join(", and ", wrong)),
-                            Problem.Code.TABLE_CHANGED)));
-        return new MappedTable(client, dataClass, info);
+        return new MappedTable(
+                client,
+                dataClass,
+                found.orElseThrow(() -> Failure.configuration(
+                        "The class %s is on the table %s, which the database %s doesn't have, or doesn't let its account read."
+                                .formatted(dataClass.name(), table, table.database()))));
     }
 
-    static Failure missing(String objectClass, ExternalTable table) {
-        return Failure.configuration(
-                "The class %s is on the table %s, which the database %s doesn't have, or doesn't let its account read."
-                        .formatted(objectClass, table, table.database()));
+    boolean fits() {
+        return misfits.isEmpty();
+    }
+
+    /** Throws, and names the columns, unless the table has all that the class needs. */
+    void requireFits() {
+        if (!fits()) throw changed(misfits.values());
+    }
+
+    private Failure changed(Collection<String> wrong) {
+        ExternalTable table = requireNonNull(dataClass.definition().table());
+        String message =
+                "The class %s no longer fits its table %s in the database %s: %s. Someone who edits the class can follow the table on the Data screen."
+                        .formatted(dataClass.name(), table, table.database(), String.join(", and ", wrong));
+        return new Failure(Failure.CONFIGURATION, List.of(new Problem("", message, Problem.Code.TABLE_CHANGED)));
     }
 
     static Optional<String> misfit(Property property, TableInfo info, DatabaseClient client) {
@@ -95,6 +104,7 @@ final class MappedTable {
 
     /** One for each property. */
     Collection<MappedColumn> columns() {
+        requireFits();
         return columns.values();
     }
 
@@ -105,23 +115,19 @@ final class MappedTable {
 
     /** Empty for an id that is not one column. */
     Optional<MappedColumn> column(Typed property) {
+        if (misfits.containsKey(property.name())) throw changed(List.of(misfits.get(property.name())));
         return Optional.ofNullable(columns.get(property.name()))
                 .or(() -> key.size() == 1 ? Optional.of(key.getFirst()) : Optional.empty());
     }
 
     Optional<MappedColumn> on(ColumnInfo column) {
-        return columns().stream()
+        return columns.values().stream()
                 .filter(mapped -> mapped.column().equals(column))
                 .findFirst();
     }
 
     Optional<Property> propertyOf(String column) {
         return info.column(column).flatMap(this::on).map(MappedColumn::property);
-    }
-
-    /** The key's columns that no property has. */
-    List<MappedColumn> keyWithoutProperties() {
-        return key.stream().filter(part -> on(part.column()).isEmpty()).toList();
     }
 
     /** The parts of a key of several columns have commas between them. In a part, ~0 stands for ~ and ~1 for a comma. */

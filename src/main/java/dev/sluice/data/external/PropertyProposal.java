@@ -60,7 +60,8 @@ final class PropertyProposal {
         if (json.path("type").stringValue().equals("string")
                 && column.kind() == Kind.TEXT
                 && column.length().isPresent()
-                && !json.has("gdpr")) json.put("searchable", true);
+                && !json.path("gdpr").stringValue("").equals(Property.Gdpr.SENSITIVE.toString()))
+            json.put("searchable", true);
         return json;
     }
 

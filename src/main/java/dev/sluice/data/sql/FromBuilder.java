@@ -236,9 +236,10 @@ final class FromBuilder {
                         rebuild.tables, one -> one.dataClass().name(), name)
                 .stream()
                 .findFirst()
-                .orElseThrow(() -> Failure.validation("There is no table %s. %s"
+                .orElseThrow(() -> Failure.validation("There is no table %s. %s%s"
                         .formatted(
                                 rebuild.text.quote(table.getFullyQualifiedName()),
+                                classOn(name),
                                 Texts.choices(Stream.concat(
                                                 outer.withs().stream().map(NameScope.With::label),
                                                 rebuild.tables.stream()
@@ -281,5 +282,15 @@ final class FromBuilder {
                 with.label(),
                 columns,
                 _ -> Term.of(with.sent() + " " + alias).at(Term.Risk.ANY_ROW));
+    }
+
+    /** Someone who knows a database writes its own names first. */
+    private String classOn(String table) {
+        return rebuild.tables.stream()
+                .map(SqlQuery.Table::dataClass)
+                .filter(dataClass -> dataClass.name().equalsIgnoreCase(table.replace("_", "")))
+                .findFirst()
+                .map(dataClass -> "Did you mean %s? ".formatted(dataClass.name()))
+                .orElse("");
     }
 }

@@ -104,8 +104,13 @@ record NameScope(
                     .map(SqlColumn::label)
                     .distinct()
                     .toList();
-            return Failure.validation("There is no column %s here. %s Text goes in single quotes."
-                    .formatted(Json.quoted(name), Texts.choices(choices)));
+            return Failure.validation("There is no column %s here. %s %s"
+                    .formatted(
+                            Json.quoted(name),
+                            Texts.choices(choices),
+                            Texts.fold(name).endsWith("id")
+                                    ? "A table's own key is called id."
+                                    : "Text goes in single quotes."));
         });
     }
 

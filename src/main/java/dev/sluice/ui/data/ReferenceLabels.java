@@ -182,9 +182,12 @@ public final class ReferenceLabels {
                 .filter(property -> object.has(property.name()))
                 .toList());
         var key = new ObjectKey(dataClass.name(), ObjectClass.idOf(object));
+        // People know a row of a connected database by its key, and its labels need not differ.
+        boolean showsKey = dataClass.isExternal() && !standIns.containsKey(key.id());
         object.path(label.name())
                 .stringValueOpt()
                 .filter(_ -> !label.isId())
+                .map(text -> showsKey && !text.equals(key.id()) ? key.id() + " · " + text : text)
                 .ifPresentOrElse(text -> byKey.put(key, text), () -> byKey.invalidate(key));
     }
 

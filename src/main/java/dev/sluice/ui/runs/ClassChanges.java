@@ -84,7 +84,12 @@ final class ClassChanges extends Div {
                 .filter(property ->
                         changes.stream().anyMatch(change -> change.object().has(property.name())))
                 .toList();
-        Property label = dataClass.definition().labelAmong(known);
+        Property first = dataClass.definition().labelAmong(known);
+        // An object without that text is named by its other values, which must not stand under that property's name.
+        boolean namesAll = changes.stream()
+                .allMatch(change -> labels.isSet(first.name(), change.object())
+                        || (change.op().equals("update") && change.changed().contains(first.name())));
+        Property label = namesAll ? first : dataClass.definition().id();
         Set<String> changed = changes.stream()
                 .flatMap(change -> change.changed().stream()
                         .filter(name -> change.op().equals("update")
@@ -147,7 +152,7 @@ final class ClassChanges extends Div {
         else if (!object.has(name) && !column.equals(columns.getFirst())) cell = div("quiet", span("unset", "hidden"));
         else if (!column.equals(columns.getFirst()))
             cell = div(isUpdate ? "quiet" : "", labels.value(name, object, object));
-        else if (column.isId() || !labels.isSet(name, object)) cell = div("strong", new Span(labels.nameOf(change)));
+        else if (column.isId()) cell = div("strong", new Span(labels.nameOf(change)));
         else cell = div("strong", labels.value(name, object, object));
         if (current(change).has(name))
             cell.add(line("warning strong", "now", labels.value(name, current(change), change.before())));

@@ -15,6 +15,7 @@ import dev.sluice.data.ObjectKey;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
+import dev.sluice.run.journal.Run;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Icon;
@@ -46,7 +47,9 @@ final class RunChangesPanel extends Div {
         setClassName("stack");
         Map<ObjectKey, AppliedChanges.Conflict> conflicts = new HashMap<>();
         report.preview().conflicts().forEach(conflict -> conflicts.put(conflict.key(), conflict));
-        if (report.run().rehearsal()) labels.markNew(report.schema(), report.changes());
+        Run.Fate fate = report.run().changes();
+        if (report.run().rehearsal() && (fate == null || fate == Run.Fate.DISCARDED))
+            labels.markNew(report.schema(), report.changes());
 
         report.changes().forEach(change -> labels.remember(report.schema().get(change.objectClass()), change.object()));
         report.changes().stream()

@@ -3,6 +3,8 @@ package dev.sluice.data.external;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
+import static dev.sluice.testing.FakeTurn.calls;
+import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.EnumSource.Mode.EXCLUDE;
@@ -11,6 +13,7 @@ import dev.sluice.data.Change;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.Store;
 import dev.sluice.testing.TeamDatabase;
@@ -69,7 +72,7 @@ class ConnectedTablesTest {
                 [{name: 'maker_id', type: 'reference', class: '%sMaker', required: true},
                  {name: 'code', description: 'On the label', type: 'string', required: true, unique: true, searchable: true},
                  {name: 'price', type: 'decimal', scale: 2, default: %s}, {name: 'active', type: 'boolean', default: true}, {name: 'made', type: 'datetime'},
-                 {name: 'email', type: 'string', gdpr: 'personal'}, {name: 'password_hash', type: 'string', gdpr: 'sensitive'},
+                 {name: 'email', type: 'string', searchable: true, gdpr: 'personal'}, {name: 'password_hash', type: 'string', gdpr: 'sensitive'},
                  {name: 'opens', type: 'string', readOnly: true}, {name: 'In_Stock_', type: 'integer', column: 'In Stock?'},
                  {name: 'twice', type: 'decimal', scale: 2, readOnly: true}]""", name, database.isPostgres() ? "1.5" : "1.50").toString());
         assertThat(ADMIN.get("classes/" + name + "/objects").status())
@@ -281,15 +284,29 @@ class ConnectedTablesTest {
                 .ok();
         String objects = "classes/" + made.path("name").stringValue() + "/objects";
         ADMIN.get(objects).ok();
+        Function<String, String> query = column -> "{query: 'select %s from %s'}"
+                .formatted(column, made.path("name").stringValue());
+        FakeModel model =
+                FakeModel.that(calls("run_sql", query.apply("gone"), "run_sql", query.apply("kept")), says("Done."));
+        TestFlow asking =
+                model.flow("{tools: [{type: 'sql', classes: [{class: %s}]}]}".formatted(made.path("name")), "{}");
 
         database.sql(
                 "alter table %s drop column gone, add column fresh date, %s varchar(9)",
                 table, database.isPostgres() ? "alter column changed type" : "modify changed");
+        asking.result();
+        assertThat(model.results())
+                .zipSatisfy(
+                        List.of("there is no column gone", "[[3]]"),
+                        (result, part) -> assertThat(result).contains(part));
         assertThat(ADMIN.get(objects).refused(422)).contains("there is no column gone", "the column changed is");
 
         JsonNode followed = TeamDatabase.proposed(database.name(), table).get(table);
         assertThat(followed.at("/permissions/0/properties")).isEqualTo(json("['kept']"));
         ADMIN.apply("classes", followed).ok();
+        assertThat(asking.draft().at("/flow/actions/0/nodes/0/tools/0/classes/0/properties"))
+                .isEqualTo(json("['changed', 'kept']"));
+        ADMIN.send("DELETE", "flows/" + asking.name(), null).is(204);
         assertThat(ADMIN.items(objects)).isEqualTo(json("[{id: '1', changed: '2', kept: 3, fresh: null}]"));
 
         ADMIN.apply("classes", followed.asObject().without(List.of("properties", "permissions")))

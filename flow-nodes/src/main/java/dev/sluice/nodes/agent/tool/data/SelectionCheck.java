@@ -8,6 +8,7 @@ import dev.sluice.flow.setting.SelectedProperties;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,9 +46,13 @@ record SelectionCheck(SelectsProperties tool, Check check, DataClass dataClass) 
     private void deselectMarked() {
         List<String> selected = tool.selected();
         // Renames come first, as they revise this list by position.
-        if (Collections.disjoint(selected, marked())
+        Set<String> dropped = new HashSet<>(marked());
+        // A column that has gone from another database is no builder's slip, and the tool can't work until it is
+        // without it.
+        if (dataClass.isExternal()) dropped.addAll(check.renames().removed().getOrDefault(dataClass.name(), Set.of()));
+        if (Collections.disjoint(selected, dropped)
                 || !Collections.disjoint(selected, renamed().keySet())) return;
-        select(selected.stream().filter(name -> !marked().contains(name)).toList());
+        select(selected.stream().filter(name -> !dropped.contains(name)).toList());
     }
 
     /** A bundle from before a property was marked still lists it. */
