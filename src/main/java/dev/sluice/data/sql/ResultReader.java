@@ -22,20 +22,24 @@ record ResultReader(List<SqlColumn> columns, int maxRows, Dialect dialect, SqlCe
 
     /**
      * PostgreSQL sends only the rows that are kept and the last one, whose number is the total. So the
-     * answer needs no cursor, which would keep it from working in parallel. MySQL loses a subquery's order, so all of its rows are streamed.
+     * answer needs no cursor, which would keep it from working in parallel. The count over all rows holds them back until their size has passed.
+     * MySQL loses a subquery's order, so all of its rows are streamed.
      */
     Sql statement(Sql query) {
         if (dialect != Dialect.POSTGRESQL) return query;
-        String names = columns.stream().map(SqlColumn::sent).collect(Collectors.joining(", "));
+        String bytes = columns.stream()
+                .map(column -> "COALESCE(pg_catalog.octet_length(%s::pg_catalog.text), 0)".formatted(column.sent()))
+                .collect(Collectors.joining(" + ", "%d::pg_catalog.int8 + ".formatted(columns.size()), ""));
         String values = columns.stream()
                 .map(column -> "CASE WHEN n <= %d THEN %s END".formatted(maxRows, column.sent()))
                 .collect(Collectors.joining(", "));
         return Sql.format("""
-                SELECT %s, n, CASE WHEN n <= %d AND bytes > %d THEN ('%s' || bytes)::pg_catalog.int4 END FROM (
-                  SELECT *, pg_catalog.sum(pg_catalog.octet_length(ROW(%s)::pg_catalog.text)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM (
+                SELECT %s, n, pg_catalog.count(*) OVER () FROM (
+                  SELECT *, pg_catalog.sum(%s) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM (
                     SELECT *, pg_catalog.row_number() OVER w AS n, pg_catalog.lead(false, 1, true) OVER w AS is_last
                     FROM ({}) result WINDOW w AS (ROWS UNBOUNDED PRECEDING)) numbered
-                  WHERE n <= %d OR is_last) kept""".formatted(values, maxRows, MAX_MB << 20, TOO_LARGE, names, maxRows), query);
+                  WHERE n <= %d OR is_last) kept
+                WHERE CASE WHEN n <= %d AND bytes > %d THEN ('%s' || bytes)::pg_catalog.bool ELSE true END""".formatted(values, bytes, maxRows, maxRows, MAX_MB << 20, TOO_LARGE), query);
     }
 
     @Override
