@@ -135,7 +135,7 @@ final class DataDialogs {
                 it.open(CLASS + things)
                         .press("New object")
                         .fill("title", "Plate")
-                        .actsOnce("Save", count("classes/%s/objects".formatted(things)));
+                        .savesNewOnce(count("classes/%s/objects".formatted(things)));
             }),
             new DialogRow("ObjectDialog", "delete", it -> {
                 String things = things();

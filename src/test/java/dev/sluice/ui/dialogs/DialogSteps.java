@@ -152,6 +152,15 @@ final class DialogSteps {
             Assertions.assertThat(hasMetAChange)
                     .as("An editor is saved from a stale tab")
                     .isTrue();
+        movesOnce(button, number);
+    }
+
+    /** For a dialog that only makes something new, and so has nothing to write over. */
+    void savesNewOnce(IntSupplier number) {
+        movesOnce("Save", number);
+    }
+
+    private void movesOnce(String button, IntSupplier number) {
         int before = number.getAsInt();
         doubleClick(button);
         Awaitility.await().pollInterval(Duration.ofMillis(30)).until(number::getAsInt, now -> now != before);

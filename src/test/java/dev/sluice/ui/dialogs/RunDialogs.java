@@ -58,6 +58,7 @@ final class RunDialogs {
                 closing.edit(1, "{status: 'urgent'}");
                 it.open(RUN + run)
                         .press("Undo")
+                        .sees("What the run did")
                         .press("Undo")
                         .sees("spared these")
                         .closes();
