@@ -15,10 +15,8 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Spool;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -50,7 +48,7 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
         });
     }
 
-    private Set<DataClass> reachedFrom(DataClass start) {
+    private List<DataClass> reachedFrom(DataClass start) {
         List<DataClass> reached = new ArrayList<>(List.of(start));
         for (int i = 0; i < reached.size(); i++)
             reached.get(i).references().stream()
@@ -59,7 +57,7 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
                     .filter(target -> !reached.contains(target))
                     .toList()
                     .forEach(reached::add);
-        return new LinkedHashSet<>(reached);
+        return reached;
     }
 
     Stream<JsonNode> objects(Query query, DataStore.ReadFilters readable) {

@@ -22,7 +22,7 @@ record ResultReader(List<SqlColumn> columns, int maxRows, Dialect dialect, SqlCe
 
     /**
      * PostgreSQL sends only the rows that are kept and the last one, whose number is the total. So the
-     * answer needs no cursor, which would keep it from working in parallel. The count over all rows holds them back until their size has passed.
+     * answer needs no cursor, which would keep it from working in parallel. The count over all rows holds them back until their size has been checked.
      * MySQL loses a subquery's order, so all of its rows are streamed.
      */
     Sql statement(Sql query) {

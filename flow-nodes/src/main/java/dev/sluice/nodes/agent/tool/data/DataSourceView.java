@@ -48,6 +48,7 @@ public final class DataSourceView implements FilterableProperties {
     private final JsonNode forcedValues;
     private final ZoneId zone;
     private final ReferencedClasses referenced;
+    private final Map<String, List<? extends Typed>> reached;
 
     DataSourceView(
             FlowContext context,
@@ -66,6 +67,7 @@ public final class DataSourceView implements FilterableProperties {
         visible = dataClass.allProperties().stream()
                 .filter(property -> property.isId() || selected.contains(property.name()))
                 .toList();
+        reached = referenced.reachedFrom(visible);
         pinnedFilter = FilterReader.of(context.catalog().schema().filterable(dataClass.definition()))
                 .in(zone)
                 .filter(filter, "/filter");
@@ -107,7 +109,7 @@ public final class DataSourceView implements FilterableProperties {
 
     /** The properties that can be named after a dot, by their class. */
     Map<String, List<? extends Typed>> reached() {
-        return referenced.reachedFrom(visible);
+        return reached;
     }
 
     List<Property> writable() {
