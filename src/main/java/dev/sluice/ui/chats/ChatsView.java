@@ -1,7 +1,6 @@
 package dev.sluice.ui.chats;
 
 import static dev.sluice.ui.kit.Components.button;
-import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -13,7 +12,6 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.router.BeforeEnterEvent;
@@ -174,7 +172,7 @@ public class ChatsView extends Div implements BeforeEnterObserver {
         private void showIncognitoBar(Chat chat) {
             bar.removeAll();
             bar.add(
-                    div("words", new H2(chat.trigger().shownName()), caption("Never stored, and gone when you leave")),
+                    Components.heading(chat.trigger().shownName(), "Never stored, and gone when you leave"),
                     chip("", "hat-glasses", "Incognito"));
         }
 

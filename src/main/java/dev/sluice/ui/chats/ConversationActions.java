@@ -7,7 +7,6 @@ import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.router.RouteParameters;
@@ -44,7 +43,7 @@ record ConversationActions(ChatsView.Services services, UUID id, Runnable change
                 .chat()
                 .map(chat -> "with " + chat.trigger().shownName())
                 .orElse("Its chat is no longer published");
-        List<Component> parts = new ArrayList<>(List.of(div("words", new H2(title), Components.caption(with))));
+        List<Component> parts = new ArrayList<>(List.of(Components.heading(title, with)));
         conversation
                 .chat()
                 .filter(chat -> !services.drafts()

@@ -1,13 +1,11 @@
 package dev.sluice.ui.databases;
 
 import static dev.sluice.ui.kit.Components.button;
-import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.publish.ApplyResult;
 import dev.sluice.catalog.publish.Publisher;
@@ -63,11 +61,9 @@ final class ClassReview extends Div {
                         "scroll",
                         div(
                                 "page",
-                                div(
-                                        "words",
-                                        new H2("Review the classes"),
-                                        caption(
-                                                "Unfold one to rename it, leave out a column or change a mark. What is marked personal or sensitive is hidden from agents until someone selects it.")),
+                                Components.heading(
+                                        "Review the classes",
+                                        "Unfold one to rename it, leave out a column or change a mark. What is marked personal or sensitive is hidden from agents until someone selects it."),
                                 refusal,
                                 list)),
                 div(

@@ -11,7 +11,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ExternalTable;
@@ -70,11 +69,9 @@ final class TableList extends Div {
                         "scroll",
                         div(
                                 "page",
-                                div(
-                                        "words",
-                                        new H2("Choose tables"),
-                                        caption(
-                                                "Each becomes a class, which you review first. The tables stay as they are.")),
+                                Components.heading(
+                                        "Choose tables",
+                                        "Each becomes a class, which you review first. The tables stay as they are."),
                                 div(
                                         "row wrap table-search",
                                         all,

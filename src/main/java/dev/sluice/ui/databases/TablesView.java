@@ -1,7 +1,6 @@
 package dev.sluice.ui.databases;
 
 import static dev.sluice.ui.kit.Components.button;
-import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
@@ -10,7 +9,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
@@ -131,14 +129,11 @@ public class TablesView extends Div implements BeforeEnterObserver {
                     "page",
                     div(
                             "row",
-                            div(
-                                    "words",
-                                    new H2(
-                                            classes.size() == 1
-                                                    ? "The class is ready"
-                                                    : "%,d classes are ready".formatted(classes.size())),
-                                    caption(
-                                            "Only admins and a class's owners reach its objects until you give it permissions. Open one to see its rows.")),
+                            Components.heading(
+                                    classes.size() == 1
+                                            ? "The class is ready"
+                                            : "%,d classes are ready".formatted(classes.size()),
+                                    "Only admins and a class's owners reach its objects until you give it permissions. Open one to see its rows."),
                             primary(
                                     "Chat with these tables",
                                     "message-square",

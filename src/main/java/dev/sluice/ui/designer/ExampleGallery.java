@@ -1,14 +1,12 @@
 package dev.sluice.ui.designer;
 
 import static dev.sluice.ui.kit.Components.button;
-import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.NativeButton;
 import dev.sluice.catalog.Catalog;
@@ -50,11 +48,9 @@ final class ExampleGallery extends Div {
         }
         setClassName("stack");
         add(
-                div(
-                        "words",
-                        new H2("Examples"),
-                        caption(
-                                "Each runs at once on a scripted model, through the real interpreter, tools and database.")),
+                Components.heading(
+                        "Examples",
+                        "Each runs at once on a scripted model, through the real interpreter, tools and database."),
                 cards);
     }
 }

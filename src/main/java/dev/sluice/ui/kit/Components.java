@@ -59,6 +59,10 @@ public final class Components {
         return span("caption", text);
     }
 
+    public static Div heading(String title, String caption) {
+        return div("words", new H2(title), caption(caption));
+    }
+
     public static Span code(String text) {
         return span("code clip", text);
     }

@@ -5,7 +5,6 @@ import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.access.Audit;
 import dev.sluice.ui.kit.Components;
@@ -49,7 +48,7 @@ final class AuditPage extends Div {
         add(
                 div(
                         "row",
-                        div("words", new H2("Audit log"), caption("Who did what. Nobody can change it here.")),
+                        Components.heading("Audit log", "Who did what. Nobody can change it here."),
                         Components.search("Search the audit log", "User, name or id", "", text -> {
                             search = text;
                             show(null);

@@ -1,6 +1,5 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.iconButton;
@@ -10,7 +9,6 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.select.Select;
@@ -135,7 +133,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
     static Div page(String title, String about, Component action, Stream<? extends Component> entries) {
         return div(
                 "page",
-                div("row", div("words", new H2(title), caption(about)), action),
+                div("row", Components.heading(title, about), action),
                 div("list", entries.toArray(Component[]::new)));
     }
 

@@ -5,7 +5,6 @@ import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import dev.sluice.access.User;
 import dev.sluice.monitor.Storage;
 import dev.sluice.server.DatabaseDisk;
@@ -19,7 +18,7 @@ final class StoragePage extends Div {
     StoragePage(User admin, Storage storage) {
         setClassName("page");
         Div report = div("stack");
-        add(div("row", div("words", new H2("Storage"), caption("What takes the database's space."))), report);
+        add(div("row", Components.heading("Storage", "What takes the database's space.")), report);
         BackgroundTask.loadInto(report, "Adding it up", () -> storage.report(admin), StoragePage::draw);
     }
 

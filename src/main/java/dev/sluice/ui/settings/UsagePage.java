@@ -1,12 +1,10 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.policy.Spending;
 import dev.sluice.ui.kit.Components;
@@ -42,13 +40,12 @@ final class UsagePage extends Div {
         add(
                 div(
                         "row",
-                        div(
-                                "words",
-                                new H2("Usage"),
-                                caption((currentUser.get().isAdmin()
+                        Components.heading(
+                                "Usage",
+                                (currentUser.get().isAdmin()
                                                 ? "Of everyone"
                                                 : "Of your runs, and of the flows that you edit")
-                                        + ". A month begins at midnight UTC.")),
+                                        + ". A month begins at midnight UTC."),
                         month),
                 report);
         show(Spending.thisMonth());

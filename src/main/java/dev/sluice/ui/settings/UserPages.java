@@ -12,7 +12,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
-import com.vaadin.flow.component.html.H2;
 import com.vaadin.flow.component.html.NativeButton;
 import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextField;
@@ -140,7 +139,7 @@ record UserPages(Factory services, Runnable refresh) {
         }
         page.addComponentAsFirst(div(
                 "row",
-                div("words", new H2(me.name()), caption("Roles: " + String.join(", ", me.roles()))),
+                Components.heading(me.name(), "Roles: " + String.join(", ", me.roles())),
                 button("Email", "", () -> edit(me, this::emailEditor)),
                 button("Time zone", "", () -> edit(me, this::zoneEditor)),
                 button("Change password", "", () -> editPassword(me))));
