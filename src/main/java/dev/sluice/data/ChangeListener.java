@@ -1,29 +1,16 @@
 package dev.sluice.data;
 
-import dev.sluice.access.User;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.server.SqlSession;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Is told of every change to objects: in Sluice's own database, inside the transaction that makes it. */
+/** Is told of every change to objects in Sluice's own database, inside the transaction that makes it. */
 public interface ChangeListener {
     /** The run that made a change, and the flows that it had come through. */
     record Cause(UUID run, int depth, List<UUID> flows) {}
 
     /** @param schema the classes as whoever made the changes knows them */
     void changed(SqlSession transaction, Schema schema, List<Change> changes, @Nullable Cause cause);
-
-    /** The data as a user sees it inside a flow. */
-    @FunctionalInterface
-    interface Reads {
-        DataReader as(User user, Schema schema);
-    }
-
-    /** For changes in a connected database. It reads what it needs there now, so that Sluice's own transaction, which is given the result, waits for nothing. */
-    default Consumer<SqlSession> prepare(Reads reads, Schema schema, List<Change> changes, @Nullable Cause cause) {
-        return _ -> {};
-    }
 }

@@ -15,20 +15,16 @@ import dev.sluice.server.Database;
 import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Page;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
-import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.Spool;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
@@ -38,12 +34,15 @@ import tools.jackson.databind.JsonNode;
 /** The only way to the objects: it opens their store, and gives a caller access under their grants. */
 @Service
 public class DataGate {
+    private static final int LOCK_WAIT_SECONDS = 5;
+
     private final Database database;
     private final ExternalDatabases connected;
     private final Scripts scripts;
     private final TimeZones zones;
 
     private final Supplier<List<ChangeListener>> listeners;
+    private final Supplier<ExternalChangeListener> externalListener;
 
     /** @param listeners found when they are first needed, as they use this gate themselves */
     DataGate(
@@ -51,7 +50,9 @@ public class DataGate {
             ExternalDatabases connected,
             Scripts scripts,
             TimeZones zones,
-            ObjectProvider<ChangeListener> listeners) {
+            ObjectProvider<ChangeListener> listeners,
+            ObjectProvider<ExternalChangeListener> externalListener) {
+        this.externalListener = SingletonSupplier.of(externalListener::getObject);
         this.connected = connected;
         this.zones = zones;
         this.listeners = SingletonSupplier.of(() -> listeners.stream().toList());
@@ -71,7 +72,7 @@ public class DataGate {
         return new RoutedAccess(name -> access(store(name, transaction, schema), transaction, grants, cause));
     }
 
-    /** For a save in a connected database. Listeners are told by its {@link #announcement}. */
+    /** For a save in a connected database. Call {@link #announceOnCommit} before its commit. */
     public DataWriter insideFlow(
             User caller, Schema schema, SqlSession pool, ExternalTransaction transaction, @Nullable UUID run) {
         Grants grants = grants(caller, schema, false);
@@ -91,6 +92,17 @@ public class DataGate {
 
     public ExternalTransaction.Outcome outcome(ExternalTransaction.Receipt receipt) {
         return connected.outcome(receipt);
+    }
+
+    /** Whether some changes of a transaction that may have been committed are in their rows. Throws if it is still open, or its database is away. */
+    public boolean rowsShow(String connectedDatabase, Schema schema, List<Change> changes) {
+        try (ExternalTransaction transaction = begin(connectedDatabase)) {
+            return new CommitEvidence(
+                            new ExternalStore(
+                                    connected.client(connectedDatabase), transaction, LOCK_WAIT_SECONDS, schema),
+                            schema)
+                    .shows(changes);
+        }
     }
 
     /** Nothing that is saved through it is stored. Its reads and writes see what the run has staged. */
@@ -125,24 +137,10 @@ public class DataGate {
         listeners.get().forEach(listener -> listener.changed(transaction, schema, changes, cause));
     }
 
-    /**
-     * For changes in a connected database: gives what tells the listeners, in a transaction of Sluice's own.
-     *
-     * @param open has the changes, unless they have been committed
-     */
-    public Consumer<SqlSession> announcement(
-            @Nullable ExternalTransaction open,
-            Schema schema,
-            List<Change> changes,
-            ChangeListener.@Nullable Cause cause) {
-        ChangeListener.Reads reads = (user, known) ->
-                open == null ? insideFlow(user, known) : insideFlow(user, known, database.session(), open, null);
-        Supplier<List<Consumer<SqlSession>>> prepare = () -> listeners.get().stream()
-                .map(listener -> listener.prepare(reads, schema, changes, cause))
-                .toList();
-        // A listener goes on after a read has failed, which the transaction may not have survived.
-        List<Consumer<SqlSession>> prepared = open == null ? prepare.get() : open.nested(prepare);
-        return session -> prepared.forEach(one -> one.accept(session));
+    /** The same for changes in a connected database, which are about to be committed. */
+    public ExternalChangeListener.Announcement announceOnCommit(
+            ExternalTransaction transaction, Schema schema, List<Change> changes, ChangeListener.Cause cause) {
+        return externalListener.get().beforeCommit(transaction, schema, changes::stream, cause);
     }
 
     private Grants grants(User caller, Schema schema, boolean direct) {
@@ -173,26 +171,19 @@ public class DataGate {
             return pool.inTransaction(
                     session -> work.apply(access(store(name, session, grants.schema()), session, grants, null)));
         var saved = new Spool();
-        T result;
         try (ExternalTransaction transaction = begin(name.get())) {
-            result = work.apply(new DataAccess(
+            T result = work.apply(new DataAccess(
                     store(transaction, pool, grants.schema()),
                     grants,
                     null,
                     changes -> changes.forEach(saved::addLine)));
-            transaction.commit();
+            try (var _ = externalListener
+                    .get()
+                    .beforeCommit(transaction, grants.schema(), () -> saved.lines(Change.class), null)) {
+                transaction.commit();
+            }
+            return result;
         }
-        // Only now, so that no connection of our own waits for that database. It is saved, so nothing may be refused.
-        try (var _ = MemoryAccount.NONE.enter()) {
-            saved.lines(Change.class)
-                    .gather(Gatherers.windowFixed(Page.MAX_SIZE))
-                    .map(changes -> announcement(null, grants.schema(), changes, null))
-                    .forEach(announcement -> pool.inTransaction(own -> {
-                        announcement.accept(own);
-                        return true;
-                    }));
-        }
-        return result;
     }
 
     /** @param session where listeners write what follows from a save */
@@ -211,12 +202,12 @@ public class DataGate {
             DataClass dataClass,
             Filter filter,
             List<JsonNode> objects,
-            ChangeListener.Reads reads) {
+            BiFunction<User, Schema, DataReader> reads) {
         Grants grants = grants(caller, schema, false);
         Filter granted = grants.allowing(dataClass, Grant.Operation.READ);
         PropertyGrants properties = grants.properties(dataClass, Grant.Operation.READ);
         BiFunction<Filter, User, PropertyPath.Referenced> load = (by, reader) ->
-                reads.as(reader, schema).referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
+                reads.apply(reader, schema).referenced(schema, by.paths().toList(), objects, _ -> Optional.empty());
         // A grant's own conditions follow references to any object, readable or not.
         PropertyPath.Referenced behindGrant = load.apply(granted, caller.unrestricted());
         PropertyPath.Referenced behindFilter = load.apply(filter, caller);

@@ -4,10 +4,10 @@ import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.ChangesToApply;
 import dev.sluice.data.DataGate;
+import dev.sluice.data.ExternalChangeListener;
 import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.run.journal.UnconfirmedSaves;
 import dev.sluice.server.Database;
-import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import org.jooq.DSLContext;
 
 /**
@@ -33,15 +32,13 @@ final class ExternalChanges implements AutoCloseable {
     private final UUID run;
     private final String step;
     private final List<ExternalTransaction> open = new ArrayList<>();
+    private final List<ExternalTransaction> toCommit = new ArrayList<>();
     private final Set<ExternalTransaction.Receipt> noted = new HashSet<>();
 
-    private final List<Consumer<SqlSession>> announcements = new ArrayList<>();
+    private final List<ExternalChangeListener.Announcement> announcements = new ArrayList<>();
 
     /** By database, what an earlier try has committed. */
     private final Map<String, AppliedChanges> earlier = new HashMap<>();
-
-    /** Those that have not been tried, or have been refused. Their notes go when this closes. */
-    private final Set<ExternalTransaction.Receipt> rolledBack = new HashSet<>();
 
     ExternalChanges(Database database, DataGate data, UUID run, boolean undoes) {
         this.database = database;
@@ -84,27 +81,24 @@ final class ExternalChanges implements AutoCloseable {
     }
 
     AppliedChanges apply(ChangesToApply wanted, ChangeListener.Cause cause) {
-        Map<ExternalTransaction.Receipt, AppliedChanges> made = new LinkedHashMap<>();
+        Map<ExternalTransaction, AppliedChanges> made = new LinkedHashMap<>();
         AppliedChanges all = inEach(wanted, (name, part) -> {
             ExternalTransaction transaction = data.begin(name);
             open.add(transaction);
             AppliedChanges applied = data.apply(transaction, part);
             if (applied.made().isEmpty()) open.removeLast().close();
-            else {
-                made.put(transaction.receipt(), applied);
-                announcements.add(data.announcement(transaction, wanted.now(), applied.made(), cause));
-            }
+            else made.put(transaction, applied);
             return applied;
         });
         // A commit with a conflict saves nothing.
         if (!wanted.undoes() && !all.conflicts().isEmpty()) return all;
-        earlier.values()
-                .forEach(applied -> announcements.add(data.announcement(null, wanted.now(), applied.made(), cause)));
-        made.forEach((receipt, applied) -> {
+        made.forEach((transaction, applied) -> {
+            ExternalTransaction.Receipt receipt = transaction.receipt();
             if (!new UnconfirmedSaves(database.sql(), run).add(step, receipt, Json.bytes(applied)))
                 throw underWay(receipt.database());
             noted.add(receipt);
-            rolledBack.add(receipt);
+            toCommit.add(transaction);
+            announcements.add(data.announceOnCommit(transaction, wanted.now(), applied.made(), cause));
         });
         return all;
     }
@@ -123,23 +117,16 @@ final class ExternalChanges implements AutoCloseable {
 
     /** As the last thing in the transaction that marks the run. */
     void commit(DSLContext own) {
-        announcements.forEach(announcement -> announcement.accept(new SqlSession(own)));
         noted.forEach(receipt -> new UnconfirmedSaves(own, run).remove(step, receipt));
-        for (ExternalTransaction transaction : open) {
-            ExternalTransaction.Receipt receipt = transaction.receipt();
-            rolledBack.remove(receipt);
-            try {
-                transaction.commit();
-            } catch (Failure failure) {
-                if (!failure.code().equals(Failure.OUTCOME_UNKNOWN)) rolledBack.add(receipt);
-                throw failure;
-            }
-        }
+        toCommit.forEach(ExternalTransaction::commit);
     }
 
     @Override
     public void close() {
         open.forEach(ExternalTransaction::close);
-        rolledBack.forEach(receipt -> new UnconfirmedSaves(database.sql(), run).remove(step, receipt));
+        announcements.forEach(ExternalChangeListener.Announcement::close);
+        toCommit.stream()
+                .filter(transaction -> transaction.outcome() == ExternalTransaction.Outcome.ROLLED_BACK)
+                .forEach(transaction -> new UnconfirmedSaves(database.sql(), run).remove(step, transaction.receipt()));
     }
 }

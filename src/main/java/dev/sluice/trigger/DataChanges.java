@@ -1,10 +1,10 @@
 package dev.sluice.trigger;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
+import dev.sluice.data.DataReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Action;
@@ -30,8 +30,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Gatherers;
+import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
@@ -56,40 +60,59 @@ final class DataChanges implements ChangeListener {
 
     @Override
     public void changed(SqlSession session, Schema schema, List<Change> changes, @Nullable Cause cause) {
-        Reads reads = (user, known) -> data.insideFlow(user, known, session, null);
+        var reads = new Reads((user, known) -> data.insideFlow(user, known, session, null), false);
         forEachBatch(reads, schema, changes, cause, starts -> runner.queue(session.sql(), starts));
     }
 
-    @Override
-    public Consumer<SqlSession> prepare(Reads reads, Schema schema, List<Change> changes, @Nullable Cause cause) {
+    /**
+     * For changes that a connected database has committed: gives what queues their runs. It reads what it needs there now, so that Sluice's own
+     * transaction waits for nothing, and throws while that database is away.
+     */
+    Consumer<DSLContext> prepare(Schema schema, List<Change> changes, @Nullable Cause cause) {
         List<List<RunInput>> batches = new ArrayList<>();
-        forEachBatch(reads, schema, changes, cause, batches::add);
-        return session -> batches.forEach(starts -> runner.queue(session.sql(), starts));
+        forEachBatch(new Reads(data::insideFlow, true), schema, changes, cause, batches::add);
+        return transaction -> batches.forEach(starts -> runner.queue(transaction, starts));
+    }
+
+    /** Whether any trigger waits for a change. Empty if there is no such trigger at all. */
+    Optional<Predicate<Change>> awaitedIn(String database, Schema schema) {
+        return watching().stream()
+                .filter(one -> one.dataClass().database().equals(Optional.of(database)))
+                .<Predicate<Change>>map(one -> change -> one.awaits(change, schema))
+                .reduce(Predicate::or);
+    }
+
+    /** @param canWait whether a read that may work later is tried again then */
+    private record Reads(BiFunction<User, Schema, DataReader> as, boolean canWait) {}
+
+    private record Watching(ActiveTrigger active, DataChange trigger, DataClass dataClass) {
+        /** By the class's id, as a run keeps the names that it started with. */
+        boolean awaits(Change change, Schema schema) {
+            return schema.get(change.objectClass()).id().equals(dataClass.id())
+                    && trigger.on().stream().anyMatch(op -> op.toString().equals(change.op()));
+        }
+    }
+
+    private List<Watching> watching() {
+        List<Watching> all = new ArrayList<>();
+        for (ActiveTrigger active : registry.all())
+            if (active.trigger() instanceof DataChange trigger && active.state() != AutomationState.ARCHIVED)
+                active.context()
+                        .catalog()
+                        .schema()
+                        .find(trigger.objectClass().name())
+                        .ifPresent(dataClass -> all.add(new Watching(active, trigger, dataClass)));
+        return all;
     }
 
     private void forEachBatch(
             Reads reads, Schema schema, List<Change> changes, @Nullable Cause cause, Consumer<List<RunInput>> queue) {
-        for (ActiveTrigger active : registry.all()) {
-            if (!(active.trigger() instanceof DataChange trigger) || active.state() == AutomationState.ARCHIVED)
-                continue;
-            DataClass dataClass = active.context()
-                    .catalog()
-                    .schema()
-                    .find(trigger.objectClass().name())
-                    .orElse(null);
-            // By the class's id, as a run keeps the names that it started with.
-            List<Change> awaited = changes.stream()
-                    .filter(change -> dataClass != null
-                            && schema.get(change.objectClass()).id().equals(dataClass.id())
-                            && trigger.on().stream()
-                                    .anyMatch(op -> op.toString().equals(change.op())))
-                    .toList();
-            awaited.stream()
-                    .map(change -> change.following(schema.get(change.objectClass()), requireNonNull(dataClass)))
-                    .gather(java.util.stream.Gatherers.windowFixed(AT_A_TIME))
-                    .forEach(some -> queue.accept(
-                            new Firing(active, trigger, requireNonNull(dataClass), reads, cause).starts(some)));
-        }
+        for (Watching one : watching())
+            changes.stream()
+                    .filter(change -> one.awaits(change, schema))
+                    .map(change -> change.following(schema.get(change.objectClass()), one.dataClass()))
+                    .gather(Gatherers.windowFixed(AT_A_TIME))
+                    .forEach(some -> queue.accept(new Firing(one, reads, cause).starts(some)));
     }
 
     private final class Firing {
@@ -100,10 +123,10 @@ final class DataChanges implements ChangeListener {
         private final @Nullable Cause cause;
         private final Schema schema;
 
-        Firing(ActiveTrigger active, DataChange trigger, DataClass dataClass, Reads reads, @Nullable Cause cause) {
-            this.active = active;
-            this.trigger = trigger;
-            this.dataClass = dataClass;
+        Firing(Watching watching, Reads reads, @Nullable Cause cause) {
+            active = watching.active();
+            trigger = watching.trigger();
+            dataClass = watching.dataClass();
             this.reads = reads;
             this.cause = cause;
             schema = active.context().catalog().schema();
@@ -138,7 +161,8 @@ final class DataChanges implements ChangeListener {
                                 .filter(JsonNode::isObject)
                                 .toList());
             } catch (Failure failure) {
-                if (failure.code().equals(Failure.INTERNAL)) throw failure;
+                if (failure.code().equals(Failure.INTERNAL)
+                        || (reads.canWait() && failure.info().passingMs() != null)) throw failure;
                 // Someone's broken filter or missing grant must not keep anyone else from saving.
                 return List.of(active.unattended(origin(trigger.title(), Map.of()), () -> {
                     throw failure;
@@ -178,7 +202,7 @@ final class DataChanges implements ChangeListener {
         }
 
         private Function<JsonNode, Optional<JsonNode>> showing(Filter filter, List<JsonNode> objects) {
-            return data.shownIfMatching(active.requireAccount(), schema, dataClass, filter, objects, reads);
+            return data.shownIfMatching(active.requireAccount(), schema, dataClass, filter, objects, reads.as());
         }
 
         private RunOrigin origin(String words, Map<String, JsonNode> names) {
@@ -197,7 +221,7 @@ final class DataChanges implements ChangeListener {
                             name,
                             param.type() == Type.REFERENCE ? object.get("id") : dataClass.withUnsetAsFalse(object)));
             Arguments params = ArgumentReader.fromOutside(
-                            action, schema, active.requireAccount(), reads.as(active.requireAccount(), schema))
+                            action, schema, active.requireAccount(), reads.as().apply(active.requireAccount(), schema))
                     .read(given, ValueType.Spelling.EXACT, "/params");
             if (Named.find(action.dataSources(), name).isPresent())
                 params.objects().put(name, List.of(TrackedObject.stored(object)));

@@ -22,7 +22,10 @@ public final class DatabaseLink implements AutoCloseable {
     /** What happens to the next commit. */
     public enum Fault {
         REQUEST_LOST,
+        REQUEST_LATE,
         ANSWER_LOST,
+        /** The answer arrives, and then nothing does. */
+        DOWN_AFTERWARDS,
         NONE
     }
 
@@ -60,7 +63,7 @@ public final class DatabaseLink implements AutoCloseable {
         return listener.getLocalPort();
     }
 
-    /** @param meanwhile is done once the database has answered, or in place of the request that is lost */
+    /** @param meanwhile is done once the database has answered, or before the request that is lost or late */
     public void atNextCommit(Fault fault, Runnable meanwhile) {
         reconnect();
         next.set(new Planned(fault, meanwhile));
@@ -90,18 +93,21 @@ public final class DatabaseLink implements AutoCloseable {
             open.add(socket);
         }
         copy(client, server, text -> {
+            if (isDown) return false;
             Planned planned = COMMIT.matcher(text).find() ? next.getAndSet(null) : null;
-            if (planned == null || planned.fault() != Fault.REQUEST_LOST) {
+            if (planned == null || (planned.fault() != Fault.REQUEST_LOST && planned.fault() != Fault.REQUEST_LATE)) {
                 answered.set(planned);
                 return true;
             }
             planned.meanwhile().run();
-            return false;
+            return planned.fault() == Fault.REQUEST_LATE;
         });
         copy(server, client, _ -> {
             Planned planned = answered.getAndSet(null);
-            if (planned != null) planned.meanwhile().run();
-            return planned == null || planned.fault() == Fault.NONE;
+            if (planned == null) return true;
+            planned.meanwhile().run();
+            if (planned.fault() == Fault.DOWN_AFTERWARDS) isDown = true;
+            return planned.fault() != Fault.ANSWER_LOST;
         });
     }
 

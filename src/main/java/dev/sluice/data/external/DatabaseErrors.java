@@ -7,6 +7,7 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import java.io.EOFException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.util.List;
@@ -96,7 +97,11 @@ record DatabaseErrors(String name, DatabaseAddress address, DatabaseSettings set
                     yield Failure.configuration(
                             "The certificate of the database %s is not trusted, or is not for the host %s. Give its authority's certificate, and the host by the name that it has there."
                                     .formatted(name, address.host()));
-                String why = root instanceof UnknownHostException ? "its host is not known" : words(root);
+                String why = switch (root) {
+                    case UnknownHostException _ -> "its host is not known";
+                    case EOFException _ -> "it closed the connection";
+                    default -> words(root);
+                };
                 yield new Failure(
                                 Failure.DATABASE,
                                 "The database %s can't be reached: %s.".formatted(name, why.replaceFirst("\\.$", "")))

@@ -14,7 +14,6 @@ import java.sql.Savepoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +49,7 @@ public final class ExternalTransaction implements AutoCloseable {
     private @Nullable Connection connection;
     private @Nullable Receipt receipt;
     private boolean hasNamedLocks;
+    private Outcome outcome = Outcome.ROLLED_BACK;
 
     ExternalTransaction(DatabaseClient client) {
         this.client = client;
@@ -140,19 +140,30 @@ public final class ExternalTransaction implements AutoCloseable {
     public void commit() {
         if (connection == null) return;
         Receipt given = receipt();
+        outcome = Outcome.UNKNOWN;
         try {
             connection.commit();
+            outcome = Outcome.COMMITTED;
         } catch (SQLException e) {
-            if (DatabaseErrors.Cause.of(e) != DatabaseErrors.Cause.LOST)
+            if (DatabaseErrors.Cause.of(e) != DatabaseErrors.Cause.LOST) {
+                outcome = Outcome.ROLLED_BACK;
                 throw client.errors().of(e, session.seconds(), null);
+            }
             close();
-            var outcome = new AtomicReference<>(Outcome.UNKNOWN);
-            Timeouts.await(ASKED_FOR, () -> outcome.updateAndGet(_ -> outcome(client, given)) != Outcome.NOT_YET_KNOWN);
-            if (outcome.get() == Outcome.ROLLED_BACK) throw client.errors().lost();
-            if (outcome.get() != Outcome.COMMITTED) throw client.errors().outcomeUnknown();
+            Timeouts.await(ASKED_FOR, () -> {
+                outcome = outcome(client, given);
+                return outcome != Outcome.NOT_YET_KNOWN;
+            });
+            if (outcome == Outcome.ROLLED_BACK) throw client.errors().lost();
+            if (outcome != Outcome.COMMITTED) throw client.errors().outcomeUnknown();
         } finally {
             close();
         }
+    }
+
+    /** As far as {@link #commit} has found out. Without that it is rolled back. */
+    public Outcome outcome() {
+        return outcome;
     }
 
     static Outcome outcome(DatabaseClient client, Receipt receipt) {

@@ -2,7 +2,6 @@ package dev.sluice.run.journal;
 
 import static dev.sluice.server.jooq.Tables.UNCONFIRMED_SAVES;
 
-import dev.sluice.data.ChangeListener;
 import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.server.Database;
 import dev.sluice.server.SizedReads;
@@ -19,13 +18,6 @@ import org.jooq.impl.DSL;
  */
 public record UnconfirmedSaves(DSLContext sql, UUID run) {
     public record Save(String step, Instant at, ExternalTransaction.Receipt receipt, byte[] content) {}
-
-    /**
-     * A step that is done if its transaction was committed. This is a stored format.
-     *
-     * @param revision of the catalog, whose names the changes have
-     */
-    public record Step(Entry entry, long revision, ChangeListener.Cause cause) {}
 
     /** False if that step has one for that database already. */
     public boolean add(String step, ExternalTransaction.Receipt receipt, byte[] content) {

@@ -2,13 +2,12 @@ package dev.sluice.run.live;
 
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
+import dev.sluice.data.classes.Schema;
 import dev.sluice.data.external.ExternalTransaction;
-import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.EntryBatch;
 import dev.sluice.run.journal.UnconfirmedSaves;
-import dev.sluice.server.SqlSession;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.MemoryAccount;
 import java.util.function.Consumer;
@@ -40,23 +39,25 @@ final class ExternalSave implements AutoCloseable {
     }
 
     /** @param journal appends that entry */
-    void commit(Entry entry, CatalogSnapshot catalog, ChangeListener.Cause cause, Runnable journal) {
+    void commit(Entry entry, Schema schema, ChangeListener.Cause cause, Runnable journal) {
         // An entry that is too large for the journal is refused while that still saves nothing.
         var _ = EntryBatch.bytesOf(entry);
-        byte[] content = Json.bytes(new UnconfirmedSaves.Step(entry, catalog.revision(), cause));
+        byte[] content = Json.bytes(entry);
         ExternalTransaction.Receipt receipt = transaction.receipt();
         if (run.mode().isStored()) {
             // This also stores all that led here, and fails if another server has the run by now.
             var _ = run.committer().fenced(sql -> new UnconfirmedSaves(sql, run.id()).add(step, receipt, content));
             noted = receipt;
         }
-        run.lock().run(transaction::commit);
+        try (var _ = gate().announceOnCommit(transaction, schema, entry.allChanges(), cause)) {
+            run.lock().run(transaction::commit);
+            journalSaved(journal);
+        }
+    }
+
+    private void journalSaved(Runnable journal) {
         try (var _ = MemoryAccount.NONE.enter()) {
-            Consumer<SqlSession> announcement = gate().announcement(null, catalog.schema(), entry.allChanges(), cause);
-            journalOutcome(sql -> {
-                announcement.accept(new SqlSession(sql));
-                journal.run();
-            });
+            journalOutcome(_ -> journal.run());
         } catch (RunLock.Closed closed) {
             throw closed;
         } catch (RuntimeException e) {

@@ -226,7 +226,7 @@ sealed class LiveExecutor implements EffectExecutor permits RehearsalExecutor {
         try {
             opened.commit(
                     run.writer().entry(position, result, effects(result)),
-                    position.context().catalog(),
+                    position.context().catalog().schema(),
                     step.cause(),
                     () -> append(result));
         } catch (Failure failure) {

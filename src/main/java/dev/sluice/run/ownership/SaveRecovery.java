@@ -2,27 +2,22 @@ package dev.sluice.run.ownership;
 
 import static dev.sluice.server.jooq.Tables.RUNS;
 
-import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
-import dev.sluice.data.classes.Schema;
 import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.UnconfirmedSaves;
 import dev.sluice.server.Database;
-import dev.sluice.server.SqlSession;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
 
 /** Finds out what became of the saves in connected databases that a run's last server didn't live to journal. It does so before any branch goes on. */
 @Component
-record SaveRecovery(Database database, Catalog catalog, DataGate data) {
+record SaveRecovery(Database database, DataGate data) {
     /** How long a run waits for a database that is away, or that has the transaction still open. */
     private static final Duration ASKED_FOR = Duration.ofMinutes(10);
 
@@ -33,23 +28,13 @@ record SaveRecovery(Database database, Catalog catalog, DataGate data) {
             if (outcome == ExternalTransaction.Outcome.NOT_YET_KNOWN
                     && save.at().plus(ASKED_FOR).isAfter(Instant.now())
                     && !database.sql().fetchExists(RUNS, RUNS.ID.eq(run), RUNS.CANCEL_REQUESTED.isTrue())) return false;
-            UnconfirmedSaves.Step step = Json.read(save.content(), UnconfirmedSaves.Step.class);
-            Schema schema = catalog.snapshot(step.revision()).schema();
-            Consumer<SqlSession> announcement = data.announcement(
-                    null,
-                    schema,
-                    outcome == ExternalTransaction.Outcome.COMMITTED
-                            ? step.entry().allChanges()
-                            : List.of(),
-                    step.cause());
             database.transaction(sql -> {
                 // A step that was rolled back is simply made again.
                 if (!new UnconfirmedSaves(sql, run).remove(save.step(), save.receipt())
                         || outcome == ExternalTransaction.Outcome.ROLLED_BACK) return false;
                 var journal = new JournalRows(sql, run);
-                Entry entry = step.entry().numbered(journal.nextSeq());
+                Entry entry = Json.read(save.content(), Entry.class).numbered(journal.nextSeq());
                 journal.add(outcome == ExternalTransaction.Outcome.COMMITTED ? entry : entry.failed(unknown(save)));
-                announcement.accept(new SqlSession(sql));
                 return true;
             });
         }

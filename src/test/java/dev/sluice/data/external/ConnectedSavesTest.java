@@ -258,7 +258,9 @@ class ConnectedSavesTest {
                                             "succeeded 1",
                                             "outcome_unknown 0",
                                             "outcome_unknown 1"));
-            assertThat(triggered.allRuns()).hasSize(Collections.frequency(outcomes, "succeeded 1"));
+            assertThat(triggered.allRuns())
+                    .hasSameSizeAs(
+                            outcomes.stream().filter(one -> one.endsWith(" 1")).toList());
         }
     }
 
