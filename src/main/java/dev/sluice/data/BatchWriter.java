@@ -78,7 +78,7 @@ final class BatchWriter {
                 Write.Delete.class,
                 wanted,
                 (dataClass, deletes) -> rows.lock(dataClass, deletes, Grant.Operation.DELETE));
-        Conflicts.refuse(wanted.stream().flatMap(rows::conflicts).toList());
+        Conflicts.refuse(wanted.stream().flatMap(rows::conflicts).toList(), grants.schema()::get);
         List<Write> writes = write(wanted, restores);
         Write.byClass(Write.Update.class, writes, rows::checkUpdated);
         Write.byClass(Write.Create.class, writes, rows::checkCreated);

@@ -1,10 +1,12 @@
 package dev.sluice.data;
 
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -56,15 +58,14 @@ public final class Conflicts {
     }
 
     /** Throws if there are any. The values go only in the failure's details, as its message reaches callers who may not see them. */
-    public static void refuse(List<AppliedChanges.Conflict> conflicts) {
+    public static void refuse(List<AppliedChanges.Conflict> conflicts, Function<String, DataClass> classes) {
         if (conflicts.isEmpty()) return;
         AppliedChanges.Conflict first = conflicts.getFirst();
         throw new Failure(new Failure.Info(
                 Failure.CONFLICT,
-                "Nothing was saved, because of the %s %s%s. %s"
+                "Nothing was saved, because of %s%s. %s"
                         .formatted(
-                                first.objectClass(),
-                                first.id(),
+                                classes.apply(first.objectClass()).definition().inWords(first.id()),
                                 conflicts.size() == 1 ? "" : " and %,d more".formatted(conflicts.size() - 1),
                                 first.reason()),
                 null,

@@ -68,7 +68,10 @@ final class GrantedRows {
                 .formatted(operation, writes.size() == 1 ? "this" : "every chosen", dataClass.name());
         read(writes, mayChangeOrRead, operation, lock, before, refusal);
         for (Write write : writes)
-            if (!before.containsKey(write.key())) throw Failure.notFound(dataClass.name() + " with the id", write.id());
+            if (!before.containsKey(write.key()))
+                throw dataClass.definition().personalKey().isEmpty()
+                        ? Failure.notFound(dataClass.name() + " with the id", write.id())
+                        : new Failure(Failure.NOT_FOUND, "There is no such %s.".formatted(dataClass.name()));
     }
 
     void lockUnchecked(DataClass dataClass, List<Write> writes) {

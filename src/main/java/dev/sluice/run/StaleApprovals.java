@@ -5,6 +5,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.data.Change;
 import dev.sluice.data.Conflicts;
 import dev.sluice.data.DataGate;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.value.Json;
@@ -27,7 +28,8 @@ record StaleApprovals(Catalog catalog, DataGate data, Users users) {
         // A rehearsal's changes count from what it has staged.
         if (filed.rehearsal() || filed.question().overwrites()) return Optional.empty();
         List<Change> updates = filed.question().changes().stream()
-                .filter(change -> change.op().equals("update"))
+                // One that is shown without its id goes by an alias, which finds nothing.
+                .filter(change -> change.op().equals("update") && change.after().has(ObjectClass.ID.name()))
                 .toList();
         Schema schema = catalog.snapshot().schema();
         return updates.stream()

@@ -147,6 +147,15 @@ final class ChangePlan {
         conflicts.add(elsewhere("The %s %s would no longer work".formatted(kind, name), thing, in, problem));
     }
 
+    /** The class with that definition, in the same place of the bundle. */
+    DataClass revised(DataClass dataClass, JsonNode json) {
+        ObjectClass definition = new ShapeReader().read(ObjectClass.class, json);
+        if (definition.equals(dataClass.definition())) return dataClass;
+        var revised = new DataClass(dataClass.id(), definition, dataClass.propertyIds(), dataClass.owners());
+        if (places.containsKey(dataClass)) places.put(revised, places.get(dataClass));
+        return revised;
+    }
+
     /** Continues a sentence with a problem in a class or flow that the bundle doesn't list. */
     Problem elsewhere(String sentence, Shareable thing, Places in, Problem problem) {
         if (!thing.isOpenTo(author)) return new Problem("", sentence + ".");

@@ -15,7 +15,6 @@ import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Places;
-import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,6 +39,7 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
                                 .isEmpty()
                         && impact.reaches(dataClass.definition()));
         followRenamesInClasses(isAffected);
+        new PersonalReferences(plan).mark();
         Schema schema = plan.schema();
         Set<DataClass> unchanged = Set.copyOf(plan.before.schema().classes());
         plan.classes.values().stream()
@@ -91,11 +91,7 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
                 if (grant.has("where"))
                     grant.asObject().set("where", plan.renames.followConditions(grant.get("where"), dataClass, schema));
             }
-            ObjectClass definition = new ShapeReader().read(ObjectClass.class, json);
-            if (definition.equals(dataClass.definition())) return dataClass;
-            var followed = new DataClass(dataClass.id(), definition, dataClass.propertyIds(), dataClass.owners());
-            if (plan.places.containsKey(dataClass)) plan.places.put(followed, plan.places.get(dataClass));
-            return followed;
+            return plan.revised(dataClass, json);
         });
     }
 

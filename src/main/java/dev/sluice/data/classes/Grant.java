@@ -45,6 +45,12 @@ public record Grant(
                         "There is no property %s. %s"
                                 .formatted(
                                         Json.quoted(properties.get(i)), Texts.choices(Named.names(of.properties()))));
+        for (Property key : of.personalKey())
+            if (operations.contains(Operation.READ) && !lists(key.name()))
+                problems.add(
+                        place + "/properties",
+                        "%s is marked gdpr and is in the id of each %s, so it can't be hidden from a role that reads them. List it here, or give the role a class on a view without that column."
+                                .formatted(key.name(), of.name()));
     }
 
     /** The references that its condition follows. Where a binding could name any, all of the class's. */

@@ -14,6 +14,7 @@ import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -49,7 +50,6 @@ public record ObjectClass(
         implements Named {
 
     public static final Property ID = Property.builtIn("id", Type.REFERENCE);
-    private static final Property KEY = ID.inExternalTable();
     public static final Property CREATED_AT = Property.builtIn("createdAt", Type.DATETIME);
     public static final Property UPDATED_AT = Property.builtIn("updatedAt", Type.DATETIME);
     // Users' ids are text, since an embedding app's users bring their own.
@@ -67,9 +67,38 @@ public record ObjectClass(
             properties = properties.stream().map(Property::inExternalTable).toList();
     }
 
-    /** Its {@code id}, which takes the ids that this class has. */
+    /** Its {@code id}, which takes the ids that this class has, and is marked gdpr if they are made of personal data. */
     public Property id() {
-        return table == null ? ID : KEY;
+        return table == null
+                ? ID
+                : ID.inExternalTable(personalKey().stream()
+                        .map(Property::gdpr)
+                        .max(Comparator.naturalOrder())
+                        .orElse(null));
+    }
+
+    /** The properties marked gdpr whose values are in each id. */
+    public List<Property> personalKey() {
+        return properties.stream()
+                .filter(property -> property.primaryKey() && property.gdpr() != null)
+                .toList();
+    }
+
+    /** Not if it would tell of personal data that is not selected. */
+    public boolean showsId(Collection<String> selected) {
+        return selected.containsAll(Named.names(personalKey()));
+    }
+
+    /** Those that are selected, and the id if that {@link #showsId shows}. */
+    public List<Property> shown(Collection<String> selected) {
+        return allProperties().stream()
+                .filter(property -> property.isId() ? showsId(selected) : selected.contains(property.name()))
+                .toList();
+    }
+
+    /** An object in an error's message, which may reach a model or a flow's caller. */
+    public String inWords(String id) {
+        return personalKey().isEmpty() ? "the %s %s".formatted(name, id) : "a " + name;
     }
 
     /** Sluice adds no column to a table of another database. */

@@ -69,6 +69,9 @@ public record Property(
         @Help("In a connected database: Sluice reads it, and never writes it.")
         boolean readOnly,
 
+        @Help("In a connected database: its column is in the table's primary key, so each id has its value.")
+        boolean primaryKey,
+
         @Derived boolean isExternal)
         implements Typed {
 
@@ -88,10 +91,14 @@ public record Property(
     static Property builtIn(String name, Type type) {
         return new Property(
                 name, null, null, null, type, false, List.of(), null, null, null, false, null, false, false, false,
-                null, false, null, false, false);
+                null, false, null, false, false, false);
     }
 
     Property inExternalTable() {
+        return inExternalTable(gdpr);
+    }
+
+    Property inExternalTable(@Nullable Gdpr mark) {
         return new Property(
                 name,
                 label,
@@ -108,10 +115,11 @@ public record Property(
                 unique,
                 indexed,
                 searchable,
-                gdpr,
+                mark,
                 trusted,
                 column,
                 readOnly,
+                primaryKey,
                 true);
     }
 
@@ -156,9 +164,9 @@ public record Property(
         if (searchable && (type != Type.STRING || list))
             problems.add(place + "/searchable", "Only a single string can be searchable.");
         if (unique && !valueType().hasOrder()) problems.add(place + "/unique", "A list or json can't be unique.");
-        if (!isExternal && (column != null || readOnly))
+        if (!isExternal && (column != null || readOnly || primaryKey))
             problems.add(
-                    place + (readOnly ? "/readOnly" : "/column"),
+                    place + (readOnly ? "/readOnly" : primaryKey ? "/primaryKey" : "/column"),
                     "This is only for a class on a table in a connected database.");
         if (isExternal && list) problems.add(place + "/list", "A column of a connected database can't be a list.");
         if (readOnly && (required || defaultValue != null))

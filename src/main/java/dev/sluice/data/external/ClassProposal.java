@@ -18,7 +18,9 @@ import dev.sluice.value.Type;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,6 +40,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class ClassProposal {
     private final DatabaseClient client;
     private final List<TableInfo> tables;
+    private final Map<String, TableInfo> byFullName = new HashMap<>();
     private final Schema schema;
 
     /** By a table's full name, the class that the author already has on it. */
@@ -49,6 +52,7 @@ final class ClassProposal {
     ClassProposal(DatabaseClient client, List<TableInfo> tables, Schema schema, User author) {
         this.client = client;
         this.tables = tables;
+        tables.forEach(table -> byFullName.put(table.fullName(), table));
         this.schema = schema;
         for (DataClass dataClass : schema.classes()) {
             ExternalTable table = dataClass.definition().table();
@@ -145,7 +149,12 @@ final class ClassProposal {
                                 : proposal.retyped(property, found, target(table, found)))));
         for (ColumnInfo column : table.columns())
             if (!kept.containsKey(column.name()) && !proposal.isOnlyId(column, target(table, column)))
-                properties.add(proposal.of(column, target(table, column)));
+                properties.add(proposal.of(column, target(table, column), mark(table, column, new HashSet<>())));
+        for (JsonNode property : properties) {
+            String column =
+                    property.path("column").stringValue(property.path("name").stringValue());
+            property.asObject().put("primaryKey", table.key().contains(column));
+        }
         List<String> left = properties
                 .valueStream()
                 .map(property -> property.path("name").stringValue())
@@ -158,13 +167,37 @@ final class ClassProposal {
         return Shapes.read(ObjectClass.class, json);
     }
 
+    /**
+     * A foreign key has the values of the column that it leads to, whatever it is called itself.
+     *
+     * @param passed the foreign keys that have led here, as they may go in a circle
+     */
+    private Optional<Property.Gdpr> mark(TableInfo table, ColumnInfo column, Set<TableInfo.ForeignKey> passed) {
+        for (Property chosen : existing.containsKey(table.fullName())
+                ? existing.get(table.fullName()).properties()
+                : List.<Property>of())
+            if (chosen.columnName().equals(column.name())) return Optional.ofNullable(chosen.gdpr());
+        List<Optional<Property.Gdpr>> marks = new ArrayList<>();
+        if (target(table, column).isEmpty()) marks.add(PersonalColumns.mark(table, column));
+        for (TableInfo.ForeignKey foreign : table.foreignKeys()) {
+            int position = foreign.columns().indexOf(column.name());
+            if (position < 0 || !passed.add(foreign)) continue;
+            behind(foreign)
+                    .ifPresent(other -> other.column(foreign.references().get(position))
+                            .ifPresent(found -> marks.add(mark(other, found, passed))));
+        }
+        return marks.stream().flatMap(Optional::stream).max(Comparator.naturalOrder());
+    }
+
+    private Optional<TableInfo> behind(TableInfo.ForeignKey foreign) {
+        return Optional.ofNullable(byFullName.get(fullName(foreign.schema(), foreign.table())));
+    }
+
     /** The class that a foreign key on this column alone leads to, by its whole primary key. */
     private Optional<String> target(TableInfo table, ColumnInfo column) {
         return table.foreignKeys().stream()
                 .filter(foreign -> foreign.columns().equals(List.of(column.name())))
-                .flatMap(foreign -> tables.stream()
-                        .filter(other -> other.fullName().equals(fullName(foreign.schema(), foreign.table()))
-                                && other.key().equals(foreign.references())))
+                .flatMap(foreign -> behind(foreign).filter(other -> other.key().equals(foreign.references())).stream())
                 .flatMap(other -> Stream.ofNullable(names.get(other.fullName())))
                 .findFirst();
     }

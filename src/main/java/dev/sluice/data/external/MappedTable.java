@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ExternalTable;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.Sql;
@@ -44,10 +45,26 @@ final class MappedTable {
                         new MappedColumn(
                                 property, info.column(property.columnName()).orElseThrow(), dialect, client.zone()));
         }
+        for (String column : info.key())
+            undeclaredKey(dataClass.definition(), column).ifPresent(why -> misfits.put(ObjectClass.ID.name(), why));
         key = info.key().stream()
                 .map(column -> new MappedColumn(
                         dataClass.definition().id(), info.column(column).orElseThrow(), dialect, client.zone()))
                 .toList();
+    }
+
+    /** What agents are shown is decided from the class alone, so it must say when its ids are personal data. */
+    private Optional<String> undeclaredKey(ObjectClass definition, String column) {
+        Property property = definition.properties().stream()
+                .filter(own -> own.columnName().equals(column))
+                .findFirst()
+                .orElse(null);
+        if (property == null)
+            return PersonalColumns.mark(info, info.column(column).orElseThrow())
+                    .map(_ -> "the column %s looks personal and is in each id, so it needs a property with primaryKey"
+                            .formatted(column));
+        return Optional.of("%s is marked gdpr and is in each id, so it needs primaryKey".formatted(property.name()))
+                .filter(_ -> property.gdpr() != null && !property.primaryKey());
     }
 
     static MappedTable of(DatabaseClient client, DataClass dataClass, Optional<TableInfo> found) {

@@ -3,6 +3,7 @@ package dev.sluice.data.external;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Texts;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Tells from its name whether a column looks personal. A wrong mark only costs a tick, so it errs towards marking. */
@@ -21,16 +22,24 @@ final class PersonalColumns {
     private static final Pattern OF_PEOPLE = words(
             "(customer|client|employee|user|person|contact|patient|member|student|candidate|lead|subscriber|guest)s? people staff");
 
+    private static final int UUID_LENGTH = 36;
+
     private PersonalColumns() {}
 
     private static Pattern words(String choices) {
-        return Pattern.compile("(^|_)(" + String.join("|", choices.strip().split("\\s+")) + ")($|_)");
+        return Pattern.compile("(^|_)(" + String.join("|", choices.strip().split("\\s+")) + ")(?=$|_)");
     }
 
     static Optional<Property.Gdpr> mark(TableInfo table, ColumnInfo column) {
         String name = snakeCase(column.name());
-        if (SENSITIVE.matcher(name).find()) return Optional.of(Property.Gdpr.SENSITIVE);
-        boolean isPersonal = (PERSONAL.matcher(name).find() && column.kind() != ColumnInfo.Kind.BOOLEAN)
+        // address_id only numbers the addresses, while national_id is what it says.
+        boolean isNumbering = name.endsWith("_id")
+                && table.key().contains(column.name())
+                && (column.kind() != ColumnInfo.Kind.TEXT || column.length().equals(Optional.of(UUID_LENGTH)));
+        Predicate<Pattern> has =
+                words -> words.matcher(name).results().anyMatch(word -> !isNumbering || word.end() == name.length());
+        if (has.test(SENSITIVE)) return Optional.of(Property.Gdpr.SENSITIVE);
+        boolean isPersonal = (has.test(PERSONAL) && column.kind() != ColumnInfo.Kind.BOOLEAN)
                 || (name.equals("name")
                         && OF_PEOPLE.matcher(snakeCase(table.name())).find());
         return Optional.of(Property.Gdpr.PERSONAL).filter(_ -> isPersonal);

@@ -39,9 +39,12 @@ final class PropertyProposal {
         Stream.concat(BUILT_IN.stream(), inUse.stream()).forEach(name -> taken.add(Texts.fold(name)));
     }
 
-    /** Whether the id says all there is to say of it: it is the whole key, and the database makes it. */
+    /** Whether the id says all there is to say of it: it is the whole key, the database makes it, and it needs no mark. */
     boolean isOnlyId(ColumnInfo column, Optional<String> target) {
-        return table.key().equals(List.of(column.name())) && target.isEmpty() && isMadeKey(column);
+        return table.key().equals(List.of(column.name()))
+                && target.isEmpty()
+                && isMadeKey(column)
+                && PersonalColumns.mark(table, column).isEmpty();
     }
 
     private boolean isMadeKey(ColumnInfo column) {
@@ -51,11 +54,11 @@ final class PropertyProposal {
     }
 
     /** @param target the class that it refers to, if it does */
-    ObjectNode of(ColumnInfo column, Optional<String> target) {
+    ObjectNode of(ColumnInfo column, Optional<String> target, Optional<Property.Gdpr> mark) {
         ObjectNode json = Json.object().put("name", name(column));
         if (column.comment() != null) json.put("description", column.comment());
         json.setAll(typed(column, target));
-        if (target.isEmpty()) PersonalColumns.mark(table, column).ifPresent(mark -> json.put("gdpr", mark.toString()));
+        mark.ifPresent(found -> json.put("gdpr", found.toString()));
         if (!json.path("name").stringValue().equals(column.name())) json.put("column", column.name());
         if (json.path("type").stringValue().equals("string")
                 && column.kind() == Kind.TEXT

@@ -25,9 +25,8 @@ record ClassScan(Rebuild rebuild, SqlQuery.Table table, List<SqlColumn> columns)
      * @param strict conditions that can't fail. Those on this table alone are repeated inside its own fence, where they can use an index
      */
     Term rows(Set<String> used, List<Term> strict) {
-        List<SqlColumn> wanted =
+        List<SqlColumn> read =
                 columns.stream().filter(column -> used.contains(column.sent())).toList();
-        List<SqlColumn> read = wanted.isEmpty() ? columns.subList(0, 1) : wanted;
         SqlSource.Rows rows = rebuild.rows.of(
                 table,
                 read.stream().map(column -> requireNonNull(column.property())).toList());
@@ -35,7 +34,7 @@ record ClassScan(Rebuild rebuild, SqlQuery.Table table, List<SqlColumn> columns)
                 .mapToObj(i -> value(i, read.get(i)) + " AS " + read.get(i).sent())
                 .collect(Collectors.joining(", "));
         Term open = Term.format(
-                "(SELECT " + list + " FROM ({}) {}) {}",
+                "(SELECT " + (read.isEmpty() ? "1 AS " + rebuild.newColumn("row") : list) + " FROM ({}) {}) {}",
                 Term.of(rows.select()),
                 rebuild.newTable(),
                 rebuild.newTable());

@@ -109,7 +109,7 @@ record NameScope(
                             Json.quoted(name),
                             Texts.choices(choices),
                             Texts.fold(name).endsWith("id")
-                                    ? "A table's own key is called id."
+                                    ? "A table's own key is called id, and one that is personal data may be hidden."
                                     : "Text goes in single quotes."));
         });
     }

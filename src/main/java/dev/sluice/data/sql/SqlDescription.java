@@ -59,7 +59,8 @@ public record SqlDescription(List<SqlQuery.Table> tables, Dialect dialect) {
         String target = column.objectClass();
         return target != null
                         && tables.stream()
-                                .anyMatch(other -> other.dataClass().name().equals(target))
+                                .anyMatch(other -> other.dataClass().name().equals(target)
+                                        && other.columns().stream().anyMatch(Property::isId))
                 ? type + " references " + name(target) + "(id)"
                 : type;
     }

@@ -1,9 +1,7 @@
 package dev.sluice.data.sql;
 
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
-import dev.sluice.value.Named;
 import dev.sluice.value.filter.Filter;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,16 +16,18 @@ import tools.jackson.databind.JsonNode;
 public record SqlQuery(String text, List<Table> tables, JsonNode params, int maxRows) {
     public static final int MAX_LENGTH = 20_000;
 
-    /** A class, with its id and these properties, and only the objects that match. */
+    /** A class, with these properties and only the objects that match. */
     public record Table(DataClass dataClass, List<Property> properties, Filter filter) {
         public static Table whole(DataClass dataClass) {
             return new Table(dataClass, dataClass.allProperties(), Filter.everything());
         }
 
-        /** With id first, whether or not it is among the properties. */
+        /** With id first. Unless it is marked gdpr, that need not be among the properties. */
         public List<Property> columns() {
+            Property id = dataClass.definition().id();
             return Stream.concat(
-                            Named.find(dataClass.allProperties(), ObjectClass.ID.name()).stream(), properties.stream())
+                            Stream.of(id).filter(_ -> id.gdpr() == null || properties.contains(id)),
+                            properties.stream())
                     .distinct()
                     .toList();
         }

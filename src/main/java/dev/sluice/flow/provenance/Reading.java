@@ -53,7 +53,9 @@ public record Reading(
         List<String> vouched = new ArrayList<>();
         Label label = Label.NEUTRAL;
         for (JsonNode object : shown) {
-            JsonNode trusted = tracked.apply(ObjectClass.idOf(object))
+            JsonNode trusted = object.path(ObjectClass.ID.name())
+                    .stringValueOpt()
+                    .flatMap(tracked)
                     .map(found -> found.trustedValues(dataClass))
                     .orElseGet(Json::object);
             for (Map.Entry<String, JsonNode> property : object.properties()) {

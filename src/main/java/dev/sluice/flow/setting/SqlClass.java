@@ -19,7 +19,7 @@ public interface SqlClass extends ClassRef.UsesClass {
 
     Conditions filter();
 
-    /** Its columns, besides id. */
+    /** Its columns. */
     List<Property> shown(DataClass dataClass);
 
     /** @param filter what {@link #filter} has resolved to */

@@ -159,8 +159,8 @@ public final class Persist {
         String why = refusing.get().status() == ChangeAuthor.Status.DENIED
                 ? "were denied"
                 : "an agent has made, and that need approval first";
-        String message = "Nothing was saved: the %s %s has changes that %s."
-                .formatted(source.dataClass().name(), tracked.id(), why);
+        String message = "Nothing was saved: %s has changes that %s."
+                .formatted(source.dataClass().definition().inWords(tracked.id()), why);
         scope.refuseSince(RunFormat.V2, new Failure(Failure.DENIED, message));
     }
 

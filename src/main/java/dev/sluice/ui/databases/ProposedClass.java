@@ -58,7 +58,15 @@ public final class ProposedClass {
                 .forEach(property -> properties.put(
                         property.name(), ShapeWriter.write(property).asObject()));
         // Someone may have left them out on purpose.
-        if (was != null) leftOut.addAll(Named.names(added()));
+        if (was != null)
+            leftOut.addAll(Named.names(added().stream()
+                    .filter(property -> !isPersonalKey(property))
+                    .toList()));
+    }
+
+    /** Its values are in each id, so it can't be left out. */
+    private boolean isPersonalKey(Property property) {
+        return proposed.personalKey().contains(property);
     }
 
     private List<Property> before() {
@@ -149,7 +157,7 @@ public final class ProposedClass {
         Function<String, Stream<String>> marked = mark -> Named.names(taken).stream()
                 .filter(key -> requireNonNull(properties.get(key)).has(mark));
         list.accept("removes", Named.names(gone()).stream());
-        list.accept("retypes", Named.names(retyped()).stream());
+        list.accept("changes", Named.names(retyped()).stream());
         if (was != null) list.accept("adds", Named.names(taken).stream());
         list.accept(
                 "refers to",
@@ -168,16 +176,20 @@ public final class ProposedClass {
         for (Property property : gone())
             rows.add(difference(property, "Its column is gone, so it is removed.", chip("danger", "trash", "Gone")));
         for (Property property : retyped())
-            rows.add(difference(
-                    property,
-                    "Was %s, and becomes %s."
-                            .formatted(
-                                    typeOf(Named.find(before(), property.name()).orElseThrow()), typeOf(property)),
-                    chip("warning", "pencil", "Changed")));
+            rows.add(difference(property, howChanged(property), chip("warning", "pencil", "Changed")));
         if (was != null && !added().isEmpty())
             rows.add(caption("The table also has these columns. Tick those that the class should get."));
         added().forEach(property -> rows.add(choice(property)));
         return rows;
+    }
+
+    private String howChanged(Property property) {
+        Property old = Named.find(before(), property.name()).orElseThrow();
+        if (old.primaryKey() != property.primaryKey() && typeOf(old).equals(typeOf(property)))
+            return property.primaryKey()
+                    ? "Its column is in the table's key."
+                    : "Its column is not in the table's key.";
+        return "Was %s, and becomes %s.".formatted(typeOf(old), typeOf(property));
     }
 
     private static Div difference(Property property, String words, Span chip) {
@@ -196,6 +208,7 @@ public final class ProposedClass {
         Div marks = div("row wrap", markChoice(property), readOnlyChoice(property));
         Runnable show = () -> {
             about.setText(typeOf(property)
+                    + (property.primaryKey() ? " · key" : "")
                     + (property.column() == null ? "" : " · column " + property.column())
                     + (!property.needsValue()
                             ? ""
@@ -208,6 +221,7 @@ public final class ProposedClass {
             show.run();
             summarise();
         });
+        tick.setEnabled(!isPersonalKey(property));
         show.run();
         return div("column-row", div("words", tick, about), marks);
     }

@@ -52,8 +52,9 @@ final class SelectionEditor {
         Div ticks = div("properties");
         for (String name : all) {
             Span effect = caption("");
-            Runnable explain = () ->
-                    effect.setText(chosen.contains(name) ? "Sent to the model's provider" : "Hidden from the agent");
+            String ids = Named.names(subject.personalKey()).contains(name) ? ", and so are the ids" : "";
+            Runnable explain = () -> effect.setText(
+                    chosen.contains(name) ? "Sent to the model's provider" : "Hidden from the agent" + ids);
             var tick = new Checkbox(name, chosen.contains(name), change -> {
                 if (change.getValue()) chosen.add(name);
                 else chosen.remove(name);

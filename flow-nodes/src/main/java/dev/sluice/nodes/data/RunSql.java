@@ -71,8 +71,9 @@ record RunSql(
         @Override
         public List<Property> shown(DataClass dataClass) {
             return dataClass.allProperties().stream()
-                    .filter(property ->
-                            properties.isEmpty() || Named.names(properties).contains(property.name()))
+                    .filter(property -> property.isId()
+                            || properties.isEmpty()
+                            || Named.names(properties).contains(property.name()))
                     .toList();
         }
     }

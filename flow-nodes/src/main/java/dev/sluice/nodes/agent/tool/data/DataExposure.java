@@ -62,6 +62,6 @@ public record DataExposure(DataSourceView view) {
         return call.step(
                 "trusted",
                 Reading.class,
-                scope -> Reading.ofObjects(shown, view.dataClass(), view.source(scope)::find));
+                scope -> Reading.ofObjects(shown, view.dataClass(), id -> view.find(id, scope)));
     }
 }

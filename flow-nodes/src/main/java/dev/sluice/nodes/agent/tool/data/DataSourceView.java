@@ -46,6 +46,7 @@ public final class DataSourceView implements FilterableProperties {
     private final List<Property> visible;
     private final Filter pinnedFilter;
     private final JsonNode forcedValues;
+    private final ShownIds ids;
     private final ZoneId zone;
     private final ReferencedClasses referenced;
     private final Map<String, List<? extends Typed>> reached;
@@ -54,23 +55,21 @@ public final class DataSourceView implements FilterableProperties {
             FlowContext context,
             String dataSource,
             List<String> selected,
-            JsonNode filter,
-            JsonNode forced,
+            ToolOnDataSource.Pinned pinned,
             ZoneId zone,
             ReferencedClasses referenced) {
         this.referenced = referenced;
         this.zone = zone;
-        this.forcedValues = forced;
+        forcedValues = pinned.values();
+        ids = new ShownIds(pinned.aliasSecret());
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
                 .orElseThrow();
         dataClass = context.catalog().schema().get(declared.objectClass().name());
-        visible = dataClass.allProperties().stream()
-                .filter(property -> property.isId() || selected.contains(property.name()))
-                .toList();
+        visible = dataClass.definition().shown(selected);
         reached = referenced.reachedFrom(visible);
         pinnedFilter = FilterReader.of(context.catalog().schema().filterable(dataClass.definition()))
                 .in(zone)
-                .filter(filter, "/filter");
+                .filter(pinned.filter(), "/filter");
     }
 
     ZoneId zone() {
@@ -91,6 +90,15 @@ public final class DataSourceView implements FilterableProperties {
 
     JsonNode forcedValues() {
         return forcedValues;
+    }
+
+    ShownIds ids() {
+        return ids;
+    }
+
+    /** The loaded object that the model knows by that id. */
+    Optional<TrackedObject> find(String id, Scope scope) {
+        return ids.find(source(scope), id);
     }
 
     public DataSourceAccess source(Scope scope) {
@@ -127,7 +135,7 @@ public final class DataSourceView implements FilterableProperties {
     }
 
     public ObjectNode show(TrackedObject tracked) {
-        ObjectNode shown = Json.object();
+        ObjectNode shown = Json.object().put("id", ids.of(tracked.id()));
         // An object lacks the properties that the caller's grants don't list.
         for (Property property : visible)
             if (tracked.object().has(property.name()))
@@ -141,7 +149,7 @@ public final class DataSourceView implements FilterableProperties {
                 object -> object.isNull() ? object : Json.copy(object).retain(names);
         return Change.between(
                         change.objectClass(),
-                        change.id(),
+                        ids.of(change.id()),
                         narrow.apply(change.before()),
                         narrow.apply(change.after()),
                         null)
@@ -212,7 +220,8 @@ public final class DataSourceView implements FilterableProperties {
                     .anyMatch(name -> !name.isEmpty() && !canName(name));
             boolean isAsText =
                     Stream.of("filter", "sort").anyMatch(key -> input.path(key).isString());
-            if (askedOfHidden || isAsText || !result.isObject()) return Optional.empty();
+            boolean hasHiddenId = !canName("id") && (input.has("id") || result.has("ids"));
+            if (askedOfHidden || isAsText || hasHiddenId || !result.isObject()) return Optional.empty();
             ObjectNode narrowed = Json.copy(result);
             if (result.has("id"))
                 return Optional.of(narrowed.retain(

@@ -211,10 +211,15 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 .put("description", "In place of the other keys: conditions of which one must hold.")
                 .putObject("items")
                 .put("type", "object");
-        String properties =
-                view.properties().stream().skip(1).map(ReadFunctions::describe).collect(joining("; "));
+        String properties = view.properties().stream()
+                .filter(property -> !property.isId())
+                .map(ReadFunctions::describe)
+                .collect(joining("; "));
         String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s.%s"
-                .formatted(note, properties.isEmpty() ? "only id" : properties, paths());
+                .formatted(
+                        note,
+                        properties.isEmpty() ? view.properties().isEmpty() ? "none" : "only id" : properties,
+                        paths());
         return ToolArgument.of("filter", listOf(condition), description, false);
     }
 
@@ -239,7 +244,9 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
 
     /** A list of all the paths through references could be very long. */
     private ObjectNode propertyName(List<String> own) {
-        return view.reached().isEmpty() ? oneOf(own) : Json.object().put("type", "string");
+        return view.reached().isEmpty() && !own.isEmpty()
+                ? oneOf(own)
+                : Json.object().put("type", "string");
     }
 
     private static String describe(Property property) {

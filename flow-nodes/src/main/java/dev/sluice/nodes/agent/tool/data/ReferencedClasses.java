@@ -63,8 +63,9 @@ final class ReferencedClasses {
 
         private Stream<ToolOnDataSource> selecting(Typed property) {
             return tools.stream()
-                    .filter(tool ->
-                            property.equals(ObjectClass.ID) || tool.selected().contains(property.name()));
+                    .filter(tool -> property.name().equals(ObjectClass.ID.name())
+                            ? tool.showsId(dataClass)
+                            : tool.selected().contains(property.name()));
         }
     }
 
@@ -96,7 +97,8 @@ final class ReferencedClasses {
 
     Optional<FilterableProperties> behind(Typed reference) {
         return reference.type() == Type.REFERENCE && !reference.list()
-                ? Optional.ofNullable(byName.get(reference.objectClass()))
+                ? Optional.<FilterableProperties>ofNullable(byName.get(reference.objectClass()))
+                        .filter(shown -> !shown.properties().isEmpty())
                 : Optional.empty();
     }
 

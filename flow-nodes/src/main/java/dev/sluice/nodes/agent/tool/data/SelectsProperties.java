@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool.data;
 
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.SelectedProperties;
 import dev.sluice.value.Named;
@@ -21,5 +22,9 @@ public interface SelectsProperties {
     default List<String> selected() {
         SelectedProperties properties = properties();
         return properties == null ? List.of() : Named.names(properties.names());
+    }
+
+    default boolean showsId(DataClass dataClass) {
+        return dataClass.definition().showsId(selected());
     }
 }

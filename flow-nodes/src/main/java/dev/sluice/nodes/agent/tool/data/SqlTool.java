@@ -67,9 +67,7 @@ record SqlTool(
             implements SqlClass, SelectsProperties, Checked {
         @Override
         public List<Property> shown(DataClass dataClass) {
-            return dataClass.allProperties().stream()
-                    .filter(property -> selected().contains(property.name()))
-                    .toList();
+            return dataClass.definition().shown(selected());
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool.data;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
@@ -24,13 +25,21 @@ import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
 public interface ToolOnDataSource
         extends Tool, KnownFunctions, UsesDataSource, MovesValues, SelectsProperties, Checked {
-    record Pinned(JsonNode filter, JsonNode values) {}
+    /** @param aliasSecret see {@link ShownIds} */
+    record Pinned(
+            JsonNode filter,
+            JsonNode values,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            UUID aliasSecret) {}
 
     List<? extends Enum<?>> operations();
 
@@ -139,19 +148,16 @@ public interface ToolOnDataSource
         Pinned pinned = frame.step("pinned", Pinned.class, scope -> {
             JsonNode filter = filter().resolveJson(scope);
             DataClass dataClass = scope.source(name).dataClass();
-            return new Pinned(filter, dataClass.accept(scope.resolve(values().json()), ValueType.Spelling.EXACT));
+            return new Pinned(
+                    filter,
+                    dataClass.accept(scope.resolve(values().json()), ValueType.Spelling.EXACT),
+                    showsId(dataClass) ? null : scope.newId());
         });
         List<String> shown =
                 Stream.concat(Named.names(always).stream(), selected().stream()).toList();
         ReferencedClasses referenced = ReferencedClasses.of(frame, session);
         var view = new DataSourceView(
-                frame.context(),
-                name,
-                shown,
-                pinned.filter(),
-                pinned.values(),
-                frame.origin().zone(),
-                referenced);
+                frame.context(), name, shown, pinned, frame.origin().zone(), referenced);
         referenced.pin(this, view.pinnedFilter());
         return view;
     }

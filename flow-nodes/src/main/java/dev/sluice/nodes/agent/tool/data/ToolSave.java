@@ -176,7 +176,9 @@ public record ToolSave(
         if (!gone.isEmpty())
             throw Failure.conflict(
                     "Nothing was saved: the %s %s has been changed by someone else, and is now outside what this tool may work on."
-                            .formatted(view.dataClass().name(), gone.iterator().next()));
+                            .formatted(
+                                    view.dataClass().name(),
+                                    view.ids().of(gone.iterator().next())));
     }
 
     private Shown show(Scope scope, DataReader database) {
@@ -200,7 +202,7 @@ public record ToolSave(
                     change(tracked, present != null ? present : source.isStored(tracked) ? Json.object() : Json.NULL));
         }
         // Nobody is asked about a save that is bound to be refused.
-        Conflicts.refuse(conflicts);
+        Conflicts.refuse(conflicts, _ -> dataClass);
         return new Shown(objects, changes);
     }
 
@@ -208,6 +210,7 @@ public record ToolSave(
     private Change change(TrackedObject tracked, JsonNode stored) {
         DataClass dataClass = view().dataClass();
         Set<String> shown = new HashSet<>(Named.names(view().properties()));
+        shown.add(ObjectClass.ID.name());
         shown.addAll(tracked.changed());
         if (stored.isNull()) {
             tracked.object().forEachEntry((name, value) -> {
@@ -256,6 +259,6 @@ public record ToolSave(
         String how =
                 present.isEmpty() ? ", in a way that this tool can't see" : ", and it now has " + Json.text(present);
         return "Someone else has changed the %s %s since it was read%s."
-                .formatted(conflict.objectClass(), conflict.id(), how);
+                .formatted(conflict.objectClass(), view.ids().of(conflict.id()), how);
     }
 }

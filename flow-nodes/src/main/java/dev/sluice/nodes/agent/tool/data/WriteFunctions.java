@@ -121,8 +121,7 @@ public record WriteFunctions(
         if (adding.isEmpty()) return input;
         return frame.step("sums", JsonNode.class, scope -> {
             ObjectNode sums = Json.copy(input);
-            JsonNode object = view.source(scope)
-                    .find(normalized(input.path("id")))
+            JsonNode object = view.find(normalized(input.path("id")), scope)
                     .map(TrackedObject::object)
                     .orElse(Json.NULL);
             for (String name : adding)
@@ -141,7 +140,7 @@ public record WriteFunctions(
                 (frame, input) -> frame.read("remove", JsonNode.class, (scope, database) -> {
                     TrackedObject tracked = find(input, scope, database);
                     view.source(scope).remove(List.of(tracked));
-                    return Json.object().put("removed", tracked.id());
+                    return Json.object().put("removed", view.ids().of(tracked.id()));
                 }));
     }
 
@@ -158,7 +157,7 @@ public record WriteFunctions(
                     Persist.Outcome.class,
                     (scope, database) -> toolSave.save(toolSave.objects(scope, database), scope, database));
             SavedElsewhere.followIds(frame, outcome);
-            return Json.of(outcome);
+            return Json.of(view.ids().of(outcome));
         });
     }
 
@@ -182,7 +181,7 @@ public record WriteFunctions(
 
     public Optional<TrackedObject> lookUp(String id, Scope scope, DataReader database) {
         DataSourceAccess source = view.source(scope);
-        return source.matchingAmong(source.find(id).stream().toList(), view.pinnedFilter(), database).stream()
+        return source.matchingAmong(view.find(id, scope).stream().toList(), view.pinnedFilter(), database).stream()
                 .findFirst();
     }
 

@@ -1,0 +1,41 @@
+package dev.sluice.nodes.agent.tool.data;
+
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.Persist;
+import dev.sluice.flow.variable.TrackedObject;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a model calls the objects of one tool. Where their ids are personal data that it may not see, it gets aliases, which tell nothing of them.
+ *
+ * @param secret what the aliases are made with, and null where it sees the ids
+ */
+record ShownIds(@Nullable UUID secret) {
+    String of(String id) {
+        return secret == null
+                ? id
+                : UUID.nameUUIDFromBytes(new HmacUtils(HmacAlgorithms.HMAC_SHA_256, secret.toString()).hmac(id))
+                        .toString();
+    }
+
+    /** Among aliases a real id finds nothing, or the model could test a guess. */
+    Optional<TrackedObject> find(DataSourceAccess source, String shown) {
+        return secret == null
+                ? source.find(shown)
+                : source.all().stream()
+                        .filter(tracked -> of(tracked.id()).equals(shown))
+                        .findFirst();
+    }
+
+    Persist.Outcome of(Persist.Outcome saved) {
+        Map<String, String> ids = new LinkedHashMap<>();
+        saved.ids().forEach((before, now) -> ids.put(of(before), of(now)));
+        return new Persist.Outcome(saved.created(), saved.updated(), ids);
+    }
+}
