@@ -66,7 +66,9 @@ public interface DataStore {
     static Failure missingTarget(Property reference, String id) {
         return Failure.validationAt(
                 Json.pointer("", reference.name()),
-                "There is no %s with the id %s.".formatted(reference.objectClass(), id));
+                reference.gdpr() != null && reference.isExternal()
+                        ? "There is no such %s.".formatted(reference.objectClass())
+                        : "There is no %s with the id %s.".formatted(reference.objectClass(), id));
     }
 
     /** Why objects of this class can't be changed, if they can't. */

@@ -28,13 +28,15 @@ record StaleApprovals(Catalog catalog, DataGate data, Users users) {
         // A rehearsal's changes count from what it has staged.
         if (filed.rehearsal() || filed.question().overwrites()) return Optional.empty();
         List<Change> updates = filed.question().changes().stream()
-                // One that is shown without its id goes by an alias, which finds nothing.
-                .filter(change -> change.op().equals("update") && change.after().has(ObjectClass.ID.name()))
+                .filter(change -> change.op().equals("update"))
                 .toList();
         Schema schema = catalog.snapshot().schema();
         return updates.stream()
                 .findFirst()
                 .flatMap(first -> schema.find(first.objectClass()))
+                // Shown without their ids, they go by aliases, which find nothing.
+                .filter(dataClass -> dataClass.definition().personalKey().isEmpty()
+                        || updates.getFirst().after().has(ObjectClass.ID.name()))
                 .flatMap(dataClass -> {
                     Map<String, JsonNode> stored = data.insideFlow(users.admin().unrestricted(), schema)
                             .findByIds(

@@ -1,7 +1,5 @@
 package dev.sluice.trigger;
 
-import static dev.sluice.server.jooq.Tables.UNANNOUNCED_CHANGES;
-
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
@@ -14,18 +12,13 @@ import dev.sluice.data.external.ExternalTransaction.Outcome;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
-import dev.sluice.server.SizedReads;
-import dev.sluice.server.jooq.tables.records.UnannouncedChangesRecord;
 import dev.sluice.value.Ids;
-import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryAccount;
 import java.time.Duration;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,9 +28,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
-import org.jooq.Condition;
 import org.jooq.DSLContext;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,14 +42,9 @@ import org.springframework.stereotype.Component;
 final class UnannouncedChanges implements ExternalChangeListener {
     private static final Logger LOG = LoggerFactory.getLogger(UnannouncedChanges.class);
     private static final Duration LEFT_TO_SAVER = Duration.ofSeconds(10);
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+    private static final Duration KEPT = Duration.ofDays(30);
     private static final int PART_SIZE = 1_000;
-
-    /**
-     * This is a stored format.
-     *
-     * @param revision of the catalog, whose names the changes have
-     */
-    private record Part(long revision, List<Change> changes, ChangeListener.@Nullable Cause cause) {}
 
     private final Database database;
     private final Catalog catalog;
@@ -91,14 +77,20 @@ final class UnannouncedChanges implements ExternalChangeListener {
             var parts = new AtomicInteger();
             following(changes.get().filter(awaited), schema, now.schema())
                     .gather(Gatherers.windowFixed(PART_SIZE))
-                    .forEach(some ->
-                            add(sql, save, parts.getAndIncrement(), receipt, new Part(now.revision(), some, cause)));
+                    .map(some -> new UnannouncedRows.Changes(now.revision(), some, cause))
+                    .forEach(content -> {
+                        try (var _ = Memory.scope()) {
+                            new UnannouncedRows(sql, save)
+                                    .add(parts.getAndIncrement(), receipt, content, LEFT_TO_SAVER);
+                        }
+                    });
             return true;
         });
         return () -> {
             // It may be saved, so nothing may be refused any more.
             try (var _ = MemoryAccount.NONE.enter()) {
-                settle(save, transaction.outcome());
+                var rows = new UnannouncedRows(database.sql(), save);
+                if (!settle(rows, transaction.outcome())) rows.makeDueIn(Duration.ZERO);
             } catch (RuntimeException e) {
                 LOG.warn(
                         "The runs for a save in the database {} will start later: {}",
@@ -116,34 +108,16 @@ final class UnannouncedChanges implements ExternalChangeListener {
         });
     }
 
-    private static void add(DSLContext sql, UUID save, int number, ExternalTransaction.Receipt receipt, Part part) {
-        try (var _ = Memory.scope()) {
-            sql.insertInto(UNANNOUNCED_CHANGES)
-                    .set(UNANNOUNCED_CHANGES.SAVE_ID, save)
-                    .set(UNANNOUNCED_CHANGES.PART, number)
-                    .set(
-                            UNANNOUNCED_CHANGES.DUE_AT,
-                            OffsetDateTime.now(ZoneOffset.UTC).plus(LEFT_TO_SAVER))
-                    .set(UNANNOUNCED_CHANGES.RECEIPT, Database.json(receipt))
-                    .set(UNANNOUNCED_CHANGES.DATABASE, receipt.database())
-                    .set(UNANNOUNCED_CHANGES.CONTENT, Json.bytes(part))
-                    .execute();
-        }
-    }
-
     /** Each database by itself, as one that is away keeps its own saves waiting and no others. */
     void recover() {
-        Map<String, List<UUID>> due = database.sql()
-                .selectDistinct(UNANNOUNCED_CHANGES.DATABASE, UNANNOUNCED_CHANGES.SAVE_ID)
-                .from(UNANNOUNCED_CHANGES)
-                .where(UNANNOUNCED_CHANGES.DUE_AT.le(OffsetDateTime.now(ZoneOffset.UTC)))
-                .orderBy(UNANNOUNCED_CHANGES.SAVE_ID)
-                .fetchGroups(UNANNOUNCED_CHANGES.DATABASE, UNANNOUNCED_CHANGES.SAVE_ID);
-        due.forEach((name, saves) -> {
+        UnannouncedRows.due(database.sql()).forEach((name, saves) -> {
             if (!recovering.add(name)) return;
             Thread.startVirtualThread(() -> {
                 try {
-                    saves.forEach(this::recover);
+                    for (UUID save : saves)
+                        PeriodicTasks.runLoggingFailure(
+                                "start the runs for a save in the database %s yet".formatted(name),
+                                () -> recover(name, new UnannouncedRows(database.sql(), save)));
                 } finally {
                     recovering.remove(name);
                 }
@@ -151,82 +125,70 @@ final class UnannouncedChanges implements ExternalChangeListener {
         });
     }
 
-    private void recover(UUID save) {
-        PeriodicTasks.runLoggingFailure("start the runs for a save in a connected database yet", () -> {
-            // For the next try, if this one fails.
-            database.sql()
-                    .update(UNANNOUNCED_CHANGES)
-                    .set(
-                            UNANNOUNCED_CHANGES.DUE_AT,
-                            OffsetDateTime.now(ZoneOffset.UTC).plus(LEFT_TO_SAVER))
-                    .where(UNANNOUNCED_CHANGES.SAVE_ID.eq(save))
-                    .execute();
-            firstPart(save).ifPresent(row -> settle(save, outcomeOf(row)));
-        });
+    private void recover(String name, UnannouncedRows rows) {
+        Duration age = Duration.between(Ids.timeOf(rows.save()), Instant.now());
+        if (age.compareTo(KEPT) > 0) {
+            LOG.error(
+                    "A save in the database {} starts no runs, as its rows could not be read for {} days.",
+                    name,
+                    KEPT.toDays());
+            rows.removeAll();
+            return;
+        }
+        // For the next try, if this one fails.
+        rows.makeDueIn(Collections.min(List.of(age, LONGEST_PAUSE)));
+        rows.first().ifPresent(part -> settle(rows, outcomeOf(part)));
     }
 
-    private Optional<UnannouncedChangesRecord> firstPart(UUID save) {
-        return SizedReads.fetch(
-                        database.sql(),
-                        DSL.selectFrom(UNANNOUNCED_CHANGES)
-                                .where(UNANNOUNCED_CHANGES.SAVE_ID.eq(save))
-                                .orderBy(UNANNOUNCED_CHANGES.PART)
-                                .limit(1),
-                        row -> row)
-                .stream()
-                .findFirst();
-    }
-
-    private Outcome outcomeOf(UnannouncedChangesRecord row) {
-        if (row.getReceipt() == null) return Outcome.COMMITTED;
-        Outcome told = data.outcome(
-                Json.MAPPER.treeToValue(Database.json(row.getReceipt()), ExternalTransaction.Receipt.class));
-        if (told != Outcome.UNKNOWN) return told;
-        Part part = Json.read(row.getContent(), Part.class);
+    private Outcome outcomeOf(UnannouncedRows.Part part) {
+        ExternalTransaction.Receipt receipt = part.receipt();
         Schema now = catalog.snapshot().schema();
-        List<Change> changes = following(
-                        part.changes().stream(),
-                        catalog.snapshot(part.revision()).schema(),
-                        now)
+        List<Change> changes = following(part.content().changes().stream(), schemaOf(part), now)
                 .toList();
-        return data.rowsShow(row.getDatabase(), now, changes) ? Outcome.COMMITTED : Outcome.ROLLED_BACK;
+        if (receipt == null) return Outcome.COMMITTED;
+        // No trigger waits for the changes of a deleted class, whatever came of them.
+        if (changes.isEmpty()) return Outcome.COMMITTED;
+        Outcome told = data.outcome(receipt);
+        if (told != Outcome.UNKNOWN) return told;
+        boolean isShown = data.rowsShow(receipt.database(), now, changes);
+        LOG.warn(
+                "The database {} can't tell whether it has committed a save of {}. By its rows, {}.",
+                receipt.database(),
+                changes.getFirst().objectClass(),
+                isShown ? "it has, so triggers fire" : "it has not, so no trigger fires");
+        return isShown ? Outcome.COMMITTED : Outcome.ROLLED_BACK;
     }
 
-    private void settle(UUID save, Outcome outcome) {
-        Condition ofSave = UNANNOUNCED_CHANGES.SAVE_ID.eq(save);
-        if (outcome == Outcome.ROLLED_BACK)
-            database.sql()
-                    .deleteFrom(UNANNOUNCED_CHANGES)
-                    .where(ofSave, UNANNOUNCED_CHANGES.RECEIPT.isNotNull())
-                    .execute();
-        if (outcome != Outcome.COMMITTED) return;
-        database.sql()
-                .update(UNANNOUNCED_CHANGES)
-                .setNull(UNANNOUNCED_CHANGES.RECEIPT)
-                .where(ofSave)
-                .execute();
-        for (int part : database.sql()
-                .select(UNANNOUNCED_CHANGES.PART)
-                .from(UNANNOUNCED_CHANGES)
-                .where(ofSave)
-                .orderBy(UNANNOUNCED_CHANGES.PART)
-                .fetch(UNANNOUNCED_CHANGES.PART)) announce(ofSave.and(UNANNOUNCED_CHANGES.PART.eq(part)));
+    private Schema schemaOf(UnannouncedRows.Part part) {
+        return catalog.snapshot(part.content().revision()).schema();
     }
 
-    /** Two servers may be at it. The one that deletes the part queues its runs. */
-    private void announce(Condition isPart) {
-        try (var _ = Memory.scope()) {
-            for (Part part : SizedReads.fetch(
-                    database.sql(),
-                    DSL.selectFrom(UNANNOUNCED_CHANGES).where(isPart),
-                    row -> Json.read(row.getContent(), Part.class))) {
-                Consumer<DSLContext> queue =
-                        triggers.prepare(catalog.snapshot(part.revision()).schema(), part.changes(), part.cause());
-                database.transaction(sql -> {
-                    if (sql.deleteFrom(UNANNOUNCED_CHANGES).where(isPart).execute() > 0) queue.accept(sql);
-                    return true;
-                });
+    /** False if the outcome is not known. */
+    private boolean settle(UnannouncedRows rows, Outcome outcome) {
+        switch (outcome) {
+            case ROLLED_BACK -> rows.removeUnlessCommitted();
+            case COMMITTED -> {
+                rows.markCommitted();
+                for (boolean hasMore = true; hasMore; ) hasMore = announceFirst(rows);
             }
+            case NOT_YET_KNOWN, UNKNOWN -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** False if no part is left. Two servers may be at it, and the one that removes the part queues its runs. */
+    private boolean announceFirst(UnannouncedRows rows) {
+        try (var _ = Memory.scope()) {
+            UnannouncedRows.Part part = rows.first().orElse(null);
+            if (part == null) return false;
+            Consumer<DSLContext> queue = triggers.prepare(
+                    schemaOf(part), part.content().changes(), part.content().cause());
+            return database.transaction(sql -> {
+                if (new UnannouncedRows(sql, rows.save()).remove(part)) queue.accept(sql);
+                return true;
+            });
         }
     }
 }

@@ -170,7 +170,8 @@ class ConnectedTriggersTest {
                             ? own.fetchExists(
                                     UNANNOUNCED_CHANGES,
                                     UNANNOUNCED_CHANGES.DATABASE.eq(link.name()),
-                                    UNANNOUNCED_CHANGES.DUE_AT.gt(OffsetDateTime.now(ZoneOffset.UTC)))
+                                    UNANNOUNCED_CHANGES.DUE_AT.gt(
+                                            OffsetDateTime.now(ZoneOffset.UTC).minusSeconds(30)))
                             : !database.sql(
                                             "select 1 from information_schema.processlist where info like '%%%s%%for update' and id <> connection_id()",
                                             table)
@@ -191,6 +192,16 @@ class ConnectedTriggersTest {
         link.setDown(false);
         untilSettled();
         triggered.untilRuns("succeeded");
+    }
+
+    @Test
+    void theChangesOfAClassThatIsDeletedMeanwhileAreNotKept() {
+        link.atNextCommit(DatabaseLink.Fault.DOWN_AFTERWARDS, () -> {});
+        prepare(Save.CREATE).run();
+        assertThat(unannounced()).isEqualTo(1);
+        ADMIN.send("DELETE", "flows/" + triggered.name(), "{}").ok();
+        ADMIN.send("DELETE", "classes/" + orders, "{}").ok();
+        untilSettled();
     }
 
     @Test

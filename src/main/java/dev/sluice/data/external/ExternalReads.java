@@ -7,6 +7,7 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sql.Sql;
 import dev.sluice.data.sql.SqlSource;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
@@ -23,7 +24,28 @@ import tools.jackson.databind.JsonNode;
 /** The queries of a store on a connected database. */
 record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) {
     RowSql row(DataClass dataClass, DataStore.ReadFilters readable) {
+        requireDeclaredKeys(dataClass);
         return new RowSql(session, schema, staged, dataClass, readable);
+    }
+
+    /** A reference is marked gdpr only once its class says that its ids are personal data. */
+    private void requireDeclaredKeys(DataClass dataClass) {
+        for (Property reference : dataClass.references()) {
+            DataClass target = schema.target(reference);
+            if (reference.gdpr() == null
+                    && target.definition().properties().stream().anyMatch(property -> property.gdpr() != null))
+                tableIfAny(target).ifPresent(MappedTable::requireDeclaredKey);
+        }
+    }
+
+    /** A class doesn't need the tables that it only refers to. */
+    private Optional<MappedTable> tableIfAny(DataClass dataClass) {
+        try {
+            return Optional.of(session.table(dataClass));
+        } catch (Failure failure) {
+            if (!failure.code().equals(Failure.CONFIGURATION)) throw failure;
+            return Optional.empty();
+        }
     }
 
     RowReader reader(RowSql row, List<Filter> tests) {

@@ -60,9 +60,11 @@ final class MappedTable {
                 .findFirst()
                 .orElse(null);
         if (property == null)
-            return PersonalColumns.mark(info, info.column(column).orElseThrow())
-                    .map(_ -> "the column %s looks personal and is in each id, so it needs a property with primaryKey"
-                            .formatted(column));
+            return Optional.of(
+                            "the column %s may be personal data and is in each id, so it needs a property with primaryKey"
+                                    .formatted(column))
+                    .filter(_ -> PersonalColumns.mayBePersonalKey(
+                            info, info.column(column).orElseThrow()));
         return Optional.of("%s is marked gdpr and is in each id, so it needs primaryKey".formatted(property.name()))
                 .filter(_ -> property.gdpr() != null && !property.primaryKey());
     }
@@ -84,6 +86,11 @@ final class MappedTable {
     /** Throws, and names the columns, unless the table has all that the class needs. */
     void requireFits() {
         if (!fits()) throw changed(misfits.values());
+    }
+
+    /** Throws if its ids may be personal data and the class doesn't say so. */
+    void requireDeclaredKey() {
+        if (misfits.containsKey(ObjectClass.ID.name())) throw changed(List.of(misfits.get(ObjectClass.ID.name())));
     }
 
     private Failure changed(Collection<String> wrong) {

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Tells from its name whether a column looks personal. A wrong mark only costs a tick, so it errs towards marking. */
+/** Tells from its name whether a column looks personal. A wrong mark is easily taken off, so it errs towards marking. */
 final class PersonalColumns {
     private static final Pattern SENSITIVE = words("""
             password passwd pwd passphrase secret token salt (api|private|access)_?key otp ssn social_security national_?(id|insurance) passport tax_?(id|number)
@@ -31,17 +31,37 @@ final class PersonalColumns {
     }
 
     static Optional<Property.Gdpr> mark(TableInfo table, ColumnInfo column) {
-        String name = snakeCase(column.name());
+        return mark(table.name(), column.name(), column, table.key().contains(column.name()));
+    }
+
+    /** A foreign key may have a personal key's values under any name, unless it is a number or a UUID for a key that looks harmless. */
+    static boolean mayBePersonalKey(TableInfo table, ColumnInfo column) {
+        boolean isPlain = column.kind() == ColumnInfo.Kind.INTEGER || column.kind() == ColumnInfo.Kind.UUID;
+        return mark(table, column).isPresent()
+                || table.foreignKeys().stream()
+                        .filter(foreign -> foreign.columns().contains(column.name()))
+                        .anyMatch(foreign -> !isPlain
+                                || mark(
+                                                foreign.table(),
+                                                foreign.references()
+                                                        .get(foreign.columns().indexOf(column.name())),
+                                                column,
+                                                true)
+                                        .isPresent());
+    }
+
+    /** @param column one of the same type */
+    private static Optional<Property.Gdpr> mark(String table, String columnName, ColumnInfo column, boolean isKey) {
+        String name = snakeCase(columnName);
         // address_id only numbers the addresses, while national_id is what it says.
         boolean isNumbering = name.endsWith("_id")
-                && table.key().contains(column.name())
+                && isKey
                 && (column.kind() != ColumnInfo.Kind.TEXT || column.length().equals(Optional.of(UUID_LENGTH)));
         Predicate<Pattern> has =
                 words -> words.matcher(name).results().anyMatch(word -> !isNumbering || word.end() == name.length());
         if (has.test(SENSITIVE)) return Optional.of(Property.Gdpr.SENSITIVE);
         boolean isPersonal = (has.test(PERSONAL) && column.kind() != ColumnInfo.Kind.BOOLEAN)
-                || (name.equals("name")
-                        && OF_PEOPLE.matcher(snakeCase(table.name())).find());
+                || (name.equals("name") && OF_PEOPLE.matcher(snakeCase(table)).find());
         return Optional.of(Property.Gdpr.PERSONAL).filter(_ -> isPersonal);
     }
 

@@ -29,7 +29,10 @@ public record SqlDescription(List<SqlQuery.Table> tables, Dialect dialect) {
                 + table.columns().stream()
                         .map(column -> "\n  " + name(column.name()) + " " + type(column, table)
                                 + comment(column.description()))
-                        .collect(Collectors.joining());
+                        .collect(Collectors.joining())
+                + (table.columns().stream().anyMatch(Property::isId)
+                        ? ""
+                        : "\n  -- It has no id to join on, as its key is personal data that you may not see.");
     }
 
     private String name(String name) {

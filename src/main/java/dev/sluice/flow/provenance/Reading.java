@@ -46,16 +46,14 @@ public record Reading(
     /**
      * Of objects as a model is shown them. A trusted property is vouched for only as it is stored.
      *
-     * @param tracked finds an object by its id
+     * @param tracked finds the object that one of them shows
      */
     public static Reading ofObjects(
-            Collection<JsonNode> shown, DataClass dataClass, Function<String, Optional<TrackedObject>> tracked) {
+            Collection<JsonNode> shown, DataClass dataClass, Function<JsonNode, Optional<TrackedObject>> tracked) {
         List<String> vouched = new ArrayList<>();
         Label label = Label.NEUTRAL;
         for (JsonNode object : shown) {
-            JsonNode trusted = object.path(ObjectClass.ID.name())
-                    .stringValueOpt()
-                    .flatMap(tracked)
+            JsonNode trusted = tracked.apply(object)
                     .map(found -> found.trustedValues(dataClass))
                     .orElseGet(Json::object);
             for (Map.Entry<String, JsonNode> property : object.properties()) {

@@ -59,14 +59,8 @@ public final class ProposedClass {
                         property.name(), ShapeWriter.write(property).asObject()));
         // Someone may have left them out on purpose.
         if (was != null)
-            leftOut.addAll(Named.names(added().stream()
-                    .filter(property -> !isPersonalKey(property))
-                    .toList()));
-    }
-
-    /** Its values are in each id, so it can't be left out. */
-    private boolean isPersonalKey(Property property) {
-        return proposed.personalKey().contains(property);
+            leftOut.addAll(Named.names(
+                    added().stream().filter(property -> !property.primaryKey()).toList()));
     }
 
     private List<Property> before() {
@@ -221,7 +215,8 @@ public final class ProposedClass {
             show.run();
             summarise();
         });
-        tick.setEnabled(!isPersonalKey(property));
+        // Its values are in each id, so leaving it out would hide nothing.
+        tick.setEnabled(!property.primaryKey());
         show.run();
         return div("column-row", div("words", tick, about), marks);
     }

@@ -52,7 +52,7 @@ final class SelectionEditor {
         Div ticks = div("properties");
         for (String name : all) {
             Span effect = caption("");
-            String ids = Named.names(subject.personalKey()).contains(name) ? ", and so are the ids" : "";
+            String ids = Named.names(subject.personalKey()).contains(name) ? ", and so are this tool's ids" : "";
             Runnable explain = () -> effect.setText(
                     chosen.contains(name) ? "Sent to the model's provider" : "Hidden from the agent" + ids);
             var tick = new Checkbox(name, chosen.contains(name), change -> {

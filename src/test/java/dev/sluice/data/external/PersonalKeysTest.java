@@ -130,6 +130,9 @@ class PersonalKeysTest {
         assertThat(List.of(0, 2, 3, 5, 6))
                 .map(results::get)
                 .allMatch(result -> result.contains("Oslo"), "shows the rest");
+        assertThat(model.requests().getFirst().path("tools").toString())
+                .contains("no id to join on")
+                .doesNotContain("primary key");
         assertThat(json(results.get(4)).path("rows")).isEqualTo(json("[[3]]"));
         assertThat(results.subList(7, 13))
                 .allMatch(
@@ -236,6 +239,19 @@ class PersonalKeysTest {
     }
 
     @Test
+    void norDoesAReferenceThatLeadsNowhere() {
+        apply().ok();
+        FakeModel model = FakeModel.that(calls("book"), says("Done."));
+        App.flow(model.action("{tools: [{type: 'action', action: 'book'}]}", "{}"), json("""
+                {name: 'book', dataSources: [{name: 'v', class: '%s'}], nodes: [{id: 'c', type: 'createObjects', dataSource: 'v', values: {who: 'MARKER9', day: 1}},
+                 {id: 'p', type: 'persistObjects', dataSources: ['v']}]}""", visit))
+                .result();
+        assertThat(model.results().getFirst())
+                .contains("There is no such " + member)
+                .doesNotContain("MARKER");
+    }
+
+    @Test
     void aReviewerAndTheCallerWhoApprovesSeeNoMoreThanTheAgent() {
         apply().ok();
         FakeModel reviewer = FakeModel.that(says("{\"approve\": true}"));
@@ -321,9 +337,11 @@ class PersonalKeysTest {
     void aClassThatDoesNotSayThatItsIdsArePersonalGivesNone() {
         String objects = "classes/" + member + "/objects";
         keyOf(table).remove("primaryKey");
+        keyOf(table + "_visit").remove("gdpr");
         apply().ok();
         assertThat(ADMIN.get(objects).refused(422))
                 .contains("email is marked gdpr and is in each id, so it needs primaryKey");
+        assertThat(ADMIN.get("classes/" + visit + "/objects").refused(422)).contains("so it needs primaryKey");
         FakeModel model =
                 FakeModel.that(calls("run_sql", "{query: 'select id from %s'}".formatted(member)), says("Done."));
         model.flow("{tools: [{type: 'sql', classes: [{class: '%s'}]}]}".formatted(member), "{}")
@@ -332,10 +350,15 @@ class PersonalKeysTest {
 
         proposed.get(table).withArrayProperty("properties").remove(0);
         apply().ok();
-        assertThat(ADMIN.get(objects).refused(422)).contains("the column email looks personal and is in each id");
+        assertThat(ADMIN.get(objects).refused(422)).contains("the column email may be personal data and is in each id");
 
         TeamDatabase.classes(database.name(), table);
         assertThat(ADMIN.items(objects)).hasSize(3);
+
+        proposed.get(table + "_visit").withArrayProperty("properties").remove(0);
+        ADMIN.apply("classes", proposed.get(table + "_visit")).ok();
+        assertThat(ADMIN.get("classes/" + visit + "/objects").refused(422))
+                .contains("the column who may be personal data");
     }
 
     @Test

@@ -30,13 +30,13 @@ import dev.sluice.value.Type;
 import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -123,12 +123,15 @@ record ActionFunction(CatalogSnapshot.FlowVersion version, Action action, JsonNo
         Reading reading =
                 Reading.of(ofValues, Json.array().addAll(returned.values().values()));
         for (Map.Entry<String, List<TrackedObject>> source : returned.objects().entrySet()) {
-            Map<String, TrackedObject> byId =
-                    source.getValue().stream().collect(Collectors.toMap(TrackedObject::id, tracked -> tracked));
+            // By position, as an id that is personal data is not shown.
+            JsonNode objects = shown.path(source.getKey());
+            IdentityHashMap<JsonNode, TrackedObject> tracked = new IdentityHashMap<>();
+            for (int i = 0; i < objects.size(); i++)
+                tracked.put(objects.get(i), source.getValue().get(i));
             reading = reading.and(Reading.ofObjects(
-                    shown.path(source.getKey()).values(),
+                    objects.values(),
                     view.called().classOf(source.getKey()).orElseThrow(),
-                    id -> Optional.ofNullable(byId.get(id))));
+                    object -> Optional.ofNullable(tracked.get(object))));
         }
         return reading;
     }

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool.data;
 
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -62,6 +63,7 @@ public record DataExposure(DataSourceView view) {
         return call.step(
                 "trusted",
                 Reading.class,
-                scope -> Reading.ofObjects(shown, view.dataClass(), id -> view.find(id, scope)));
+                scope -> Reading.ofObjects(
+                        shown, view.dataClass(), view.finder(scope).compose(ObjectClass::idOf)));
     }
 }

@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -96,9 +97,9 @@ public final class DataSourceView implements FilterableProperties {
         return ids;
     }
 
-    /** The loaded object that the model knows by that id. */
-    Optional<TrackedObject> find(String id, Scope scope) {
-        return ids.find(source(scope), id);
+    /** Finds the loaded object that the model knows by an id. */
+    Function<String, Optional<TrackedObject>> finder(Scope scope) {
+        return ids.finder(source(scope));
     }
 
     public DataSourceAccess source(Scope scope) {

@@ -7,6 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
 import org.jspecify.annotations.Nullable;
@@ -18,19 +21,22 @@ import org.jspecify.annotations.Nullable;
  */
 record ShownIds(@Nullable UUID secret) {
     String of(String id) {
-        return secret == null
-                ? id
-                : UUID.nameUUIDFromBytes(new HmacUtils(HmacAlgorithms.HMAC_SHA_256, secret.toString()).hmac(id))
-                        .toString();
+        return aliases().apply(id);
+    }
+
+    private UnaryOperator<String> aliases() {
+        if (secret == null) return UnaryOperator.identity();
+        var keyed = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, secret.toString());
+        return id -> UUID.nameUUIDFromBytes(keyed.hmac(id)).toString();
     }
 
     /** Among aliases a real id finds nothing, or the model could test a guess. */
-    Optional<TrackedObject> find(DataSourceAccess source, String shown) {
-        return secret == null
-                ? source.find(shown)
-                : source.all().stream()
-                        .filter(tracked -> of(tracked.id()).equals(shown))
-                        .findFirst();
+    Function<String, Optional<TrackedObject>> finder(DataSourceAccess source) {
+        if (secret == null) return source::find;
+        UnaryOperator<String> aliases = aliases();
+        Map<String, TrackedObject> byAlias = source.all().stream()
+                .collect(Collectors.toMap(tracked -> aliases.apply(tracked.id()), tracked -> tracked));
+        return alias -> Optional.ofNullable(byAlias.get(alias));
     }
 
     Persist.Outcome of(Persist.Outcome saved) {

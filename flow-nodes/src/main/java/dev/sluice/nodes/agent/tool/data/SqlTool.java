@@ -59,7 +59,9 @@ record SqlTool(
     record Table(
             @Key("class") ClassRef objectClass,
 
-            @Help("Its columns, besides id. Left out, it is filled in with those that are not marked gdpr.") @Nullable
+            @Help(
+                    "Its columns, besides an id that is no personal data. Left out, it is filled in with those that are not marked gdpr.")
+            @Nullable
             SelectedProperties properties,
 
             @Help("The table has only the objects that match.")

@@ -121,7 +121,8 @@ public record WriteFunctions(
         if (adding.isEmpty()) return input;
         return frame.step("sums", JsonNode.class, scope -> {
             ObjectNode sums = Json.copy(input);
-            JsonNode object = view.find(normalized(input.path("id")), scope)
+            JsonNode object = view.finder(scope)
+                    .apply(normalized(input.path("id")))
                     .map(TrackedObject::object)
                     .orElse(Json.NULL);
             for (String name : adding)
@@ -181,7 +182,9 @@ public record WriteFunctions(
 
     public Optional<TrackedObject> lookUp(String id, Scope scope, DataReader database) {
         DataSourceAccess source = view.source(scope);
-        return source.matchingAmong(view.find(id, scope).stream().toList(), view.pinnedFilter(), database).stream()
+        return source
+                .matchingAmong(view.finder(scope).apply(id).stream().toList(), view.pinnedFilter(), database)
+                .stream()
                 .findFirst();
     }
 
