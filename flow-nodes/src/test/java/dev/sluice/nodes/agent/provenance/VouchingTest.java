@@ -41,7 +41,7 @@ class VouchingTest {
     void aQuerysResultAndAnotherDatabasesTextKeyAreOutsideText() {
         TeamDatabase database = Store.POSTGRESQL.database();
         String table = Documents.unique("sender");
-        database.sql("create table %1$s (address text primary key); insert into %1$s values ('%2$s')", table, it.thief);
+        database.sql("create table %1$s (code text primary key); insert into %1$s values ('%2$s')", table, it.thief);
         ObjectNode made = TeamDatabase.proposed(database.name(), table).get(table);
         ADMIN.apply("classes", made.set("permissions", json("[{role: '%s', operations: ['read']}]", it.account)))
                 .ok();
