@@ -25,6 +25,7 @@ import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
@@ -74,11 +75,11 @@ public class DataGate {
 
     /** For a save in a connected database. Call {@link #announceOnCommit} before its commit. */
     public DataWriter insideFlow(
-            User caller, Schema schema, SqlSession pool, ExternalTransaction transaction, @Nullable UUID run) {
+            User caller, Schema schema, SqlSession pool, ExternalTransaction transaction, UUID run) {
         Grants grants = grants(caller, schema, false);
         return new RoutedAccess(name -> new DataAccess(
                 name.equals(Optional.of(transaction.database()))
-                        ? store(transaction, pool, schema)
+                        ? store(transaction, pool.timeLimitSeconds(), schema)
                         : store(name, pool, schema),
                 grants,
                 run,
@@ -97,11 +98,7 @@ public class DataGate {
     /** Whether some changes of a transaction that may have been committed are in their rows. Throws if it is still open, or its database is away. */
     public boolean rowsShow(String connectedDatabase, Schema schema, List<Change> changes) {
         try (ExternalTransaction transaction = begin(connectedDatabase)) {
-            return new CommitEvidence(
-                            new ExternalStore(
-                                    connected.client(connectedDatabase), transaction, LOCK_WAIT_SECONDS, schema),
-                            schema)
-                    .shows(changes);
+            return new CommitEvidence(store(transaction, LOCK_WAIT_SECONDS, schema), schema).shows(changes);
         }
     }
 
@@ -118,7 +115,7 @@ public class DataGate {
 
     /** The same in a connected database. */
     public AppliedChanges apply(ExternalTransaction transaction, ChangesToApply wanted) {
-        return apply(store(transaction, database.session(), wanted.now()), wanted);
+        return apply(store(transaction, database.session().timeLimitSeconds(), wanted.now()), wanted);
     }
 
     /** What would come of them in a connected database. No write is sent there. */
@@ -139,8 +136,11 @@ public class DataGate {
 
     /** The same for changes in a connected database, which are about to be committed. */
     public ExternalChangeListener.Announcement announceOnCommit(
-            ExternalTransaction transaction, Schema schema, List<Change> changes, ChangeListener.Cause cause) {
-        return externalListener.get().beforeCommit(transaction, schema, changes::stream, cause);
+            ExternalTransaction transaction,
+            Schema schema,
+            Supplier<Stream<Change>> changes,
+            ChangeListener.@Nullable Cause cause) {
+        return externalListener.get().beforeCommit(transaction, schema, changes, cause);
     }
 
     private Grants grants(User caller, Schema schema, boolean direct) {
@@ -158,9 +158,8 @@ public class DataGate {
                 : new ExternalStore(connected.client(name.get()), null, session.timeLimitSeconds(), schema);
     }
 
-    private DataStore store(ExternalTransaction transaction, SqlSession session, Schema schema) {
-        return new ExternalStore(
-                connected.client(transaction.database()), transaction, session.timeLimitSeconds(), schema);
+    private DataStore store(ExternalTransaction transaction, int seconds, Schema schema) {
+        return new ExternalStore(connected.client(transaction.database()), transaction, seconds, schema);
     }
 
     /** From outside any flow. If the work throws, nothing is saved. */
@@ -173,13 +172,11 @@ public class DataGate {
         var saved = new Spool();
         try (ExternalTransaction transaction = begin(name.get())) {
             T result = work.apply(new DataAccess(
-                    store(transaction, pool, grants.schema()),
+                    store(transaction, pool.timeLimitSeconds(), grants.schema()),
                     grants,
                     null,
                     changes -> changes.forEach(saved::addLine)));
-            try (var _ = externalListener
-                    .get()
-                    .beforeCommit(transaction, grants.schema(), () -> saved.lines(Change.class), null)) {
+            try (var _ = announceOnCommit(transaction, grants.schema(), () -> saved.lines(Change.class), null)) {
                 transaction.commit();
             }
             return result;

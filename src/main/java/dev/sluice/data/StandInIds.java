@@ -19,9 +19,12 @@ import tools.jackson.databind.JsonNode;
  * as into a column without a foreign key or into a text, and a commit puts the real key there.
  */
 public final class StandInIds {
-    /** A time in microseconds, or a UUID with or without its dashes. */
+    /** A time in microseconds. */
+    public static final Pattern NUMBER = Pattern.compile("(?<!\\d)\\d{16}(?!\\d)");
+
+    /** Such a number, or a UUID with or without its dashes. */
     private static final Pattern FORM =
-            Pattern.compile("[0-9A-F]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<!\\d)\\d{16}(?!\\d)");
+            Pattern.compile("[0-9A-F]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|" + NUMBER.pattern());
 
     private StandInIds() {}
 

@@ -98,7 +98,7 @@ final class ExternalChanges implements AutoCloseable {
                 throw underWay(receipt.database());
             noted.add(receipt);
             toCommit.add(transaction);
-            announcements.add(data.announceOnCommit(transaction, wanted.now(), applied.made(), cause));
+            announcements.add(data.announceOnCommit(transaction, wanted.now(), applied.made()::stream, cause));
         });
         return all;
     }

@@ -142,10 +142,10 @@ final class UnannouncedChanges implements ExternalChangeListener {
 
     private Outcome outcomeOf(UnannouncedRows.Part part) {
         ExternalTransaction.Receipt receipt = part.receipt();
+        if (receipt == null) return Outcome.COMMITTED;
         Schema now = catalog.snapshot().schema();
         List<Change> changes = following(part.content().changes().stream(), schemaOf(part), now)
                 .toList();
-        if (receipt == null) return Outcome.COMMITTED;
         // No trigger waits for the changes of a deleted class, whatever came of them.
         if (changes.isEmpty()) return Outcome.COMMITTED;
         Outcome told = data.outcome(receipt);

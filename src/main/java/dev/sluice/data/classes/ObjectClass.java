@@ -77,6 +77,12 @@ public record ObjectClass(
                         .orElse(null));
     }
 
+    public Optional<Property> propertyOn(String column) {
+        return properties.stream()
+                .filter(property -> property.columnName().equals(column))
+                .findFirst();
+    }
+
     /** The properties marked gdpr whose values are in each id. */
     public List<Property> personalKey() {
         return properties.stream()

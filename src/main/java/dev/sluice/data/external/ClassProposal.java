@@ -173,18 +173,16 @@ final class ClassProposal {
      * @param passed the foreign keys that have led here, as they may go in a circle
      */
     private Optional<Property.Gdpr> mark(TableInfo table, ColumnInfo column, Set<TableInfo.ForeignKey> passed) {
-        for (Property chosen : existing.containsKey(table.fullName())
-                ? existing.get(table.fullName()).properties()
-                : List.<Property>of())
-            if (chosen.columnName().equals(column.name())) return Optional.ofNullable(chosen.gdpr());
+        Optional<Property> chosen =
+                Optional.ofNullable(existing.get(table.fullName())).flatMap(made -> made.propertyOn(column.name()));
+        if (chosen.isPresent()) return chosen.map(Property::gdpr);
         List<Optional<Property.Gdpr>> marks = new ArrayList<>();
         if (target(table, column).isEmpty()) marks.add(PersonalColumns.mark(table, column));
         for (TableInfo.ForeignKey foreign : table.foreignKeys()) {
-            int position = foreign.columns().indexOf(column.name());
-            if (position < 0 || !passed.add(foreign)) continue;
+            String name = foreign.referenceOf(column.name()).orElse(null);
+            if (name == null || !passed.add(foreign)) continue;
             behind(foreign)
-                    .ifPresent(other -> other.column(foreign.references().get(position))
-                            .ifPresent(found -> marks.add(mark(other, found, passed))));
+                    .ifPresent(other -> other.column(name).ifPresent(found -> marks.add(mark(other, found, passed))));
         }
         return marks.stream().flatMap(Optional::stream).max(Comparator.naturalOrder());
     }

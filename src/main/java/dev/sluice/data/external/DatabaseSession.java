@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -137,25 +138,26 @@ record DatabaseSession(DatabaseClient client, @Nullable ExternalTransaction tran
         try {
             return statements.run();
         } catch (SQLException e) {
-            if (table != null) requireUnchanged(e, table.dataClass());
+            if (table != null) requireUnchanged(e, () -> List.of(table.dataClass()));
             throw client.errors().of(e, seconds, table);
         }
     }
 
-    /** If the error may come from a table that has changed, looks at it again, and throws if its class no longer fits. */
-    void requireUnchanged(SQLException e, DataClass dataClass) {
+    /** If the error may come from a table that has changed, looks at these again, and throws if one no longer fits. */
+    void requireUnchanged(SQLException e, Supplier<List<DataClass>> classes) {
         if (DatabaseErrors.Cause.of(e) != DatabaseErrors.Cause.TABLE_CHANGED) return;
         client.forgetTables();
         // Our own transaction takes no more statements after an error.
-        client.table(
-                        dataClass,
-                        table -> client.outsidePool(connection -> new TableCatalog(client, select -> {
-                                    try (PreparedStatement statement = prepare(connection, select);
-                                            ResultSet rows = statement.executeQuery()) {
-                                        return TextRow.all(rows);
-                                    }
-                                })
-                                .find(table)))
-                .requireFits();
+        for (DataClass dataClass : classes.get())
+            client.table(
+                            dataClass,
+                            table -> client.outsidePool(connection -> new TableCatalog(client, select -> {
+                                        try (PreparedStatement statement = prepare(connection, select);
+                                                ResultSet rows = statement.executeQuery()) {
+                                            return TextRow.all(rows);
+                                        }
+                                    })
+                                    .find(table)))
+                    .requireFits();
     }
 }

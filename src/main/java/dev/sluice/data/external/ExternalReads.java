@@ -62,7 +62,7 @@ record ExternalReads(DatabaseSession session, Schema schema, StagedRows staged) 
                 return statements.run();
             } catch (SQLException e) {
                 // It may be a table that a filter or a grant leads to.
-                for (DataClass other : reachedFrom(row.table().dataClass())) session.requireUnchanged(e, other);
+                session.requireUnchanged(e, () -> reachedFrom(row.table().dataClass()));
                 throw e;
             } catch (NumberFormatException _) {
                 throw new SQLException("A column's type has changed", "42804");

@@ -55,10 +55,7 @@ final class MappedTable {
 
     /** What agents are shown is decided from the class alone, so it must say when its ids are personal data. */
     private Optional<String> undeclaredKey(ObjectClass definition, String column) {
-        Property property = definition.properties().stream()
-                .filter(own -> own.columnName().equals(column))
-                .findFirst()
-                .orElse(null);
+        Property property = definition.propertyOn(column).orElse(null);
         if (property == null)
             return Optional.of(
                             "the column %s may be personal data and is in each id, so it needs a property with primaryKey"

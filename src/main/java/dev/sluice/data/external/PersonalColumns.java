@@ -39,15 +39,11 @@ final class PersonalColumns {
         boolean isPlain = column.kind() == ColumnInfo.Kind.INTEGER || column.kind() == ColumnInfo.Kind.UUID;
         return mark(table, column).isPresent()
                 || table.foreignKeys().stream()
-                        .filter(foreign -> foreign.columns().contains(column.name()))
-                        .anyMatch(foreign -> !isPlain
-                                || mark(
-                                                foreign.table(),
-                                                foreign.references()
-                                                        .get(foreign.columns().indexOf(column.name())),
-                                                column,
-                                                true)
-                                        .isPresent());
+                        .anyMatch(foreign -> foreign.referenceOf(column.name())
+                                .filter(name -> !isPlain
+                                        || mark(foreign.table(), name, column, true)
+                                                .isPresent())
+                                .isPresent());
     }
 
     /** @param column one of the same type */

@@ -24,8 +24,7 @@ final class RowOrder {
         if (!row.table().key().isEmpty()) return;
         for (MappedColumn column : row.table().columns()) {
             Sql value = row.value(PropertyPath.of(column.property()));
-            boolean isText =
-                    PropertySql.isText(column.property()) || column.property().type() == Type.JSON;
+            boolean isText = PropertySql.isTextOrJson(column.property());
             keys.add(new By(isText ? row.texts().exact(value) : value, false, false));
         }
     }

@@ -32,7 +32,14 @@ public record TableInfo(
             @Nullable String schema,
             String table,
             List<String> references,
-            @JsonIgnore OnDelete onDelete) {}
+            @JsonIgnore OnDelete onDelete) {
+        /** The other table's column that this one leads to, if it is among the key's. */
+        Optional<String> referenceOf(String column) {
+            return Optional.of(columns.indexOf(column))
+                    .filter(position -> position >= 0)
+                    .map(references::get);
+        }
+    }
 
     public enum OnDelete {
         CASCADE,

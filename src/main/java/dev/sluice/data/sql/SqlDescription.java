@@ -30,7 +30,7 @@ public record SqlDescription(List<SqlQuery.Table> tables, Dialect dialect) {
                         .map(column -> "\n  " + name(column.name()) + " " + type(column, table)
                                 + comment(column.description()))
                         .collect(Collectors.joining())
-                + (table.columns().stream().anyMatch(Property::isId)
+                + (table.hasId()
                         ? ""
                         : "\n  -- It has no id to join on, as its key is personal data that you may not see.");
     }
@@ -62,8 +62,7 @@ public record SqlDescription(List<SqlQuery.Table> tables, Dialect dialect) {
         String target = column.objectClass();
         return target != null
                         && tables.stream()
-                                .anyMatch(other -> other.dataClass().name().equals(target)
-                                        && other.columns().stream().anyMatch(Property::isId))
+                                .anyMatch(other -> other.dataClass().name().equals(target) && other.hasId())
                 ? type + " references " + name(target) + "(id)"
                 : type;
     }

@@ -22,12 +22,15 @@ public record SqlQuery(String text, List<Table> tables, JsonNode params, int max
             return new Table(dataClass, dataClass.allProperties(), Filter.everything());
         }
 
-        /** With id first. Unless it is marked gdpr, that need not be among the properties. */
-        public List<Property> columns() {
+        /** Unless it is marked gdpr, the id need not be among the properties. */
+        boolean hasId() {
             Property id = dataClass.definition().id();
-            return Stream.concat(
-                            Stream.of(id).filter(_ -> id.gdpr() == null || properties.contains(id)),
-                            properties.stream())
+            return id.gdpr() == null || properties.contains(id);
+        }
+
+        /** With id first. */
+        public List<Property> columns() {
+            return Stream.concat(hasId() ? Stream.of(dataClass.definition().id()) : Stream.empty(), properties.stream())
                     .distinct()
                     .toList();
         }

@@ -49,7 +49,7 @@ final class ExternalSave implements AutoCloseable {
             var _ = run.committer().fenced(sql -> new UnconfirmedSaves(sql, run.id()).add(step, receipt, content));
             noted = receipt;
         }
-        try (var _ = gate().announceOnCommit(transaction, schema, entry.allChanges(), cause)) {
+        try (var _ = gate().announceOnCommit(transaction, schema, entry.allChanges()::stream, cause)) {
             run.lock().run(transaction::commit);
             journalSaved(journal);
         }

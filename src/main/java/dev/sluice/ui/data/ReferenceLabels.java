@@ -15,6 +15,7 @@ import dev.sluice.data.Criteria;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.ObjectKey;
+import dev.sluice.data.StandInIds;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
@@ -46,7 +47,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -59,7 +59,6 @@ public final class ReferenceLabels {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(5);
-    private static final Pattern NUMBER_STAND_IN = Pattern.compile("(?<!\\d)\\d{16}(?!\\d)");
 
     private final Factory services;
     private final Optional<ZoneId> zone;
@@ -244,7 +243,7 @@ public final class ReferenceLabels {
     public String withoutStandIns(String text) {
         return standIns.isEmpty()
                 ? text
-                : NUMBER_STAND_IN
+                : StandInIds.NUMBER
                         .matcher(text)
                         .replaceAll(found -> standIns.containsKey(found.group())
                                 ? "(%s)".formatted(standIns.get(found.group()))

@@ -123,14 +123,19 @@ final class DatabaseDialog {
         return field;
     }
 
-    /** A name that the person has typed stays. */
-    private void suggestName() {
-        if (!name.isEmpty() && !name.getValue().equals(suggestedName)) return;
-        suggestedName = DATABASE_IN_URL
+    private Optional<String> databaseInUrl() {
+        return DATABASE_IN_URL
                 .matcher(Texts.head(url.getValue().strip(), 4_000))
                 .results()
                 .findFirst()
-                .map(found -> Texts.head(found.group(1).replaceAll("[^\\p{L}\\p{Nd}]+", "_"), 60))
+                .map(found -> found.group(1));
+    }
+
+    /** A name that the person has typed stays. */
+    private void suggestName() {
+        if (!name.isEmpty() && !name.getValue().equals(suggestedName)) return;
+        suggestedName = databaseInUrl()
+                .map(found -> Texts.head(found.replaceAll("[^\\p{L}\\p{Nd}]+", "_"), 60))
                 .map(word -> Names.unused(
                         Names.isName(word) ? word : "db_" + word,
                         Named.names(services.databases().list(services.caller()))))
@@ -215,9 +220,7 @@ final class DatabaseDialog {
         if (existing != null) return existing;
         if (name.getValue().isBlank())
             throw Failure.validation(
-                    DATABASE_IN_URL
-                                    .matcher(Texts.head(url.getValue().strip(), 4_000))
-                                    .find()
+                    databaseInUrl().isPresent()
                             ? "Give the database a name."
                             : "Paste a connection string, such as postgresql://host:port/database or mysql://host:port/database.");
         return Names.require(name.getValue().strip());

@@ -36,7 +36,7 @@ record DataSourceTool(
         List<Operation> operations,
 
         @Help(
-                "All that the agent can read, filter, sort or write, besides an id that is no personal data. Left out, it is filled in with those that are not marked gdpr.")
+                "All that the agent can read, filter, sort or write. It also sees ids, unless they are personal data. Left out, this is filled in with those that are not marked gdpr.")
         @Nullable
         SelectedProperties properties,
 

@@ -47,7 +47,7 @@ public final class DataSourceView implements FilterableProperties {
     private final List<Property> visible;
     private final Filter pinnedFilter;
     private final JsonNode forcedValues;
-    private final ShownIds ids;
+    private final IdAliases ids;
     private final ZoneId zone;
     private final ReferencedClasses referenced;
     private final Map<String, List<? extends Typed>> reached;
@@ -62,7 +62,7 @@ public final class DataSourceView implements FilterableProperties {
         this.referenced = referenced;
         this.zone = zone;
         forcedValues = pinned.values();
-        ids = new ShownIds(pinned.aliasSecret());
+        ids = new IdAliases(pinned.aliasSecret());
         declared = Named.find(context.locals().all(Locals::dataSources), dataSource)
                 .orElseThrow();
         dataClass = context.catalog().schema().get(declared.objectClass().name());
@@ -93,7 +93,7 @@ public final class DataSourceView implements FilterableProperties {
         return forcedValues;
     }
 
-    ShownIds ids() {
+    IdAliases ids() {
         return ids;
     }
 

@@ -215,11 +215,9 @@ public record ReadFunctions(DataSourceView view, List<String> fullText) {
                 .filter(property -> !property.isId())
                 .map(ReadFunctions::describe)
                 .collect(joining("; "));
+        if (properties.isEmpty()) properties = view.properties().isEmpty() ? "none" : "only id";
         String description = "Conditions that must all hold. Leave it out to match everything.%s Properties: %s.%s"
-                .formatted(
-                        note,
-                        properties.isEmpty() ? view.properties().isEmpty() ? "none" : "only id" : properties,
-                        paths());
+                .formatted(note, properties, paths());
         return ToolArgument.of("filter", listOf(condition), description, false);
     }
 

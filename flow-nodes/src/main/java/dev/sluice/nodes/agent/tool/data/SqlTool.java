@@ -60,7 +60,7 @@ record SqlTool(
             @Key("class") ClassRef objectClass,
 
             @Help(
-                    "Its columns, besides an id that is no personal data. Left out, it is filled in with those that are not marked gdpr.")
+                    "Its columns. It also has id, unless that is personal data. Left out, this is filled in with those that are not marked gdpr.")
             @Nullable
             SelectedProperties properties,
 

@@ -33,7 +33,7 @@ import tools.jackson.databind.JsonNode;
 /** What the tools on a data source share: a selection of properties, and the filter and values that the builder pins. */
 public interface ToolOnDataSource
         extends Tool, KnownFunctions, UsesDataSource, MovesValues, SelectsProperties, Checked {
-    /** @param aliasSecret see {@link ShownIds} */
+    /** @param aliasSecret see {@link IdAliases} */
     record Pinned(
             JsonNode filter,
             JsonNode values,

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param secret what the aliases are made with, and null where it sees the ids
  */
-record ShownIds(@Nullable UUID secret) {
+record IdAliases(@Nullable UUID secret) {
     String of(String id) {
         return aliases().apply(id);
     }
@@ -41,7 +41,8 @@ record ShownIds(@Nullable UUID secret) {
 
     Persist.Outcome of(Persist.Outcome saved) {
         Map<String, String> ids = new LinkedHashMap<>();
-        saved.ids().forEach((before, now) -> ids.put(of(before), of(now)));
+        UnaryOperator<String> aliases = aliases();
+        saved.ids().forEach((before, now) -> ids.put(aliases.apply(before), aliases.apply(now)));
         return new Persist.Outcome(saved.created(), saved.updated(), ids);
     }
 }
