@@ -41,6 +41,10 @@ final class ClassProposal {
     private final DatabaseClient client;
     private final List<TableInfo> tables;
     private final Map<String, TableInfo> byFullName = new HashMap<>();
+
+    /** By a column's name, the tables in which it is a foreign key. */
+    private final Map<String, List<TableInfo>> withForeignKey = new HashMap<>();
+
     private final Schema schema;
 
     /** By a table's full name, the class that the author already has on it. */
@@ -53,6 +57,12 @@ final class ClassProposal {
         this.client = client;
         this.tables = tables;
         tables.forEach(table -> byFullName.put(table.fullName(), table));
+        for (TableInfo table : tables)
+            for (TableInfo.ForeignKey foreign : table.foreignKeys())
+                foreign.columns()
+                        .forEach(column -> withForeignKey
+                                .computeIfAbsent(column, _ -> new ArrayList<>())
+                                .add(table));
         this.schema = schema;
         for (DataClass dataClass : schema.classes()) {
             ExternalTable table = dataClass.definition().table();
@@ -168,7 +178,7 @@ final class ClassProposal {
     }
 
     /**
-     * A foreign key has the values of the column that it leads to, whatever it is called itself.
+     * A foreign key has the values of the column that it leads to, whatever it is called itself. A view has none, so its column is taken for any of that name.
      *
      * @param passed the foreign keys that have led here, as they may go in a circle
      */
@@ -178,12 +188,15 @@ final class ClassProposal {
         if (chosen.isPresent()) return chosen.map(Property::gdpr);
         List<Optional<Property.Gdpr>> marks = new ArrayList<>();
         if (target(table, column).isEmpty()) marks.add(PersonalColumns.mark(table, column));
-        for (TableInfo.ForeignKey foreign : table.foreignKeys()) {
-            String name = foreign.referenceOf(column.name()).orElse(null);
-            if (name == null || !passed.add(foreign)) continue;
-            behind(foreign)
-                    .ifPresent(other -> other.column(name).ifPresent(found -> marks.add(mark(other, found, passed))));
-        }
+        List<TableInfo> sources = table.view() ? withForeignKey.getOrDefault(column.name(), List.of()) : List.of(table);
+        for (TableInfo source : sources)
+            for (TableInfo.ForeignKey foreign : source.foreignKeys()) {
+                String name = foreign.referenceOf(column.name()).orElse(null);
+                if (name == null || !passed.add(foreign)) continue;
+                behind(foreign)
+                        .ifPresent(
+                                other -> other.column(name).ifPresent(found -> marks.add(mark(other, found, passed))));
+            }
         return marks.stream().flatMap(Optional::stream).max(Comparator.naturalOrder());
     }
 

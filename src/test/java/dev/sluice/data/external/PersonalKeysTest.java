@@ -99,6 +99,16 @@ class PersonalKeysTest {
     }
 
     @Test
+    void soIsAViewsColumnThatIsNamedLikeSuchAForeignKey() {
+        database.sql("create view %1$s_spending as select who, spent from %1$s_visit", table);
+        assertThat(TeamDatabase.proposed(database.name(), table + "_spending")
+                        .get(table + "_spending")
+                        .path("properties"))
+                .map(property -> property.path("gdpr").stringValue("none"))
+                .containsExactly("personal", "none");
+    }
+
+    @Test
     void noToolShowsAModelSuchAnIdOrLetsItTestAGuess() {
         apply().ok();
         FakeModel model = FakeModel.that(
