@@ -21,6 +21,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.assertj.core.api.Assertions;
 import org.awaitility.Awaitility;
@@ -113,6 +114,48 @@ class DatabaseScreensTest {
         Assertions.assertThat(model.results().getLast()).contains("email").doesNotContain("@example.com");
         Assertions.assertThat(Documents.each(ADMIN.items("databases/%s/uses".formatted(music.name())), "name"))
                 .contains("Band", "Gig", "ask_" + music.name());
+    }
+
+    @Test
+    void aPersonalKeyIsShownAsSuchAndOnlyATablesClassHasAKey() {
+        shop.sql("""
+                create table guest (email varchar(50) primary key, city varchar(20));
+                create table stay (id $key, booked_by varchar(50) references guest, nights integer)""");
+        screen.visit("data/databases/" + shop.name());
+        tick("guest").check();
+        tick("stay").check();
+        screen.press("Review the classes");
+        screen.sees("personal: booked_by");
+        screen.press("Properties of Guest");
+        assertThat(tick("email")).isDisabled();
+        screen.fits("review-personal-key");
+        screen.press("Save the classes");
+        screen.sees("2 classes are ready");
+
+        Map<String, Integer> keyTicks =
+                Map.of("Guest", 1, App.objectClass("{properties: [{name: 'email', type: 'string'}]}"), 0);
+        keyTicks.forEach((name, count) -> {
+            screen.visit("data?class=" + name);
+            screen.press("Edit class");
+            screen.page
+                    .locator("vaadin-dialog")
+                    .getByText("email", new Locator.GetByTextOptions().setExact(true))
+                    .first()
+                    .click();
+            assertThat(tick("Required")).isVisible();
+            assertThat(tick("Primary key")).hasCount(count);
+            screen.fits("class-with-%d-keys".formatted(count));
+            screen.press("Cancel");
+        });
+
+        TestFlow flow = FakeModel.that(says("Done."))
+                .flow(
+                        "{tools: [{type: 'dataSource', dataSource: 'guests'}]}",
+                        "{dataSources: [{name: 'guests', class: 'Guest'}]}");
+        screen.visit("flows/" + flow.name());
+        screen.page.getByText("Data source · 1 of 2 properties").first().click();
+        screen.sees("Hidden from the agent, and so are this tool's ids");
+        screen.fits("ticks-personal-key");
     }
 
     @Test

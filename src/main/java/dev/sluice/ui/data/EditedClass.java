@@ -23,7 +23,8 @@ final class EditedClass extends UnsavedDocument {
     /** Starts the renamedFrom of a property that is not stored yet. No name can. */
     private static final String NEW = "+";
 
-    private static final Pattern ONLY_EXTERNAL = Pattern.compile(PLACE + "/properties/\\d+/(column|readOnly)");
+    private static final Pattern ONLY_EXTERNAL =
+            Pattern.compile(PLACE + "/properties/\\d+/(column|readOnly|primaryKey)");
     private static final Pattern ONLY_OWN = Pattern.compile(PLACE + "/(file|properties/\\d+/(list|indexed))");
 
     /**
