@@ -27,6 +27,8 @@
     <graal.version>25.5.5.0.3</graal.version>
     <playwright.version>1.64.0</playwright.version>
     <fastexcel.version>0.20.2</fastexcel.version>
+    <commonmark.version>0.33.0</commonmark.version>
+    <openhtmltopdf.version>1.1.31</openhtmltopdf.version>
     <node.platform>linux</node.platform>
     <!-- Tests are short, so they do best without the optimising compiler. Benchmarks set this to nothing. -->
     <test.jit>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms768m</test.jit>
@@ -252,6 +254,37 @@
       <version>${fastexcel.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <version>${fastexcel.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>${commonmark.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-strikethrough</artifactId>
+      <version>${commonmark.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.openhtmltopdf</groupId>
+      <artifactId>openhtmltopdf-pdfbox</artifactId>
+      <version>${openhtmltopdf.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.openhtmltopdf</groupId>
+      <artifactId>openhtmltopdf-rtl-support</artifactId>
+      <version>${openhtmltopdf.version}</version>
+    </dependency>
+    <!-- Only the DejaVu fonts, which PDFs are set in. -->
+    <dependency>
+      <groupId>net.sf.jasperreports</groupId>
+      <artifactId>jasperreports-fonts</artifactId>
+      <version>7.1.1</version>
+    </dependency>
+    <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
     </dependency>
@@ -290,12 +323,6 @@
       <groupId>com.microsoft.playwright</groupId>
       <artifactId>playwright</artifactId>
       <version>${playwright.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.dhatim</groupId>
-      <artifactId>fastexcel</artifactId>
-      <version>${fastexcel.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,4 +1,4 @@
-// Bundles the web components, the theme and the icons into the jar's assets.
+// Bundles the web components, the theme and the icons into the jar's assets, and URL for its JavaScript engine.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
@@ -23,6 +23,16 @@ await build({
   format: "esm",
   target,
   loader: { ".woff2": "file", ".svg": "dataurl" },
+  logLevel: "warning",
+});
+
+await build({
+  entryPoints: ["src/worker/url.ts"],
+  outfile: `${classes}/dev/sluice/script/url.js`,
+  bundle: true,
+  minify: true,
+  format: "iife",
+  banner: { js: "/*! core-js (MIT). */" },
   logLevel: "warning",
 });
 

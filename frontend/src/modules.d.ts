@@ -7,3 +7,11 @@ declare module "*.css" {
 declare module "swagger-ui-dist/swagger-ui-es-bundle.js" {
   export default function explore(options: Record<string, unknown>): unknown;
 }
+
+declare module "core-js-pure/stable/url" {
+  export default URL;
+}
+
+declare module "core-js-pure/stable/url-search-params" {
+  export default URLSearchParams;
+}

@@ -1,4 +1,5 @@
 import type { CompletionSource } from "@codemirror/autocomplete";
+import builtIns from "../../../src/main/resources/dev/sluice/script/built-ins.json" with { type: "json" };
 
 /** Completions.java is the other end. */
 export interface Name {
@@ -10,6 +11,18 @@ const PATH = /[\p{L}\p{N}_$.[\]]*$/u;
 
 function options(names: Name[], apply: (label: string) => string) {
   return names.map((name, at) => ({ ...name, apply: apply(name.label), sortText: String(at).padStart(5, "0") }));
+}
+
+/** JavaScript's and Sluice's own names that go on from the word, one step at a time. They come after the flow's. */
+function builtInOptions(word: string, padding = "") {
+  if (word === "") return [];
+  return Object.entries<{ detail?: string; members?: string[] }>(builtIns)
+    .flatMap(([name, { detail = "", members = [] }]) => [
+      { label: name, detail },
+      ...members.map((member) => ({ label: `${name}.${member}`, detail: "" })),
+    ])
+    .filter(({ label }) => label.startsWith(word) && label !== word && !label.includes(".", word.length))
+    .map((name) => ({ ...name, apply: padding + name.label, boost: -99 }));
 }
 
 /** Inside two braces, completes the names in scope and closes the binding if it is still open. */
@@ -25,7 +38,10 @@ export function completeInBindings(names: () => Name[]): CompletionSource {
     const padding = before.length - word.length === opened + 2 ? " " : "";
     return {
       from: context.pos - word.length,
-      options: options(names(), (label) => (closed ? label : `${padding}${label} }}`)),
+      options: [
+        ...options(names(), (label) => (closed ? label : `${padding}${label} }}`)),
+        ...builtInOptions(word, padding),
+      ],
     };
   };
 }
@@ -36,6 +52,13 @@ export function completeInCode(names: () => Name[]): CompletionSource {
     if (!word || (word.text === "" && !context.explicit)) return null;
     // Only what goes on from the word: Enter at the end of a line must not take a name that is merely like it.
     const fitting = names().filter(({ label }) => label.startsWith(word.text) && label !== word.text);
-    return { from: word.from, options: options(fitting, (label) => label), filter: false };
+    return {
+      from: word.from,
+      options: [
+        ...options(fitting, (label) => label),
+        ...(names().some(({ label }) => label === word.text) ? [] : builtInOptions(word.text)),
+      ],
+      filter: false,
+    };
   };
 }

@@ -76,6 +76,13 @@ function mine(message: Message, { download, sendAgain }: MessageOptions) {
   return [...parts, make("div", "note end", icon("circle-exclamation-point"), "The assistant didn't get this", again)];
 }
 
+function handedOver({ attachments }: Message, { download }: MessageOptions) {
+  const files = attachmentChips(attachments, download);
+  files.classList.add("handed");
+  files.prepend(screenReaderLabel("Assistant sent: "));
+  return files;
+}
+
 // Where no answer says what was done, the steps are all that does.
 const stepsOf = ({ steps, unfinished }: Message) =>
   Object.assign(stepList(steps), { open: !!unfinished && steps.length > 1 });
@@ -91,6 +98,7 @@ function draw(message: Message, answered: boolean, options: MessageOptions) {
     if (answered) head.append(make("span", "note", icon("check"), "Answered"));
     row.append(make("div", "question", head, markdown(text)));
   } else if (text) row.append(screenReaderLabel("Assistant: "), markdown(text));
+  else if (message.attachments.length > 0) row.append(handedOver(message, options));
   if (message.unfinished && !message.notice)
     row.append(make("div", "note", icon("scissors"), "This answer was cut off"));
   if (options.usage && message.usage && message.usage.inputTokens > 0) row.append(cost(message.usage));

@@ -44,3 +44,14 @@ test("code is offered only the names that continue its word", async () => {
   ]);
   assert.equal(await completed(completeInCode, "return |"), null);
 });
+
+test("built-in names are offered once begun, and their members after the dot", async () => {
+  assert.deepEqual(await completed(completeInBindings, "{{ $h|", []), ["{{ $hash", "{{ $hmac"]);
+  assert.deepEqual(await completed(completeInBindings, "{{ Temp|", []), ["{{ Temporal"]);
+  assert.deepEqual(await completed(completeInCode, "return Temporal.Now.i|"), ["return Temporal.Now.instant"]);
+  assert.deepEqual(await completed(completeInCode, "new Intl.N|"), ["new Intl.NumberFormat"]);
+});
+
+test("in code, a whole name of the flow's is not continued by a built-in one", async () => {
+  assert.deepEqual(await completed(completeInCode, "return a|", ["a"]), []);
+});

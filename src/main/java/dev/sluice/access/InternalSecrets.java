@@ -39,7 +39,9 @@ public class InternalSecrets {
         return sql.fetchOptional(SECRETS, named(owner, name)).flatMap(key::open).map(MasterKey.Opened::value);
     }
 
+    /** Others who ask for it wait, whether or not it exists yet, and so does whoever deletes it. */
     public static void lock(DSLContext transaction, UUID owner, String name) {
+        transaction.execute("select pg_advisory_xact_lock(hashtext('secret'), hashtext(?))", owner + name);
         transaction
                 .selectOne()
                 .from(SECRETS)
@@ -62,6 +64,10 @@ public class InternalSecrets {
 
     public static void forgetForAllOwners(DSLContext sql, String name) {
         sql.deleteFrom(SECRETS).where(SECRETS.NAME.eq(MARK + name)).execute();
+    }
+
+    public static void forgetAllStartingWith(DSLContext sql, String start) {
+        sql.deleteFrom(SECRETS).where(SECRETS.NAME.startsWith(MARK + start)).execute();
     }
 
     private static Condition named(UUID owner, String name) {

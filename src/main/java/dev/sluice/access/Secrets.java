@@ -148,18 +148,22 @@ public class Secrets {
         var problems = new Problems();
         if (secret.value().isEmpty() || secret.value().length() > MAX_LENGTH)
             problems.add("/value", "A secret must have 1 to %d characters.".formatted(MAX_LENGTH));
-        if (secret.hosts().size() > MAX_HOSTS)
-            problems.add("/hosts", "A secret can have at most %d hosts.".formatted(MAX_HOSTS));
-        for (int i = 0; i < secret.hosts().size(); i++) {
-            if (!secret.hosts().get(i).matches("[\\w.:\\[\\]-]{1,260}"))
-                problems.add("/hosts/" + i, "This must be a host such as api.example.com, with or without a port.");
-        }
+        checkHosts(secret.hosts(), problems);
         if (personal && secret.hosts().isEmpty())
             problems.add("/hosts", "A personal secret needs hosts, or any flow that you run could send it anywhere.");
         if (personal && !secret.sharedWith().isEmpty())
             problems.add("/sharedWith", "A personal secret can't be shared.");
         Users.checkAudience(secret.sharedWith(), problems);
         problems.throwAs(Failure.VALIDATION);
+    }
+
+    public static void checkHosts(List<String> hosts, Problems problems) {
+        if (hosts.size() > MAX_HOSTS)
+            problems.add("/hosts", "There can be at most %d hosts.".formatted(MAX_HOSTS));
+        for (int i = 0; i < hosts.size(); i++) {
+            if (!hosts.get(i).matches("[\\w.:\\[\\]-]{1,260}"))
+                problems.add("/hosts/" + i, "This must be a host such as api.example.com, with or without a port.");
+        }
     }
 
     public Listed share(User caller, String name, List<String> with) {
@@ -229,7 +233,7 @@ public class Secrets {
                 .toList();
     }
 
-    /** The value as a key for verifying a signature, which sends it nowhere. */
+    /** The value as a key for making or verifying a signature, which sends it nowhere. */
     public byte[] signingKey(String name) {
         return get(TEAM, name).value().getBytes(UTF_8);
     }

@@ -10,12 +10,15 @@ import java.util.Map;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** The secrets, service accounts, MCP servers and databases that flows and classes can name. Each list is read when it is first asked for. */
+/** The secrets, service accounts, connections, MCP servers and databases that flows and classes can name. Each list is read when it is first asked for. */
 public final class UsableResources {
     /** The kind of connection that an MCP server is. */
     public static final String MCP = "mcp";
 
     public static final String DATABASE = "database";
+
+    /** The kind of those that are called connections in flows, and that sign in at an API. */
+    public static final String API = "api";
 
     private final DSLContext sql;
 
@@ -59,6 +62,10 @@ public final class UsableResources {
         return connectionsFor(author, MCP);
     }
 
+    public List<String> apiConnectionsFor(User author) {
+        return connectionsFor(author, API);
+    }
+
     public List<String> databasesFor(User author) {
         return connectionsFor(author, DATABASE);
     }
@@ -84,7 +91,7 @@ public final class UsableResources {
                 .toList();
     }
 
-    /** Whether the author may make a flow use that account at an MCP server. Only its owner or an admin may pin a personal account (@name). */
+    /** Whether the author may make a flow use that account at an MCP server or a connection. Only its owner or an admin may pin a personal account (@name). */
     public static boolean mayPin(User author, String account) {
         return !account.startsWith("@") || author.isAmong(List.of(account));
     }

@@ -1,9 +1,11 @@
 package dev.sluice.api;
+import dev.sluice.connect.Connection;
+import dev.sluice.connect.Connections;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
-import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpServer;
@@ -25,10 +27,49 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 
-/** MCP servers, accounts at them, and the search provider. */
+/** Connections to APIs, MCP servers, accounts at both, and the search provider. */
 @RestController
 @RequestMapping("/api/v1")
-record ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts, WebSearch search) {
+record ConnectionRoutes(Connections connections, McpServers servers, McpClient mcp, Accounts accounts, WebSearch search) {
+    @Doc("The connections that you may build on or have an account at")
+    @GetMapping("/connections")
+    Page<Connections.Listed> connections(User caller, Paging paging) {
+        return paging.slice(connections.list(caller));
+    }
+
+    @Doc("One connection, without its secrets")
+    @GetMapping("/connections/{name}")
+    Connections.Listed connection(User caller, @PathVariable String name) {
+        return connections.get(caller, name);
+    }
+
+    @Doc("Keeps a way to sign in at an API, or changes the one of that name. A new host, provider or scope disconnects its accounts")
+    @PutMapping("/connections/{name}")
+    Connections.Listed putConnection(User caller, @PathVariable String name, @Body Connection connection) {
+        return connections.put(caller, name, connection);
+    }
+
+    @Doc("Has a connection that signs in by itself get a new token, and says why if it gets none")
+    @PostMapping("/connections/{name}/test")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void testConnection(User caller, @PathVariable String name) throws InterruptedException {
+        connections.test(caller, name);
+    }
+
+    @Doc("Deletes a connection, and all accounts at it")
+    @DeleteMapping("/connections/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteConnection(User caller, @PathVariable String name) {
+        connections.delete(caller, name);
+    }
+
+    @Doc(value = "Forgets your account at a connection", query = "team: true forgets the team's")
+    @DeleteMapping("/connections/{name}/account")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void disconnectFromConnection(User caller, @PathVariable String name, HttpServletRequest request) {
+        accounts.disconnect(caller, connections.oauth(connections.get(caller, name).name()), JsonBodies.flag("team", false, request));
+    }
+
     @Doc("The MCP servers that you may build on or have an account at")
     @GetMapping("/mcp-servers")
     Page<McpServers.Listed> list(User caller, Paging paging) {
@@ -56,14 +97,14 @@ record ConnectionRoutes(McpServers servers, McpClient mcp, McpAccounts accounts,
         return paging.slice(mcp.show(
                 caller,
                 new McpTarget.Connected(
-                        name, JsonBodies.flag("team", false, request) ? McpTarget.TEAM : McpTarget.CALLER)));
+                        name, JsonBodies.flag("team", false, request) ? Accounts.TEAM : Accounts.CALLER)));
     }
 
     @Doc(value = "Forgets your account at an MCP server", query = "team: true forgets the team's")
     @DeleteMapping("/mcp-servers/{name}/account")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void disconnect(User caller, @PathVariable String name, HttpServletRequest request) {
-        accounts.disconnect(caller, servers.get(name), JsonBodies.flag("team", false, request));
+        accounts.disconnect(caller, servers.oauth(servers.get(name)), JsonBodies.flag("team", false, request));
     }
 
     @Doc("The provider that agents search the web through")

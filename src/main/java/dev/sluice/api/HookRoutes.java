@@ -1,4 +1,5 @@
 package dev.sluice.api;
+import dev.sluice.data.DataGate;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -37,7 +38,7 @@ import org.springframework.web.util.UriUtils;
 
 /** The endpoints of flows' HTTP triggers. */
 @RestController
-record HookRoutes(Hooks hooks, Settings settings) {
+record HookRoutes(Hooks hooks, DataGate data, Settings settings) {
     private static final String PREFIX = "/hooks/";
 
     @Doc(value = "Each is in its own flow's description", listed = false)
@@ -50,17 +51,14 @@ record HookRoutes(Hooks hooks, Settings settings) {
         }
     }
 
-    private static void answer(RunHandle handle, HttpServletResponse response)
+    private void answer(RunHandle handle, HttpServletResponse response)
             throws IOException, InterruptedException {
         response.setHeader(JsonBodies.RUN_ID, handle.id().toString());
         RunHandle.Answer answer = handle.answer();
         Event.Responded early = answer.response();
         if (early != null) {
+            Bytes body = body(early);
             early.headers().forEach(response::setHeader);
-            // These two statuses have no body, whatever the flow gave.
-            String text = early.status() == 204 || early.status() == 304 ? "" : early.body();
-            Memory.take(3 * Sizes.characters(text));
-            byte[] body = text.getBytes(UTF_8);
             JsonBodies.send(
                     early.status(),
                     requireNonNullElse(response.getContentType(), MediaType.TEXT_PLAIN_VALUE),
@@ -90,6 +88,14 @@ record HookRoutes(Hooks hooks, Settings settings) {
             // The cause is only for those who can read the run, and this caller may be anyone.
             default -> ProblemResponses.send(500, run.status().toString(), forAnyone(thrown), List.of(), response);
         }
+    }
+
+    private Bytes body(Event.Responded response) {
+        // These two statuses have no body, whatever the flow gave.
+        if (response.status() == 204 || response.status() == 304) return Bytes.of("");
+        if (response.file() != null) return data.copyOfStaged(response.file());
+        Memory.take(3 * Sizes.characters(response.body()));
+        return Bytes.of(response.body());
     }
 
     /** A limit's message may quote the flow or its data, so only its kind is told. */

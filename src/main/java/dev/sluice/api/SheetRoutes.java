@@ -1,11 +1,12 @@
 package dev.sluice.api;
+import dev.sluice.value.shape.Default;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.sheet.CsvExport;
+import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.ImportPreview;
 import dev.sluice.data.sheet.ImportResult;
@@ -36,6 +37,8 @@ import tools.jackson.databind.node.ObjectNode;
 @SchemaName("ObjectRoutes")
 @RequestMapping("/api/v1/classes/{name}")
 record SheetRoutes(DataGate data, Catalog catalog) {
+    record ExportOptions(@Default("csv") SheetExport.Format format) {}
+
     private DirectObjects objects(User caller, String name) {
         return data.directly(caller, catalog.snapshot().schema(), name);
     }
@@ -91,10 +94,11 @@ record SheetRoutes(DataGate data, Catalog catalog) {
     }
 
     @Doc(
-            value = "A class's objects as CSV, which imports again unchanged",
+            value = "A class's objects as CSV, which imports again unchanged, or as a workbook",
             answer = "text/csv",
             query = {
-                "filter: A filter, as JSON",
+                "format: csv, which is the default, or xlsx",
+"filter: A filter, as JSON",
                 "sort: A sort, as JSON",
                 "fullText: Words, or their starts, that searchable properties must have",
                 "matchBy: For a reference, the unique property to name its object by, or id, as JSON"
@@ -105,9 +109,9 @@ record SheetRoutes(DataGate data, Catalog catalog) {
         DirectObjects objects = objects(caller, name);
         JsonNode matchBy = ObjectRoutes.inQuery("matchBy", "{}", request);
         ImportHints hints = Shapes.read(ImportHints.class, Json.object().set("matchBy", matchBy));
-        Bytes csv =
-                BufferedDownload.of(out -> CsvExport.to(out, objects, ObjectRoutes.criteria(request), hints.matchBy()));
-        JsonBodies.asDownload(name + ".csv", response);
-        JsonBodies.send(200, "text/csv;charset=UTF-8", csv, response);
+        SheetExport.Format format = Shapes.read(ExportOptions.class, JsonBodies.query(request).retain("format")).format();
+        Bytes file = BufferedDownload.of(out -> SheetExport.to(out, format, objects, ObjectRoutes.criteria(request), hints.matchBy()));
+        JsonBodies.asDownload(name + "." + format, response);
+        JsonBodies.send(200, format.mediaType, file, response);
     }
 }

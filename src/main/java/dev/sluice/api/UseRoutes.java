@@ -39,6 +39,12 @@ record UseRoutes(Uses uses) {
         return paging.slice(uses.of(caller, new Resource.Server(name)));
     }
 
+    @Doc("What uses a connection, and who has an account there")
+    @GetMapping("/connections/{name}/uses")
+    Page<Use> ofConnection(User caller, @PathVariable String name, Paging paging) {
+        return paging.slice(uses.of(caller, new Resource.ApiConnection(name)));
+    }
+
     @Doc("What uses a model")
     @GetMapping("/models/{name}/uses")
     Page<Use> ofModel(User caller, @PathVariable String name, Paging paging) {

@@ -26,8 +26,6 @@ import org.springframework.stereotype.Service;
 public class Uploads {
     private static final int MAX_FILE_MB = 10;
     private static final int MAX_AUDIO_MB = 25;
-    private static final int MAX_FILES = 50;
-    private static final int MAX_MB_IN_ALL = 50;
     private static final Pattern READABLE =
             Pattern.compile("image/(png|jpeg|gif|webp)|text/.+|application/(pdf|json|xml|yaml)(;.*)?"
                     + "|application/vnd\\.openxmlformats-officedocument\\.\\w+\\.(document|sheet|presentation)");
@@ -70,20 +68,7 @@ public class Uploads {
                 file.content().size());
         try (var _ = LongWork.awaitTurnToStore(attachment.size())) {
             stores.database()
-                    .transaction(sql -> stores.change(sql, opened.conversation, conversation -> {
-                        Conversation after = conversation.withFile(attachment);
-                        if (after.files().size() > MAX_FILES
-                                || after.files().stream()
-                                                .mapToLong(ChatContext.Attachment::size)
-                                                .sum()
-                                        > MAX_MB_IN_ALL << 20)
-                            throw new Failure(
-                                    Failure.TOO_LARGE,
-                                    "A conversation can have at most %d attachments, of %d MB in all."
-                                            .formatted(MAX_FILES, MAX_MB_IN_ALL));
-                        stores.of(conversation).putFile(sql, conversation, attachment.id(), file.content());
-                        return after;
-                    }));
+                    .transaction(sql -> stores.change(sql, opened.conversation, conversation -> stores.attach(sql, conversation, attachment, file.content())));
         }
         return attachment;
     }

@@ -1,72 +1,234 @@
 package dev.sluice.connect;
-
-import static dev.sluice.server.jooq.Tables.CONNECTIONS;
-
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.sluice.access.Audit;
-import dev.sluice.access.User;
-import dev.sluice.server.Cluster;
-import dev.sluice.server.Database;
-import dev.sluice.server.jooq.tables.records.ConnectionsRecord;
-import dev.sluice.value.Json;
-import dev.sluice.value.shape.ShapeReader;
-import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.Consumer;
-import org.jooq.DSLContext;
-import org.jspecify.annotations.Nullable;
-import org.springframework.stereotype.Component;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import dev.sluice.value.Ids;
 import tools.jackson.databind.JsonNode;
+import dev.sluice.outbound.Network;
+import dev.sluice.value.Authority;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Cache;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.List;
+import dev.sluice.value.Failure;
+import dev.sluice.outbound.KnownCredentials;
+import dev.sluice.access.Secrets;
+import java.util.SortedMap;
+import dev.sluice.value.Names;
+import dev.sluice.value.Named;
+import dev.sluice.server.Database;
+import java.net.URI;
+import dev.sluice.value.shape.Shapes;
+import dev.sluice.access.InternalSecrets;
+import java.util.Optional;
+import org.springframework.stereotype.Service;
+import dev.sluice.value.SchemaName;
+import org.jspecify.annotations.Nullable;
+import dev.sluice.access.UsableResources;
+import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.value.Json;
+import dev.sluice.access.User;
 
-/** The stored connections (MCP servers, databases and the search provider), cached on every server. */
-@Component
-public class Connections {
-    private final Cluster cluster;
-    private final LoadingCache<String, SortedMap<String, JsonNode>> byKind;
+/** The ways to sign in at APIs that admins have set up. They belong to the installation, and are in no bundle. */
+@Service
+public class Connections implements KnownCredentials {
+    private static final int MAX_CONNECTIONS = 500;
 
-    Connections(Database database, Cluster cluster) {
-        this.cluster = cluster;
-        byKind = Caffeine.newBuilder()
-                .build(kind -> new TreeMap<>(database.sql()
-                        .selectFrom(CONNECTIONS)
-                        .where(CONNECTIONS.KIND.eq(kind))
-                        .fetchMap(CONNECTIONS.NAME, row -> Database.json(row.getDefinition()))));
-        cluster.onChange(Cluster.Topic.ACCESS, byKind::invalidateAll);
-    }
+    // What is stored has these two ids, which are in the names of its secrets and of its tokens. So a server that has not yet heard of
+    // a change can't pair new secrets with old hosts, and a renewal that is under way can't leave old tokens for new ones.
+    private static final String REVISION = "revision";
+    private static final String ACCOUNTS = "accounts";
 
-    public SortedMap<String, JsonNode> of(String kind) {
-        return byKind.get(kind);
-    }
-
-    /** A message that it is out of service, if its stored definition can't be read. */
-    Optional<String> trouble(String kind, String name, Class<?> type, String subject) {
-        var reader = new ShapeReader();
-        Optional.ofNullable(of(kind).get(name)).ifPresent(json -> reader.read(type, json));
-        return reader.problems().list().stream()
-                .findFirst()
-                .map(problem ->
-                        "%s is out of service, as what is stored of it can't be read at %s. An admin can save it again under Settings, Connections."
-                                .formatted(subject, Json.quoted(problem.path())));
-    }
+    /** A secret is kept only while these stay, as it was given for them. */
+    private static final List<String> RECEIVER = List.of("type", "grant", "tokenUrl", "clientId", "accessKeyId");
 
     /**
-     * @param definition null to delete it
-     * @param also is done in the same transaction
+     * @param definition its settings without their secrets, for admins only
+     * @param own whether the caller has connected an account
+     * @param connectUrl set if people sign in there
      */
-    public void set(User admin, String kind, String name, @Nullable JsonNode definition, Consumer<DSLContext> also) {
-        cluster.change(Cluster.Topic.ACCESS, sql -> {
-            also.accept(sql);
-            if (definition == null) {
-                sql.deleteFrom(CONNECTIONS)
-                        .where(CONNECTIONS.KIND.eq(kind), CONNECTIONS.NAME.eq(name))
-                        .execute();
-                return Audit.add(sql, admin.name(), Audit.Action.CONNECTION_DELETED, name, "");
-            }
-            var row = new ConnectionsRecord(kind, name, Database.json(definition));
-            sql.insertInto(CONNECTIONS).set(row).onDuplicateKeyUpdate().set(row).execute();
-            return Audit.add(sql, admin.name(), Audit.Action.CONNECTION_SET, name, Json.text(definition));
+    @SchemaName("ListedConnection")
+    public record Listed(
+            String name,
+            String type,
+            List<String> hosts,
+            @Nullable JsonNode definition,
+            boolean own,
+            boolean team,
+            @Nullable String connectUrl,
+            @Nullable String trouble)
+            implements Named {}
+
+    /** @param oauth set if its requests need tokens */
+    record Opened(Connection connection, @Nullable ConnectionOAuth oauth) {}
+
+    private final Database database;
+    private final StoredConnections stored;
+    private final InternalSecrets secrets;
+    private final Accounts accounts;
+    private final Network network;
+
+    /** By {@link #secretsName}. */
+    private final Cache<String, Optional<JsonNode>> unsealed = Caffeine.newBuilder().maximumSize(MAX_CONNECTIONS).build();
+
+    Connections(Database database, StoredConnections stored, InternalSecrets secrets, Accounts accounts, Network network) {
+        this.database = database;
+        this.stored = stored;
+        this.secrets = secrets;
+        this.accounts = accounts;
+        this.network = network;
+    }
+
+    private SortedMap<String, JsonNode> definitions() {
+        return stored.of(UsableResources.API);
+    }
+
+    private static String prefix(String name) {
+        return "connection/%s/".formatted(name);
+    }
+
+    private static String secretsName(String name, JsonNode definition) {
+        return prefix(name) + definition.path(REVISION).stringValue("");
+    }
+
+    private static String tokensName(String name, JsonNode definition) {
+        return prefix(name) + "tokens/" + definition.path(ACCOUNTS).stringValue("");
+    }
+
+    private Optional<JsonNode> sealed(String name, JsonNode definition) {
+        return unsealed.get(secretsName(name, definition), key -> secrets.get(database.sql(), Secrets.TEAM, key).map(Json::read));
+    }
+
+    private static ObjectNode settings(JsonNode definition) {
+        return Json.copy(definition).without(List.of(REVISION, ACCOUNTS));
+    }
+
+    /** With its secrets, for a request. */
+    Opened open(String name) {
+        JsonNode definition = definitions().get(name);
+        if (definition == null)
+            throw Failure.configuration("There is no connection %s. An admin can add it under Settings, Connections.".formatted(name));
+        JsonNode whole = settings(definition).setAll(sealed(name, definition)
+                .orElseThrow(() -> Failure.configuration(
+                        "The connection %s was stored under another SLUICE_SECRET_KEY. Restore that key, or give its secrets again.".formatted(name)))
+                .asObject());
+        Connection connection = Shapes.read(Connection.class, whole);
+        return new Opened(
+                connection,
+                connection.method() instanceof SignInMethod.OAuth2 oauth
+                        ? new ConnectionOAuth(name, tokensName(name, definition), oauth, network, () -> definition.equals(definitions().get(name)))
+                        : null);
+    }
+
+    /** For its accounts. */
+    public OAuthService oauth(String name) {
+        if (!definitions().containsKey(name)) throw Failure.notFound("connection", name);
+        return Optional.ofNullable(open(name).oauth())
+                .orElseThrow(() -> Failure.conflict("The connection %s has no accounts.".formatted(name)));
+    }
+
+    @Override
+    public List<String> knownAt(URI address) {
+        var to = Authority.of(address);
+        return definitions().entrySet().stream()
+                .filter(one -> Secrets.allows(texts(one.getValue(), "hosts"), to))
+                .flatMap(one -> Failure.attempt(() -> open(one.getKey())).stream())
+                .flatMap(opened -> Stream.concat(
+ opened.connection().method().credentials().stream().flatMap(sent -> sent.secrets().stream()),
+ Stream.ofNullable(opened.oauth()).flatMap(service -> accounts.teamsToken(service).stream())))
+                .toList();
+    }
+
+    private static List<String> texts(JsonNode definition, String key) {
+        return definition.path(key).valueStream().map(Json::spliced).toList();
+    }
+
+    /** Those that the caller may use in flows or has an account at. */
+    public List<Listed> list(User caller) {
+        return definitions().keySet().stream().flatMap(name -> find(caller, name).stream()).toList();
+    }
+
+    public Listed get(User caller, String name) {
+        return find(caller, name).orElseThrow(() -> Failure.notFound("connection", name));
+    }
+
+    private Optional<Listed> find(User caller, String name) {
+        JsonNode definition = definitions().get(name);
+        if (definition == null) return Optional.empty();
+        Optional<ConnectionOAuth> oauth = Optional.empty();
+        String trouble = null;
+        try {
+            oauth = Optional.ofNullable(open(name).oauth()).filter(ConnectionOAuth::hasAccounts);
+        } catch (Failure failure) {
+            trouble = failure.getMessage();
+        }
+        return Optional.of(new Listed(
+                        name,
+                        definition.path("type").stringValue(""),
+                        texts(definition, "hosts"),
+                        caller.isAdmin() ? settings(definition) : null,
+                        oauth.filter(service -> accounts.exists(service, caller.id())).isPresent(),
+                        oauth.filter(service -> accounts.exists(service, Secrets.TEAM)).isPresent(),
+                        oauth.map(accounts::link).orElse(null),
+                        trouble))
+                .filter(listed -> listed.own() || caller.isAmong(texts(definition, "sharedWith")));
+    }
+
+    public Listed put(User caller, String name, Connection given) {
+        caller.requireAdmin("set up a connection");
+        Names.require(name);
+        JsonNode old = definitions().getOrDefault(name, Json.object());
+        if (old.isEmpty() && definitions().size() >= MAX_CONNECTIONS)
+            throw Failure.limit("There can be at most %d connections.".formatted(MAX_CONNECTIONS));
+        ObjectNode definition = written(given);
+        boolean isSameReceiver = texts(old, "hosts").containsAll(given.hosts())
+                && Json.copy(old).retain(RECEIVER).equals(Json.copy(definition).retain(RECEIVER));
+        JsonNode oldSecrets = sealed(name, old).orElse(Json.object());
+        if (isSameReceiver) Json.copy(oldSecrets).retain(given.method().secretKeys()).forEachEntry(definition::putIfAbsent);
+        Connection connection = Shapes.read(Connection.class, definition);
+        connection.check();
+        // Where a password is left out, the username would be taken for a key, and the password lost without a word.
+        if (!definition.has("password") && old.has("username") && connection.method() instanceof SignInMethod.Basic)
+            throw Failure.validationAt("/password", "Give the password again, as a host has been added.");
+        JsonNode sealed = Json.copy(definition).retain(connection.method().secretKeys());
+        definition.remove(connection.method().secretKeys());
+        // People gave their tokens for these hosts and scopes. Sluice's own token is for this very secret, too.
+        boolean keepsAccounts = isSameReceiver
+                && signIn(old).equals(signIn(definition))
+                && (sealed.equals(oldSecrets) || definition.has("authorizationUrl"));
+        definition.put(REVISION, Ids.at(Ids.now()).toString());
+        definition.set(ACCOUNTS, keepsAccounts ? old.get(ACCOUNTS) : definition.get(REVISION));
+        stored.set(caller, UsableResources.API, name, definition, sql -> {
+            if (keepsAccounts) InternalSecrets.forget(sql, Secrets.TEAM, secretsName(name, old));
+            else InternalSecrets.forgetAllStartingWith(sql, prefix(name));
+            secrets.put(sql, Secrets.TEAM, secretsName(name, definition), Json.text(sealed));
         });
+        return get(caller, name);
+    }
+
+    private static ObjectNode written(Connection given) {
+        SignInMethod method = given.method() instanceof SignInMethod.OAuth2 oauth ? oauth.completed() : given.method();
+        return ShapeWriter.write(new Connection(method, given.hosts(), given.sharedWith())).asObject();
+    }
+
+    private static JsonNode signIn(JsonNode definition) {
+        return settings(definition).without(List.of("hosts", "sharedWith"));
+    }
+
+    /** Gets a token now, where Sluice signs in by itself, so that a wrong setting shows before a run needs it. */
+    public void test(User caller, String name) throws InterruptedException {
+        caller.requireAdmin("test a connection");
+        OAuthService service = open(get(caller, name).name()).oauth();
+        if (service == null || service.hasAccounts())
+            throw Failure.conflict("Only a connection that gets tokens by itself can be tested. Try %s in a request.".formatted(name));
+        try {
+            var _ = accounts.token(service, Accounts.TEAM, caller.id(), accounts.teamsToken(service).orElse(""));
+        } catch (Failure refused) {
+            throw Failure.validation(refused.getMessage());
+        }
+    }
+
+    public void delete(User caller, String name) {
+        caller.requireAdmin("delete a connection");
+        stored.set(caller, UsableResources.API, get(caller, name).name(), null, sql -> InternalSecrets.forgetAllStartingWith(sql, prefix(name)));
     }
 }

@@ -1,4 +1,5 @@
 package dev.sluice.connect;
+import dev.sluice.access.ConnectionRef;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -22,6 +23,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.MemoryRefusal;
 import java.io.IOException;
+import dev.sluice.connect.SignedInRequests.NoAccount;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
@@ -47,16 +49,11 @@ public class McpClient {
 
     private record Key(UUID run, UUID caller, McpTarget target) {}
 
-    /** The owner of the account has none, or its provider has withdrawn it. */
-    private static final class NoAccount extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-    }
-
     private final Network network;
     private final McpServers servers;
-    private final McpAccounts accounts;
+    private final Accounts accounts;
     private final LocalMcpServers localServers;
-    private final Users users;
+    private final SignedInRequests signedIn;
 
     /** Marks the secrets in calls that are under way. The SDK serialises the messages, so the secrets' places are found again by their markers. */
     private final SecretMarkers markers = new SecretMarkers();
@@ -70,12 +67,12 @@ public class McpClient {
                             .forEach(session -> session.closing().run()))
             .build();
 
-    McpClient(Network network, McpServers servers, McpAccounts accounts, LocalMcpServers localServers, Users users) {
+    McpClient(Network network, McpServers servers, Accounts accounts, LocalMcpServers localServers, SignedInRequests signedIn) {
         this.network = network;
         this.servers = servers;
         this.accounts = accounts;
         this.localServers = localServers;
-        this.users = users;
+        this.signedIn = signedIn;
     }
 
     /** Lists a server's tools outside a run, for a builder or for an admin who is testing the connection. */
@@ -99,8 +96,8 @@ public class McpClient {
 
         try {
             return new Listing(using(new Key(run, caller.id(), target), true, McpSession::tools), null);
-        } catch (NoAccount _) {
-            return new Listing(List.of(), howToConnect(caller, target));
+        } catch (NoAccount none) {
+            return new Listing(List.of(), howToConnect(none, caller, target));
         }
     }
 
@@ -115,8 +112,8 @@ public class McpClient {
         JsonNode marked = markers.mark(input, secrets);
         try {
             return using(new Key(run, caller.id(), target), false, session -> session.call(tool, marked));
-        } catch (NoAccount _) {
-            throw Failure.permission(howToConnect(caller, target));
+        } catch (NoAccount none) {
+            throw Failure.permission(howToConnect(none, caller, target));
         } finally {
             markers.forget(marked);
         }
@@ -131,21 +128,8 @@ public class McpClient {
         return byRun.get(key.run(), _ -> new ConcurrentHashMap<>());
     }
 
-    /** The message that tells the caller how to connect. Throws if the missing account is not one that they can connect. */
-    private String howToConnect(User caller, McpTarget target) {
-        String account = ((McpTarget.Connected) target).account();
-        if (!account.equals(McpTarget.CALLER))
-            throw Failure.configuration("%s account at %s is not connected."
-                    .formatted(account.equals(McpTarget.TEAM) ? "The team's" : "The pinned", target.name()));
-        if (caller.service()
-                || users.find(caller.name())
-                        .filter(user -> user.id().equals(caller.id()))
-                        .isEmpty())
-            throw Failure.configuration(
-                    "%s needs the caller's own account, and this caller can't sign in to connect one. Use the team's, or pin one."
-                            .formatted(target.name()));
-        return "%s has not connected an account at %s. To connect one, open %s"
-                .formatted(caller.name(), target.name(), accounts.link(servers.get(target.name())));
+    private String howToConnect(NoAccount none, User caller, McpTarget target) {
+        return accounts.howToConnect(none.service, ((McpTarget.Connected) target).account(), caller);
     }
 
     private <T> T using(Key key, boolean isHarmless, Function<McpSession, T> work) throws InterruptedException {
@@ -247,40 +231,28 @@ public class McpClient {
                                         server.address(),
                                         Map.of(header, new HttpValue.Secret(Secrets.TEAM, secret.name(), prefix))),
                                 reading);
-                    case McpServer.Credentials.OAuth _ ->
-                        asAccount(key, server, credentials -> request.apply(server.address(), credentials), reading);
+                    case McpServer.Credentials.OAuth _ -> asAccount(key, server, request.apply(server.address(), Map.of()), reading);
+                    case McpServer.Credentials.Through(ConnectionRef connection) ->
+                        signedIn.through(
+                                connection.name(),
+                                ((McpTarget.Connected) key.target()).account(),
+                                key.caller(),
+                                request.apply(server.address(), Map.of()),
+                                reading,
+                                network::sendTrustedForFlow);
                 };
             }
         };
     }
 
-    /** A token may be withdrawn before it expires, so one that is turned down is renewed once. */
-    private <T> T asAccount(
-            Key key,
-            McpServer server,
-            Function<Map<String, HttpValue>, HttpRequest> request,
-            Network.Reading<T> reading)
-            throws IOException, InterruptedException {
-        String account = ((McpTarget.Connected) key.target()).account();
-        UUID owner = switch (account) {
-            case McpTarget.CALLER -> key.caller();
-            case McpTarget.TEAM -> Secrets.TEAM;
-            default ->
-                users.find(account.substring(1))
-                        .filter(User::active)
-                        .orElseThrow(NoAccount::new)
-                        .id();
-        };
-        for (String refused = ""; ; ) {
-            String token = accounts.token(server, owner, refused).orElseThrow(NoAccount::new);
-            try {
-                return network.sendTrustedForFlow(
-                        request.apply(Map.of("Authorization", new HttpValue.Unsaved(token, "Bearer "))), reading);
-            } catch (McpTransport.Refused e) {
-                if (e.status != 401) throw e;
-                if (!refused.isEmpty()) throw new NoAccount();
-                refused = token;
-            }
+    /** A server that turns down a renewed token too has withdrawn the account. */
+    private <T> T asAccount(Key key, McpServer server, HttpRequest request, Network.Reading<T> reading) throws IOException, InterruptedException {
+        OAuthService service = servers.oauth(server);
+        try {
+            return signedIn.withToken(
+                    service, ((McpTarget.Connected) key.target()).account(), key.caller(), request, reading, network::sendTrustedForFlow);
+        } catch (McpTransport.Refused e) {
+            throw e.status == 401 ? new NoAccount(service) : e;
         }
     }
 }

@@ -1,4 +1,5 @@
 package dev.sluice.connect;
+import dev.sluice.access.ConnectionRef;
 
 import static java.util.Objects.requireNonNull;
 
@@ -63,6 +64,9 @@ public record McpServer(
                 @Help("Left out, those that the server asks for.")
                 List<String> scopes)
                 implements Credentials {}
+
+        @Kind(name = "connection", label = "A connection", icon = "key-square", help = "It signs in as one of the API connections does.")
+        record Through(@Help("Its hosts must have this server's.") ConnectionRef connection) implements Credentials {}
     }
 
     public boolean usesOAuth() {

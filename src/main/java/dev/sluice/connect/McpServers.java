@@ -1,4 +1,9 @@
 package dev.sluice.connect;
+import dev.sluice.access.InternalSecrets;
+import dev.sluice.outbound.Network;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.time.Duration;
+import com.github.benmanes.caffeine.cache.Cache;
 
 import dev.sluice.access.Secrets;
 import dev.sluice.access.UsableResources;
@@ -30,14 +35,25 @@ public class McpServers {
             @Nullable String connectUrl,
             @Nullable String trouble) {}
 
-    private final Connections connections;
-    private final McpAccounts accounts;
+    private final StoredConnections connections;
+    private final Accounts accounts;
     private final LocalMcpServers localServers;
 
-    McpServers(Connections connections, McpAccounts accounts, LocalMcpServers localServers) {
+    private final Network network;
+    private final Secrets secrets;
+    private final Cache<List<Object>, OAuthClient> registered = Caffeine.newBuilder().maximumSize(1_000).expireAfterWrite(Duration.ofMinutes(10)).build();
+
+    McpServers(StoredConnections connections, Accounts accounts, LocalMcpServers localServers, Network network, Secrets secrets) {
         this.connections = connections;
         this.accounts = accounts;
         this.localServers = localServers;
+        this.network = network;
+        this.secrets = secrets;
+    }
+
+    /** For its accounts. */
+    public OAuthService oauth(McpServer server) {
+        return new McpOAuth(server, network, secrets, connections, registered);
     }
 
     public Set<String> programs() {
@@ -73,7 +89,7 @@ public class McpServers {
     public List<Listed> list(User caller) {
         return connections.of(UsableResources.MCP).keySet().stream()
                 .map(this::asFarAsReadable)
-                .filter(server -> caller.isAmong(server.sharedWith()) || accounts.exists(server, caller.id()))
+                .filter(server -> caller.isAmong(server.sharedWith()) || accounts.exists(oauth(server), caller.id()))
                 .map(server -> listed(caller, server))
                 .toList();
     }
@@ -83,9 +99,9 @@ public class McpServers {
                 server.name(),
                 caller.isAdmin() ? ShapeWriter.write(server) : null,
                 server.usesOAuth(),
-                accounts.exists(server, caller.id()),
-                accounts.exists(server, Secrets.TEAM),
-                server.usesOAuth() ? accounts.link(server) : null,
+                accounts.exists(oauth(server), caller.id()),
+                accounts.exists(oauth(server), Secrets.TEAM),
+                server.usesOAuth() ? accounts.link(oauth(server)) : null,
                 trouble(server.name()).orElse(null));
     }
 
@@ -101,7 +117,7 @@ public class McpServers {
                 .isPresent();
         // People gave their tokens to one address, so a new address or new credentials drop all accounts.
         connections.set(caller, UsableResources.MCP, server.name(), ShapeWriter.write(server), sql -> {
-            if (!keepsAccounts) McpAccounts.dropAll(sql, server);
+            if (!keepsAccounts) InternalSecrets.forgetForAllOwners(sql, oauth(server).tokensName());
         });
         return listed(caller, server);
     }
@@ -109,6 +125,6 @@ public class McpServers {
     public void delete(User caller, String name) {
         caller.requireAdmin("delete an MCP server");
         McpServer server = asFarAsReadable(name);
-        connections.set(caller, UsableResources.MCP, name, null, sql -> McpAccounts.dropAll(sql, server));
+        connections.set(caller, UsableResources.MCP, name, null, sql -> InternalSecrets.forgetForAllOwners(sql, oauth(server).tokensName()));
     }
 }

@@ -11,9 +11,7 @@ public sealed interface McpTarget {
     /** A server whose URL is in the flow, and is checked like any URL that a flow calls. */
     record ByUrl(String name, URI url, Map<String, HttpValue> headers) implements McpTarget {}
 
-    /** @param account whose OAuth account to use: {@link #CALLER}, {@link #TEAM}, or a user's name with @ in front */
+    /** @param account whose OAuth account to use: {@link Accounts#CALLER}, {@link Accounts#TEAM}, or a user's name with @ in front */
     record Connected(String name, String account) implements McpTarget {}
 
-    String CALLER = "caller";
-    String TEAM = "team";
 }

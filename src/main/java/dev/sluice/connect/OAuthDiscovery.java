@@ -1,4 +1,5 @@
 package dev.sluice.connect;
+import tools.jackson.databind.node.ObjectNode;
 
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Json;
@@ -11,14 +12,23 @@ import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /**
- * What an MCP server and its OAuth provider say of themselves, and what a sign-in there must ask for.
+ * What an OAuth provider and an MCP server behind it say of themselves, and what a sign-in there must ask for.
  *
  * @param metadata the provider's (RFC 8414)
- * @param resource what the MCP server calls itself
+ * @param resource what the MCP server calls itself, or empty
  * @param needed the scopes that the admin or else the server names
  */
 record OAuthDiscovery(JsonNode metadata, String resource, List<String> needed) {
     static final String OFFLINE = "offline_access";
+
+    /** For a provider of which only the address to sign in at is known. */
+    static OAuthDiscovery undescribed(String authorizationUrl, List<String> scopes) {
+        ObjectNode metadata = Json.object().put("authorization_endpoint", authorizationUrl);
+        var provider = new OAuthDiscovery(metadata, "", scopes);
+        // Entra ID gives no refresh token without it, and a provider that doesn't know it may refuse the sign-in.
+        if (provider.isEntra()) metadata.putArray("scopes_supported").add(OFFLINE);
+        return provider;
+    }
 
     URI endpoint(String name) {
         return HttpRequest.url(metadata.path(name + "_endpoint").stringValue(""));
@@ -56,7 +66,7 @@ record OAuthDiscovery(JsonNode metadata, String resource, List<String> needed) {
     /** Those that are needed, and the one for a refresh token where the provider has it. */
     List<String> scopes() {
         Set<String> scopes = new LinkedHashSet<>(needed);
-        if (isEntra() && scopes.isEmpty()) scopes.add(withoutSlash(resource) + "/.default");
+        if (isEntra() && scopes.isEmpty()) scopes.add(resource.isEmpty() ? ".default" : withoutSlash(resource) + "/.default");
         List<String> known = list("scopes_supported");
         // Alone, it would take the place of the default scopes, and only an OpenID provider insists on it.
         if (known.contains(OFFLINE) && (!scopes.isEmpty() || known.contains("openid"))) scopes.add(OFFLINE);
@@ -64,7 +74,7 @@ record OAuthDiscovery(JsonNode metadata, String resource, List<String> needed) {
     }
 
     /** The parameters of a sign-in that say what its tokens are for, and that they must be renewable. */
-    Map<String, String> access(OAuthProvider.Client client) {
+    Map<String, String> access(OAuthClient client) {
         Map<String, String> query = new HashMap<>();
         if (!client.scope().isEmpty()) query.put("scope", client.scope());
         if (!client.resource().isEmpty()) query.put("resource", client.resource());

@@ -55,10 +55,10 @@ public class WebSearch {
 
     public record Hit(String title, String url, String snippet) {}
 
-    private final Connections connections;
+    private final StoredConnections connections;
     private final Network network;
 
-    WebSearch(Connections connections, Network network) {
+    WebSearch(StoredConnections connections, Network network) {
         this.connections = connections;
         this.network = network;
     }

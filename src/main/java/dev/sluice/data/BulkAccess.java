@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Reads and writes of any number of objects in one transaction, under the caller's grants. */
-public final class BulkAccess {
+public final class BulkAccess implements ValueReader {
     private static final int DELETED_AT_A_TIME = 500;
     private static final int PAGE_BYTES = 4 << 20;
 
@@ -38,7 +38,7 @@ public final class BulkAccess {
         return access.find(query);
     }
 
-    /** Gives the reader the id and that property of each match, without holding them all. */
+    @Override
     public void forEachValue(DataClass from, Filter filter, Property property, BiConsumer<String, JsonNode> reader) {
         try (Stream<DataStore.Value> values = values(Query.lookUp(from, filter, 0), property)) {
             values.forEach(found -> reader.accept(found.id(), found.value()));

@@ -1,4 +1,7 @@
 package dev.sluice.data;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.InputStream;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
@@ -58,7 +61,7 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
     @Override
     public FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged) {
         FileContent stored = unloaded(dataClass, file, staged);
-        return new FileContent(stored.name(), stored.mimeType(), stored.bytes());
+        return new FileContent(stored.name(), stored.mimeType(), FileContent.spooled(stored.content()));
     }
 
     /** Its bytes are read as they are asked for, so this is for outside a transaction. */

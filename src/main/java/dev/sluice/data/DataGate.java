@@ -1,4 +1,5 @@
 package dev.sluice.data;
+import dev.sluice.value.memory.Bytes;
 
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
@@ -234,6 +235,11 @@ public class DataGate {
         PostgresFiles.give(database.session(), staged, run);
     }
 
+    /** For the caller of the run that has staged it. A copy, as it may be swept while they read. */
+    public Bytes copyOfStaged(UUID staged) {
+        return FileContent.spooled(PostgresFiles.staged(database.session(), staged));
+    }
+
     public void discardFiles(List<UUID> staged) {
         PostgresFiles.discard(database.session(), staged);
     }
@@ -251,6 +257,12 @@ public class DataGate {
         schema.requireReadable(className);
         Supplier<Grants> grants = () -> grants(caller, schema, true);
         return new DirectObjects(this, database.session(), schema, grants, dataClass, zones.chosenFor(caller));
+    }
+
+    /** For what a flow's caller may do with a class. Its reads and writes don't go through this. */
+    public DirectObjects forFlow(User caller, Schema schema, DataClass dataClass) {
+        Grants grants = grants(caller, schema, false);
+        return new DirectObjects(this, database.session(), schema, () -> grants, dataClass, zones.chosenFor(caller));
     }
 
     public static boolean isKnownTo(User caller, DataClass dataClass) {

@@ -42,7 +42,11 @@ public interface DataReader {
     /** The SQL of the database that has this class. */
     Dialect dialect(DataClass dataClass);
 
-    /** @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object */
+    /**
+     * A copy that lasts until the present memory scope ends, and that is on disk if it is large.
+     *
+     * @param staged the file's unsaved bytes, if it has any; otherwise the caller must be able to read the object
+     */
     FileContent content(DataClass dataClass, JsonNode file, @Nullable UUID staged);
 
     /** Those that the caller may read, by id. */

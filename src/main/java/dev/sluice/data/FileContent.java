@@ -1,4 +1,5 @@
 package dev.sluice.data;
+import java.io.UncheckedIOException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -46,6 +47,25 @@ public record FileContent(String name, String mimeType, Bytes content) {
     /** For a file that is coming in. */
     public static Bytes spooled(InputStream content) throws IOException {
         return Spool.of(content, MAX_MB << 20, FileContent::tooLarge);
+    }
+
+    /** For a stored file that is needed for longer than its transaction, or than it may be there. */
+    public static Bytes spooled(Bytes stored) {
+        try (InputStream content = stored.open()) {
+            return spooled(content);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** For a file that is being made. */
+    public static Spool spool() {
+        return new Spool(MAX_MB << 20, FileContent::tooLarge);
+    }
+
+    /** With its bytes in memory, for one who reads them more than once. */
+    public FileContent loaded() {
+        return new FileContent(name, mimeType, bytes());
     }
 
     /** Loads them, unless they are in memory. */

@@ -1,4 +1,9 @@
 package dev.sluice.effect;
+import org.apache.commons.io.function.Uncheck;
+import dev.sluice.value.memory.Bytes;
+import tools.jackson.databind.JsonNode;
+import java.io.OutputStream;
+import java.util.HexFormat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -30,7 +35,22 @@ public final class EffectDescriptions {
     }
 
     public static String digest(byte[] bytes) {
-        return DigestUtils.sha256Hex(bytes).substring(0, 16);
+        return digest(Bytes.of(bytes));
+    }
+
+    public static String digest(Bytes bytes) {
+        return bytes.sha256().substring(0, 16);
+    }
+
+    /** Of a value as JSON, without holding that. */
+    public static String digestOfJson(Object value) {
+        var hashing = new java.security.DigestOutputStream(OutputStream.nullOutputStream(), DigestUtils.getSha256Digest());
+        Uncheck.run(() -> Json.write(value, hashing));
+        return HexFormat.of().formatHex(hashing.getMessageDigest().digest(), 0, 8);
+    }
+
+    public static String file(JsonNode object) {
+        return "%s (%s)".formatted(object.path("name").stringValue(), Texts.count(object.path("size").longValue(), "byte"));
     }
 
     public static ObjectNode objects(String objectClass, Filter filter) {

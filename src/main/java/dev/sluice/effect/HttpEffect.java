@@ -1,32 +1,42 @@
 package dev.sluice.effect;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sluice.outbound.HttpRequest;
-import dev.sluice.outbound.HttpResponse;
-import dev.sluice.outbound.HttpValue;
-import dev.sluice.outbound.Network;
-import dev.sluice.value.Json;
-import java.io.IOException;
 import java.net.URI;
+import dev.sluice.outbound.HttpValue;
 import java.util.function.Consumer;
+import dev.sluice.connect.SignedInRequests;
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.sluice.value.Json;
+import dev.sluice.outbound.HttpRequest;
+import java.io.IOException;
 import java.util.function.Function;
+import dev.sluice.outbound.Network;
+import dev.sluice.outbound.HttpResponse;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.connect.Accounts;
 
 /**
  * An HTTP request. Only a GET counts as read-only.
  *
- * @param admit is told each address before it is called, redirects too, and may throw
+ * @param files the name and size of each that the request has
  * @param unanswered gives the answer, or throws, if the request or the reading fails
  */
 public record HttpEffect<A>(
         HttpRequest request,
+        List<String> files,
         boolean isRepeatable,
-        Consumer<URI> admit,
+        Via via,
         Network.Reading<A> reading,
         Function<IOException, A> unanswered)
         implements BuiltInEffect<A> {
+    /** How it is sent. */
+    public sealed interface Via {
+        /** @param admit is told each address before it is called, redirects too, and may throw */
+        record Directly(Consumer<URI> admit) implements Via {}
+
+        record Connection(String name, String account) implements Via {}
+    }
+
     @Override
     public String name() {
         return "http";
@@ -34,14 +44,13 @@ public record HttpEffect<A>(
 
     @Override
     public JsonNode describe() {
-        ObjectNode all = Json.object()
-                .put("method", request.method())
-                .put("url", request.url().toString());
-        request.query()
-                .forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
-        request.headers()
-                .forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
+        ObjectNode all = Json.object().put("method", request.method()).put("url", request.url().toString());
+        request.query().forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
+        request.headers().forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
+        if (via instanceof Via.Connection(String name, String account))
+            all.put("connection", account.equals(Accounts.CALLER) ? name : "%s, as %s".formatted(name, account));
         request.body().ifPresent(body -> all.put("body", EffectDescriptions.text(new String(body.load(), UTF_8))));
+        if (!files.isEmpty()) all.set("files", Json.of(files));
         return all;
     }
 
@@ -70,7 +79,11 @@ public record HttpEffect<A>(
     @Override
     public A perform(ServerContext server) throws InterruptedException {
         try {
-            return server.service(Network.class).send(request, admit, reading);
+            return switch (via) {
+                case Via.Directly(Consumer<URI> admit) -> server.service(Network.class).send(request, admit, reading);
+                case Via.Connection(String name, String account) ->
+                    server.service(SignedInRequests.class).send(request, name, account, server.caller(), reading);
+            };
         } catch (IOException e) {
             return unanswered.apply(e);
         }

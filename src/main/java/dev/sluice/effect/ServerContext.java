@@ -1,4 +1,5 @@
 package dev.sluice.effect;
+import dev.sluice.data.DataReader;
 
 import dev.sluice.access.User;
 import dev.sluice.flow.FlowContext;
@@ -29,6 +30,9 @@ public interface ServerContext extends EffectContext {
 
     /** What the agents around this step may still use. */
     Budget budgetLeft();
+
+    /** The data as the run's caller sees it. What is read through this is in no journal. */
+    DataReader data();
 
     /** Inside a write, its transaction. The database ends a statement when the step's time is up. */
     DSLContext sql();

@@ -1,4 +1,5 @@
 package dev.sluice.flow;
+import java.util.function.Function;
 
 import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
@@ -17,6 +18,9 @@ public interface CallContext {
     <A> A perform(Effect<A> effect) throws InterruptedException;
 
     JsonNode runScript(Code code, Values values, Duration limit) throws InterruptedException;
+
+    /** Works out values from the names as they are now. They don't go into the journal, and the work must change nothing. */
+    <T> T resolve(Function<Scope, T> work);
 
     /** These names' values as they are now, which don't go into the journal. */
     Values snapshot(Set<String> names);

@@ -81,8 +81,12 @@ public sealed interface Event {
     /** A {@code streamable} variable or data source has changed. */
     record ValueChanged(String name, JsonNode value) implements Event {}
 
-    /** A respond node's answer to the caller of an HTTP trigger. */
-    record Responded(int status, Map<String, String> headers, String body) implements Event {}
+    /**
+     * A respond node's answer to the caller of an HTTP trigger.
+     *
+     * @param file staged bytes that take the body's place
+     */
+    record Responded(int status, Map<String, String> headers, String body, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID file) implements Event {}
 
     /** The run has reached an action with its logs off. */
     record LogsOff() implements Event {}

@@ -92,6 +92,10 @@ public record FlowContext(
                 flows);
     }
 
+    public boolean hasName(String name) {
+        return names().contains(name);
+    }
+
     public Node node(String id) {
         return Shapes.all(Node.class, action.nodes())
                 .filter(node -> node.id().equals(id))

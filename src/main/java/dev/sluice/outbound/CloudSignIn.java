@@ -13,7 +13,7 @@ import org.springframework.stereotype.Component;
 public record CloudSignIn(Secrets secrets, GoogleTokens google) {
     public Map<String, HttpValue> atAws(
             HttpValue accessKey, AwsSignature signature, String method, URI url, Optional<Bytes> body) {
-        return signature.headers(reveal(accessKey, url), method, url, body);
+        return signature.headers(reveal(accessKey, url), method, url, Map.of(), body);
     }
 
     public Map<String, HttpValue> atGoogle(HttpValue keyFile, URI url) throws IOException, InterruptedException {

@@ -77,8 +77,7 @@ public class GoogleTokens {
         if (!Stream.of("client_email", "private_key", "token_uri")
                 .allMatch(name -> account.path(name).isString())) throw notAKey();
         URI url = HttpRequest.url(account.path("token_uri").stringValue());
-        String form = FormBodies.encoded(
-                Map.of("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion", assertion(account)));
+        String form = FormBodies.encoded(grant(account));
         var request = new HttpRequest(
                 "POST",
                 url,
@@ -102,27 +101,16 @@ public class GoogleTokens {
         });
     }
 
-    private static String assertion(JsonNode account) {
-        long now = Instant.now().getEpochSecond();
-        JsonNode claims = Json.object()
-                .put("iss", account.path("client_email").stringValue())
-                .put("aud", account.path("token_uri").stringValue())
-                .put("scope", SCOPE)
-                .put("iat", now)
-                .put("exp", now + 3_600);
-        var token = new JWSObject(
-                new JWSHeader.Builder(JWSAlgorithm.RS256)
-                        .type(JOSEObjectType.JWT)
-                        .keyID(account.path("private_key_id").stringValue(null))
-                        .build(),
-                new Payload(Json.bytes(claims)));
-        try {
-            token.sign(new RSASSASigner(requireNonNull(
-                    PemContent.of(account.path("private_key").stringValue()).getPrivateKey())));
-        } catch (JOSEException | IllegalArgumentException | IllegalStateException _) {
-            throw notAKey();
-        }
-        return token.serialize();
+    private static Map<String, String> grant(JsonNode account) {
+        return new JwtAssertion(
+                        account.path("private_key").stringValue(),
+                        account.path("private_key_id").stringValue(null),
+                        Json.object()
+                                .put("iss", account.path("client_email").stringValue())
+                                .put("aud", account.path("token_uri").stringValue())
+                                .put("scope", SCOPE))
+                .grant(Duration.ofHours(1))
+                .orElseThrow(GoogleTokens::notAKey);
     }
 
     private static Failure notAKey() {

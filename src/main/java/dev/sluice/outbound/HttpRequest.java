@@ -19,7 +19,12 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hc.core5.net.PercentCodec;
 
-/** An HTTP request, and how long all of it may take. */
+/**
+ * An HTTP request, and how long all of it may take.
+ *
+ * @param body text, as UTF-8
+ * @param files bytes that follow the body, and are sent as they are
+ */
 public record HttpRequest(
         String method,
         URI url,
@@ -27,7 +32,7 @@ public record HttpRequest(
         Map<String, HttpValue> headers,
         Optional<Bytes> body,
         Duration timeout,
-        List<BodySecret> bodySecrets) {
+        List<BodySecret> bodySecrets, List<Bytes> files, Credentials credentials) {
 
     private static final Pattern NOT_IN_A_URL = Pattern.compile("[^\\x21-\\x7e]+|[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
@@ -40,6 +45,18 @@ public record HttpRequest(
             Optional<Bytes> body,
             Duration timeout) {
         this(method, url, query, headers, body, timeout, List.of());
+    }
+
+    public HttpRequest(String method, URI url, List<Map.Entry<String, HttpValue>> query, Map<String, HttpValue> headers, Optional<Bytes> body, Duration timeout, List<BodySecret> bodySecrets) {
+        this(method, url, query, headers, body, timeout, bodySecrets, List.of(), new Credentials.None());
+    }
+
+    public HttpRequest withFiles(List<Bytes> others) {
+        return new HttpRequest(method, url, query, headers, body, timeout, bodySecrets, others, credentials);
+    }
+
+    public HttpRequest signedWith(Credentials others) {
+        return new HttpRequest(method, url, query, headers, body, timeout, bodySecrets, files, others);
     }
 
     /** Checks a header, and encodes its value. The client writes one byte for each character, so this makes it send UTF-8. */
@@ -72,7 +89,7 @@ public record HttpRequest(
                 kept,
                 repeated ? body : Optional.empty(),
                 timeLeft,
-                repeated ? bodySecrets : List.of());
+                repeated ? bodySecrets : List.of(), repeated ? files : List.of(), sameServer ? credentials : new Credentials.None());
     }
 
     /** Parses a URL, and throws unless it is http or https with no user or password. */
@@ -91,9 +108,22 @@ public record HttpRequest(
                 .formatted(Json.quoted(text)));
     }
 
+    /** A link or a redirect's target, which may be relative to that address. Throws as {@link #url} does. */
+    public static URI resolved(URI from, String link) {
+        String encoded = withIllegalEncoded(link);
+        try {
+            return url(from.resolve((encoded.startsWith("?") ? from.getRawPath() : "") + encoded).toString());
+        } catch (IllegalArgumentException _) {
+            throw Failure.validation("%s is no web address.".formatted(Json.quoted(link)));
+        }
+    }
+
+    private static String withIllegalEncoded(String text) {
+        return NOT_IN_A_URL.matcher(text.strip()).replaceAll(illegal -> PercentCodec.encode(illegal.group(), UTF_8));
+    }
+
     /** With spaces and letters encoded, as a browser does with what people type into an address. */
     public static URI typedUrl(String text) {
-        return url(
-                NOT_IN_A_URL.matcher(text.strip()).replaceAll(illegal -> PercentCodec.encode(illegal.group(), UTF_8)));
+        return url(withIllegalEncoded(text));
     }
 }

@@ -1,4 +1,5 @@
 package dev.sluice.outbound;
+import org.apache.commons.io.input.BoundedInputStream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,6 +14,9 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Spool;
 import java.io.BufferedReader;
 import java.io.IOException;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.ClassicHttpResponse;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.time.Duration;
@@ -47,6 +51,25 @@ public record HttpResponse(
 
     private static final Pattern BINARY =
             Pattern.compile("(image|audio|video|font)/.*|.*(pdf|zip|protobuf|msgpack|cbor|grpc|wasm)");
+
+    static HttpResponse of(ClassicHttpResponse response, SecretScrubber scrubber, int mostMb) throws IOException {
+        Map<String, String> headers = new LinkedHashMap<>();
+        for (Header header : response.getHeaders()) {
+            headers.merge(
+                    header.getName().toLowerCase(Locale.ROOT),
+                    scrubber.scrub(header.getValue()),
+                    (a, b) -> a + ", " + b);
+        }
+        HttpEntity entity = response.getEntity();
+        InputStream body = BoundedInputStream.builder()
+                .setInputStream(entity == null ? InputStream.nullInputStream() : entity.getContent())
+                .setMaxCount(((long) mostMb << 20) + 1)
+                .setOnMaxCount((_, _) -> {
+                    throw Failure.limit("The answer is larger than %d MB.".formatted(mostMb));
+                })
+                .get();
+        return new HttpResponse(response.getCode(), headers, body, scrubber, false);
+    }
 
     /** What a rehearsal gets for a request that it did not send. */
     public static HttpResponse heldBack() {

@@ -1,4 +1,8 @@
 package dev.sluice.outbound;
+import org.springframework.util.function.SingletonSupplier;
+import java.util.function.Supplier;
+import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -52,6 +56,11 @@ public class Network implements AutoCloseable {
     @FunctionalInterface
     public interface Reading<T> {
         T read(HttpResponse answer) throws IOException;
+
+        /** The largest answer that it takes. */
+        default int mostMb() {
+            return MAX_ANSWER_MB;
+        }
     }
 
     /** Also gets the headers as they came, since a secret in them is scrubbed from the answer's. */
@@ -61,12 +70,15 @@ public class Network implements AutoCloseable {
     }
 
     private final Secrets secrets;
+    private final Supplier<List<KnownCredentials>> connections;
     private final CloseableHttpClient trusting;
     private final CloseableHttpClient guarded;
     private final Set<String> allowed;
     private final OutboundProxy proxy;
 
-    Network(Secrets secrets, Settings settings) {
+    /** @param connections found when they are first needed, as they use this gate themselves */
+    Network(Secrets secrets, ObjectProvider<KnownCredentials> connections, Settings settings) {
+        this.connections = SingletonSupplier.of(() -> connections.stream().toList());
         this.secrets = secrets;
         trusting = HttpClientFactory.trusting(settings);
         guarded = HttpClientFactory.guarded(settings);
@@ -89,14 +101,13 @@ public class Network implements AutoCloseable {
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             HttpRequest sent = request;
             admit.accept(sent.url());
-            // A server can keep what one request sent it, and quote that in its answer to another.
-            scrubber.addLong(secrets.knownAt(sent.url()));
+addKnownAt(sent.url(), scrubber);
             boolean redirected = redirects > 0;
             var next = new AtomicReference<HttpRequest>();
             CloseableHttpClient client = clientForFlows(sent.url());
             HttpUriRequestBase message = new RequestWriter(secrets, sent, scrubber).message();
             cookies.addTo(message, sent.url());
-            Optional<T> read = exchange(client, sent, message, scrubber, (answer, raw) -> {
+            Optional<T> read = exchange(client, sent, message, scrubber, reading.mostMb(), (answer, raw) -> {
                 String location = Optional.ofNullable(raw.getFirstHeader("Location"))
                         .map(Header::getValue)
                         .orElse("");
@@ -113,6 +124,17 @@ public class Network implements AutoCloseable {
         throw new IOException("more than %d redirects".formatted(MAX_REDIRECTS));
     }
 
+    /** A server can keep what one request sent it, and quote that in its answer to another. */
+    private void addKnownAt(URI url, SecretScrubber scrubber) {
+        scrubber.addLong(secrets.knownAt(url));
+        connections.get().forEach(known -> scrubber.addLong(known.knownAt(url)));
+    }
+
+    /** Whether what is sent there is encrypted, or stays in a network that the operator has named. */
+    public boolean isConfidential(URI url) {
+        return url.getScheme().equalsIgnoreCase("https") || allowed.contains(Authority.of(url).toString());
+    }
+
     private CloseableHttpClient clientForFlows(URI url) {
         var to = Authority.of(url);
         if (allowed.contains(to.toString())) return trusting;
@@ -122,13 +144,8 @@ public class Network implements AutoCloseable {
     }
 
     private static URI target(URI from, String location) throws IOException {
-        try {
-            return HttpRequest.url(
-                    from.resolve((location.startsWith("?") ? from.getRawPath() : "") + location.replace(" ", "%20"))
-                            .toString());
-        } catch (IllegalArgumentException | Failure _) {
-            throw new IOException("it redirects to something that is no web address");
-        }
+        return Failure.attempt(() -> HttpRequest.resolved(from, location))
+                .orElseThrow(() -> new IOException("it redirects to something that is no web address"));
     }
 
     /** For an address that an admin has set, such as a model's, which may well be private. Follows no redirect. */
@@ -139,7 +156,7 @@ public class Network implements AutoCloseable {
     /** Like {@link #sendTrusted}, for a server that flows can send secrets to, which it may quote in a later answer. */
     public <T> T sendTrustedForFlow(HttpRequest request, Reading<T> reading) throws IOException, InterruptedException {
         var scrubber = new SecretScrubber();
-        scrubber.addLong(secrets.knownAt(request.url()));
+        addKnownAt(request.url(), scrubber);
         return sendTrusted(request, scrubber, reading);
     }
 
@@ -149,16 +166,14 @@ public class Network implements AutoCloseable {
                 trusting,
                 request,
                 new RequestWriter(secrets, request, scrubber).message(),
-                scrubber,
-                (answer, _) -> reading.read(answer));
+                scrubber, reading.mostMb(), (answer, _) -> reading.read(answer));
     }
 
     private <T> T exchange(
             CloseableHttpClient client,
             HttpRequest request,
             HttpUriRequestBase message,
-            SecretScrubber scrubber,
-            Hop<T> reading)
+            SecretScrubber scrubber, int mostMb, Hop<T> reading)
             throws IOException, InterruptedException {
         // Set before the socket is closed, as the reading thread fails before the timer's task counts as done.
         var late = new AtomicBoolean();
@@ -174,7 +189,7 @@ public class Network implements AutoCloseable {
             ClassicHttpResponse response = client.executeOpen(null, message, context);
             try {
                 requireFromTarget(request.url(), response, context);
-                return reading.read(answer(response, scrubber), response);
+                return reading.read(HttpResponse.of(response, scrubber, mostMb), response);
             } catch (IOException | RuntimeException e) {
                 // Closing would read the rest of the body, to use the connection again, however long that is.
                 deadline.cancel(false);
@@ -226,25 +241,6 @@ public class Network implements AutoCloseable {
         Future<?> timer = Timeouts.after(Duration.ofMillis(250), message::cancel);
         IOUtils.closeQuietly(response);
         timer.cancel(false);
-    }
-
-    private static HttpResponse answer(ClassicHttpResponse response, SecretScrubber scrubber) throws IOException {
-        Map<String, String> headers = new LinkedHashMap<>();
-        for (Header header : response.getHeaders()) {
-            headers.merge(
-                    header.getName().toLowerCase(Locale.ROOT),
-                    scrubber.scrub(header.getValue()),
-                    (a, b) -> a + ", " + b);
-        }
-        HttpEntity entity = response.getEntity();
-        InputStream body = BoundedInputStream.builder()
-                .setInputStream(entity == null ? InputStream.nullInputStream() : entity.getContent())
-                .setMaxCount((MAX_ANSWER_MB << 20) + 1)
-                .setOnMaxCount((_, _) -> {
-                    throw Failure.limit("The answer is larger than %d MB.".formatted(MAX_ANSWER_MB));
-                })
-                .get();
-        return new HttpResponse(response.getCode(), headers, body, scrubber, false);
     }
 
     @Override

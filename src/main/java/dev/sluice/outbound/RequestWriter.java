@@ -1,4 +1,10 @@
 package dev.sluice.outbound;
+import java.util.Optional;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -20,14 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes a request as it goes out: with its secrets' values, which the scrubber is told of. */
 record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubber) {
     HttpUriRequestBase message() {
-        URI url = request.url();
-        if (!request.query().isEmpty()) {
-            String query = request.query().stream()
-                    .map(pair -> PercentCodec.encode(pair.getKey(), UTF_8) + "="
-                            + PercentCodec.encode(text(pair.getValue()), UTF_8))
-                    .collect(joining("&"));
-            url = URI.create(url.toASCIIString().split("#", 2)[0] + (url.getRawQuery() == null ? "?" : "&") + query);
-        }
+        request.credentials().secrets().forEach(scrubber::add);
+        URI url = url();
         var message = new HttpUriRequestBase(request.method(), url);
         request.headers().forEach((name, value) -> {
             // The client frames the body itself, and refuses a request that does so too.
@@ -38,14 +38,52 @@ record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubb
         Header accepted = message.getFirstHeader("Accept");
         if (accepted != null && accepted.getValue().contains("text/event-stream"))
             message.setHeader("Accept-Encoding", "identity");
-        request.body()
-                .map(body -> BodySecret.fill(
-                        body,
-                        request.bodySecrets(),
-                        secret -> text(new HttpValue.Secret(secret.owner(), secret.name(), ""))))
-                .map(body -> inItsCharset(body, message.getFirstHeader("Content-Type")))
-                .ifPresent(body -> message.setEntity(new EntityTemplate(body.size(), null, null, body::sendTo)));
+        Optional<Bytes> content = content(message.getFirstHeader("Content-Type"));
+        content.ifPresent(body -> message.setEntity(new EntityTemplate(body.size(), null, null, body::sendTo)));
+        signIn(message, url, content).forEach((name, value) -> message.setHeader(name, HttpRequest.headerLine(name, value)));
         return message;
+    }
+
+    private URI url() {
+        URI url = request.url();
+        List<String> pairs = new ArrayList<>();
+        request.query().forEach(pair -> pairs.add(pair(pair.getKey(), text(pair.getValue()))));
+        // A redirect may have kept the key.
+        if (request.credentials() instanceof Credentials.Query(String name, String value)
+                && !("&" + url.getRawQuery() + "&").contains("&" + pair(name, value) + "&")) pairs.add(pair(name, value));
+        return pairs.isEmpty()
+                ? url
+                : URI.create(url.toASCIIString().split("#", 2)[0] + (url.getRawQuery() == null ? "?" : "&") + String.join("&", pairs));
+    }
+
+    private static String pair(String name, String value) {
+        return PercentCodec.encode(name, UTF_8) + "=" + PercentCodec.encode(value, UTF_8);
+    }
+
+    private Optional<Bytes> content(@Nullable Header type) {
+        Optional<Bytes> text = request.body()
+                .map(body -> BodySecret.fill(body, request.bodySecrets(), secret -> text(new HttpValue.Secret(secret.owner(), secret.name(), ""))))
+                .map(body -> inItsCharset(body, type));
+        return request.files().isEmpty()
+                ? text
+                : Optional.of(Bytes.joined(Stream.concat(text.stream(), request.files().stream()).toList()));
+    }
+
+    /** The headers of the request's credentials. A signature covers all else, so they come last. */
+    private Map<String, String> signIn(HttpUriRequestBase message, URI url, Optional<Bytes> content) {
+        return switch (request.credentials()) {
+            case Credentials.None _, Credentials.Query _ -> Map.of();
+            case Credentials.Header(String name, String prefix, String value) -> Map.of(name, prefix + value);
+            case Credentials.Basic basic -> Map.of("Authorization", "Basic " + basic.encoded());
+            case Credentials.Aws(AwsSignature signature, String accessKey) -> {
+                Map<String, List<String>> covered = Stream.of(message.getHeaders())
+                        .filter(header -> header.getName().matches("(?i)x-amz-.*|content-(type|md5)"))
+                        .collect(Collectors.toMap(Header::getName, header -> List.of(header.getValue())));
+                yield signature.headers(accessKey, request.method(), url, covered, content).entrySet().stream()
+                        .filter(header -> !covered.containsKey(header.getKey()))
+                        .collect(Collectors.toMap(Map.Entry::getKey, header -> text(header.getValue())));
+            }
+        };
     }
 
     private String text(HttpValue value) {

@@ -1,4 +1,8 @@
 package dev.sluice.outbound;
+import java.io.InputStream;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.io.OutputStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,6 +21,11 @@ import tools.jackson.databind.JsonNode;
 public final class SecretScrubber {
     /** A key as short as "ollama" is a placeholder, and removing it would mangle any text that has that word. */
     private static final int LONG = 12;
+
+    private static final int PIECE = 256 << 10;
+
+    /** What stands in a secret's place. */
+    public static final String MARK = "[secret]";
 
     /** Longest first, or a secret inside another would leave the rest of that one showing. */
     private final Set<String> spellings =
@@ -50,8 +59,36 @@ public final class SecretScrubber {
 
     public String scrub(String text) {
         String clean = text;
-        for (String spelling : spellings) clean = clean.replace(spelling, "[secret]");
+        for (String spelling : spellings) clean = clean.replace(spelling, MARK);
         return clean;
+    }
+
+    /** Copies bytes of any length, a piece at a time. */
+    public void scrub(InputStream from, OutputStream to) throws IOException {
+        // Latin-1 has a character for each byte, so all but the secrets stay as they are.
+        var ofBytes = new SecretScrubber();
+        spellings.forEach(spelling -> ofBytes.spellings.add(new String(spelling.getBytes(UTF_8), ISO_8859_1)));
+        String rest = "";
+        for (byte[] piece = from.readNBytes(PIECE); piece.length > 0; piece = from.readNBytes(PIECE)) {
+            String text = rest + new String(piece, ISO_8859_1);
+            int end = ofBytes.safeEnd(text);
+            to.write(ofBytes.scrub(text.substring(0, end)).getBytes(ISO_8859_1));
+            rest = text.substring(end);
+        }
+        to.write(ofBytes.scrub(rest).getBytes(ISO_8859_1));
+    }
+
+    /** Where a text that goes on can be cut without cutting a secret in two. */
+    private int safeEnd(String text) {
+        int end = Math.max(0, text.length() - spellings.stream().findFirst().map(String::length).orElse(0));
+        for (int before = -1; before != end; ) {
+            before = end;
+            for (String spelling : spellings) {
+                int at = text.indexOf(spelling, Math.max(0, end - spelling.length() + 1));
+                if (at >= 0) end = Math.min(end, at);
+            }
+        }
+        return end;
     }
 
     public JsonNode scrub(JsonNode json) {

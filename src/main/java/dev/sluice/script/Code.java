@@ -1,4 +1,9 @@
 package dev.sluice.script;
+import java.util.HashMap;
+import dev.sluice.value.Json;
+import java.util.Map;
+import com.oracle.js.parser.ir.CallNode;
+import com.oracle.js.parser.ir.LiteralNode;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -28,20 +33,18 @@ import java.util.stream.Stream;
 /** The body of a JavaScript function, with the names that it takes from outside.
  *
  * @param uses each place where it uses one of those, from the last to the first
+ * @param secrets those that it signs with
  */
-public record Code(String body, Set<String> mentioned, Set<String> needed, List<Use> uses) {
+public record Code(String body, Set<String> mentioned, Set<String> needed, List<Use> uses, Set<String> secrets) {
     /** @param isAlsoKey it stands alone in an object, as in { total } */
     public record Use(String name, int start, boolean isAlsoKey) {}
 
     private static final int MAX_LENGTH = 200_000;
 
-    private static final Set<String> BUILT_IN = Set.of("""
-            $decimal undefined NaN Infinity globalThis isFinite isNaN parseFloat parseInt decodeURI decodeURIComponent \
-            encodeURI encodeURIComponent escape unescape eval Object Function Boolean Symbol Number BigInt Math Date String \
-            RegExp Array Map Set WeakMap WeakSet JSON Intl Iterator Promise Proxy Reflect Error AggregateError EvalError \
-            RangeError ReferenceError SyntaxError TypeError URIError ArrayBuffer DataView Int8Array Uint8Array \
-            Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array BigInt64Array BigUint64Array Float32Array \
-            Float64Array""".split(" "));
+    private static final String HMAC = "$hmac";
+
+    /** The binding editor completes from the same file. */
+    private static final Set<String> BUILT_IN = Set.copyOf(Json.MAPPER.readTree(Code.class.getResourceAsStream("built-ins.json")).propertyNames());
 
     private static final LoadingCache<String, Code> PARSED = Caffeine.newBuilder()
             .maximumWeight(10_000_000)
@@ -89,6 +92,9 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         if (body.length() > MAX_LENGTH)
             throw new Failure(Failure.EXPRESSION, "Code can be at most %d characters long".formatted(MAX_LENGTH));
         Syntax syntax = Syntax.ofBody(body);
+        // Publishing must know each secret, to check that the author may use it.
+        if (syntax.free().stream().anyMatch(use -> use.name().equals(HMAC) && !syntax.secrets().containsKey(use.start())))
+            throw new Failure(Failure.EXPRESSION, "Write the secret's name in quotes, as in $hmac('sha256', 'NAME', text)");
         Set<String> needed = syntax.freeNames();
         needed.removeAll(syntax.probed());
         needed.removeAll(BUILT_IN);
@@ -97,8 +103,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
                 syntax.mentioned(),
                 needed,
                 syntax.free().stream()
-                        .sorted(Comparator.comparingInt(Use::start).reversed())
-                        .toList());
+                        .sorted(Comparator.comparingInt(Use::start).reversed()).toList(), Set.copyOf(syntax.secrets().values()));
     }
 
     /**
@@ -108,8 +113,9 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
      * @param mentioned every name in the code that is not a property's
      * @param probed the names that it tests with typeof, which therefore needn't exist
      * @param free each use of a name that the code doesn't declare in a block around it
+     * @param secrets the one that each call of $hmac names, by where that call begins
      */
-    record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> free) {
+    record Syntax(Set<String> mentioned, Set<String> probed, Set<Use> free, Map<Integer, String> secrets) {
 
         private static final ScriptEnvironment LANGUAGE = ScriptEnvironment.builder()
                 .ecmaScriptVersion(ScriptEnvironment.ES_2025)
@@ -121,7 +127,7 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
 
         /** Throws an {@code expression} failure if this is not the body of a function. */
         static Syntax ofBody(String body) {
-            var syntax = new Syntax(new LinkedHashSet<>(), new HashSet<>(), new LinkedHashSet<>());
+            var syntax = new Syntax(new LinkedHashSet<>(), new HashSet<>(), new LinkedHashSet<>(), new HashMap<>());
             try {
                 parse(body).accept(syntax.collector(body));
             } catch (ParserException e) {
@@ -168,6 +174,13 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
                     // The parser makes up some names itself, such as a class's constructor.
                     if (!own && body.startsWith(name.getName(), name.getStart()))
                         free.add(new Use(name.getName(), name.getStart(), keys.contains(name.getStart())));
+                    return true;
+                }
+
+                @Override
+                public boolean enterCallNode(CallNode call) {
+                    if (call.getFunction() instanceof IdentNode name && name.getName().equals(HMAC) && call.getArgs().size() > 1
+                            && call.getArgs().get(1) instanceof LiteralNode<?> secret && secret.isString()) secrets.put(name.getStart(), secret.getString());
                     return true;
                 }
 

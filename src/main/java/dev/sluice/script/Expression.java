@@ -1,4 +1,5 @@
 package dev.sluice.script;
+import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -120,13 +121,17 @@ public sealed interface Expression {
         };
     }
 
-    /** Each use of a name in scope, with the properties that are read of it there. A method's name is not among those. */
-    default List<Path> paths() {
+    /**
+     * Each use of a name in scope, with the properties that are read of it there. A method's name is not among those.
+     *
+     * @param isInScope is asked about a name such as URL, which is JavaScript's own unless the flow has declared it
+     */
+    default List<Path> paths(Predicate<String> isInScope) {
         return switch (this) {
             case Path path -> List.of(path);
             case JavaScript script ->
                 script.code().uses().stream()
-                        .filter(use -> !Code.isBuiltIn(use.name()))
+                        .filter(use -> !Code.isBuiltIn(use.name()) || isInScope.test(use.name()))
                         .map(use -> Path.at(script.code().body(), use.start())
                                 .map(path -> path.withoutMethod(script.code().body(), use.start()))
                                 .orElse(Path.of(use.name())))

@@ -55,7 +55,7 @@ final class OperatorTypes {
     static StaticType function(String name) {
         return switch (name) {
             case "$decimal" -> DECIMAL;
-            case "String" -> TEXT;
+            case "String", "$hash", "$hmac", "$uuid", "btoa", "atob" -> TEXT;
             case "Number", "parseInt", "parseFloat" -> NUMBER;
             case "Boolean" -> BOOLEAN;
             default -> UNKNOWN;

@@ -1,4 +1,5 @@
 package dev.sluice.script;
+import java.util.Base64;
 
 import dev.sluice.value.Json;
 import java.util.ArrayList;
@@ -17,12 +18,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param ownBuiltIns whether it gets its own built-ins, which it may change. Bindings share frozen ones
  */
 record ScriptJob(
-        String body, Map<String, JsonNode> values, boolean ownBuiltIns, List<JsonNode> longLists, String options) {
+        String body, Map<String, JsonNode> values, boolean ownBuiltIns, List<JsonNode> longLists, String options, Scripts.SigningKeys keys) {
     /** A longer list stays here and is sent piece by piece as the code reads it. */
     private static final int LONG_LIST = 64;
 
     /** @param exact see {@link Scripts#inexact} */
-    static ScriptJob of(Code code, Values scope, boolean ownBuiltIns, boolean exact) {
+    static ScriptJob of(Code code, Values scope, boolean ownBuiltIns, boolean exact, Scripts.SigningKeys keys) {
         Map<String, JsonNode> values = new LinkedHashMap<>();
         for (String name : code.mentioned()) {
             JsonNode value = scope.get(name);
@@ -33,7 +34,7 @@ record ScriptJob(
                 values,
                 ownBuiltIns,
                 new ArrayList<>(),
-                Json.text(Map.of("exact", exact, "closedObjects", scope.closed())));
+                Json.text(Map.of("exact", exact, "closedObjects", scope.closed())), keys);
     }
 
     /** What worker.js takes: the values without their long lists, and the path and the length of each of those. */
@@ -64,9 +65,17 @@ record ScriptJob(
         return sent;
     }
 
-    String items(int which, int from, int to) {
-        JsonNode list = longLists.get(which);
-        return Json.text(IntStream.range(from, Math.min(to, list.size()))
+    /** The key stays in the server. The request has the algorithm, the secret's name, how that is spelled, and the data. */
+    String sign(List<String> request) {
+        return HostFunctions.answer(() -> Base64.getEncoder()
+                .encodeToString(Digests.hmac(request.get(0), keys.of(request.get(1)), request.get(2), Base64.getDecoder().decode(request.get(3)))));
+    }
+
+    /** The request has a list's number, and the positions to begin at and to end before. */
+    String items(List<String> request) {
+        int[] numbers = request.stream().mapToInt(Integer::parseInt).toArray();
+        JsonNode list = longLists.get(numbers[0]);
+        return Json.text(IntStream.range(numbers[1], Math.min(numbers[2], list.size()))
                 .mapToObj(list::get)
                 .toList());
     }

@@ -111,13 +111,10 @@ final class ScriptProcess {
                     arguments,
                     job.options());
             ScriptProtocol.Message answer = protocol.receive();
-            for (; answer.kind() == ScriptProtocol.Kind.WANT; answer = protocol.receive()) {
-                int[] which =
-                        answer.texts().stream().mapToInt(Integer::parseInt).toArray();
+            for (; answer.kind() == ScriptProtocol.Kind.WANT || answer.kind() == ScriptProtocol.Kind.SIGN; answer = protocol.receive())
                 try (var _ = Memory.scope().neverWaiting()) {
-                    protocol.send(ScriptProtocol.Kind.ITEMS, job.items(which[0], which[1], which[2]));
+                    protocol.send(ScriptProtocol.Kind.REPLY, answer.kind() == ScriptProtocol.Kind.SIGN ? job.sign(answer.texts()) : job.items(answer.texts()));
                 }
-            }
             isInJob = false;
             if (answer.kind() == ScriptProtocol.Kind.ERROR)
                 throw new Failure(Failure.EXPRESSION, answer.texts().getFirst());

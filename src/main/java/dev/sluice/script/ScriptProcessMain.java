@@ -29,15 +29,14 @@ import org.graalvm.polyglot.proxy.ProxyExecutable;
  * BigInt power, but a process has a fixed heap and can be killed.
  */
 public final class ScriptProcessMain {
-    private static final int MAX_DIGITS = 1_000;
 
     /** The place of its code among a job's texts. */
     private static final int BODY = 1;
 
-    private static final MathContext DIVISION = new MathContext(34, RoundingMode.HALF_UP);
 
     private final ScriptProtocol protocol;
     private final Source runtime;
+    private final Source urls;
     private long contexts;
     private final Engine engine = Engine.newBuilder("js")
             .option("engine.WarnInterpreterOnly", "false")
@@ -47,6 +46,7 @@ public final class ScriptProcessMain {
 
     private ScriptProcessMain(ScriptProtocol protocol) throws IOException {
         this.protocol = protocol;
+        urls = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("url.js"))).build();
         runtime = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("worker.js")))
                 .build();
     }
@@ -70,7 +70,7 @@ public final class ScriptProcessMain {
 
     private void serve() throws IOException {
         try (Context shared = newContext()) {
-            Value frozen = start(shared, true);
+            Value frozen = start(shared, true, true);
             // The first job loads much of the engine, and would look to the pool like a slow one.
             frozen.execute(
                     "text",
@@ -85,7 +85,7 @@ public final class ScriptProcessMain {
                     continue;
                 }
                 try (Context own = newContext()) {
-                    answer(start(own, false), unlikeEarlier(job.texts()));
+                    answer(start(own, false, job.texts().get(BODY).contains("URL")), unlikeEarlier(job.texts()));
                 }
             }
         }
@@ -98,6 +98,7 @@ public final class ScriptProcessMain {
                 .allowExperimentalOptions(true)
                 .option("js.ecmascript-version", "staging")
                 .option("js.operator-overloading", "true")
+                .option("js.text-encoding", "true")
                 .option("js.timezone", "UTC")
                 .option("js.locale", "en-US")
                 // RegExp.$1 would show one caller's text to the next.
@@ -108,9 +109,11 @@ public final class ScriptProcessMain {
                 .build();
     }
 
-    private Value start(Context context, boolean freeze) {
+    /** @param withUrls GraalJS has no URL of its own, and loading one takes longer than most code does */
+    private Value start(Context context, boolean freeze, boolean withUrls) {
+        if (withUrls) context.eval(urls);
         return context.eval(runtime)
-                .execute((ProxyExecutable) this::fetchItems, (ProxyExecutable) ScriptProcessMain::calculate, freeze);
+                .execute((ProxyExecutable) this::fetchItems, (ProxyExecutable) DecimalArithmetic::calculate, (ProxyExecutable) this::call, freeze);
     }
 
     /** The engine reuses code that it has seen, whose operators would then call the decimal functions of a context that has been closed. */
@@ -133,52 +136,27 @@ public final class ScriptProcessMain {
     }
 
     private Object fetchItems(Value... which) {
+        return ask(ScriptProtocol.Kind.WANT, Stream.of(which).map(number -> String.valueOf(number.asInt())).toList());
+    }
+
+    private String ask(ScriptProtocol.Kind kind, List<String> texts) {
         try {
-            protocol.send(
-                    ScriptProtocol.Kind.WANT,
-                    Stream.of(which)
-                            .map(number -> String.valueOf(number.asInt()))
-                            .toArray(String[]::new));
+            protocol.send(kind, texts.toArray(String[]::new));
             return protocol.receive().texts().getFirst();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** The arithmetic behind {@code $decimal}. Trouble goes back as text after a "!", so no Java object gets in. */
-    private static Object calculate(Value... arguments) {
-        try {
-            BigDecimal a = bounded(new BigDecimal(arguments[1].asString()));
-            BigDecimal b = bounded(new BigDecimal(arguments[2].asString()));
-            return bounded(
-                            switch (arguments[0].asString()) {
-                                case "plus" -> a.add(b);
-                                case "minus" -> a.subtract(b);
-                                case "times" -> a.multiply(b);
-                                case "dividedBy" -> a.divide(b, DIVISION);
-                                case "remainder" -> a.remainder(b);
-                                case "power" -> power(a, b);
-                                case "compare" -> BigDecimal.valueOf(a.compareTo(b));
-                                default -> a.setScale(Math.clamp(b.intValueExact(), 0, 100), RoundingMode.HALF_UP);
-                            })
-                    .toPlainString();
-        } catch (NumberFormatException _) {
-            return "!$decimal needs numbers";
-        } catch (ArithmeticException e) {
-            return "!" + e.getMessage();
-        }
+    private String sign(List<String> request) {
+        if (request.getLast().length() / 4 * 3 > Digests.MAX_SIGNED_MB << 20)
+            return "!At most %d MB can be signed".formatted(Digests.MAX_SIGNED_MB);
+        return ask(ScriptProtocol.Kind.SIGN, request);
     }
 
-    private static BigDecimal power(BigDecimal base, BigDecimal exponent) {
-        if (exponent.stripTrailingZeros().scale() > 0 || exponent.abs().compareTo(BigDecimal.valueOf(MAX_DIGITS)) > 0)
-            throw new ArithmeticException("The exponent of a decimal must be a whole number up to " + MAX_DIGITS);
-        int times = exponent.intValue();
-        return times >= 0 && base.precision() * times <= MAX_DIGITS ? base.pow(times) : base.pow(times, DIVISION);
-    }
-
-    private static BigDecimal bounded(BigDecimal number) {
-        if (number.precision() > MAX_DIGITS || Math.abs(number.scale()) > MAX_DIGITS)
-            throw new ArithmeticException("Too many digits");
-        return number;
+    private Object call(Value... arguments) {
+        List<String> texts = Stream.of(arguments).skip(1).map(Value::asString).toList();
+        String name = arguments[0].asString();
+        return name.equals("hmac") ? sign(texts) : HostFunctions.call(name, texts);
     }
 }

@@ -25,7 +25,9 @@ final class ScriptProtocol implements AutoCloseable {
         BINDING,
         CODE,
         WANT,
-        ITEMS,
+        SIGN,
+        /** The server's answer to the two above. */
+        REPLY,
         VALUE,
         ERROR
     }

@@ -22,32 +22,39 @@ public class Scripts implements AutoCloseable {
     private static final Duration BINDING_TIME = Duration.ofSeconds(5);
     private static final int MAX_TEXT_LENGTH = 16_000_000;
 
-    private static final Pattern NONDETERMINISTIC = Pattern.compile("\\b(Date|Intl|random)\\b");
+    private static final Pattern NONDETERMINISTIC = Pattern.compile("\\b(Date|Intl|Now|random|uuid|hmac)\\b");
 
-    /** Wraps the running of code whose result can differ each time, as it uses the clock or random numbers, so that it can be recorded. */
+    /** Wraps the running of code whose result can differ each time, as it uses the clock, random numbers or a secret, so that it can be recorded. */
     @FunctionalInterface
     public interface NondeterminismListener {
         /** @param job the code and its values */
         JsonNode see(String job, Supplier<JsonNode> code);
     }
 
+    /** Gives {@code $hmac} a secret's value, or throws. */
+    @FunctionalInterface
+    public interface SigningKeys {
+        byte[] of(String secret);
+    }
+
     private final ScriptProcessPool pool;
+    private final SigningKeys keys;
     private final NondeterminismListener listener;
     private final boolean exact;
 
     public Scripts() {
-        this(new ScriptProcessPool(), (_, code) -> code.get(), true);
+        this(new ScriptProcessPool(), (_, code) -> code.get(), _ -> { throw Failure.permission("$hmac works only in a run's nodes."); }, true);
     }
 
-    private Scripts(ScriptProcessPool pool, NondeterminismListener listener, boolean exact) {
+    private Scripts(ScriptProcessPool pool, NondeterminismListener listener, SigningKeys keys, boolean exact) { this.keys = keys;
         this.exact = exact;
         this.pool = pool;
         this.listener = listener;
     }
 
-    /** A copy that uses that listener, and shares this one's processes. */
-    public Scripts withListener(NondeterminismListener by) {
-        return new Scripts(pool, by, exact);
+    /** A copy for a step of a run, which shares this one's processes. */
+    public Scripts forStep(NondeterminismListener by, SigningKeys signing) {
+        return new Scripts(pool, by, signing, exact);
     }
 
     /**
@@ -55,15 +62,15 @@ public class Scripts implements AutoCloseable {
      * digits.
      */
     public Scripts inexact() {
-        return new Scripts(pool, listener, false);
+        return new Scripts(pool, listener, keys, false);
     }
 
     private JsonNode work(Code code, Values values, boolean ownBuiltIns, Duration limit) {
-        Supplier<JsonNode> run = () -> pool.run(ScriptJob.of(code, values, ownBuiltIns, exact), limit);
+        Supplier<JsonNode> run = () -> pool.run(ScriptJob.of(code, values, ownBuiltIns, exact, keys), limit);
         return NONDETERMINISTIC.matcher(code.body()).find()
                 ? listener.see(
                         code.body()
-                                + ScriptJob.of(code, values, ownBuiltIns, exact).arguments(),
+                                + ScriptJob.of(code, values, ownBuiltIns, exact, keys).arguments(),
                         run)
                 : run.get();
     }

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param proxies the CIDR blocks whose X-Forwarded headers are believed
  * @param mcpPrograms the file that names the local programs which may serve MCP
  * @param python the interpreter whose environment agents' code runs in
+ * @param pdfFont a TrueType file for the letters that the PDFs' own font lacks
  * @param databaseDiskGb how much the database may take, or 0
  * @param telemetry the standard {@code OTEL_*} variables
  */
@@ -54,6 +55,7 @@ public record Settings(
         List<String> proxies,
         @Nullable Path mcpPrograms,
         String python,
+        @Nullable Path pdfFont,
         int maxRuns,
         int queueWorkers,
         int keepRunsDays,
@@ -93,6 +95,10 @@ public record Settings(
         require(
                 publicUrl == null || publicUrl.matches("https?://\\S+"),
                 "SLUICE_PUBLIC_URL must look like https://sluice.example.com.");
+        Path pdfFont = setting.apply("PDF_FONT").map(Path::of).orElse(null);
+        require(
+                pdfFont == null || (Files.isReadable(pdfFont) && pdfFont.toString().matches("(?i).*\\.ttf")),
+                "SLUICE_PDF_FONT must name a .ttf file that this server can read.");
         Map<String, String> telemetry = new HashMap<>(environment);
         telemetry.keySet().removeIf(name -> !name.startsWith("OTEL_"));
         Path dataDir = setting.apply("DATA_DIR")
@@ -123,6 +129,7 @@ public record Settings(
                         .toList(),
                 setting.apply("MCP_PROGRAMS").map(Path::of).orElse(null),
                 setting.apply("PYTHON").orElse("python3"),
+ pdfFont,
                 number.apply(
                         "MAX_RUNS",
                         new Bounds(

@@ -8,6 +8,8 @@ public sealed interface Resource {
     /** A person's or a service account. */
     record Account(String name) implements Resource {}
 
+    record ApiConnection(String name) implements Resource {}
+
     record Server(String name) implements Resource {}
 
     record ConnectedModel(String name) implements Resource {}

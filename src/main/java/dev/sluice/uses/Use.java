@@ -24,7 +24,7 @@ public record Use(Kind kind, String name, String detail, String link) {
         CLASS,
         ALLOWANCE,
         KEY,
-        /** Someone's account at an MCP server. */
+        /** Someone's account at an MCP server or a connection. */
         ACCOUNT;
 
         @JsonValue

@@ -1,4 +1,9 @@
 package dev.sluice.uses;
+import dev.sluice.flow.setting.SigningSecrets;
+import dev.sluice.connect.OAuthService;
+import dev.sluice.access.ConnectionRef;
+import dev.sluice.flow.setting.AccountRef;
+import dev.sluice.connect.Connections;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -12,7 +17,7 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.StoredFlow;
-import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
 import dev.sluice.connect.WebSearch;
@@ -56,7 +61,8 @@ public class Uses {
     private final ApiKeys keys;
     private final Secrets secrets;
     private final McpServers servers;
-    private final McpAccounts serverAccounts;
+    private final Connections connections;
+    private final Accounts accounts;
     private final WebSearch search;
     private final Allowances allowances;
     private final ExternalDatabases databases;
@@ -68,7 +74,7 @@ public class Uses {
             ApiKeys keys,
             Secrets secrets,
             McpServers servers,
-            McpAccounts serverAccounts,
+            Connections connections, Accounts accounts,
             WebSearch search,
             Allowances allowances,
             ExternalDatabases databases) {
@@ -78,7 +84,7 @@ public class Uses {
         this.keys = keys;
         this.secrets = secrets;
         this.servers = servers;
-        this.serverAccounts = serverAccounts;
+        this.connections = connections; this.accounts = accounts;
         this.search = search;
         this.allowances = allowances;
         this.databases = databases;
@@ -94,6 +100,7 @@ public class Uses {
             case Resource.Secret(String name, boolean personal) -> ofSecret(caller, name, personal, flows);
             case Resource.Account(String name) -> ofAccount(caller, users.named(caller, name), stored, flows);
             case Resource.Server(String name) -> ofServer(caller, servers.asFarAsReadable(name), flows);
+            case Resource.ApiConnection(String name) -> ofConnection(caller, connections.get(caller, name), flows);
             case Resource.ConnectedModel(String name) -> ofModel(caller, name, flows);
             case Resource.ConnectedDatabase(String name) ->
                 ofDatabase(databases.get(caller, name).name(), flows);
@@ -115,7 +122,7 @@ public class Uses {
                         .isPresent();
             // Without its plug-in, any text in it may be a secret's name.
             case UnknownKind unknown -> !personal && Json.text(unknown.json()).contains(Json.text(name));
-            default -> false;
+            default -> !personal && SigningSecrets.of(part).anyMatch(name::equals);
         });
         if (personal) return direct;
 
@@ -130,15 +137,7 @@ public class Uses {
                         "the model " + model.name(),
                         "settings?tab=models",
                         flows.where(using(model))));
-        Stream<Use> byServers = servers.list(caller).stream()
-                .map(listed -> servers.asFarAsReadable(listed.name()))
-                .filter(sendsIt)
-                .flatMap(server -> sending(
-                        Use.Kind.SERVER,
-                        server.name(),
-                        "the MCP server " + server.name(),
-                        CONNECTIONS,
-                        flows.where(using(server))));
+        Stream<Use> byServers = byServers(caller, new SecretRef(name)::equals, flows);
         Stream<Use> bySearch = search.provider().filter(sendsIt).stream()
                 .flatMap(_ -> sending(
                         Use.Kind.SERVER,
@@ -159,7 +158,7 @@ public class Uses {
     private Stream<Use> ofAccount(User caller, User account, List<StoredFlow> stored, FlowUses flows) {
         Stream<Use> acting = flows.where(part -> switch (part) {
             case RunAs runAs -> runAs.name().equalsIgnoreCase(account.name());
-            case UsesMcp.McpAccount lent -> lent.name().equalsIgnoreCase("@" + account.name());
+            case AccountRef lent -> lent.name().equalsIgnoreCase("@" + account.name());
             default -> false;
         });
         Stream<Use> ownFlows = stored.stream()
@@ -191,16 +190,33 @@ public class Uses {
     }
 
     private Stream<Use> ofServer(User caller, McpServer server, FlowUses flows) {
-        return Stream.concat(
-                flows.where(using(server)),
-                serverAccounts.owners(caller, server).stream()
-                        .map(owner -> new Use(
-                                Use.Kind.ACCOUNT,
-                                owner.equals(Secrets.TEAM)
-                                        ? "The team"
-                                        : users.get(owner).name(),
-                                "Has connected an account there",
-                                CONNECTIONS)));
+        return Stream.concat(flows.where(using(server)), accountsAt(caller, servers.oauth(server)));
+    }
+
+    private Stream<Use> ofConnection(User caller, Connections.Listed connection, FlowUses flows) {
+        Predicate<Object> names = new ConnectionRef(connection.name())::equals;
+        return Stream.of(
+                        flows.where(names),
+                        byServers(caller, names, flows),
+                        connection.connectUrl() == null ? Stream.<Use>empty() : accountsAt(caller, connections.oauth(connection.name())))
+                .flatMap(some -> some);
+    }
+
+    /** The MCP servers that have such a setting, and the flows that would fail with them. */
+    private Stream<Use> byServers(User caller, Predicate<Object> setting, FlowUses flows) {
+        return servers.list(caller).stream()
+                .map(listed -> servers.asFarAsReadable(listed.name()))
+                .filter(server -> Shapes.all(Record.class, server).anyMatch(setting))
+                .flatMap(server -> sending(Use.Kind.SERVER, server.name(), "the MCP server " + server.name(), CONNECTIONS, flows.where(using(server))));
+    }
+
+    private Stream<Use> accountsAt(User caller, OAuthService service) {
+        return accounts.owners(caller, service).stream()
+                .map(owner -> new Use(
+                        Use.Kind.ACCOUNT,
+                        owner.equals(Secrets.TEAM) ? "The team" : users.get(owner).name(),
+                        "Has connected an account there",
+                        CONNECTIONS));
     }
 
     private Stream<Use> ofModel(User caller, String name, FlowUses flows) {

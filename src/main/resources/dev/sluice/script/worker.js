@@ -1,5 +1,5 @@
-// Runs inside a worker. Given the two functions that Java offers, it returns the function that runs one job.
-(fetchItems, calculate, freezeBuiltIns) => {
+// Runs inside a worker. Given the three functions that Java offers, it returns the function that runs one job.
+(fetchItems, calculate, callJava, freezeBuiltIns) => {
   const { parse, stringify, rawJSON } = JSON;
 
   // A Number can't hold every digit of a long decimal, so $decimal asks here for the text that it came from.
@@ -95,6 +95,37 @@
   let isExact = true;
   globalThis.$decimal = (value) => (isExact ? new Decimal(value) : new PlainDecimal(value));
 
+  // HostFunctions.java is the other end.
+  const inJava = (name, ...values) => {
+    const result = callJava(name, ...values.map(String));
+    if (result.startsWith("!")) throw new Error(result.slice(1));
+    return result.slice(1);
+  };
+  const base64Of = (data) => {
+    if (data instanceof Uint8Array) return data.toBase64();
+    // As text it would be "null" or "[object Object]", and all of those would have one hash.
+    if (data === null || data === undefined || String(data) === "[object Object]" || Array.isArray(data)) {
+      throw new TypeError("This takes text or bytes. For another value, write JSON.stringify(value)");
+    }
+    return new TextEncoder().encode(String(data)).toBase64();
+  };
+  const spelled = (base64, output) => {
+    const bytes = Uint8Array.fromBase64(base64);
+    if (output === "hex") return bytes.toHex();
+    if (output === "base64") return base64;
+    if (output === "base64url") return bytes.toBase64({ alphabet: "base64url", omitPadding: true });
+    throw new RangeError(`The output is hex, base64 or base64url, not ${output}`);
+  };
+  Object.assign(globalThis, {
+    $hash: (algorithm, data, output = "hex") => spelled(inJava("hash", algorithm, base64Of(data)), output),
+    $hmac: (algorithm, secret, data, output = "hex", key = "utf8") =>
+      spelled(inJava("hmac", algorithm, secret, key, base64Of(data)), output),
+    $uuid: () => inJava("uuid"),
+    $xml: (text, lists = []) => parse(inJava("xml", text, ...[lists].flat())),
+    btoa: (text) => inJava("btoa", text),
+    atob: (base64) => inJava("atob", base64),
+  });
+
   const closed = (object, title, names) =>
     new Proxy(object, {
       get(target, key) {
@@ -189,6 +220,7 @@
       [].values(),
       [].values().map((item) => item),
       Iterator.from({ next() {} }),
+      new URLSearchParams().entries(),
       new Map().values(),
       new Set().values(),
       ""[Symbol.iterator](),

@@ -1,4 +1,6 @@
 package dev.sluice.api;
+import com.vaadin.flow.router.RouteAlias;
+import dev.sluice.testing.FakeTokens;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
@@ -95,6 +97,10 @@ class AccessTableTest {
                             .stringValue();
                 case "mcp" ->
                     FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{sharedWith: ['%s']}".formatted(TEAM));
+                case "connection" -> {
+                    var provider = new FakeTokens();
+                    yield provider.connect(json(provider.forPeople()).asObject().set("sharedWith", Json.of(List.of(TEAM))).toString());
+                }
                 case "database" -> {
                     String connection = unique("erp");
                     Store.POSTGRESQL
@@ -246,8 +252,8 @@ class AccessTableTest {
         new ClassFileImporter()
                 .importPackages("dev.sluice.ui").stream()
                         .filter(view -> view.isAnnotatedWith(Route.class))
-                        .forEach(view -> served.add("SCREEN "
-                                + view.getAnnotationOfType(Route.class).value().replaceAll(":\\w+", "*")));
+                        .flatMap(view -> Stream.concat(Stream.of(view.getAnnotationOfType(Route.class).value()), view.tryGetAnnotationOfType(RouteAlias.class).map(RouteAlias::value).stream()))
+ .forEach(path -> served.add("SCREEN " + path.replaceAll(":\\w+", "*")));
         assertThat(Stream.concat(rows(false).stream(), rows(true).stream())
                         .map(row -> row.route().replaceFirst("^\\w+ (?=/hooks/|/api/\\*\\*)", "")))
                 .containsExactlyInAnyOrderElementsOf(served);

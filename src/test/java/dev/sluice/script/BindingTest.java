@@ -147,7 +147,7 @@ class BindingTest {
         JsonNode order = json(
                 "{rate: 2, inner: {lines: %s}}", IntStream.range(0, 500).boxed().toList());
         Values values = Values.of(Map.of("order", order));
-        assertThat(ScriptJob.of(Code.of("return order.rate"), values, false, true)
+        assertThat(ScriptJob.of(Code.of("return order.rate"), values, false, true, _ -> new byte[0])
                         .arguments())
                 .hasSizeLessThan(150);
         Scripts scripts = App.bean(Scripts.class);

@@ -1,4 +1,5 @@
 package dev.sluice.testing;
+import dev.sluice.connect.PendingSignIn;
 
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -6,7 +7,7 @@ import static dev.sluice.testing.Documents.unique;
 import com.sun.net.httpserver.HttpExchange;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpServers;
 import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.value.Json;
@@ -246,9 +247,10 @@ public final class FakeOAuth {
     /** Goes through the sign-in without a browser, and gives what it asked for. */
     public JsonNode signIn(Client user, String name, boolean forTeam) throws InterruptedException {
         User caller = App.bean(Users.class).find(user.name()).orElseThrow();
-        McpAccounts accounts = App.bean(McpAccounts.class);
-        McpAccounts.Pending pending =
-                accounts.begin(caller, App.bean(McpServers.class).get(name), forTeam, App.ADDRESS);
+        Accounts accounts = App.bean(Accounts.class);
+McpServers servers = App.bean(McpServers.class);
+        PendingSignIn pending =
+                accounts.begin(caller, servers.oauth(servers.get(name)), forTeam, App.ADDRESS);
         JsonNode asked = HookRequest.fields(URI.create(pending.url()).getRawQuery());
         JsonNode answer = HookRequest.fields(authorize(asked));
         accounts.finish(caller, pending, key -> text(answer, key));

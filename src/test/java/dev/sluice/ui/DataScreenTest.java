@@ -73,7 +73,9 @@ class DataScreenTest {
             screen.field("Value").fill("Ola");
             screen.sees("1 of 2 objects");
             screen.shoot("data");
-            Assertions.assertThat(screen.download("Export")).isEqualTo("\uFEFFtitle,born\r\nOla,1999-05-06\r\n");
+            screen.press("Export");
+Assertions.assertThat(screen.download("CSV")).isEqualTo("\uFEFFtitle,born\r\nOla,1999-05-06\r\n");
+screen.confirm("Close");
             screen.press("Remove title is Ola");
             screen.sees("Karin");
         }
@@ -124,7 +126,7 @@ class DataScreenTest {
             screen.press("Filter");
             screen.press("Export");
             screen.choose(select(screen, "Name each customer by"), "number");
-            Assertions.assertThat(screen.download("Download")).isEqualTo("\uFEFFcode,customer\r\nA3,2\r\nA2,2\r\n");
+            Assertions.assertThat(screen.download("CSV")).isEqualTo("\uFEFFcode,customer\r\nA3,2\r\nA2,2\r\n");
             screen.confirm("Close");
 
             screen.page.locator("vaadin-grid vaadin-checkbox:visible").first().click();

@@ -242,7 +242,9 @@ class DatabaseScreensTest {
             theirs.field("Search").fill("Mira");
             theirs.sees("1 of 1 object");
             assertThat(theirs.page.locator("vaadin-grid-sorter")).hasText(new String[] {"id", "title", "seat"});
-            Assertions.assertThat(theirs.download("Export")).contains("Mira").doesNotContain("salary", "4100");
+            theirs.press("Export");
+Assertions.assertThat(theirs.download("CSV")).contains("Mira").doesNotContain("salary", "4100");
+theirs.confirm("Close");
             theirs.press("Open");
             theirs.sees("None of your grants lets you change title.");
             theirs.field("seat").fill("B2");

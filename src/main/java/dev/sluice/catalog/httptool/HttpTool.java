@@ -1,4 +1,7 @@
 package dev.sluice.catalog.httptool;
+import dev.sluice.access.ConnectionRef;
+import dev.sluice.connect.Accounts;
+import dev.sluice.flow.setting.AccountRef;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -52,6 +55,8 @@ public record HttpTool(
         @Help("Of the body. Left out, it is JSON.") @Nullable
         String contentType,
 
+        @Heading("Sign-in") @Nullable ConnectionRef connection,
+        @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "") AccountRef account,
         @Heading("Key") @Nullable ApiKey key) {
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
@@ -169,6 +174,8 @@ public record HttpTool(
                             .formatted(String.join(", ", fields)));
         if (http.has("body"))
             http.withObjectProperty("headers").put("Content-Type", requireNonNullElse(contentType, "application/json"));
+        if (connection != null) http.put("connection", connection.name());
+        if (!account.name().equals(Accounts.CALLER)) http.put("account", account.name());
         if (key != null)
             http.withObjectProperty(key.inQuery() ? "query" : "headers")
                     .putObject(key.name())

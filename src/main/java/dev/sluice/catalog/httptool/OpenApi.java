@@ -1,4 +1,7 @@
 package dev.sluice.catalog.httptool;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.access.ConnectionRef;
+import dev.sluice.flow.setting.AccountRef;
 
 import dev.sluice.access.SecretRef;
 import dev.sluice.value.Failure;
@@ -60,7 +63,9 @@ public final class OpenApi {
             @Help("Left out, it is the document's first server.") @Nullable
             String baseUrl,
 
-            @Help("Sent as the document's security scheme says.") @Nullable
+            @Help("Signs its requests in.") @Nullable ConnectionRef connection,
+            @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "") AccountRef account,
+            @Help("In place of a connection. It is sent as the document's security scheme says.") @VisibleWhen(setting = "connection", is = "") @Nullable
             SecretRef secret,
 
             @Help("Roles that may call the actions. Admins always may.")

@@ -55,8 +55,7 @@ record OperationTools(OpenApi api, JsonNode root) {
                 operation.method(),
                 base.replaceFirst("/+$", "") + operation.path().replaceFirst("#.*", ""),
                 inputs,
-                type.filter(media -> !media.contains("*")).orElse(null),
-                key);
+                type.filter(media -> !media.contains("*")).orElse(null), choice.connection(), choice.account(), key);
     }
 
     private HttpTool.Input input(JsonNode parameter) {

@@ -94,6 +94,14 @@ public final class MessageClass {
         return values;
     }
 
+    /** The values of a message that only hands the person a file. */
+    public static ObjectNode handingOver(JsonNode attachment) {
+        ObjectNode values = Json.object().put("role", "assistant").put("content", "");
+        values.putArray(ATTACHMENTS).add(attachment);
+        values.putObject(TRACE).putArray(STEPS);
+        return values;
+    }
+
     /** The values of a notice that stands where an agent has given no answer. */
     public static ObjectNode noAnswer(String words) {
         ObjectNode values = notice(words);

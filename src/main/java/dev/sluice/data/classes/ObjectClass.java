@@ -49,16 +49,16 @@ public record ObjectClass(
         @Help("Roles that may see how it is defined.") List<String> viewers)
         implements Named {
 
-    public static final Property ID = Property.builtIn("id", Type.REFERENCE);
-    public static final Property CREATED_AT = Property.builtIn("createdAt", Type.DATETIME);
-    public static final Property UPDATED_AT = Property.builtIn("updatedAt", Type.DATETIME);
+    public static final Property ID = Property.of("id", Type.REFERENCE);
+    public static final Property CREATED_AT = Property.of("createdAt", Type.DATETIME);
+    public static final Property UPDATED_AT = Property.of("updatedAt", Type.DATETIME);
     // Users' ids are text, since an embedding app's users bring their own.
-    public static final Property CREATED_BY = Property.builtIn("createdBy", Type.STRING);
-    public static final Property UPDATED_BY = Property.builtIn("updatedBy", Type.STRING);
+    public static final Property CREATED_BY = Property.of("createdBy", Type.STRING);
+    public static final Property UPDATED_BY = Property.of("updatedBy", Type.STRING);
 
-    public static final Property FILE_NAME = Property.builtIn("name", Type.STRING);
+    public static final Property FILE_NAME = Property.of("name", Type.STRING);
     public static final List<Property> FILE_FACTS =
-            List.of(FILE_NAME, Property.builtIn("mimeType", Type.STRING), Property.builtIn("size", Type.INTEGER));
+            List.of(FILE_NAME, Property.of("mimeType", Type.STRING), Property.of("size", Type.INTEGER));
     private static final List<Property> STAMPS = List.of(CREATED_AT, UPDATED_AT, CREATED_BY, UPDATED_BY);
     private static final int MAX_PROPERTIES = 400;
 
@@ -156,8 +156,12 @@ public record ObjectClass(
         return keys().stream().filter(key -> key.gdpr() == null).findFirst().orElse(id());
     }
 
+    public static boolean isFileName(String name) {
+        return !name.isBlank() && name.length() <= 255 && !name.matches("(?s).*[/\\\\\\p{Cntrl}\\p{Cs}].*");
+    }
+
     public static void requireFileName(String name) {
-        if (name.isBlank() || name.length() > 255 || name.matches("(?s).*[/\\\\\\p{Cntrl}\\p{Cs}].*")) {
+        if (!isFileName(name)) {
             throw Failure.validation(
                     "%s is not a file name, which has 1 to 255 characters and no slash.".formatted(Json.quoted(name)));
         }

@@ -88,7 +88,8 @@ public record Property(
         }
     }
 
-    static Property builtIn(String name, Type type) {
+    /** One with no other settings. */
+    public static Property of(String name, Type type) {
         return new Property(
                 name, null, null, null, type, false, List.of(), null, null, null, false, null, false, false, false,
                 null, false, null, false, false, false);

@@ -4,7 +4,7 @@ import dev.sluice.access.InternalSecrets;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
-import dev.sluice.connect.Connections;
+import dev.sluice.connect.StoredConnections;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.server.Database;
@@ -61,11 +61,11 @@ public class ExternalDatabases implements AutoCloseable {
     private record Opened(JsonNode revision, DatabaseClient client) {}
 
     private final Database own;
-    private final Connections connections;
+    private final StoredConnections connections;
     private final InternalSecrets secrets;
     private final Map<String, Opened> opened = new ConcurrentHashMap<>();
 
-    ExternalDatabases(Database own, Connections connections, InternalSecrets secrets, PeriodicTasks periodicTasks) {
+    ExternalDatabases(Database own, StoredConnections connections, InternalSecrets secrets, PeriodicTasks periodicTasks) {
         this.own = own;
         this.connections = connections;
         this.secrets = secrets;

@@ -37,6 +37,10 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                 .execute();
     }
 
+    public static Bytes staged(SqlSession session, UUID id) {
+        return StoredBytes.find(session.sql(), FILES.ID.eq(id)).orElseThrow(FileStore::gone);
+    }
+
     public static void discard(SqlSession session, List<UUID> staged) {
         session.sql()
                 .deleteFrom(FILES)
@@ -112,13 +116,18 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                     .execute();
     }
 
-    /** A run can pass a file to runs that it starts, so the file stays until all of those have ended. A kept one stays as long as its run. */
+    /**
+     * A run can pass a file to runs that it starts, so the file stays until all of those have ended. A kept one stays as long as its run, and
+     * so does one that a caller can get again by repeating an idempotency key.
+     */
     public static void sweep(SqlSession session, Instant before) {
         session.sql().execute("""
                 delete from files f where object_id is null and conversation_id is null and created_at < {0} and not (kept and exists (select from runs where id = f.run_id)) and not exists (
                     with recursive family as (select id, ended_at from runs where id = f.run_id
                                               union select r.id, r.ended_at from runs r join family on r.parent = family.id)
-                    select from family where ended_at is null)""", DSL.val(before));
+                    select from family where ended_at is null) and not exists (
+                    select from runs r join idempotency_keys k on k.run_id = r.id
+                    where r.id = f.run_id and position(convert_to(f.id::text, 'UTF8') in r.response) > 0)""", DSL.val(before));
     }
 
     @Override

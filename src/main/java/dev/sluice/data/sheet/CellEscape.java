@@ -38,4 +38,18 @@ final class CellEscape {
             return cell.equals(UNSET) ? Optional.empty() : Optional.of(cell.substring(2));
         return Optional.of(isNeeded(cell, column) ? cell.substring(1) : cell);
     }
+
+    /** For text that is not to be imported, where only a formula needs it. A number stays as it is. */
+    static String addBeforeFormula(String text) {
+        return FORMULA.matcher(text).lookingAt() && !Formulas.isNumber(text) ? "'" + text : text;
+    }
+
+    static String removeBeforeFormula(String cell) {
+        return cell.startsWith("'") && FORMULA.matcher(cell).lookingAt() ? cell.substring(1) : cell;
+    }
+
+    /** For text that no spreadsheet will run, but whose own apostrophe an import could take off. */
+    static String addBeforeApostrophe(String text, Property column) {
+        return text.startsWith("'") ? add(text, column) : text;
+    }
 }

@@ -27,17 +27,20 @@ import tools.jackson.databind.node.DecimalNode;
 final class CellParser {
     private static final Pattern DAY_OR_MONTH_FIRST = Pattern.compile("\\d{1,2}[-/]");
     private static final Pattern SHORT_YEAR = Pattern.compile("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?");
+    private static final Pattern LEADING_ZERO = Pattern.compile("0\\d");
     private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
 
     private final ImportHints hints;
     private final Optional<ZoneId> zone;
     private final boolean usesDecimalPoint;
+    private final Set<String> untyped;
     private final ColumnFormat<ImportHints.Decimal, BigDecimal> numbers =
             new ColumnFormat<>(List.of(ImportHints.Decimal.values()), NumberParser::read);
     private final ColumnFormat<ImportHints.Dates, DateParser.Moment> moments =
             new ColumnFormat<>(List.of(ImportHints.Dates.values()), DateParser::read);
 
-    CellParser(ImportHints hints, Optional<ZoneId> zone, boolean usesDecimalPoint) {
+    CellParser(ImportHints hints, Optional<ZoneId> zone, boolean usesDecimalPoint, Set<String> untyped) {
+ this.untyped = untyped;
         this.hints = hints;
         this.zone = zone;
         this.usesDecimalPoint = usesDecimalPoint;
@@ -76,6 +79,7 @@ final class CellParser {
     }
 
     private JsonNode one(Property property, String whole, CellType type) {
+        if (untyped.contains(property.name())) return asItIs(whole, type);
         if (property.type() == Type.STRING) return Json.of(whole);
         String text = trimmed(whole);
         return switch (property.type()) {
@@ -94,6 +98,12 @@ final class CellParser {
             }
             default -> Json.of(text);
         };
+    }
+
+    /** A number whose format gives it leading zeros is a code. */
+    private static JsonNode asItIs(String text, CellType type) {
+        if (type == CellType.BOOLEAN) return Json.of(Boolean.parseBoolean(text));
+        return type == CellType.NUMBER && !LEADING_ZERO.matcher(text).lookingAt() ? Json.of(new BigDecimal(text)) : Json.of(text);
     }
 
     private JsonNode number(Property property, String text) {

@@ -24,11 +24,11 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
-record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
+record CsvSheet(Bytes file, char separator, Charset encoding) implements Sheet {
     /** Stands in for bytes that are not of the encoding, so that the error can name their cell. No real text has it. */
     private static final String UNREADABLE = "\uFFFF";
 
-    static List<Sheet> readingsOf(Path file, ImportHints hints) {
+    static List<Sheet> readingsOf(Bytes file, ImportHints hints) {
         Charset encoding = Texts.charset(requireNonNullElse(hints.encoding(), "UTF-8"));
         return ",;\t|"
                 .chars()
@@ -49,17 +49,17 @@ record CsvSheet(Path file, char separator, Charset encoding) implements Sheet {
     @Override
     public Stream<Line> lines() throws IOException {
         BOMInputStream bytes = BOMInputStream.builder()
-                .setPath(file)
+                .setInputStream(file.open())
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get();
         CharsetDecoder decoder = (bytes.hasBOM()
                         ? Charset.forName(bytes.getBOMCharsetName())
-                        : Charsets.meant(encoding, Bytes.of(Files.size(file), () -> Files.newInputStream(file))))
+                        : Charsets.meant(encoding, file))
                 .newDecoder()
                 .onMalformedInput(CodingErrorAction.REPLACE)
                 .onUnmappableCharacter(CodingErrorAction.REPLACE)
                 .replaceWith(UNREADABLE);
-        var size = new RowSize(new InputStreamReader(bytes, decoder), separator, Files.size(file));
+        var size = new RowSize(new InputStreamReader(bytes, decoder), separator, file.size());
         CSVParser parser = CSVFormat.RFC4180
                 .builder()
                 .setDelimiter(separator)

@@ -37,6 +37,10 @@ public final class Formulas {
         return MEDIA_TYPE.matcher(mediaType.split(";", 2)[0].strip()).matches();
     }
 
+    static boolean isNumber(String cell) {
+        return NUMBER.matcher(cell).matches();
+    }
+
     /** As it is, unless that name would open it in a spreadsheet. */
     public static byte[] escape(String name, byte[] content) {
         if (!isSheetName(name)) return content;

@@ -55,8 +55,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         for (Sheet sheet : sheets) bestIn(sheet, dataClass, hints).ifPresent(candidates::add);
         HeaderRow best = candidates.stream()
                 .min(BEST_FIRST.thenComparingLong(HeaderRow::overflow))
-                .orElseThrow(() -> Failure.validation(
-                        "The file is empty, or its first row has a quote that is not closed or has text behind it."));
+                .orElseThrow(HeaderRow::none);
         if (best.matches() == 0) return best;
         List<String> tied = candidates.stream()
                 .filter(other -> other.matches() == best.matches())
@@ -72,16 +71,26 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         return best;
     }
 
-    private static Optional<HeaderRow> bestIn(Sheet sheet, DataClass dataClass, ImportHints hints) throws IOException {
+    static Failure none() {
+        return Failure.validation("The file is empty, or its first row has a quote that is not closed or has text behind it.");
+    }
+
+    /** Its first few lines that are not blank. */
+    static List<Line> topOf(Sheet sheet, int fromRow) throws IOException {
         List<Line> top = new ArrayList<>();
         try (Stream<Line> lines = sheet.lines()) {
-            lines.filter(line -> !line.isBlank())
+            lines.filter(line -> line.number() >= fromRow && !line.isBlank())
                     .limit(ROWS_LOOKED_AT)
                     .map(Memory::kept)
                     .forEach(top::add);
         } catch (UncheckedIOException _) {
             // With the wrong separator, quotes stand in the wrong places. With the right one, the import names the row.
         }
+        return top;
+    }
+
+    private static Optional<HeaderRow> bestIn(Sheet sheet, DataClass dataClass, ImportHints hints) throws IOException {
+        List<Line> top = topOf(sheet, 0);
         Function<String, Optional<Property>> lookUp = byName(dataClass, hints);
         List<HeaderRow> candidates = new ArrayList<>();
         for (int i = 0; i < top.size(); i++) {
@@ -113,7 +122,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         return text.length() <= 200 && normalized(text).equals(normalized(property.name()));
     }
 
-    private static String normalized(String text) {
+    static String normalized(String text) {
         return SPACING.matcher(Texts.fold(Normalizer.normalize(text, Normalizer.Form.NFC)))
                 .replaceAll("");
     }

@@ -144,10 +144,10 @@ final class ImportPlanner {
     void checkPostponed(Supplier<Stream<SheetRows.Row>> file) {
         List<SheetRows.Row> rows = postponed.stream().map(Postponed::row).toList();
         for (ReferenceColumn column : references) {
-            Set<String> texts = texts(column, rows);
+            Set<String> texts = column.textsIn(rows);
             if (texts.isEmpty()) continue;
             try (Stream<SheetRows.Row> all = file.get()) {
-                withIds(column, rows, column.finder().findAsIfSaved(data, texts, all));
+                column.withIds(rows, column.finder().findAsIfSaved(data, texts, all, String::valueOf), problems);
             }
         }
         if (!rows.isEmpty() && problems.isEmpty() && !objects.may(Grant.Operation.UPDATE))
@@ -161,35 +161,18 @@ final class ImportPlanner {
                                             .formatted(dataClass.name()))));
     }
 
-    /** Puts ids in place of the column's texts, and gives the rows where that succeeded. */
     private List<SheetRows.Row> resolve(ReferenceColumn column, List<SheetRows.Row> rows) {
-        return withIds(column, rows, column.finder().find(data, texts(column, rows)));
+        return column.withIds(rows, column.finder().find(data, column.textsIn(rows)), problems);
     }
 
     private List<SheetRows.Row> resolveOrPostpone(
             ReferenceColumn column, List<SheetRows.Row> rows, Map<Long, ObjectNode> later) {
         String name = column.property().name();
-        Map<String, List<ReferenceFinder.Match>> found = column.finder().findExactly(data, texts(column, rows));
+        Map<String, List<ReferenceFinder.Match>> found = column.finder().findExactly(data, column.textsIn(rows));
         for (SheetRows.Row row : rows)
             if (column.textsIn(row.values()).anyMatch(text -> !found.containsKey(text) && !column.isId(text)))
                 later.computeIfAbsent(row.number(), _ -> Json.object())
                         .set(name, row.values().remove(name));
-        return withIds(column, rows, found);
-    }
-
-    private List<SheetRows.Row> withIds(
-            ReferenceColumn column, List<SheetRows.Row> rows, Map<String, List<ReferenceFinder.Match>> found) {
-        String name = column.property().name();
-        List<SheetRows.Row> resolved = new ArrayList<>();
-        for (SheetRows.Row row : rows) {
-            Runnable replace =
-                    () -> row.values().set(name, column.replaced(row.values(), text -> column.idOf(text, found)));
-            if (!row.values().has(name) || problems.attempt(row.number(), name, replace)) resolved.add(row);
-        }
-        return resolved;
-    }
-
-    private static Set<String> texts(ReferenceColumn column, List<SheetRows.Row> rows) {
-        return rows.stream().flatMap(row -> column.textsIn(row.values())).collect(Collectors.toSet());
+        return column.withIds(rows, found, problems);
     }
 }

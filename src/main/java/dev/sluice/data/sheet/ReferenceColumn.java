@@ -1,4 +1,6 @@
 package dev.sluice.data.sheet;
+import java.util.stream.Collectors;
+import java.util.ArrayList;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -106,6 +108,21 @@ final class ReferenceColumn {
         return Json.items(values.path(reference.name())).stream()
                 .filter(item -> !Json.isAbsent(item))
                 .map(Json::spliced);
+    }
+
+    Set<String> textsIn(List<SheetRows.Row> rows) {
+        return rows.stream().flatMap(row -> textsIn(row.values())).collect(Collectors.toSet());
+    }
+
+    /** Puts ids in place of the column's texts, and gives the rows where that succeeded. */
+    List<SheetRows.Row> withIds(List<SheetRows.Row> rows, Map<String, List<Match>> found, RowProblems problems) {
+        String name = reference.name();
+        List<SheetRows.Row> resolved = new ArrayList<>();
+        for (SheetRows.Row row : rows) {
+            Runnable replace = () -> row.values().set(name, replaced(row.values(), text -> idOf(text, found)));
+            if (!row.values().has(name) || problems.attempt(row.number(), name, replace)) resolved.add(row);
+        }
+        return resolved;
     }
 
     /** The value, with another text in place of each of those. */

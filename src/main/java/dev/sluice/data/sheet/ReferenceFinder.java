@@ -2,7 +2,7 @@ package dev.sluice.data.sheet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.data.BulkAccess;
+import dev.sluice.data.ValueReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongFunction;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -47,7 +48,7 @@ final class ReferenceFinder {
     }
 
     /** The objects that have exactly each of these texts. An id comes before any other value. */
-    Map<String, List<Match>> findExactly(BulkAccess data, Set<String> texts) {
+    Map<String, List<Match>> findExactly(ValueReader data, Set<String> texts) {
         Map<String, List<Match>> found = new HashMap<>();
         if (keys.isEmpty()) return found;
         findBy(requireNonNull(target).definition().id(), data, texts, found);
@@ -57,14 +58,14 @@ final class ReferenceFinder {
     }
 
     /** As {@link #findExactly}, and for the texts that no object has, those that have the same {@link LooseIndex#formOf form}. */
-    Map<String, List<Match>> find(BulkAccess data, Set<String> texts) {
+    Map<String, List<Match>> find(ValueReader data, Set<String> texts) {
         Map<String, List<Match>> found = findExactly(data, texts);
         found.putAll(findLoosely(data, missing(texts, found)));
         return found;
     }
 
-    /** What {@link #find} would give if these rows were saved. The id of a match among them is only its row's number. */
-    Map<String, List<Match>> findAsIfSaved(BulkAccess data, Set<String> texts, Stream<SheetRows.Row> rows) {
+    /** What {@link #find} would give if these rows were saved, each with the id that its number leads to. */
+    Map<String, List<Match>> findAsIfSaved(ValueReader data, Set<String> texts, Stream<SheetRows.Row> rows, LongFunction<String> idOfRow) {
         Map<String, List<Match>> exact = findExactly(data, texts);
         Map<String, List<Match>> loose = findLoosely(data, missing(texts, exact));
         Map<String, List<String>> byForm = byForm(texts);
@@ -74,7 +75,7 @@ final class ReferenceFinder {
             if (!row.values().hasNonNull(key.name())) return;
             Failure.attempt(() -> key.accept(row.values().get(key.name()), ValueType.Spelling.EXACT))
                     .ifPresent(value -> {
-                        var match = new Match(String.valueOf(row.number()), key, Json.spliced(value));
+                        var match = new Match(idOfRow.apply(row.number()), key, Json.spliced(value));
                         add(exact, byValue.get(Filter.Test.plain(value)), match);
                         if (textKeys.contains(key)) add(loose, byForm.get(LooseIndex.formOf(match.value())), match);
                     });
@@ -83,7 +84,7 @@ final class ReferenceFinder {
         return exact;
     }
 
-    private void findBy(Property key, BulkAccess data, Set<String> texts, Map<String, List<Match>> found) {
+    private void findBy(Property key, ValueReader data, Set<String> texts, Map<String, List<Match>> found) {
         Map<JsonNode, List<String>> wanted = byValue(key, texts);
         if (wanted.isEmpty()) return;
         data.forEachValue(
@@ -94,7 +95,7 @@ final class ReferenceFinder {
                         add(found, wanted.get(Filter.Test.plain(value)), new Match(id, key, Json.spliced(value))));
     }
 
-    private Map<String, List<Match>> findLoosely(BulkAccess data, Set<String> texts) {
+    private Map<String, List<Match>> findLoosely(ValueReader data, Set<String> texts) {
         Map<String, List<Match>> found = new HashMap<>();
         if (texts.isEmpty()) return found;
         Map<String, List<String>> byForm = byForm(texts);
@@ -105,7 +106,7 @@ final class ReferenceFinder {
         return found;
     }
 
-    private void readAllTexts(BulkAccess data, Consumer<Match> reader) {
+    private void readAllTexts(ValueReader data, Consumer<Match> reader) {
         for (Property key : textKeys)
             data.forEachValue(
                     requireNonNull(target),

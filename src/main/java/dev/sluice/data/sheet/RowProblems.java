@@ -48,6 +48,10 @@ final class RowProblems {
         return byRow.size() >= MAX;
     }
 
+    void throwIfAny() {
+        if (!isEmpty()) throw new Failure(Failure.VALIDATION, list());
+    }
+
     /** The first few, in the order of the file. */
     List<Problem> list() {
         return byRow.values().stream().flatMap(List::stream).limit(MAX).toList();

@@ -48,7 +48,7 @@ public final class SheetImport {
 
     private SheetImport(List<Sheet> sheets, DirectObjects objects, ImportHints hints) throws IOException {
         this.objects = objects;
-        sheet = new SheetRows(sheets, objects, hints);
+        sheet = SheetRows.of(sheets, objects, hints);
         references = ReferenceColumn.allOf(objects, hints.matchBy());
         upsert =
                 hints.upsertBy() == null ? null : new Upsert(objects.dataClass(), hints.upsertBy(), sheet.properties());
@@ -90,7 +90,7 @@ public final class SheetImport {
         List<String> properties = Named.names(objects.dataClass().definition().properties());
         List<Problem> found;
         try {
-            sheet.scan();
+            sheet.scan(objects.dataClass());
             found = objects.inOneTransaction(data -> {
                 ImportPlanner planner = planner(data);
                 try (Stream<Line> lines = Uncheck.get(sheet::lines).limit(ImportPreview.CHECKED)) {
@@ -113,7 +113,7 @@ public final class SheetImport {
     }
 
     private ImportResult saveAll(Progress progress) throws IOException {
-        sheet.scan();
+        sheet.scan(objects.dataClass());
         if (upsert != null) Memory.take(sheet.count() * Upsert.BYTES_PER_ROW);
         try (Stream<Line> lines = sheet.lines()) {
             return objects.inOneTransaction(data -> {
@@ -129,7 +129,7 @@ public final class SheetImport {
                     }
                     progress.saved(planned, sheet.count());
                 }
-                if (!problems.isEmpty()) throw new Failure(Failure.VALIDATION, problems.list());
+                problems.throwIfAny();
                 return new ImportResult(planned, planned - updated, updated);
             });
         }

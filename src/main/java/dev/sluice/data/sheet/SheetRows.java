@@ -1,4 +1,7 @@
 package dev.sluice.data.sheet;
+import java.time.ZoneId;
+import java.util.Set;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,22 +29,24 @@ final class SheetRows {
 
     private final HeaderRow header;
     private final ImportHints hints;
-    private final DataClass dataClass;
     private final CellParser cells;
     private final boolean[] ignored;
     private Line last;
     private long rowCount;
     private long shortRows;
 
-    SheetRows(List<Sheet> sheets, DirectObjects objects, ImportHints hints) throws IOException {
+    /** @param untyped the properties whose values are text, or whatever else a workbook says that they are */
+    SheetRows(HeaderRow header, ImportHints hints, Optional<ZoneId> zone, Set<String> untyped) {
+        this.header = header;
         this.hints = hints;
-        dataClass = objects.dataClass();
-        header = HeaderRow.find(sheets, dataClass, hints);
-        cells = new CellParser(
-                hints, hints.zone().or(objects::zone), header.sheet().usesDecimalPoint());
+        cells = new CellParser(hints, hints.zone().or(() -> zone), header.sheet().usesDecimalPoint(), untyped);
         ignored = new boolean[header.columns().size()];
         for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
         last = header.line();
+    }
+
+    static SheetRows of(List<Sheet> sheets, DirectObjects objects, ImportHints hints) throws IOException {
+        return new SheetRows(HeaderRow.find(sheets, objects.dataClass(), hints), hints, objects.zone(), Set.of());
     }
 
     HeaderRow header() {
@@ -67,9 +72,26 @@ final class SheetRows {
         return header.rows().limit(count());
     }
 
+    /** The first pass over a file whose header is to name that class's properties. */
+    void scan(DataClass dataClass) throws IOException {
+        header.check(dataClass, hints);
+        scan();
+    }
+
+    /** Reads the wanted rows, and throws the problems of the first few that have any. Call {@link #scan} first. */
+    void forEach(RowRange range, Consumer<Row> reader) throws IOException {
+        var problems = new RowProblems();
+        try (Stream<Line> lines = lines()) {
+            lines.skip(range.offset())
+                    .limit(range.limit())
+                    .takeWhile(_ -> !problems.isFull())
+                    .forEach(line -> read(line, problems).ifPresent(row -> problems.attempt(row.number(), "", () -> reader.accept(row))));
+        }
+        problems.throwIfAny();
+    }
+
     /** The first pass over the file. */
     void scan() throws IOException {
-        header.check(dataClass, hints);
         try (Stream<Line> rows = header.rows()) {
             rows.forEach(this::observe);
         } catch (UncheckedIOException e) {

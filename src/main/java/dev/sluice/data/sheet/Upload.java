@@ -1,10 +1,17 @@
 package dev.sluice.data.sheet;
+import org.dhatim.fastexcel.reader.ReadableWorkbook;
+import org.dhatim.fastexcel.reader.ReadingOptions;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
+import org.jspecify.annotations.Nullable;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Shapes;
 import java.io.IOException;
+import org.apache.commons.compress.archivers.zip.ZipFile;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -17,24 +24,32 @@ import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
 
-/** A file that was sent to be imported. It is kept on disk, as it is read more than once. */
+/** A file whose rows are to be read. It is kept on disk, as it is read more than once. */
 public final class Upload implements AutoCloseable {
     public static final int MAX_MB = 256;
-
     private static final String PREFIX = "sluice-import";
 
-    private final Path file = Files.createTempFile(PREFIX, null);
+    /** Null for what must stay off the disk, such as a file of an incognito chat. */
+    private final @Nullable Path file;
 
-    public Upload(InputStream content) throws IOException {
+    private final Bytes content;
+
+    public Upload(InputStream sent) throws IOException {
+        file = Memory.account().mayUseDisk() ? Files.createTempFile(PREFIX, null) : null;
+        content = file == null ? Bytes.of(Spool.of(sent, MAX_MB << 20, Upload::tooLarge).load()) : written(sent, file);
+    }
+
+    private static Bytes written(InputStream content, Path file) throws IOException {
         try (OutputStream out = Files.newOutputStream(file)) {
             deleteAbandoned();
             for (int mb = 0; mb < MAX_MB && IOUtils.copyLarge(content, out, 0, 1 << 20) > 0; mb++)
                 if (mb > 0 && Spool.isDiskFull()) throw Spool.diskFull();
             if (content.read() >= 0) throw tooLarge();
         } catch (IOException | RuntimeException e) {
-            close();
+            Files.delete(file);
             throw e;
         }
+        return Bytes.of(Files.size(file), () -> Files.newInputStream(file));
     }
 
     /** Those of a server that was killed. Another server may have this folder too, so only old ones. */
@@ -62,23 +77,29 @@ public final class Upload implements AutoCloseable {
 
     /** Does the work with every way in which the file could be read as rows. */
     <T> T read(ImportHints hints, IOFunction<List<Sheet>, T> work) throws IOException {
-        String signature;
-        try (InputStream in = Files.newInputStream(file)) {
-            signature = HexFormat.of().formatHex(in.readNBytes(4));
-        }
+        String signature = HexFormat.of().formatHex(content.head(4));
         if (signature.equals("d0cf11e0"))
             throw Failure.validation("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.");
-        if (!signature.equals("504b0304")) return work.apply(CsvSheet.readingsOf(file, hints));
+        if (!signature.equals("504b0304")) return work.apply(CsvSheet.readingsOf(content, hints));
         try {
-            return work.apply(XlsxSheet.readingsOf(file, hints));
+            return work.apply(XlsxSheet.readingsOf(this, hints));
         } catch (IOException | org.dhatim.fastexcel.reader.ExcelReaderException _) {
             throw Failure.validation(
                     "This is a zip file, but not an xlsx workbook that can be read. Save it again as an Excel workbook (.xlsx), or as CSV.");
         }
     }
 
+    ZipFile zip() throws IOException {
+        ZipFile.Builder zip = ZipFile.builder();
+        return (file == null ? zip.setSeekableByteChannel(new SeekableInMemoryByteChannel(content.load())) : zip.setPath(file)).get();
+    }
+
+    ReadableWorkbook workbook(ReadingOptions options) throws IOException {
+        return file == null ? new ReadableWorkbook(content.open(), options) : new ReadableWorkbook(file.toFile(), options);
+    }
+
     @Override
     public void close() throws IOException {
-        Files.delete(file);
+        if (file != null) Files.delete(file);
     }
 }

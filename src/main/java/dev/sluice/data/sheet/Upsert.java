@@ -64,9 +64,7 @@ final class Upsert {
     Optional<JsonNode> match(SheetRows.Row row, Map<JsonNode, JsonNode> stored) {
         JsonNode value = keyOf(row.values());
         Long earlier = rowsByKeyHash.putIfAbsent(UUID.nameUUIDFromBytes(Json.bytes(value)), row.number());
-        if (earlier != null)
-            throw wrongKey("Row %d has the %s %s too. Keep one of the two."
-                    .formatted(earlier, key.name(), Json.quoted(row.values().get(key.name()))));
+        if (earlier != null) throw repeated(key, row.values().get(key.name()), earlier);
         return Optional.ofNullable(stored.get(value));
     }
 
@@ -82,13 +80,17 @@ final class Upsert {
 
     private JsonNode keyOf(JsonNode values) {
         if (!values.hasNonNull(key.name()))
-            throw wrongKey("It is empty, but each row needs a %s to be matched by.".formatted(key.name()));
+            throw wrongKey(key, "It is empty, but each row needs a %s to be matched by.".formatted(key.name()));
         return Filter.Test.plain(dataClass
                 .accept(Json.copy(values).retain(key.name()), ValueType.Spelling.EXACT)
                 .get(key.name()));
     }
 
-    private Failure wrongKey(String message) {
+    static Failure repeated(Property key, JsonNode value, long earlierRow) {
+        return wrongKey(key, "Row %d has the %s %s too. Keep one of the two.".formatted(earlierRow, key.name(), Json.quoted(value)));
+    }
+
+    private static Failure wrongKey(Property key, String message) {
         return Failure.validationAt(Json.pointer("", key.name()), message);
     }
 }

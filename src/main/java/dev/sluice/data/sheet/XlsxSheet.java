@@ -1,4 +1,6 @@
 package dev.sluice.data.sheet;
+import dev.sluice.data.text.XlsxEscape;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
@@ -23,8 +25,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
+
+
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.dhatim.fastexcel.reader.ExcelReaderException;
@@ -33,7 +35,7 @@ import org.dhatim.fastexcel.reader.ReadingOptions;
 import org.dhatim.fastexcel.reader.Row;
 import org.jspecify.annotations.Nullable;
 
-record XlsxSheet(Path file, String name) implements Sheet {
+record XlsxSheet(Upload file, String name) implements Sheet {
     private static final int MAX_SHEET_MB = 2_048;
     /** The texts and styles are held in memory, while a sheet is streamed. */
     private static final int MAX_OTHER_PART_MB = 128;
@@ -44,9 +46,9 @@ record XlsxSheet(Path file, String name) implements Sheet {
     /** The library gives a formula's error as its text. */
     private static final Pattern ERROR = Pattern.compile("#(N/A|NAME\\?|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!)");
 
-    static List<Sheet> readingsOf(Path file, ImportHints hints) throws IOException {
+    static List<Sheet> readingsOf(Upload file, ImportHints hints) throws IOException {
         Memory.take(memoryFor(file));
-        try (var workbook = new ReadableWorkbook(file.toFile())) {
+        try (var workbook = file.workbook(ReadingOptions.DEFAULT_READING_OPTIONS)) {
             List<String> names = workbook.getSheets()
                     .map(org.dhatim.fastexcel.reader.Sheet::getName)
                     .toList();
@@ -62,12 +64,12 @@ record XlsxSheet(Path file, String name) implements Sheet {
     }
 
     /** What reading it takes. Found by unpacking, as the sizes that a zip file states may be false. */
-    private static long memoryFor(Path file) throws IOException {
-        try (var zip = new ZipFile(file.toFile())) {
+    private static long memoryFor(Upload file) throws IOException {
+        try (var zip = file.zip()) {
             long forSheets = (long) MAX_SHEET_MB << 20;
             long forOthers = (long) MAX_OTHER_PART_MB << 20;
             var longestRow = new LongestRow();
-            for (ZipEntry part : Collections.list(zip.entries())) {
+            for (ZipArchiveEntry part : Collections.list(zip.getEntries())) {
                 try (InputStream content = zip.getInputStream(part)) {
                     if (part.getName().contains("worksheets/"))
                         forSheets -= IOUtils.copyLarge(content, longestRow, 0, forSheets + 1);
@@ -163,19 +165,20 @@ record XlsxSheet(Path file, String name) implements Sheet {
                                 requireNonNullElse(cell.getDataFormatString(), ""),
                                 isFrom1904)
                         .cell(number);
-            case Object other -> new Cell(other.toString().strip(), CellType.TEXT);
+            case Boolean flag -> new Cell(flag.toString(), CellType.BOOLEAN);
+            case Object other -> new Cell(XlsxEscape.remove(other.toString()).strip(), CellType.TEXT);
         };
     }
 
     /** The library fails on a workbook without styles if it is asked for the cells' formats. */
     private ReadableWorkbook open() throws IOException {
-        try (var zip = new ZipFile(file.toFile())) {
-            ZipEntry types = zip.getEntry("[Content_Types].xml");
+        try (var zip = file.zip()) {
+            ZipArchiveEntry types = zip.getEntry("[Content_Types].xml");
             boolean hasStyles = types == null
                     || Memory.scoped(() -> Uncheck.get(() -> Spool.of(zip.getInputStream(types)))
                             .text(ISO_8859_1)
                             .contains("spreadsheetml.styles+xml"));
-            return new ReadableWorkbook(file.toFile(), new ReadingOptions(hasStyles, true));
+            return file.workbook(new ReadingOptions(hasStyles, true));
         }
     }
 }

@@ -14,6 +14,8 @@ public record Cell(String text, CellType type) {
         NUMBER,
         /** Spelled as ISO 8601, without a zone. */
         DATE,
+        /** Spelled true or false. */
+        BOOLEAN,
         /** The text says what is wrong with it. */
         BROKEN
     }

@@ -29,6 +29,17 @@ public final class PlainText {
         return ofOffice(bytes).orElseGet(() -> decoded(file, bytes));
     }
 
+    /** For a flow: that of any file, with an empty line between its pages. */
+    public static String whole(FileContent file, int mostCharacters) {
+        FileContent loaded = file.loaded();
+        List<String> pages = pages(loaded, mostCharacters);
+        if (Pdf.is(file.mimeType(), loaded.bytes()) && pages.stream().allMatch(String::isBlank))
+            throw Failure.validation("This PDF has no text in it, and may be a scan. An agent whose model takes PDFs can read one.");
+        if (pages.size() == 1) return pages.getFirst();
+        Memory.take(2 * pages.stream().mapToLong(Sizes::characters).sum());
+        return pages.stream().map(String::strip).collect(joining("\n\n"));
+    }
+
     /** Empty if it is no Office file. */
     public static Optional<String> ofOffice(byte[] content) {
         return office(content, MAX_FOR_MODEL).map(pages -> {

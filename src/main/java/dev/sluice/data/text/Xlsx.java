@@ -15,9 +15,6 @@ final class Xlsx {
     private static final Pattern ADDRESS = Pattern.compile("([A-Z]{1,3})\\d+");
     private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
 
-    /** How a workbook writes a character that XML can't have. */
-    private static final Pattern ESCAPE = Pattern.compile("_x(\\p{XDigit}{4})_");
-
     /** In a header or a footer: a font, a size, a colour, or a letter for a place or for the page's number. */
     private static final Pattern CODE = Pattern.compile("&(\"[^\"]{0,200}\"|\\d+|K.{6}|.)");
 
@@ -66,9 +63,7 @@ final class Xlsx {
     }
 
     private String string(Xml item) {
-        return OfficeMarkup.oneLine(ESCAPE.matcher(markup.inside(item))
-                .replaceAll(
-                        escape -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16)))));
+        return OfficeMarkup.oneLine(XlsxEscape.remove(markup.inside(item)));
     }
 
     private void addSheet(String name, Part sheet) {

@@ -1,4 +1,7 @@
 package dev.sluice.flow.check;
+import dev.sluice.flow.setting.SigningSecrets;
+import dev.sluice.access.ConnectionRef;
+import dev.sluice.flow.setting.AccountRef;
 
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.UsableResources;
@@ -32,7 +35,7 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Checks that a flow's author may build on the classes, secrets, service accounts, MCP servers and flows that it names. */
+/** Checks that a flow's author may build on the classes, secrets, connections, service accounts, MCP servers and flows that it names. */
 final class AuthorPermissions {
     private final User author;
     private final UsableResources usable;
@@ -68,7 +71,12 @@ final class AuthorPermissions {
                 .filter(tool -> tool.edit() && !author.isAdmin())
                 .forEach(tool -> checkSkills(tool, flow));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
+        Shapes.all(Record.class, flow).forEach(part -> SigningSecrets.of(part).forEach(name -> checkSecret(part, name)));
         Shapes.all(UsesMcp.class, flow).forEach(this::checkMcp);
+        Shapes.all(ConnectionRef.class, flow).forEach(this::checkConnection);
+        Shapes.all(AccountRef.class, flow)
+                .filter(account -> !UsableResources.mayPin(author, account.name()))
+                .forEach(account -> refuse(account, "Only its owner or an admin may pin the account of %s.".formatted(account.name())));
         var own = new CatalogSnapshot.FlowVersion(new UUID(0, 0), 0, flow);
         flow.actions()
                 .forEach(action -> action.triggers()
@@ -133,11 +141,12 @@ final class AuthorPermissions {
             if (author.isAdmin()) warn(part, "No MCP server called %s has been connected yet.".formatted(name));
             else refuse(part, "No admin has shared an MCP server called %s with you.".formatted(name));
         }
-        if (!UsableResources.mayPin(author, part.account().name()))
-            refuse(
-                    part.account(),
-                    "Only its owner or an admin may pin the account of %s."
-                            .formatted(part.account().name()));
+    }
+
+    private void checkConnection(ConnectionRef named) {
+        if (named.name().isEmpty() || usable.apiConnectionsFor(author).contains(named.name())) return;
+        if (author.isAdmin()) warn(named, "No connection called %s has been set up yet.".formatted(named.name()));
+        else refuse(named, "No admin has shared a connection called %s with you.".formatted(named.name()));
     }
 
     /** Otherwise a caller or a model could have the secret sent to a server of their own. */

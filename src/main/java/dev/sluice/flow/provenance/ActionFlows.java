@@ -1,4 +1,7 @@
 package dev.sluice.flow.provenance;
+import dev.sluice.value.Named;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.value.Json;
 
 import static java.util.Objects.requireNonNull;
 
@@ -77,6 +80,7 @@ final class ActionFlows implements DataFlow {
     private final Map<String, List<Write>> writes = new HashMap<>();
     private final Map<String, List<DataSource>> dataSources = new HashMap<>();
     private final Set<VariableRef> copiedInto = Collections.newSetFromMap(new IdentityHashMap<>());
+    private List<Object> nodeParts = List.of();
     private boolean isNodePrivate;
     private boolean isInTool;
 
@@ -100,6 +104,10 @@ final class ActionFlows implements DataFlow {
         return Optional.ofNullable(writes.get(name));
     }
 
+    boolean declares(String name) {
+        return writes.containsKey(name) || dataSources.containsKey(name) || Named.find(context.action().params(), name).isPresent();
+    }
+
     List<DataSource> dataSources(String name) {
         return dataSources.getOrDefault(name, List.of());
     }
@@ -116,6 +124,7 @@ final class ActionFlows implements DataFlow {
 
     private void add(Node node) {
         List<Object> own = ownParts(node.type()).toList();
+        nodeParts = own;
         boolean isAgent = node.type() instanceof CallsModel;
         hasAgents |= isAgent;
         stores |= isAgent || PluginFaults.pluginOf(node.type().getClass()).isPresent();
@@ -226,5 +235,16 @@ final class ActionFlows implements DataFlow {
     @Override
     public void letsModelWrite(String name) {
         add(name, new Write.ByModel(isNodePrivate));
+    }
+
+    @Override
+    public void fills(String name, List<DataSourceRef> from) {
+        List<Expression> used = Stream.concat(
+                        expressionsIn(nodeParts.stream()).stream(), from.stream().map(source -> Expression.Path.of(source.name())))
+                .toList();
+        add(name, new Write.Result(List.of(new Origin.Answer(PrivateData.isIn(nodeParts.stream(), context))), used));
+        // As text, so that any property counts as made from the whole of each.
+        JsonNode template = Json.of(used.stream().map(expression -> " {{ %s\n}}".formatted(expression.source())).toList());
+        classesOf(name).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, template)));
     }
 }

@@ -102,7 +102,7 @@ public record BindingLabels(Frame frame) {
 
     private Label read(Expression expression, Scope scope, List<String> vouched) {
         if (!(expression instanceof Expression.Path path))
-            return expression.paths().stream()
+            return expression.paths(frame.context()::hasName).stream()
                     .filter(used -> !OriginSearch.isClock(used.name()))
                     .map(used -> of(used.name(), used.steps()).and(Label.OUTSIDE))
                     .reduce(Label.VOUCHED, Label::and);

@@ -1,4 +1,6 @@
 package dev.sluice.flow.provenance;
+import dev.sluice.flow.setting.DataSourceRef;
+import java.util.List;
 
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.MayCallActions;
@@ -36,6 +38,9 @@ public interface DataFlow {
 
     /** @param outputs for each name that the action returns, the name that gets it */
     void calls(MayCallActions call, Params params, Map<String, LocalRef> outputs);
+
+    /** The name gets what the node reads outside, or in these data sources' files. Any of the node's bindings may have a say in that. */
+    void fills(String name, List<DataSourceRef> from);
 
     /** An agent's model can write to that variable or data source. */
     void letsModelWrite(String name);

@@ -23,7 +23,7 @@ public final class ExpectedLabels {
     }
 
     public static Label of(FlowContext context, Expression expression) {
-        Label label = expression.paths().stream()
+        Label label = expression.paths(context::hasName).stream()
                 .filter(path -> !OriginSearch.isClock(path.name()))
                 .map(path -> of(context, path.name(), path.steps())
                         .and(expression instanceof Expression.Path ? Label.VOUCHED : Label.OUTSIDE))
@@ -41,7 +41,7 @@ public final class ExpectedLabels {
 
     /** Whether any stranger's text can be in it, by a public or signed endpoint or a param that is marked untrusted. */
     public static boolean isFromAStranger(FlowContext context, Expression expression) {
-        return expression.paths().stream()
+        return expression.paths(context::hasName).stream()
                 .flatMap(path -> ActionAnalysis.of(context).origins(path.name(), path.steps()).stream())
                 .anyMatch(origin -> origin instanceof Origin.Given given
                         && given(context.action(), given.name()).equals(Label.OUTSIDE));

@@ -132,7 +132,7 @@ final class OriginSearch {
                 .results()
                 .map(MatchResult::group)
                 .collect(Collectors.toSet());
-        for (Expression.Path path : expression.paths()) {
+        for (Expression.Path path : expression.paths(action::declares)) {
             if (!isClock(path.name())) found.add(new Origin.Computed());
             // The code may pass whole objects on, for a later binding to read.
             Set<String> hints = Stream.of(words, part.steps(), part.hints())

@@ -1,4 +1,5 @@
 package dev.sluice.flow.provenance;
+import dev.sluice.access.ConnectionRef;
 
 import dev.sluice.access.SecretRef;
 import dev.sluice.flow.CallGraph;
@@ -43,7 +44,7 @@ public final class PrivateData {
 
     private static boolean isPrivate(Object part) {
         return switch (part) {
-            case DataSource _, DataSourceRef _, SecretRef _, RunsSql _ -> true;
+            case DataSource _, DataSourceRef _, SecretRef _, ConnectionRef _, RunsSql _ -> true;
             case HttpFields fields ->
                 fields.hasSecrets()
                         || fields.json().template().propertyNames().stream().anyMatch(CREDENTIAL.asPredicate());

@@ -65,7 +65,7 @@ public record TrackedObject(
         return created(dataClass.newObject(values, spelling, scope.newId(), scope.now(), scope.caller()), values);
     }
 
-    static TrackedObject created(JsonNode object, JsonNode values) {
+    public static TrackedObject created(JsonNode object, JsonNode values) {
         return new TrackedObject(object, List.copyOf(values.propertyNames()), List.of(), null);
     }
 
@@ -87,7 +87,12 @@ public record TrackedObject(
         return new TrackedObject(object, given, List.of(), content);
     }
 
+    /** In memory. */
     public FileContent content(DataClass dataClass, DataReader database) {
+        return streamedContent(dataClass, database).loaded();
+    }
+
+    public FileContent streamedContent(DataClass dataClass, DataReader database) {
         return database.content(dataClass, object, content);
     }
 

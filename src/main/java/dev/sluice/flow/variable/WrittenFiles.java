@@ -11,13 +11,8 @@ import tools.jackson.databind.JsonNode;
 public final class WrittenFiles {
     private WrittenFiles() {}
 
-    /** @param values those of its object, which may give it another name */
-    public static FileContent escaped(FileContent file, JsonNode values, RunFormat format) {
-        if (format == RunFormat.V1) return file;
-        return new FileContent(
-                file.name(),
-                file.mimeType(),
-                Formulas.escape(values.path("name").stringValue(file.name()), file.bytes()));
+    public static FileContent escaped(FileContent file, RunFormat format) {
+        return format == RunFormat.V1 ? file : new FileContent(file.name(), file.mimeType(), Formulas.escape(file.name(), file.bytes()));
     }
 
     /** Its formulas were not escaped under its earlier name. */

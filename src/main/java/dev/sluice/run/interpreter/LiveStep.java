@@ -32,6 +32,7 @@ public interface LiveStep extends ServerContext {
         void release();
     }
 
+    @Override
     DataWriter data();
 
     Workers workers();

@@ -1,4 +1,6 @@
 package dev.sluice.run.interpreter;
+import dev.sluice.flow.Scope;
+import java.util.function.Function;
 
 import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
@@ -29,19 +31,28 @@ public record RecordedCallContext(RunContext run, FramePosition position, Effect
     @Override
     public JsonNode runScript(Code code, Values values, Duration limit) throws InterruptedException {
         executor.ifLive(LiveStep::commit);
-        return run.scripts(executor).run(code, values, limit);
+        return run.scripts(position, executor).run(code, values, limit);
+    }
+
+    @Override
+    public <T> T resolve(Function<Scope, T> work) {
+        return run.lock().call(() -> {
+            try {
+                return work.apply(new StepScope(run, position, "", executor));
+            } finally {
+                executor.yieldToBranches();
+            }
+        });
     }
 
     @Override
     public Values snapshot(Set<String> names) {
-        return run.lock().call(() -> {
-            var scope = new StepScope(run, position, "", executor);
+        return resolve(scope -> {
             Map<String, JsonNode> copy = new HashMap<>();
             for (String name : names) {
                 JsonNode value = scope.get(name);
                 if (value != null) copy.put(name, value.isArray() ? Json.array().addAll(value.values()) : value);
             }
-            executor.yieldToBranches();
             return Values.of(copy);
         });
     }

@@ -91,7 +91,7 @@ public final class RequestDescriptions {
     }
 
     static JsonNode newFile(FileContent file) {
-        return file.facts().put("digest", EffectDescriptions.digest(file.bytes()));
+        return file.facts().put("digest", EffectDescriptions.digest(file.content()));
     }
 
     static JsonNode code(String job) {

@@ -1,4 +1,8 @@
 package dev.sluice.run.interpreter;
+import static java.util.Objects.requireNonNull;
+import dev.sluice.flow.setting.SigningSecrets;
+import java.util.concurrent.atomic.AtomicReference;
+import dev.sluice.access.Secrets;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -190,9 +194,14 @@ public abstract class RunContext {
         return isInOwnFlow(context) ? origin().policy() : origin().policy().with(ApprovalRange.AS_BUILT);
     }
 
-    final Scripts scripts(EffectExecutor executor) {
-        Scripts journaled =
-                scripts().withListener((job, code) -> executor.evaluate(RequestDescriptions.code(job), code));
+    final Scripts scripts(FramePosition position, EffectExecutor executor) {
+        Scripts journaled = scripts().forStep((job, code) -> executor.evaluate(RequestDescriptions.code(job), code), secret -> {
+            SigningSecrets.requireNamedIn(position.context().flow(), secret);
+            // A replay has no secrets. Where it signs something new, any key will do that is also hex and Base64.
+            var key = new AtomicReference<>(new byte[] {'0', '0', '0', '0'});
+            executor.ifLive(live -> key.set(live.service(Secrets.class).signingKey(secret)));
+            return requireNonNull(key.get());
+        });
         return origin().format() == RunFormat.V1 ? journaled.inexact() : journaled;
     }
 

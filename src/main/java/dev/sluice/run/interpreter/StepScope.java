@@ -180,14 +180,14 @@ final class StepScope implements Scope {
 
     @Override
     public <T> T resolve(Binding<T> binding, Values values) {
-        return binding.accept(naming(binding, () -> run.scripts(executor).resolve(binding.template(), values)));
+        return binding.accept(naming(binding, () -> run.scripts(position, executor).resolve(binding.template(), values)));
     }
 
     @Override
     public String splice(Binding<?> binding, BiFunction<String, JsonNode, String> escape) {
         return naming(
                 binding,
-                () -> run.scripts(executor)
+                () -> run.scripts(position, executor)
                         .splice(
                                 Template.of(binding.toString()),
                                 this,

@@ -74,7 +74,7 @@ final class EventRedaction {
             case Event.RunResumed _ -> new Event.RunResumed(0);
             case Event.CallHeld _ -> new Event.CallHeld("", NO_JSON);
             case Event.NodeStarted _ -> new Event.NodeStarted("", "", "", null);
-            case Event.Responded _ -> new Event.Responded(0, Map.of(), "");
+            case Event.Responded _ -> new Event.Responded(0, Map.of(), "", null);
             case Event.LockAwaited _ -> new Event.LockAwaited("", NO_ID);
             case Event.LockAcquired _ -> new Event.LockAcquired("");
             case Event.Warning _ -> new Event.Warning("");

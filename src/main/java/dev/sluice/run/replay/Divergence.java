@@ -68,6 +68,9 @@ public record Divergence(
             case "program" -> "run of code";
             case "run" -> "start of a run";
             case "content" -> "file that is opened";
+            case "file reading" -> "file that is read";
+            case "file making" -> "file that is made";
+            case "attachment" -> "file for the chat";
             case "proposal" -> "proposed rule";
             case "params" -> "set of params";
             case "length" -> "number of steps";

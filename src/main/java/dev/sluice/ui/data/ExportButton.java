@@ -1,4 +1,5 @@
 package dev.sluice.ui.data;
+import java.util.function.BiFunction;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
@@ -10,7 +11,7 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
-import dev.sluice.data.sheet.CsvExport;
+import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Named;
@@ -19,20 +20,17 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** Downloads the rows that the grid has, in its order. It first asks how to name a reference, unless the label that the grid shows is its only key. */
+/** Downloads the rows that the grid has, in its order. It also asks how to name a reference, unless the label that the grid shows is its only key. */
 final class ExportButton {
     private ExportButton() {}
 
     static Component of(DirectObjects objects, Supplier<Criteria> criteria) {
         List<Property> undecided = objects.properties(objects.dataClass(), Grant.Operation.READ).stream()
                 .filter(property -> objects.readableTarget(property)
-                        .filter(target -> needsChoice(
-                                ReadableClasses.narrowed(objects, target).definition()))
+                        .filter(target -> needsChoice(ReadableClasses.narrowed(objects, target).definition()))
                         .isPresent())
                 .toList();
-        Component export = undecided.isEmpty()
-                ? link("Export", objects, criteria, Map.of())
-                : button("Export", "download", () -> ask(objects, criteria, undecided));
+        Component export = button("Export", "download", () -> ask(objects, criteria, undecided));
         export.addClassName("export");
         return export;
     }
@@ -47,7 +45,7 @@ final class ExportButton {
         Map<String, String> matchBy = new ConcurrentHashMap<>();
         var modal = new Modal(
                 "Export " + objects.dataClass().name(),
-                caption("The file has the rows that are shown, in their order."));
+                caption("The file has the rows that are shown, in their order. CSV imports again unchanged."));
         for (Property reference : references) {
             ObjectClass target = objects.readableTarget(reference)
                     .map(found -> ReadableClasses.narrowed(objects, found).definition())
@@ -60,15 +58,11 @@ final class ExportButton {
                             target.exportKey().name(),
                             key -> matchBy.put(reference.name(), key)));
         }
-        Anchor link = link("Download", objects, criteria, matchBy);
-        link.addClassName("primary");
-        modal.closable().getFooter().add(link);
+        BiFunction<String, SheetExport.Format, Anchor> link = (label, format) -> Components.download(
+                label, objects.dataClass().name() + "." + format, out -> SheetExport.to(out, format, objects, criteria.get(), matchBy));
+        Anchor csv = link.apply("CSV", SheetExport.Format.CSV);
+        csv.addClassName("primary");
+        modal.closable().getFooter().add(link.apply("Excel", SheetExport.Format.XLSX), csv);
         modal.open();
-    }
-
-    private static Anchor link(
-            String label, DirectObjects objects, Supplier<Criteria> criteria, Map<String, String> matchBy) {
-        return Components.download(
-                label, objects.dataClass().name() + ".csv", out -> CsvExport.to(out, objects, criteria.get(), matchBy));
     }
 }

@@ -31,6 +31,11 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
     }
 
     @Override
+    public List<String> connections() {
+        return services.drafts().usable().apiConnectionsFor(services.caller());
+    }
+
+    @Override
     public List<String> mcpServers() {
         return services.drafts().usable().mcpServersFor(services.caller());
     }

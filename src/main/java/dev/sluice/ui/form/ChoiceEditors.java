@@ -98,6 +98,13 @@ final class ChoiceEditors {
         return select;
     }
 
+    static Component connection(FieldContext context) {
+        List<String> names = context.resources().connections();
+        Select<String> select = choice(context, names);
+        if (names.isEmpty()) select.setHelperText("An admin adds these under Settings, Connections, and shares them.");
+        return select;
+    }
+
     static Component oneOf(Shape.OneOf family, FieldContext context) {
         Class<?> chosen = family.kinds().get(context.given().path("type").stringValue(""));
         Select<Class<?>> select = Components.select(

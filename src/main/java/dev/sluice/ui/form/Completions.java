@@ -23,7 +23,7 @@ final class Completions {
             List.of("id"),
             "$call",
             List.of("name", "input", "previous"),
-            "$change",
+            "$page", List.of("status", "headers", "body"), "$change",
             List.of("op", "before"),
             "$error",
             List.of("code", "message", "node", "details"),

@@ -1,4 +1,6 @@
 package dev.sluice.ui.form;
+import dev.sluice.connect.SecretText;
+import dev.sluice.access.ConnectionRef;
 
 import com.vaadin.flow.component.Component;
 import dev.sluice.access.SecretRef;
@@ -18,7 +20,7 @@ import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.flow.setting.SelectedProperties;
 import dev.sluice.flow.setting.SkillName;
-import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.trigger.Cron;
@@ -77,9 +79,11 @@ final class Editors {
             one(
                     SecretRef.class,
                     context -> ChoiceEditors.choice(context, context.resources().secrets())),
+            one(ConnectionRef.class, ChoiceEditors::connection),
+            one(SecretText.class, TextEditors::secret),
             one(RunAs.class, ChoiceEditors::account),
             one(McpName.class, McpEditors::name),
-            one(McpAccount.class, McpEditors::account),
+            one(AccountRef.class, McpEditors::account),
             one(McpToolName.class, McpEditors::tool),
             one(Cron.class, ScheduleEditors::cron),
             one(Zone.class, ScheduleEditors::zone),

@@ -18,6 +18,10 @@ public interface FormResources {
     }
 
     /** The names of the MCP servers that its author may use. */
+    default List<String> connections() {
+        return List.of();
+    }
+
     default List<String> mcpServers() {
         return List.of();
     }

@@ -1,4 +1,5 @@
 package dev.sluice.ui.form;
+import dev.sluice.connect.Accounts;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
@@ -42,10 +43,10 @@ final class McpEditors {
 
     static Component account(FieldContext context) {
         String own = "@" + context.resources().author();
-        Select<String> select = ChoiceEditors.choice(context, List.of(McpTarget.CALLER, McpTarget.TEAM, own));
+        Select<String> select = ChoiceEditors.choice(context, List.of(Accounts.CALLER, Accounts.TEAM, own));
         select.setItemLabelGenerator(account -> switch (account) {
-            case McpTarget.CALLER -> "Each caller's own";
-            case McpTarget.TEAM -> "The team's";
+            case Accounts.CALLER -> "Each caller's own";
+            case Accounts.TEAM -> "The team's";
             default -> account.equals(own) ? "Mine, for every caller" : account;
         });
         return select;

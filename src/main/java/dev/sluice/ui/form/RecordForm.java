@@ -29,6 +29,16 @@ public final class RecordForm<T> extends Div {
                     public List<String> secrets() {
                         return services.drafts().usable().secretsFor(services.caller());
                     }
+
+                    @Override
+                    public List<String> connections() {
+                        return services.drafts().usable().apiConnectionsFor(services.caller());
+                    }
+
+                    @Override
+                    public String author() {
+                        return services.caller().name();
+                    }
                 };
             }
         };

@@ -1,4 +1,6 @@
 package dev.sluice.ui.form;
+import com.vaadin.flow.component.textfield.PasswordField;
+import dev.sluice.ui.kit.Components;
 
 import com.vaadin.flow.component.AbstractField;
 import com.vaadin.flow.component.Component;
@@ -33,6 +35,15 @@ final class TextEditors {
                         : typing == TextConversion.NAME ? ValueChangeMode.ON_CHANGE : ValueChangeMode.LAZY);
         field.setValueChangeTimeout(PAUSE_MS);
         bind(field, context, typing, () -> {});
+        return field;
+    }
+
+    /** A key of several lines needs a field that keeps them. */
+    static Component secret(FieldContext context) {
+        if (context.setting().isEditedAs(EditedAs.Control.TEXT_AREA)) return plain(context, TextConversion.TEXT);
+        PasswordField field = Components.passwordField("", "");
+        field.setAriaLabel(context.label());
+        bind(field, context, TextConversion.TEXT, () -> {});
         return field;
     }
 

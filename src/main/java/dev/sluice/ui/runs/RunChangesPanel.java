@@ -82,6 +82,7 @@ final class RunChangesPanel extends Div {
                         switch (kind) {
                             case "email" -> "send " + Texts.count(count, "email");
                             case "http" -> "make " + Texts.count(count, "HTTP request");
+                            case "attachment" -> "hand over " + Texts.count(count, "file");
                             case "mcp" -> "make " + Texts.count(count, "MCP call");
                             case "run" -> "start " + Texts.count(count, "run");
                             default -> "make " + Texts.count(count, kind);
@@ -105,6 +106,7 @@ final class RunChangesPanel extends Div {
             case "email" -> "mail";
             case "run" -> "git-fork";
             case "mcp" -> "plug";
+            case "attachment" -> "paperclip";
             case "proposal" -> "gavel";
             default -> "globe";
         };

@@ -1,4 +1,8 @@
 package dev.sluice.ui.settings;
+import dev.sluice.connect.OAuthService;
+import dev.sluice.connect.PendingSignIn;
+import com.vaadin.flow.component.html.Anchor;
+import dev.sluice.connect.Connections;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
@@ -13,11 +17,12 @@ import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouteAlias;
 import com.vaadin.flow.router.RouteParameters;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
-import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
 import dev.sluice.ui.kit.BackgroundTask;
@@ -29,31 +34,34 @@ import org.springframework.web.util.UriUtils;
 
 /** Where someone starts to connect an account. It needs a click on a button, so that another site can't start it with a link. */
 @Route("connect/:server")
+@RouteAlias("connections/:connection/connect")
 @PageTitle("Connect an account · Sluice")
 @PermitAll
 public class ConnectAccountView extends Div implements BeforeEnterObserver {
     private final CurrentUser currentUser;
     private final McpServers mcpServers;
-    private final McpAccounts accounts;
+    private final Connections connections;
+    private final Accounts accounts;
 
-    public ConnectAccountView(CurrentUser currentUser, McpServers mcpServers, McpAccounts accounts) {
+    public ConnectAccountView(CurrentUser currentUser, McpServers mcpServers, Connections connections, Accounts accounts) { this.connections = connections;
         this.currentUser = currentUser;
         this.mcpServers = mcpServers;
         this.accounts = accounts;
         setClassName("screen");
     }
 
-    static RouterLink link(String label, String server, boolean forTeam) {
-        var link = new RouterLink(label, ConnectAccountView.class, new RouteParameters("server", server));
-        if (forTeam) link.setQueryParameters(QueryParameters.of("for", "team"));
+    static Anchor link(String label, OAuthService service, boolean forTeam) {
+        var link = new Anchor(service.connectPath() + (forTeam ? "?for=team" : ""), label);
         link.setClassName("button");
         return link;
     }
 
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
-        McpServer server = mcpServers.get(
-                UriUtils.decode(event.getRouteParameters().get("server").orElseThrow(), UTF_8));
+        RouteParameters named = event.getRouteParameters();
+        OAuthService service = named.get("server")
+                .map(name -> mcpServers.oauth(mcpServers.get(UriUtils.decode(name, UTF_8))))
+                .orElseGet(() -> connections.oauth(UriUtils.decode(named.get("connection").orElseThrow(), UTF_8)));
         boolean forTeam = Components.queryParameter(event, "for").equals("team");
         Div progress = div("stack");
         removeAll();
@@ -61,28 +69,28 @@ public class ConnectAccountView extends Div implements BeforeEnterObserver {
                 div("bar", new H1("Connect an account")),
                 Components.empty(
                         "plug",
-                        "Connect %s account at %s".formatted(forTeam ? "the team's" : "your", server.name()),
+                        "Connect %s account at %s".formatted(forTeam ? "the team's" : "your", service.name()),
                         "You sign in at its provider. %s can then act as that account there. Admins can have a flow use it too. No model is ever shown your password or a token."
-                                .formatted(forTeam ? "Flows that ask for the team's" : "Agents that you run"),
+                                .formatted(forTeam ? "Flows that ask for the team's" : "Flows and agents that you run"),
                         div(
                                 "stack",
                                 primary(
-                                        "Sign in at " + server.name(),
+                                        "Sign in at " + service.name(),
                                         "log-in",
                                         () -> UI.getCurrent()
                                                 .getPage()
-                                                .fetchCurrentURL(url -> begin(server, forTeam, url, progress))),
+                                                .fetchCurrentURL(url -> begin(service, forTeam, url, progress))),
                                 progress)));
     }
 
-    private void begin(McpServer server, boolean forTeam, URL here, Div progress) {
+    private void begin(OAuthService service, boolean forTeam, URL here, Div progress) {
         User caller = currentUser.get();
         BackgroundTask.loadInto(
                 progress,
                 "Finding its provider",
-                () -> accounts.begin(caller, server, forTeam, here.getProtocol() + "://" + here.getAuthority()),
+                () -> accounts.begin(caller, service, forTeam, here.getProtocol() + "://" + here.getAuthority()),
                 pending -> {
-                    VaadinSession.getCurrent().setAttribute(McpAccounts.Pending.class, pending);
+                    VaadinSession.getCurrent().setAttribute(PendingSignIn.class, pending);
                     UI.getCurrent().getPage().setLocation(pending.url());
                     return caption("Taking you there…");
                 });

@@ -1,4 +1,7 @@
 package dev.sluice.ui.settings;
+import dev.sluice.connect.OAuthService;
+import java.util.stream.Stream;
+import dev.sluice.connect.Connections;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
@@ -13,7 +16,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
-import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
@@ -34,48 +37,82 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** MCP servers and the search provider for an admin, and everyone's own accounts at those servers. */
+/** Connections, MCP servers and the search provider for an admin, and everyone's own accounts at those. */
 record ConnectionsPage(Factory services, Runnable refresh) {
     Div page() {
         Div page = SettingsView.page(
-                "MCP servers",
-                "Connect a server once. Flows then name it, and tick the tools that an agent may use.",
-                primary("Connect a server", "plus", () -> editor(Json.object()).open()),
-                services.mcpServers().list(services.caller()).stream().map(this::entry));
-        page.add(search().getChildren().toList());
+                "APIs",
+                "Keep a way to sign in once. HTTP requests then name it, and never see its keys or tokens.",
+                primary("Add a connection", "plus", () -> services.dialog().add(refresh)),
+                services.connections().list(services.caller()).stream().map(this::entry));
+        Stream.of(servers(), search()).forEach(part -> page.add(part.getChildren().toList()));
         return page;
     }
 
-    /** The user's own accounts. Empty if no server uses OAuth. */
+    private Div servers() {
+        return SettingsView.page(
+                "MCP servers",
+                "Connect a server once. Flows then name it, and tick the tools that an agent may use.",
+                button("Connect a server", "plus", () -> editor(Json.object()).open()),
+                services.mcpServers().list(services.caller()).stream().map(this::entry));
+    }
+
+    /** The user's own accounts. Empty if there is nowhere that people sign in to. */
     List<Component> accounts() {
-        List<Div> entries = services.mcpServers().list(services.caller()).stream()
-                .filter(McpServers.Listed::oauth)
-                .map(server -> div(
-                        "entry",
-                        Components.tile("plug", false),
-                        Components.titled(server.name(), server.own() ? "Connected" : "Not connected"),
-                        account(server, false)))
+        List<Div> entries = Stream.concat(
+                        services.connections().list(services.caller()).stream()
+                                .filter(connection -> connection.connectUrl() != null)
+                                .map(connection -> ownAccount(services.connections().oauth(connection.name()), "key-square", connection.own())),
+                        services.mcpServers().list(services.caller()).stream()
+                                .filter(McpServers.Listed::oauth)
+                                .map(server -> ownAccount(oauth(server), "plug", server.own())))
                 .toList();
         return entries.isEmpty()
                 ? List.of()
-                : SettingsView.page(
-                                "Your accounts",
-                                "Agents that you run act as you at these MCP servers.",
-                                new Span(),
-                                entries.stream())
+                : SettingsView.page("Your accounts", "Flows and agents that you run act as you there.", new Span(), entries.stream())
                         .getChildren()
                         .toList();
     }
 
-    private Component account(McpServers.Listed server, boolean forTeam) {
+    private OAuthService oauth(McpServers.Listed server) {
+        return services.mcpServers().oauth(services.mcpServers().asFarAsReadable(server.name()));
+    }
+
+    private Div ownAccount(OAuthService service, String icon, boolean isConnected) {
+        return div(
+                "entry",
+                Components.tile(icon, false),
+                Components.titled(service.name(), isConnected ? "Connected" : "Not connected"),
+                account(service, false, isConnected));
+    }
+
+    private Component account(OAuthService service, boolean forTeam, boolean isConnected) {
         String whose = forTeam ? " the team's account" : "";
-        if (!(forTeam ? server.team() : server.own()))
-            return ConnectAccountView.link("Connect" + whose, server.name(), forTeam);
+        if (!isConnected) return ConnectAccountView.link("Connect" + whose, service, forTeam);
         return button("Disconnect" + whose, "unplug", () -> {
-            services.accounts()
-                    .disconnect(services.caller(), services.mcpServers().get(server.name()), forTeam);
+            services.accounts().disconnect(services.caller(), service, forTeam);
             refresh.run();
         });
+    }
+
+    private Div entry(Connections.Listed connection) {
+        String name = connection.name();
+        Div entry = div(
+                "entry",
+                Components.tile("key-square", false),
+                Components.titled(name, requireNonNullElse(connection.trouble(), ConnectionDialog.summary(connection))));
+        if (connection.connectUrl() != null) entry.add(account(services.connections().oauth(name), true, connection.team()));
+        else if (connection.type().equals("oauth2")) entry.add(button("Test", "plug-zap", () -> services.dialog().test(name)));
+        entry.add(
+                iconButton("Edit " + name, "pencil", () -> services.dialog().edit(name, refresh)),
+                services.removal()
+                        .deleteButton(
+                                new Resource.ApiConnection(name),
+                                name,
+                                "Its secrets and everyone's accounts at it are forgotten, and flows that use it will fail.",
+                                () -> services.connections().delete(services.caller(), name),
+                                refresh));
+        return entry;
     }
 
     private Div entry(McpServers.Listed listed) {
@@ -91,7 +128,7 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                                         + (server.sharedWith().isEmpty()
                                                 ? ""
                                                 : " · shared with " + String.join(", ", server.sharedWith()))));
-        if (listed.oauth()) entry.add(account(listed, true));
+        if (listed.oauth()) entry.add(account(oauth(listed), true, listed.team()));
         entry.add(
                 button("Tools", "list", () -> showTools(listed)),
                 iconButton(
@@ -118,7 +155,7 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                                 caller,
                                 new McpTarget.Connected(
                                         server.name(),
-                                        server.team() && !server.own() ? McpTarget.TEAM : McpTarget.CALLER)),
+                                        server.team() && !server.own() ? Accounts.TEAM : Accounts.CALLER)),
                 tools -> tools.isEmpty()
                         ? caption("It has none.")
                         : div(
@@ -208,8 +245,10 @@ record ConnectionsPage(Factory services, Runnable refresh) {
     @SpringComponent
     record Factory(
             CurrentUser currentUser,
+            Connections connections,
+            ConnectionDialog dialog,
             McpServers mcpServers,
-            McpAccounts accounts,
+            Accounts accounts,
             McpClient mcp,
             WebSearch search,
             RecordForm.Factory forms,

@@ -1,4 +1,5 @@
 package dev.sluice.ui.settings;
+import dev.sluice.connect.PendingSignIn;
 
 import static dev.sluice.ui.kit.Components.div;
 
@@ -12,7 +13,7 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
-import dev.sluice.connect.McpAccounts;
+import dev.sluice.connect.Accounts;
 import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
@@ -21,14 +22,14 @@ import dev.sluice.value.Failure;
 import jakarta.annotation.security.PermitAll;
 
 /** Where a provider sends the browser back to. */
-@Route(McpAccounts.CALLBACK)
+@Route(Accounts.CALLBACK)
 @PageTitle("Connect an account · Sluice")
 @PermitAll
 public class OAuthCallbackView extends Div implements BeforeEnterObserver {
     private final CurrentUser currentUser;
-    private final McpAccounts accounts;
+    private final Accounts accounts;
 
-    public OAuthCallbackView(CurrentUser currentUser, McpAccounts accounts) {
+    public OAuthCallbackView(CurrentUser currentUser, Accounts accounts) {
         this.currentUser = currentUser;
         this.accounts = accounts;
         setClassName("screen");
@@ -37,11 +38,11 @@ public class OAuthCallbackView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         VaadinSession session = VaadinSession.getCurrent();
-        McpAccounts.Pending pending = session.getAttribute(McpAccounts.Pending.class);
+        PendingSignIn pending = session.getAttribute(PendingSignIn.class);
         if (pending == null)
             throw Failure.conflict(
                     "No sign-in is under way in this browser. Start again from the link that you were given, or under Settings, Account.");
-        session.setAttribute(McpAccounts.Pending.class, null);
+        session.setAttribute(PendingSignIn.class, null);
         Div outcome = div("stack");
         removeAll();
         add(
@@ -49,7 +50,7 @@ public class OAuthCallbackView extends Div implements BeforeEnterObserver {
                 div(
                         "page",
                         outcome,
-                        div("row", ConnectAccountView.link("Start again", pending.server(), pending.isForTeam()))));
+                        div("row", ConnectAccountView.link("Start again", pending.service(), pending.isForTeam()))));
         User caller = currentUser.get();
         QueryParameters answer = event.getLocation().getQueryParameters();
         BackgroundTask.loadInto(
@@ -60,7 +61,7 @@ public class OAuthCallbackView extends Div implements BeforeEnterObserver {
                             caller,
                             pending,
                             name -> answer.getSingleParameter(name).orElse(""));
-                    return pending.server();
+                    return pending.service().name();
                 },
                 server -> {
                     outcome.getParent().orElseThrow().getChildren().skip(1).forEach(again -> again.setVisible(false));

@@ -1,4 +1,6 @@
 package dev.sluice.value.memory;
+import java.util.Iterator;
+import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -52,6 +54,24 @@ public interface Bytes {
                 return opening.asSupplier().get();
             }
         };
+    }
+
+    /** Each is opened only when the one before it has been read. */
+    static Bytes joined(List<Bytes> parts) {
+        return of(parts.stream().mapToLong(Bytes::size).sum(), () -> {
+            Iterator<Bytes> left = parts.iterator();
+            return new java.io.SequenceInputStream(new java.util.Enumeration<InputStream>() {
+                @Override
+                public boolean hasMoreElements() {
+                    return left.hasNext();
+                }
+
+                @Override
+                public InputStream nextElement() {
+                    return left.next().open();
+                }
+            });
+        });
     }
 
     default String sha256() {

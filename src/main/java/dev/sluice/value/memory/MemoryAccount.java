@@ -57,7 +57,7 @@ public final class MemoryAccount implements AutoCloseable {
         mayUseDisk = false;
     }
 
-    boolean mayUseDisk() {
+    public boolean mayUseDisk() {
         return mayUseDisk;
     }
 

@@ -190,7 +190,7 @@ final class DataDialogs {
                 PlaywrightAssertions.assertThat(
                                 it.screen.page.locator("vaadin-dialog[opened] vaadin-select-value-button"))
                         .hasText("id");
-                it.downloadsOnce().closes();
+                it.downloadsOnce("Excel").closes();
             }),
             new DialogRow("KnowledgeDialog", "search", it -> {
                 String docs = App.objectClass("{file: true}");

@@ -168,11 +168,15 @@ final class DialogSteps {
     }
 
     DialogSteps downloadsOnce() {
+ return downloadsOnce("Download");
+}
+
+DialogSteps downloadsOnce(String link) {
         List<Download> files = new ArrayList<>();
         Consumer<Download> collect = files::add;
         screen.page.onDownload(collect);
         screen.page
-                .waitForDownload(() -> dialogs().last().getByText("Download").dblclick())
+                .waitForDownload(() -> dialogs().last().getByText(link).dblclick())
                 .path();
         screen.settle();
         screen.page.offDownload(collect);

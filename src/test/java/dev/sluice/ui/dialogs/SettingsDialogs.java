@@ -1,4 +1,5 @@
 package dev.sluice.ui.dialogs;
+import dev.sluice.testing.FakeTokens;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
@@ -79,6 +80,19 @@ final class SettingsDialogs {
                                 audited(name),
                                 "77",
                                 "analysts");
+            }),
+            new DialogRow("ConnectionDialog", "edit", it -> {
+                String name = unique("crm");
+                Consumer<String> share = role -> put("connections/" + name, "{type: 'key', key: 'k', hosts: ['crm.example'], sharedWith: ['%s']}".formatted(role));
+                share.accept("everybody");
+                it.open(CONNECTIONS)
+                        .press("Edit " + name)
+                        .fill("Header", "X-Mine")
+                        .merges(() -> share.accept("theirs"), "connections/" + name, audited(name), "X-Mine", "theirs");
+            }),
+            new DialogRow("ConnectionDialog", "test", it -> {
+                String name = new FakeTokens().connect("{clientSecret: 'wrong'}");
+                it.open(CONNECTIONS).press("Test", name).sees("gave no token (invalid_client)").closes();
             }),
             new DialogRow("ConnectionsPage", "tools", it -> {
                 String name = FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{}");

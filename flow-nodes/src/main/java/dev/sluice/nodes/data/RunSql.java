@@ -41,7 +41,7 @@ import tools.jackson.databind.JsonNode;
         label = "SQL query",
         icon = "database",
         group = "Data",
-        order = 9,
+        order = 11,
         help =
                 "Runs one SELECT over the objects that the caller may read, and puts its columns, rows and total into a variable.")
 record RunSql(

@@ -19,7 +19,7 @@ import dev.sluice.flow.setting.McpToolName;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretFinder;
-import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.UsesMcpServer;
 import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.setting.VariableRef;
@@ -55,8 +55,8 @@ record CallMcp(
         @Help(URL_HELP) @Nullable String url,
         @Help(HEADERS_HELP) HttpFields headers,
 
-        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "")
-        McpAccount account,
+        @Help(AccountRef.HELP) @VisibleWhen(setting = "url", is = "")
+        AccountRef account,
 
         McpToolName tool,
 

@@ -17,7 +17,7 @@ import dev.sluice.flow.provenance.InferredTargets;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.UsesMcp;
-import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
@@ -48,7 +48,7 @@ record DiscoverTool(
                 "Connected servers. The tools that each had when they were first listed for this flow can be found, and later ones once they are ticked.")
         List<McpName> servers,
 
-        @Help(ACCOUNT_HELP) McpAccount account)
+        @Help(AccountRef.HELP) AccountRef account)
         implements Tool, UsesMcp, ListsMcpTools, Checked {
 
     private static final int MAX_SERVERS = 50;

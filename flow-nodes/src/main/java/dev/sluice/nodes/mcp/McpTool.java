@@ -21,7 +21,7 @@ import dev.sluice.flow.provenance.Target;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ListsMcpTools;
 import dev.sluice.flow.setting.McpToolName;
-import dev.sluice.flow.setting.UsesMcp.McpAccount;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.UsesMcpServer;
 import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.tool.ToolFunction;
@@ -47,8 +47,8 @@ record McpTool(
         @Help(URL_HELP) @Nullable String url,
         @Help(HEADERS_HELP) HttpFields headers,
 
-        @Help(ACCOUNT_HELP) @VisibleWhen(setting = "url", is = "")
-        McpAccount account,
+        @Help(AccountRef.HELP) @VisibleWhen(setting = "url", is = "")
+        AccountRef account,
 
         @Help(
                 "The tools that the agent may use. Left out, it has those that the server had when they were first listed for this flow.")

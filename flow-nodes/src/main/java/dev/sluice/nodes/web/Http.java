@@ -1,4 +1,18 @@
 package dev.sluice.nodes.web;
+import dev.sluice.flow.setting.AddsNames;
+import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.flow.setting.AccountRef;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.nodes.data.StagedFile;
+import static java.util.Objects.requireNonNull;
+import java.util.Objects;
+import dev.sluice.nodes.data.ChosenFiles;
+import java.util.stream.Stream;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.variable.DataSourceAccess;
+import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.access.ConnectionRef;
+import dev.sluice.flow.variable.TrackedObject;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -68,26 +82,27 @@ record Http(
         @Nullable
         Binding<JsonNode> body,
 
-        @Help("Gets { status, headers, body }. A body that is no text is { mimeType, size, base64 }.")
-        @ResultType(Type.JSON)
-        @Nullable
+        @Help("Gets { status, headers, body }. A body that is no text is { mimeType, size, base64 }. With paging it is the items of all pages, and with saveTo the new file.")
+        @ResultType(Type.JSON) @Nullable
         VariableRef into,
-
+        @Help("Signs the request in.") @Nullable ConnectionRef connection,
+        @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "") AccountRef account,
         @Help("For each attempt, redirects included.") @Range(aboveMin = true, max = 3_600) @Default("30")
         Binding<BigDecimal> timeoutSeconds,
-
-        @Help(
-                "Sending it twice does no harm, so it is sent again after a crash or a broken connection. Left out, that holds for GET and HEAD.")
-        @Nullable
+        @Help("Sending it twice does no harm, so it is sent again after a crash or a broken connection. Left out, that holds for GET and HEAD.") @Nullable
         Binding<Boolean> repeatable,
-
+        @Heading("Files") @Help("A data source of a file class, which gets the answer as a new file. It is saved when that is persisted.") @Nullable
+        DataSourceRef saveTo,
+        @Help("The new file's name, or an object with its name and properties. Left out, the answer or the address gives the name.") @VisibleWhen(setting = "saveTo", isNot = "") @Nullable
+        Binding<JsonNode> saveAs,
+        @Help("A data source of a file class. Its file is the body. With a body, or a multipart Content-Type, each of its files is a part.") @Nullable
+        DataSourceRef files,
+        @Help(ChosenFiles.HELP) @VisibleWhen(setting = "files", isNot = "") @Nullable Binding<JsonNode> file,
+        @Help("The name of each file's part.") @VisibleWhen(setting = "files", isNot = "") @Default("file") String fileField,
+        @Heading("Paging") @Default("{}") Paging paging,
         @Heading("Retry") @Default("{}") Retry retry)
-        implements NodeType, Checked, SecretFinder.Sender, MovesValues {
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
-    private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
-
-    /** These say that the server did nothing with the request, so any request may be sent again. */
-    private static final Set<Integer> NOT_TAKEN_UP = Set.of(408, 429, 503);
+        implements NodeType, Checked, SecretFinder.Sender, MovesValues, AddsNames {
+    private static final int ATTEMPTS_FOR_A_PAGE = 5;
 
     enum Method {
         GET,
@@ -100,144 +115,83 @@ record Http(
     }
 
     record Retry(
-            @Help("In all. The pause between them doubles from half a second, or is what Retry-After asks for.")
-            @Range(min = 1, max = 10)
-            @Default("1")
+            @Help("In all: left out, 1, or 5 for each page. The pause between them doubles from half a second, or is what Retry-After asks for.")
+            @Range(min = 1, max = 10) @Nullable
             Binding<Integer> attempts,
-
             @Help("The statuses that are worth another attempt.") @Default("[429, 502, 503, 504]")
             Binding<List<Integer>> on) {}
 
-    private record Resolved(
-            Method method,
-            String url,
-            List<HttpFields.Field> query,
-            List<HttpFields.Field> headers,
-            @Nullable String body,
-            @Nullable List<BodySecret> bodySecrets,
-            BigDecimal timeoutSeconds,
-            boolean repeatable,
-            int attempts,
-            List<Integer> retryOn) {
-        Effect<HttpOutcome> effect() {
-            return new HttpEffect<>(
-                    request(),
-                    repeatable,
-                    _ -> {},
-                    HttpOutcome::of,
-                    e -> new HttpOutcome(0, Map.of(), Json.of(e.getMessage()), 0, false, null));
-        }
-
-        String call() {
-            return "%s %s".formatted(method, HttpRequest.url(url).getAuthority());
-        }
-
-        private HttpRequest request() {
-            // The body is copied to send it, to put secrets in and to describe it.
-            if (body != null) Memory.take(4 * Sizes.characters(body));
-            Map<String, HttpValue> byName = new LinkedHashMap<>();
-            headers.forEach(header -> byName.put(header.name(), header.toHttpValue()));
-            return new HttpRequest(
-                    method.name(),
-                    HttpRequest.url(url),
-                    query.stream()
-                            .map(field -> Map.entry(field.name(), field.toHttpValue()))
-                            .toList(),
-                    byName,
-                    Optional.ofNullable(body).map(Bytes::of),
-                    Timeouts.seconds(timeoutSeconds),
-                    requireNonNullElse(bodySecrets, List.of()));
-        }
-    }
-
     @Override
     public String run(Frame frame) {
-        Resolved resolved = frame.step("request", Resolved.class, this::resolve);
-        HttpOutcome outcome = attempt(frame, resolved, 1);
-        for (int made = 1; getsAnother(outcome, resolved, made); made++) {
-            frame.await(
-                    "pause" + made,
-                    Duration.ofMillis(Math.max(FIRST_PAUSE.toMillis() << (made - 1), outcome.retryAfterMs())));
-            outcome = attempt(frame, resolved, made + 1);
+        HttpCall call = frame.step("request", HttpCall.class, this::resolve);
+        if (paging.isOn()) return new PageReader(paging, call, body, frame).readInto(requireNonNull(into));
+        HttpOutcome outcome = call.send(frame);
+        if (into != null || saveTo != null) frame.step("into", scope -> keep(call.answer(outcome), outcome.file(), scope));
+        return String.valueOf(outcome.status());
+    }
+
+    private void keep(ObjectNode answer, @Nullable StagedFile download, Scope scope) {
+        if (saveTo != null && download != null) {
+            DataSourceAccess source = scope.source(saveTo.name());
+            TrackedObject saved = download.asObject(source, savedValues(scope).without("name"), scope);
+            source.add(List.of(saved));
+            answer.set("body", saved.object());
         }
-        JsonNode answer = outcome.asValue();
-        String damage = outcome.damage();
-        int status = outcome.status();
-        if (into != null)
-            frame.step("into", scope -> {
-                if (damage != null)
-                    throw new Failure(new Failure.Info(
-                            Failure.HTTP,
-                            "%s answered %d. %s The error's details have its bytes."
-                                    .formatted(resolved.call(), status, damage),
-                            null,
-                            answer,
-                            null));
-                scope.set(into.name(), answer, ValueType.Spelling.EXACT);
-            });
-        return String.valueOf(status);
+        if (into != null) scope.set(into.name(), answer, ValueType.Spelling.EXACT);
     }
 
-    private static boolean getsAnother(HttpOutcome outcome, Resolved resolved, int made) {
-        if (made >= resolved.attempts()) return false;
-        return outcome.status() == 0
-                ? resolved.repeatable()
-                : resolved.retryOn().contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
+    /** Only what the builder has written as an object sets properties. What a binding yields for all of it is the name. */
+    private ObjectNode savedValues(Scope scope) {
+        JsonNode given = requireNonNullElse(scope.resolveIfSet(saveAs), Json.NULL);
+        if (saveAs != null && saveAs.template().isObject()) return Json.copy(given);
+        return given.isNull() ? Json.object() : Json.object().put("name", Json.spliced(given));
     }
 
-    /** The last one throws if it fails, so that it is the step that an automation's retry makes again. */
-    private static HttpOutcome attempt(Frame frame, Resolved resolved, int number) {
-        return frame.call("attempt" + number, HttpOutcome.class, context -> {
-            HttpOutcome outcome = context.perform(resolved.effect());
-            if (outcome.hasFailed() && !getsAnother(outcome, resolved, number)) throw failure(outcome, resolved);
-            return outcome;
-        });
-    }
-
-    private static Failure failure(HttpOutcome outcome, Resolved resolved) {
-        String call = resolved.call();
-        if (outcome.status() == 0)
-            return new Failure(
-                            Failure.HTTP,
-                            "%s failed: %s.".formatted(call, outcome.body().stringValue()))
-                    .retryable(resolved.repeatable());
-        return new Failure(new Failure.Info(
-                        Failure.HTTP,
-                        "%s answered %d.".formatted(call, outcome.status()),
-                        null,
-                        outcome.asValue(),
-                        null))
-                .retryable(
-                        resolved.repeatable()
-                                ? NOT_TAKEN_UP.contains(outcome.status()) || outcome.status() >= 500
-                                : NOT_TAKEN_UP.contains(outcome.status()) && !outcome.redirected(),
-                        Duration.ofMillis(outcome.retryAfterMs()));
-    }
-
-    private Resolved resolve(Scope scope) {
+    private HttpCall resolve(Scope scope) {
         Method verb = scope.resolve(method);
-        List<HttpFields.Field> sent = new ArrayList<>(headers.resolve(scope, false));
-        String type = sent.stream()
-                .filter(header -> header.name().equalsIgnoreCase("Content-Type"))
-                .map(HttpFields.Field::text)
-                .findFirst()
-                .orElse("");
-        HttpBody payload = body == null ? null : HttpBody.of(body, type, scope).orElse(null);
-        if (payload != null && !payload.type().equals(type)) {
-            sent.removeIf(header -> header.name().equalsIgnoreCase("Content-Type"));
-            sent.add(new HttpFields.Field("Content-Type", payload.type()));
-        }
-        return new Resolved(
+        List<HttpFields.Field> sent = headers.resolve(scope, false);
+        String type = HttpCall.typeIn(sent);
+        HttpUpload upload = files == null ? null : upload(files, type, scope);
+        if (upload != null && upload.boundary() == null && type.isEmpty())
+            sent = HttpCall.withType(sent, upload.files().getFirst().object().path("mimeType").stringValue());
+        Optional<HttpBody> payload = payload(type, upload, scope);
+        var call = new HttpCall(
                 verb,
                 UrlTemplate.of(url, scope),
                 query.resolve(scope, true),
                 sent,
-                payload == null ? null : payload.text(),
-                payload == null ? null : payload.secrets(),
+                null,
+                null,
                 scope.resolve(timeoutSeconds),
                 repeatable == null ? verb == Method.GET || verb == Method.HEAD : scope.resolve(repeatable),
-                scope.resolve(retry.attempts()),
-                scope.resolve(retry.on()));
+                requireNonNullElse(scope.resolveIfSet(retry.attempts()), paging.isOn() ? ATTEMPTS_FOR_A_PAGE : 1),
+                scope.resolve(retry.on()),
+                connection == null ? null : new HttpEffect.Via.Connection(connection.name(), account.name()),
+                upload,
+                saveTo == null ? null : new HttpDownload(savedValues(scope).path("name").stringValue(null)));
+        return payload.map(call::withBody).orElse(call);
+    }
+
+    private HttpUpload upload(DataSourceRef from, String type, Scope scope) {
+        List<TrackedObject> chosen = ChosenFiles.all(from, file, scope);
+        boolean isMultipart = HttpBody.media(type).startsWith("multipart/");
+        if (body != null && !type.isEmpty() && !isMultipart)
+            throw Failure.validation("With both a body and files, the Content-Type must be a multipart one, or be left out.");
+        // Whoever made a file could not know a new id, so no file has the boundary in it.
+        return body != null || isMultipart
+                ? new HttpUpload(from.name(), chosen, scope.newId().toString().replace("-", ""), fileField)
+                : new HttpUpload(from.name(), List.of(ChosenFiles.only(chosen, from, ", or set Content-Type to multipart/form-data")), null, fileField);
+    }
+
+    private Optional<HttpBody> payload(String type, @Nullable HttpUpload upload, Scope scope) {
+        String boundary = upload == null ? null : upload.boundary();
+        if (boundary == null) return body == null ? Optional.empty() : HttpBody.of(body, type, scope);
+        return Optional.of(HttpBody.beforeFiles(body == null ? new HttpBody.Value(type, Json.NULL, Map.of()) : HttpBody.Value.of(body, type, scope), boundary));
+    }
+
+    @Override
+    public FlowContext contextOf(String setting, FlowContext outer) {
+        return setting.equals("paging") ? outer.adding(Paging.PAGE) : outer;
     }
 
     @Override
@@ -255,6 +209,13 @@ record Http(
         secrets().ifPresent(secrets -> secrets.check(check));
         if (!url.toString().matches("(?is)(\\{\\{|https?://).*"))
             check.problem(url, "An address starts with https:// or http://.");
+        Stream.of(saveTo, files).filter(Objects::nonNull).forEach(source -> source.requireFiles(check));
+        if (files != null && method.toString().matches("GET|HEAD")) check.problem(this, "method", "Files are sent with POST, PUT or PATCH.");
+        if (files == null && file != null) check.problem(file, "This chooses among files, so name their data source there.");
+        if (!paging.isOn()) return;
+        if (into == null) check.problem(this, "into", "With paging, choose the variable that gets the items.");
+        if (saveTo != null || files != null) check.problem(paging, "by", "Paging is for lists, and can't go with files.");
+        if (paging.inBody() && body == null) check.problem(paging, "inBody", "The request has no body.");
     }
 
     @Override
@@ -266,5 +227,7 @@ record Http(
     public void describe(DataFlow flow) {
         flow.requests(url);
         if (!method.toString().matches("GET|HEAD")) flow.sends();
+        if (saveTo != null) flow.fills(saveTo.name(), List.of());
+        if (paging.isOn()) flow.fills(Paging.PAGE, List.of());
     }
 }

@@ -1,4 +1,6 @@
 package dev.sluice.nodes.web;
+import dev.sluice.nodes.data.StagedFile;
+import tools.jackson.databind.node.ObjectNode;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.outbound.HttpResponse;
@@ -14,6 +16,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param status 0 if there was no answer, and then {@code body} says why
  * @param damage why a body that claims to be text is given as bytes
+ * @param file the body, if that was to be saved
  */
 record HttpOutcome(
         int status,
@@ -22,7 +25,8 @@ record HttpOutcome(
         long retryAfterMs,
         boolean redirected,
 
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String damage) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String damage,
+ @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StagedFile file) {
     static HttpOutcome of(HttpResponse answer) throws IOException {
         HttpResponse.Body body = answer.read();
         return new HttpOutcome(
@@ -31,14 +35,22 @@ record HttpOutcome(
                 body.value(),
                 answer.retryAfter().map(Duration::toMillis).orElse(0L),
                 answer.redirected(),
-                body.damage());
+                body.damage(), null);
+    }
+
+    static HttpOutcome unanswered(IOException cause) {
+        return new HttpOutcome(0, Map.of(), Json.of(cause.getMessage()), 0, false, null, null);
+    }
+
+    HttpOutcome withFile(StagedFile staged) {
+        return new HttpOutcome(status, headers, body, retryAfterMs, redirected, damage, staged);
     }
 
     boolean hasFailed() {
         return status == 0 || status >= 400;
     }
 
-    JsonNode asValue() {
+    ObjectNode asValue() {
         return Json.object()
                 .put("status", status)
                 .set("headers", Json.of(headers))

@@ -40,6 +40,7 @@ public final class ModelFunction {
             Map.entry("replace_file_", "Rewrite a file in %s"),
             Map.entry("update_file_", "Change a file in %s"),
             Map.entry("remove_file_", "Set aside a file in %s"),
+            Map.entry("send_file_", "Sent a file from %s"),
             Map.entry("persist_files_", "Save %s"),
             Map.entry("search_", "Looked up %s"),
             Map.entry("query_", "Looked up %s"),

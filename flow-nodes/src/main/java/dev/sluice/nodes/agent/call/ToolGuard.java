@@ -94,7 +94,7 @@ public final class ToolGuard {
                                     tool.rules().stream().flatMap(rule -> Stream.ofNullable(rule.message())),
                                     Stream.ofNullable(tool.reviewPolicy()).map(Prompt::text))
                             .flatMap(text -> Template.expressionsIn(text.template()))
-                            .flatMap(expression -> expression.paths().stream())
+                            .flatMap(expression -> expression.paths(frame.context()::hasName).stream())
                             .filter(path -> !path.name().equals(Rule.CALL))
                             .map(path -> labels.of(path.name()))
                             .reduce(Label.NEUTRAL, Label::and));

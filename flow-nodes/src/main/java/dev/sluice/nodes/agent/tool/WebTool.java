@@ -127,12 +127,8 @@ record WebTool(
                 Duration.ofSeconds(30));
         admit(request.url());
         String text = context.perform(new HttpEffect<>(
-                request,
-                true,
-                url -> {
-                    admit(url);
-                    at.set(url);
-                },
+                request, List.of(), true, new HttpEffect.Via.Directly(url -> {
+ admit(url); at.set(url); }),
                 answer -> answer.scrubber().scrub(read(answer, requireNonNull(at.get()))),
                 e -> {
                     throw new Failure(Failure.HTTP, "The page could not be fetched: %s.".formatted(e.getMessage()));

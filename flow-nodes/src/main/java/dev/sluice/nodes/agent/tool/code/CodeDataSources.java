@@ -161,7 +161,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
             throw Failure.limit("Code can write at most %d files to data sources.".formatted(FileBudget.MAX_CREATED));
         Map<String, FileContent> files = new TreeMap<>();
         written.forEach(
-                (path, bytes) -> files.put(path, WrittenFiles.escaped(accept(path, bytes), Json.object(), format)));
+                (path, bytes) -> files.put(path, WrittenFiles.escaped(accept(path, bytes), format)));
         return files.entrySet().stream()
                 .map(file ->
                         NewFile.of(file.getKey().substring(0, file.getKey().indexOf('/')), file.getValue(), context))

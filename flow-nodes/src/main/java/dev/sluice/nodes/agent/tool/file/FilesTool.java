@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 @Kind(
         name = "files",
         icon = "files",
-        help = "Lets the agent list and read the files in a data source, and write text files, as far as you allow.")
+        help = "Lets the agent list and read the files in a data source, write text files and hand files to the person in its chat, as far as you allow.")
 public record FilesTool(
         DataSourceRef dataSource,
 
@@ -57,7 +57,8 @@ public record FilesTool(
         REPLACE,
         UPDATE,
         REMOVE,
-        PERSIST;
+        PERSIST,
+        SEND;
 
         @Override
         public String toString() {
@@ -89,6 +90,7 @@ public record FilesTool(
                                     case UPDATE -> writes.update("update_file", frame.format() != RunFormat.V1);
                                     case REMOVE -> writes.remove("remove_file");
                                     case PERSIST -> fileWrites.persist();
+ case SEND -> new SendFileFunction(view, writes).send();
                                 },
                                 operation,
                                 frame.context()))

@@ -1,4 +1,5 @@
 package dev.sluice.nodes.agent.tool.file;
+import dev.sluice.nodes.data.StagedFile;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.CallContext;
@@ -29,9 +30,7 @@ public record NewFile(String dataSource, ObjectNode facts, UUID content) {
                         && budget.created.contains(tracked.id())
                         && tracked.object().path("name").equals(facts.path("name")))
                 .toList());
-        JsonNode object = source.dataClass()
-                .newFile(facts, values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
-        TrackedObject tracked = TrackedObject.stagedFile(object, values, facts, content);
+        TrackedObject tracked = new StagedFile(facts, content).asObject(source, values, scope);
         source.add(List.of(tracked.createdBy(author)));
         return Json.object()
                 .put("id", tracked.id())

@@ -1,4 +1,6 @@
 package dev.sluice.data.sheet;
+import dev.sluice.value.SchemaName;
+import java.util.Locale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,41 +29,59 @@ import org.apache.commons.csv.QuoteMode;
 import org.apache.commons.io.function.Uncheck;
 import tools.jackson.databind.JsonNode;
 
-/** Writes a class's objects as CSV that imports again unchanged. A file's row also has its name, type and size. */
-public final class CsvExport {
-    private CsvExport() {}
+/** Writes a class's objects as CSV that imports again unchanged, or as a workbook. A file's row also has its name, type and size. */
+public final class SheetExport {
+    @SchemaName("ExportFormat")
+    public enum Format {
+        CSV("text/csv;charset=UTF-8"),
+        XLSX(SheetFile.WORKBOOK);
+
+        public final String mediaType;
+
+        Format(String mediaType) {
+            this.mediaType = mediaType;
+        }
+
+        /** Also the ending of its files. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private SheetExport() {}
 
     /** @param matchBy for a reference, the unique property to name its object by, as for an import */
-    public static void to(OutputStream out, DirectObjects objects, Criteria criteria, Map<String, String> matchBy)
-            throws IOException {
+    public static void to(OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy) throws IOException {
         ObjectClass definition = objects.dataClass().definition();
         List<Property> properties = Stream.concat(
                         definition.fileFacts().stream(),
                         objects.properties(objects.dataClass(), Grant.Operation.READ).stream())
                 .toList();
         List<ReferenceColumn> references = ReferenceColumn.allOf(objects, matchBy);
-        var text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-        // Without this mark, Excel takes the file for the local code page.
-        text.write('\uFEFF');
-        var csv = new CSVPrinter(text, CSVFormat.RFC4180);
-        var quoting = new CSVPrinter(
-                text, CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get());
-        csv.printRecord(Named.names(properties));
-        Consumer<JsonNode> print = object -> {
-            List<String> cells = properties.stream()
-                    .map(property -> cell(property, object.path(property.name())))
-                    .collect(Collectors.toCollection(ArrayList::new));
-            // An import would take a row of empty cells for a blank one.
-            if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, CellEscape.UNSET);
-            // Only quotes keep every kind of space at a cell's ends.
-            CSVPrinter printer = cells.stream().allMatch(cell -> cell.equals(cell.strip())) ? csv : quoting;
-            Uncheck.run(() -> printer.printRecord(cells));
-        };
-        objects.forEachPage(criteria, (page, data) -> {
+        Consumer<Consumer<JsonNode>> forEachObject = write -> objects.forEachPage(criteria, (page, data) -> {
             references.forEach(column -> putNames(column, page, data));
-            page.forEach(print);
+            page.forEach(write);
         });
-        csv.flush();
+        if (format == Format.XLSX) {
+            var workbook = new XlsxWriter(out, properties);
+            forEachObject.accept(object -> workbook.add(properties.stream().map(property -> object.path(property.name())).toList()));
+            workbook.finish();
+            return;
+        }
+        var csv = new CsvWriter(out, ',', true);
+        csv.add(Named.names(properties));
+        forEachObject.accept(object -> csv.add(cells(properties, object)));
+        csv.finish();
+    }
+
+    private static List<String> cells(List<Property> properties, JsonNode object) {
+        List<String> cells = properties.stream()
+                .map(property -> cell(property, object.path(property.name())))
+                .collect(Collectors.toCollection(ArrayList::new));
+        // An import would take a row of empty cells for a blank one.
+        if (!cells.isEmpty() && cells.stream().allMatch(String::isEmpty)) cells.set(0, CellEscape.UNSET);
+        return cells;
     }
 
     /** An object that has no name to be found by keeps its id. */

@@ -1,4 +1,8 @@
 package dev.sluice.connect;
+import com.github.benmanes.caffeine.cache.Cache;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.access.UsableResources;
+import org.springframework.web.util.UriUtils;
 
 import static dev.sluice.connect.OAuthDiscovery.withoutSlash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -32,23 +36,69 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The OAuth authorization server of one MCP server, discovered and used as MCP's authorization specification says. */
-record OAuthProvider(Network network, Secrets secrets, McpServer server) {
-    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+final class McpOAuth extends OAuthService {
+    private final McpServer server;
+    private final Network network;
+    private final Secrets secrets;
+    private final StoredConnections stored;
+    private final Cache<List<Object>, OAuthClient> registered;
 
-    private record Response(int status, String challenge, JsonNode body) {
-        String said() {
-            return Texts.shorten(
-                    body.path("error_description")
-                            .stringValue(body.path("error").stringValue("HTTP " + status)),
-                    300);
+    /** @param registered the clients that have been registered lately, so that each person who connects doesn't register another */
+    McpOAuth(McpServer server, Network network, Secrets secrets, StoredConnections stored, Cache<List<Object>, OAuthClient> registered) {
+        this.server = server;
+        this.network = network;
+        this.secrets = secrets;
+        this.stored = stored;
+        this.registered = registered;
+    }
+
+    @Override
+    public String name() {
+        return server.name();
+    }
+
+    @Override
+    String subject() {
+        return "The MCP server " + name();
+    }
+
+    @Override
+    public String connectPath() {
+        return "connect/" + UriUtils.encodePathSegment(name(), UTF_8);
+    }
+
+    @Override
+    String tokensName() {
+        return name();
+    }
+
+    @Override
+    boolean isCurrent() {
+        return Json.same(ShapeWriter.write(server), Json.of(stored.of(UsableResources.MCP).get(name())));
+    }
+
+    @Override
+    boolean hasAccounts() {
+        return server.usesOAuth();
+    }
+
+    @Override
+    Authorization authorization(String callback) throws InterruptedException {
+        OAuthDiscovery found = discover();
+        List<Object> key = List.of(server, found.endpoint("token"), found.resource(), found.scopes(), callback);
+        OAuthClient client = registered.getIfPresent(key);
+        if (client == null) {
+            client = client(found, callback);
+            registered.put(key, client);
         }
+        return new Authorization(found.endpoint("authorization"), client, found.access(client), found::mayHaveSent);
     }
 
     private McpServer.Credentials.OAuth settings() {
         return (McpServer.Credentials.OAuth) server.credentials();
     }
 
-    OAuthDiscovery discover() throws InterruptedException {
+    private OAuthDiscovery discover() throws InterruptedException {
         URI resource = server.address();
         String challenge = send(
                         "POST",
@@ -120,20 +170,20 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
 
     private Optional<JsonNode> first(String needed, Stream<URI> places) throws InterruptedException {
         for (URI place : places.distinct().toList()) {
-            Response answer = send("GET", place, Map.of(), null);
+            OAuthAnswer answer = send("GET", place, Map.of(), null);
             if (answer.status() == 200 && answer.body().has(needed)) return Optional.of(answer.body());
         }
         return Optional.empty();
     }
 
     /** The client that the admin configured, or else a newly registered one (RFC 7591). */
-    Client client(OAuthDiscovery found, String callback) throws InterruptedException {
+    private OAuthClient client(OAuthDiscovery found, String callback) throws InterruptedException {
         List<String> methods = found.list("token_endpoint_auth_methods_supported");
         boolean posts = !methods.isEmpty() && !methods.contains("client_secret_basic");
         String resource = found.isEntra() ? "" : found.resource();
         List<String> scopes = new ArrayList<>(found.scopes());
         if (settings().clientId() != null)
-            return new Client(
+            return new OAuthClient(
                     found.endpoint("token"),
                     resource,
                     String.join(" ", scopes),
@@ -154,7 +204,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                     !allowed.contains(scope) && (allowsSome || !found.needed().contains(scope)));
         }
         String granted = made.path("token_endpoint_auth_method").stringValue(method);
-        return new Client(
+        return new OAuthClient(
                 found.endpoint("token"),
                 resource,
                 String.join(" ", scopes),
@@ -172,7 +222,7 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
                 .set("grant_types", Json.of(List.of("authorization_code", "refresh_token")))
                 .set("response_types", Json.of(List.of("code")));
         if (!scopes.isEmpty()) wanted.put("scope", String.join(" ", scopes));
-        Response made = send(
+        OAuthAnswer made = send(
                 "POST",
                 found.endpoint("registration"),
                 Map.of("Content-Type", new HttpValue.Plain("application/json")),
@@ -181,120 +231,43 @@ record OAuthProvider(Network network, Secrets secrets, McpServer server) {
         // Some providers choose a client's scopes themselves, and forbid it to name any.
         if (!scopes.isEmpty() && (made.status() == 400 || made.status() == 403))
             return register(found, method, callback, List.of());
-        throw failure("has a provider that refused to register Sluice: " + made.said());
+        throw failure("has a provider that refused to register Sluice: " + made.description());
     }
 
-    /** Requests tokens. Empty if the provider says that the grant or the client is no longer valid. */
-    Optional<Tokens> tokens(Client client, Map<String, String> grant) throws InterruptedException {
+    @Override
+    Optional<OAuthTokens> exchange(OAuthClient client, Map<String, String> grant) throws InterruptedException {
         Map<String, String> form = new HashMap<>(grant);
         form.put("client_id", client.id());
         if (client.resource().isEmpty()) form.put("scope", client.scope());
         else form.put("resource", client.resource());
-        Map<String, HttpValue> headers =
-                new HashMap<>(Map.of("Content-Type", new HttpValue.Plain("application/x-www-form-urlencoded")));
         String secret = settings().clientSecret() == null
                 ? client.secret()
                 : secrets.revealFor(Secrets.TEAM, settings().clientSecret().name(), client.tokenEndpoint());
-        if (!secret.isEmpty() && client.postsSecret()) form.put("client_secret", secret);
-        else if (!secret.isEmpty())
-            headers.put(
-                    "Authorization",
-                    new HttpValue.Unsaved(
-                            Base64.getEncoder()
-                                    .encodeToString((URLEncoder.encode(client.id(), UTF_8) + ":"
-                                                    + URLEncoder.encode(secret, UTF_8))
-                                            .getBytes(UTF_8)),
-                            "Basic "));
-        Response answer = send("POST", client.tokenEndpoint(), headers, FormBodies.encoded(form));
-        JsonNode body = answer.body();
+        OAuthAnswer answer = send(OAuthAnswer.tokenRequest(client, secret, form));
         // An admin can fix a client that they configured. One that Sluice registered is replaced by connecting again.
-        String error = body.path("error").stringValue("");
-        if (error.matches("invalid_grant|interaction_required")
-                || (error.equals("invalid_client") && settings().clientId() == null)) return Optional.empty();
-        // Show only the error code, as the description could quote the token that was sent.
-        if (!body.path("access_token").isString())
-            throw failure("has a provider that gave no token (%s)"
-                    .formatted(Texts.shorten(body.path("error").stringValue("HTTP " + answer.status()), 40)));
-        long seconds = body.path("expires_in").asLong(0);
-        return Optional.of(new Tokens(
-                client,
-                body.path("access_token").stringValue(),
-                body.path("refresh_token").stringValue(grant.getOrDefault("refresh_token", "")),
-                seconds > 0 ? Instant.now().plusSeconds(Math.min(seconds, Integer.MAX_VALUE)) : null));
+        if (answer.endsAccount() || (answer.error().equals("invalid_client") && settings().clientId() == null)) return Optional.empty();
+        if (!answer.hasToken()) throw answer.noToken(this);
+        return Optional.of(answer.tokens(client, grant.getOrDefault("refresh_token", "")));
+    }
+
+    private OAuthAnswer send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body) throws InterruptedException {
+        return send(OAuthAnswer.request(method, url, headers, body));
     }
 
     /** The MCP server's own address is trusted, as an admin set it. Any other comes from that server, and is checked like a flow's URL. */
-    private Response send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body)
-            throws InterruptedException {
-        Map<String, HttpValue> all = new HashMap<>(headers);
-        all.putIfAbsent("Accept", new HttpValue.Plain("application/json"));
-        var request = new HttpRequest(
-                method, url, List.of(), all, Optional.ofNullable(body).map(Bytes::of), TIMEOUT);
-        // Not scrubbed, or a token that the provider returns unchanged would be blanked out.
-        Network.Reading<Response> reading = answer -> {
-            byte[] said = answer.body().readNBytes(1 << 20);
-            boolean isJson = said.length > 0 && answer.header("content-type").contains("json");
-            return new Response(
-                    answer.status(), answer.header("www-authenticate"), isJson ? Json.parse(said) : Json.NULL);
-        };
+    private OAuthAnswer send(HttpRequest request) throws InterruptedException {
+        URI url = request.url();
         try {
             return url.getRawAuthority().equals(server.address().getRawAuthority())
-                    ? network.sendTrusted(request, reading)
+                    ? network.sendTrusted(request, OAuthAnswer::read)
                     : network.send(
                             request,
                             next -> {
-                                if (body != null && !next.equals(url))
-                                    throw failure("has a provider that redirects a POST");
+                                if (request.body().isPresent() && !next.equals(url)) throw failure("has a provider that redirects a POST");
                             },
-                            reading);
+                            OAuthAnswer::read);
         } catch (IOException e) {
-            throw failure("needs %s, which could not be reached: %s".formatted(url.getAuthority(), e.getMessage()))
-                    .retryable(true);
-        }
-    }
-
-    private Failure failure(String what) {
-        return new Failure(Failure.HTTP, "The MCP server %s %s.".formatted(server.name(), what));
-    }
-
-    /**
-     * Sluice's registration as a client of one provider. This is a stored format.
-     *
-     * @param resource what tokens are asked for. Empty at Entra ID, which refuses it, and wants the scope with each request
-     * @param scope what a sign-in asks for. Empty for the provider's default, and where a stored client has none
-     * @param secret one that the provider gave when Sluice registered, or empty
-     * @param postsSecret whether a secret goes in the form, and not in a Basic header
-     */
-    record Client(
-            URI tokenEndpoint,
-            String resource,
-            @JsonSetter(nulls = Nulls.AS_EMPTY) String scope,
-            String id,
-            String secret,
-            boolean postsSecret) {
-        @Override
-        public String toString() {
-            return "OAuthClient";
-        }
-    }
-
-    /**
-     * The tokens of one account at an MCP server. This is a stored format, encrypted like a secret.
-     *
-     * @param refresh empty if the provider gave none
-     */
-    record Tokens(
-            Client client,
-            String access,
-            String refresh,
-            @Nullable Instant expiresAt) {
-        boolean isStale() {
-            return expiresAt != null && Instant.now().plusSeconds(30).isAfter(expiresAt);
-        }
-
-        @Override
-        public String toString() {
-            return "Tokens";
+            throw unreachable(url, e);
         }
     }
 }

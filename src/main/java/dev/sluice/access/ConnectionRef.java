@@ -1,0 +1,7 @@
+package dev.sluice.access;
+import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.Inline;
+
+/** The name of a connection, which signs requests in. */
+@Inline
+public record ConnectionRef(@Name String name) {}

@@ -1,0 +1,105 @@
+package dev.sluice.data.sheet;
+import dev.sluice.data.text.PlainText;
+import java.io.IOException;
+import dev.sluice.value.Failure;
+import tools.jackson.databind.JsonNode;
+import dev.sluice.value.XmlJson;
+import java.io.InputStream;
+import java.util.Set;
+import dev.sluice.value.Json;
+import dev.sluice.value.StrictText;
+import dev.sluice.value.Texts;
+import java.util.Locale;
+import dev.sluice.data.FileContent;
+import java.time.ZoneId;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.Iterator;
+import tools.jackson.databind.node.ArrayNode;
+import java.util.Optional;
+
+/** What a flow gets of a file that it reads. */
+public record FileValue(FileContent file, ImportHints hints) {
+    private static final int MAX_CHARACTERS = 16_000_000;
+
+    /** As far as its rows or its structure go. */
+    private enum Format {
+        SHEET,
+        JSON,
+        JSON_LINES,
+        XML,
+        DOCUMENT
+    }
+
+    /** Senders give all kinds of types for these, so its first bytes and its name count first. */
+    private Format format() {
+        String start = new String(file.content().head(200), ISO_8859_1);
+        String name = file.name().toLowerCase(Locale.ROOT);
+        if (start.startsWith("%PDF-") || name.matches("(?s).*\\.(docx?|pptx?)")) return Format.DOCUMENT;
+        if (name.matches("(?s).*\\.(csv|tsv|tab|xlsx)")) return Format.SHEET;
+        if (name.matches("(?s).*\\.(jsonl|ndjson)") || file.mimeType().matches(".*(ndjson|jsonl).*")) return Format.JSON_LINES;
+        // Without a byte order mark, and the zeros of UTF-16.
+        String first = start.replaceFirst("^[\\x00\\s\\xEF\\xBB\\xBF\\xFE\\xFF]+", "");
+        if (first.startsWith("<") || name.endsWith(".xml")) return Format.XML;
+        return first.startsWith("{") || first.startsWith("[") || name.endsWith(".json") ? Format.JSON : Format.SHEET;
+    }
+
+    private FileContent inItsEncoding() {
+        return hints.encoding() == null
+                ? file
+                : new FileContent(file.name(), "%s; charset=%s".formatted(file.mimeType().split(";", 2)[0], Texts.charset(hints.encoding()).name()), file.content());
+    }
+
+    public String text() {
+        return PlainText.whole(inItsEncoding(), MAX_CHARACTERS);
+    }
+
+    /** @param xmlLists see {@link XmlJson#parse} */
+    public JsonNode json(Set<String> xmlLists, PlainRows.Layout layout, RowRange range, Optional<ZoneId> zone) throws IOException {
+        return switch (format()) {
+            case XML -> XmlJson.parse(decoded("application/xml"), xmlLists);
+            case JSON -> parse(decoded("application/json"), "");
+            case JSON_LINES, SHEET, DOCUMENT -> rows(layout, range, zone);
+        };
+    }
+
+    public JsonNode rows(PlainRows.Layout layout, RowRange range, Optional<ZoneId> zone) throws IOException {
+        JsonNode all = switch (format()) {
+            case SHEET -> null;
+            case JSON -> parse(decoded("application/json"), "");
+            case JSON_LINES -> lines();
+            case XML -> throw Failure.validation("XML has no rows. Read it as json.");
+            case DOCUMENT -> throw Failure.validation("A document has only text. Read it as text.");
+        };
+        if (all == null)
+            try (InputStream content = file.content().open(); var sheet = new Upload(content)) {
+                return PlainRows.read(sheet, hints, layout, range, zone);
+            }
+        if (!all.isArray()) throw Failure.validation("Its JSON is no list, so it has no rows. Read it as json.");
+        return Json.array().addAll(all.valueStream().skip(range.offset()).limit(range.limit()).toList());
+    }
+
+    private JsonNode lines() {
+        ArrayNode all = Json.array();
+        int number = 0;
+        for (Iterator<String> lines = decoded("application/json").lines().iterator(); lines.hasNext(); ) {
+            String line = lines.next();
+            number++;
+            if (!line.isBlank()) all.add(parse(line, "Line %d: ".formatted(number)));
+        }
+        return all;
+    }
+
+    /** @param type what it is, whatever its sender has said */
+    private String decoded(String type) {
+        String charset = StrictText.declaredIn(inItsEncoding().mimeType());
+        return PlainText.decodeFile(file.bytes(), charset == null ? type : type + "; charset=" + charset, "It");
+    }
+
+    private static JsonNode parse(String json, String where) {
+        try {
+            return Json.parse(json);
+        } catch (Failure failure) {
+            throw failure.code().equals(Failure.MALFORMED) ? Failure.validation(where + failure.getMessage()) : failure;
+        }
+    }
+}

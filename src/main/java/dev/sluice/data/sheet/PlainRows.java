@@ -1,0 +1,146 @@
+package dev.sluice.data.sheet;
+import java.util.HashMap;
+import java.time.LocalTime;
+import java.io.IOException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.util.List;
+import java.time.ZoneId;
+import dev.sluice.data.classes.Property;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.ArrayNode;
+import java.util.Optional;
+import java.util.EnumSet;
+import org.jspecify.annotations.Nullable;
+import dev.sluice.value.Failure;
+import tools.jackson.databind.JsonNode;
+import java.util.Map;
+import java.util.Set;
+import dev.sluice.value.Json;
+import java.util.LinkedHashSet;
+import dev.sluice.value.Type;
+import dev.sluice.value.memory.Memory;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+
+import dev.sluice.data.sheet.Sheet.Line;
+import dev.sluice.data.text.Cell.CellType;
+import dev.sluice.data.text.Cell;
+import org.dhatim.fastexcel.reader.CellAddress;
+
+/** A CSV or xlsx file's rows as objects, with the header's names as keys. CSV has no types, so its values are text unless someone says otherwise. */
+public final class PlainRows {
+    /** @param header the number of its row, or 0 if there is none. Null if it is to be found */
+    public record Layout(@Nullable Integer header, Map<String, Type> types) {}
+
+    private final ImportHints hints;
+    private final PlainHeader header;
+    private final Map<String, Type> types;
+
+    private PlainRows(PlainHeader header, ImportHints hints, Map<String, Type> types) {
+        this.header = header;
+        this.hints = hints;
+        this.types = new HashMap<>(types);
+    }
+
+    public static ArrayNode read(Upload file, ImportHints hints, Layout layout, RowRange range, Optional<ZoneId> zone) throws IOException {
+        return file.read(hints, sheets -> {
+            Optional<PlainHeader> header = PlainHeader.find(sheets, layout.header());
+            if (header.isPresent()) return new PlainRows(header.get(), hints, layout.types()).read(range, zone);
+            throw HeaderRow.none();
+        });
+    }
+
+    private ArrayNode read(RowRange range, Optional<ZoneId> zone) throws IOException {
+        List<Optional<String>> keys = keys();
+        if (hints.decimal() != null || hints.dates() != null) addHintedTypes(keys);
+        Set<String> untyped = keys.stream().flatMap(Optional::stream).filter(key -> !types.containsKey(key)).collect(Collectors.toSet());
+        var sheet = new SheetRows(headerRow(keys), hints, zone, untyped);
+        sheet.scan();
+        List<Property> columns = sheet.properties();
+        ArrayNode rows = Json.array();
+        sheet.forEach(range, row -> {
+            ObjectNode values = Json.object();
+            for (Property column : columns) {
+                JsonNode value = row.values().path(column.name()).missingAs(Json.NULL);
+                values.set(column.name(), untyped.contains(column.name()) ? value : accepted(column, value));
+            }
+            rows.add(Memory.kept(values));
+        });
+        return rows;
+    }
+
+    private static JsonNode accepted(Property column, JsonNode value) {
+        try {
+            return column.accept(value, ValueType.Spelling.EXACT);
+        } catch (Failure wrong) {
+            throw Failure.validationAt(Json.pointer("", column.name()), wrong.getMessage());
+        }
+    }
+
+    private HeaderRow headerRow(List<Optional<String>> keys) {
+        return new HeaderRow(
+                header.sheet(),
+                header.line(),
+                keys.stream().map(key -> key.map(name -> Property.of(name, types.getOrDefault(name, Type.STRING)))).toList(),
+                header.next());
+    }
+
+    /** Each column's. A hint may spell a column in any case and spacing, and its spelling is then the key. */
+    private List<Optional<String>> keys() {
+        Map<String, String> renamed = new HashMap<>();
+        hints.columns().forEach((column, key) -> renamed.put(HeaderRow.normalized(column), key));
+        Map<String, String> typed = new HashMap<>();
+        types.keySet().forEach(key -> typed.put(HeaderRow.normalized(key), key));
+        Set<String> ignored = hints.ignore().stream().map(HeaderRow::normalized).collect(Collectors.toSet());
+        List<Optional<String>> keys = new ArrayList<>();
+        Set<String> taken = new LinkedHashSet<>();
+        for (int i = 0, width = header.width(); i < width; i++) {
+            Cell cell = header.line().at(i);
+            if (cell.type() == CellType.BROKEN) throw header.sheet().refusal("Row %d: %s".formatted(header.line().number(), cell.text()));
+            String name = cell.text().isBlank() ? CellAddress.convertNumToColString(i) : CellEscape.removeBeforeFormula(CellParser.trimmed(cell.text()));
+            String form = HeaderRow.normalized(name);
+            String key = renamed.getOrDefault(form, typed.getOrDefault(form, name));
+            boolean isLeftOut = cell.text().isBlank() ? !header.hasValuesIn(i) : ignored.contains(form);
+            keys.add(Optional.of(key).filter(_ -> !isLeftOut));
+            if (!isLeftOut && !taken.add(key))
+                throw Failure.validation("Row %d has two columns called %s. Rename one, or leave both out with ignore.".formatted(header.line().number(), Json.quoted(key)));
+        }
+        hints.columns().forEach((column, key) -> requireColumn(column, taken.contains(key), taken));
+        types.keySet().forEach(key -> requireColumn(key, taken.contains(key), taken));
+        return keys;
+    }
+
+    private void requireColumn(String name, boolean isThere, Set<String> all) {
+        if (!isThere) throw Failure.validation("Row %d has no column %s. %s".formatted(header.line().number(), Json.quoted(name), Texts.choices(all)));
+    }
+
+    /** Whoever says how a file writes decimals or dates wants the columns of those read as such. */
+    private void addHintedTypes(List<Optional<String>> keys) throws IOException {
+        List<Set<Type>> possible = keys.stream().<Set<Type>>map(_ -> EnumSet.of(Type.DECIMAL, Type.DATE)).toList();
+        List<Set<Type>> seen = keys.stream().<Set<Type>>map(_ -> EnumSet.noneOf(Type.class)).toList();
+        var sheet = new SheetRows(headerRow(keys), hints, Optional.empty(), Set.of());
+        sheet.scan();
+        try (Stream<Line> lines = sheet.lines()) {
+            lines.forEach(line -> IntStream.range(0, keys.size()).forEach(i -> observe(line.at(i), possible.get(i), seen.get(i))));
+        }
+        for (int i = 0; i < keys.size(); i++)
+            for (Type type : possible.get(i))
+                if (seen.get(i).contains(type)) keys.get(i).ifPresent(key -> types.putIfAbsent(key, type));
+    }
+
+    /** Digits alone may be a code, so it takes a decimal mark to show that a column has numbers. */
+    private void observe(Cell cell, Set<Type> possible, Set<Type> seen) {
+        String text = CellParser.trimmed(cell.text());
+        if (text.isEmpty() || possible.isEmpty()) return;
+        ImportHints.Decimal mark = hints.decimal();
+        ImportHints.Dates order = hints.dates();
+        if (mark == null || (cell.type() != CellType.NUMBER && NumberParser.read(text, mark).isEmpty())) possible.remove(Type.DECIMAL);
+        else if (text.contains(mark == ImportHints.Decimal.COMMA ? "," : ".")) seen.add(Type.DECIMAL);
+        if (order != null && possible.contains(Type.DATE)
+                && DateParser.read(text, order).filter(moment -> moment.at().toLocalTime().equals(LocalTime.MIDNIGHT)).isPresent()) seen.add(Type.DATE);
+        else possible.remove(Type.DATE);
+    }
+}
