@@ -5,5 +5,8 @@ const src = new URL("../../src/", import.meta.url).href;
 
 registerHooks({
   resolve: (specifier, context, next) =>
-    next(context.parentURL?.startsWith(src) && /^\.(?!.*\.json$)/.test(specifier) ? `${specifier}.ts` : specifier, context),
+    next(
+      context.parentURL?.startsWith(src) && /^\.(?!.*\.json$)/.test(specifier) ? `${specifier}.ts` : specifier,
+      context,
+    ),
 });

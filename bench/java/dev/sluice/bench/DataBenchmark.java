@@ -88,7 +88,7 @@ class DataBenchmark {
         byte[] rest = csv(BATCH, 9 * BATCH);
         report(
                 "Heap that an import of 900,000 more adds at its most",
-                heapAdded(() -> importInto(tickets, rest, 9 * BATCH)),
+                Figures.heapAdded(Duration.ofSeconds(5), () -> importInto(tickets, rest, 9 * BATCH)),
                 "MB");
 
         Client seller = App.userWith("{region: 'region3'}", "sales");
@@ -130,24 +130,6 @@ class DataBenchmark {
                                         .path("items"))
                                 .isNotEmpty()),
                 "ms");
-    }
-
-    /** Live heap, sampled after a full collection every few seconds. */
-    private static double heapAdded(Runnable work) {
-        LongSupplier live = () -> {
-            System.gc();
-            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-        };
-        long before = live.getAsLong();
-        long most = before;
-        for (CompletableFuture<Void> running = CompletableFuture.runAsync(work);
-                running.copy()
-                        .thenApply(_ -> false)
-                        .completeOnTimeout(true, 5, TimeUnit.SECONDS)
-                        .join(); ) {
-            most = Math.max(most, live.getAsLong());
-        }
-        return (most - before) / 1e6;
     }
 
     @Test

@@ -1,4 +1,9 @@
 package dev.sluice.bench;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import java.lang.management.ManagementFactory;
 
 import java.util.Locale;
 import java.util.function.IntConsumer;
@@ -26,4 +31,24 @@ public final class Figures {
     public static void report(String what, double figure, String unit) {
         System.out.printf(Locale.ROOT, "| %s | %,.2f %s |%n", what, figure, unit);
     }
+
+    /** The most live heap, in MB, sampled after full collections. */
+    static double heapAdded(Duration every, Runnable work) {
+        LongSupplier live = () -> {
+            System.gc();
+            return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        };
+        long before = live.getAsLong();
+        long most = before;
+        for (CompletableFuture<Void> running = CompletableFuture.runAsync(work);
+                running.copy()
+                        .thenApply(_ -> false)
+                        .completeOnTimeout(true, every.toMillis(), TimeUnit.MILLISECONDS)
+                        .join(); ) {
+            most = Math.max(most, live.getAsLong());
+        }
+        return (most - before) / 1e6;
+    }
+
+
 }

@@ -1,6 +1,7 @@
 package dev.sluice.access;
-import dev.sluice.value.shape.Name;
+
 import dev.sluice.value.shape.Inline;
+import dev.sluice.value.shape.Name;
 
 /** The name of a connection, which signs requests in. */
 @Inline

@@ -158,8 +158,7 @@ public class Secrets {
     }
 
     public static void checkHosts(List<String> hosts, Problems problems) {
-        if (hosts.size() > MAX_HOSTS)
-            problems.add("/hosts", "There can be at most %d hosts.".formatted(MAX_HOSTS));
+        if (hosts.size() > MAX_HOSTS) problems.add("/hosts", "There can be at most %d hosts.".formatted(MAX_HOSTS));
         for (int i = 0; i < hosts.size(); i++) {
             if (!hosts.get(i).matches("[\\w.:\\[\\]-]{1,260}"))
                 problems.add("/hosts/" + i, "This must be a host such as api.example.com, with or without a port.");

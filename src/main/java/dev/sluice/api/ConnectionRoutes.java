@@ -1,11 +1,11 @@
 package dev.sluice.api;
-import dev.sluice.connect.Connection;
-import dev.sluice.connect.Connections;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.connect.Accounts;
+import dev.sluice.connect.Connection;
+import dev.sluice.connect.Connections;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpFunction;
 import dev.sluice.connect.McpServer;
@@ -30,7 +30,8 @@ import tools.jackson.databind.JsonNode;
 /** Connections to APIs, MCP servers, accounts at both, and the search provider. */
 @RestController
 @RequestMapping("/api/v1")
-record ConnectionRoutes(Connections connections, McpServers servers, McpClient mcp, Accounts accounts, WebSearch search) {
+record ConnectionRoutes(
+        Connections connections, McpServers servers, McpClient mcp, Accounts accounts, WebSearch search) {
     @Doc("The connections that you may build on or have an account at")
     @GetMapping("/connections")
     Page<Connections.Listed> connections(User caller, Paging paging) {
@@ -43,7 +44,8 @@ record ConnectionRoutes(Connections connections, McpServers servers, McpClient m
         return connections.get(caller, name);
     }
 
-    @Doc("Keeps a way to sign in at an API, or changes the one of that name. A new host, provider or scope disconnects its accounts")
+    @Doc(
+            "Keeps a way to sign in at an API, or changes the one of that name. A new host, provider or scope disconnects its accounts")
     @PutMapping("/connections/{name}")
     Connections.Listed putConnection(User caller, @PathVariable String name, @Body Connection connection) {
         return connections.put(caller, name, connection);
@@ -67,7 +69,10 @@ record ConnectionRoutes(Connections connections, McpServers servers, McpClient m
     @DeleteMapping("/connections/{name}/account")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void disconnectFromConnection(User caller, @PathVariable String name, HttpServletRequest request) {
-        accounts.disconnect(caller, connections.oauth(connections.get(caller, name).name()), JsonBodies.flag("team", false, request));
+        accounts.disconnect(
+                caller,
+                connections.oauth(connections.get(caller, name).name()),
+                JsonBodies.flag("team", false, request));
     }
 
     @Doc("The MCP servers that you may build on or have an account at")

@@ -1,5 +1,4 @@
 package dev.sluice.api;
-import dev.sluice.data.DataGate;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.data.DataGate;
 import dev.sluice.flow.Event;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.ownership.RunHandle;
@@ -51,8 +51,7 @@ record HookRoutes(Hooks hooks, DataGate data, Settings settings) {
         }
     }
 
-    private void answer(RunHandle handle, HttpServletResponse response)
-            throws IOException, InterruptedException {
+    private void answer(RunHandle handle, HttpServletResponse response) throws IOException, InterruptedException {
         response.setHeader(JsonBodies.RUN_ID, handle.id().toString());
         RunHandle.Answer answer = handle.answer();
         Event.Responded early = answer.response();

@@ -88,8 +88,8 @@ record HttpToolRoutes(Drafts drafts, HttpToolTester tester) {
                 "operations: their names, with commas between",
                 "baseUrl: left out, it is the document's first server",
                 "connection: the name of the one that signs in",
-"account: at a connection that people sign in to: caller, team or @name",
-"secret: in place of a connection, the name of the one to send",
+                "account: at a connection that people sign in to: caller, team or @name",
+                "secret: in place of a connection, the name of the one to send",
                 "runBy: roles, with commas between"
             })
     @PostMapping("/openapi/import")

@@ -1,21 +1,21 @@
 package dev.sluice.api;
-import dev.sluice.value.shape.Default;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
-import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.ImportPreview;
 import dev.sluice.data.sheet.ImportResult;
+import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.data.sheet.SheetImport;
 import dev.sluice.data.sheet.Upload;
 import dev.sluice.server.BufferedDownload;
 import dev.sluice.value.Json;
 import dev.sluice.value.SchemaName;
 import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -98,7 +98,7 @@ record SheetRoutes(DataGate data, Catalog catalog) {
             answer = "text/csv",
             query = {
                 "format: csv, which is the default, or xlsx",
-"filter: A filter, as JSON",
+                "filter: A filter, as JSON",
                 "sort: A sort, as JSON",
                 "fullText: Words, or their starts, that searchable properties must have",
                 "matchBy: For a reference, the unique property to name its object by, or id, as JSON"
@@ -109,8 +109,11 @@ record SheetRoutes(DataGate data, Catalog catalog) {
         DirectObjects objects = objects(caller, name);
         JsonNode matchBy = ObjectRoutes.inQuery("matchBy", "{}", request);
         ImportHints hints = Shapes.read(ImportHints.class, Json.object().set("matchBy", matchBy));
-        SheetExport.Format format = Shapes.read(ExportOptions.class, JsonBodies.query(request).retain("format")).format();
-        Bytes file = BufferedDownload.of(out -> SheetExport.to(out, format, objects, ObjectRoutes.criteria(request), hints.matchBy()));
+        SheetExport.Format format = Shapes.read(
+                        ExportOptions.class, JsonBodies.query(request).retain("format"))
+                .format();
+        Bytes file = BufferedDownload.of(
+                out -> SheetExport.to(out, format, objects, ObjectRoutes.criteria(request), hints.matchBy()));
         JsonBodies.asDownload(name + "." + format, response);
         JsonBodies.send(200, format.mediaType, file, response);
     }

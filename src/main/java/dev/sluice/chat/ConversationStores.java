@@ -1,11 +1,12 @@
 package dev.sluice.chat;
-import static java.util.Objects.requireNonNull;
-import dev.sluice.flow.ChatContext;
-import dev.sluice.effect.AttachmentEffect;
-import dev.sluice.value.memory.Bytes;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.effect.AttachmentEffect;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.memory.Bytes;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -14,10 +15,10 @@ import org.springframework.stereotype.Component;
 
 /** Chooses between the database and, for incognito conversations, memory. */
 @Component
-record ConversationStores(Database database, DatabaseConversationStore saved, IncognitoConversationStore incognito)  implements AttachmentEffect.Store {
+record ConversationStores(Database database, DatabaseConversationStore saved, IncognitoConversationStore incognito)
+        implements AttachmentEffect.Store {
     private static final int MAX_FILES = 50;
     private static final int MAX_MB_IN_ALL = 50;
-
 
     ConversationStore of(boolean isIncognito) {
         return isIncognito ? incognito : saved;
@@ -44,15 +45,26 @@ record ConversationStores(Database database, DatabaseConversationStore saved, In
     @Override
     public void attach(DSLContext transaction, ChatContext chat, ChatContext.Attachment attachment, Bytes content) {
         of(chat.incognito())
-                .change(transaction, requireNonNull(chat.conversation()), conversation -> attach(transaction, conversation, attachment, content))
+                .change(
+                        transaction,
+                        requireNonNull(chat.conversation()),
+                        conversation -> attach(transaction, conversation, attachment, content))
                 .orElseThrow(() -> Failure.conflict("The conversation has been deleted."));
     }
 
     /** Stores the bytes, and gives the conversation with that file. Call it inside a change of the conversation. */
-    Conversation attach(DSLContext transaction, Conversation conversation, ChatContext.Attachment attachment, Bytes content) {
+    Conversation attach(
+            DSLContext transaction, Conversation conversation, ChatContext.Attachment attachment, Bytes content) {
         Conversation after = conversation.withFile(attachment);
-        if (after.files().size() > MAX_FILES || after.files().stream().mapToLong(ChatContext.Attachment::size).sum() > MAX_MB_IN_ALL << 20)
-            throw new Failure(Failure.TOO_LARGE, "A conversation can have at most %d attachments, of %d MB in all.".formatted(MAX_FILES, MAX_MB_IN_ALL));
+        if (after.files().size() > MAX_FILES
+                || after.files().stream()
+                                .mapToLong(ChatContext.Attachment::size)
+                                .sum()
+                        > MAX_MB_IN_ALL << 20)
+            throw new Failure(
+                    Failure.TOO_LARGE,
+                    "A conversation can have at most %d attachments, of %d MB in all."
+                            .formatted(MAX_FILES, MAX_MB_IN_ALL));
         of(conversation).putFile(transaction, conversation, attachment.id(), content);
         return after;
     }

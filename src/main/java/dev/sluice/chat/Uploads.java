@@ -68,7 +68,10 @@ public class Uploads {
                 file.content().size());
         try (var _ = LongWork.awaitTurnToStore(attachment.size())) {
             stores.database()
-                    .transaction(sql -> stores.change(sql, opened.conversation, conversation -> stores.attach(sql, conversation, attachment, file.content())));
+                    .transaction(sql -> stores.change(
+                            sql,
+                            opened.conversation,
+                            conversation -> stores.attach(sql, conversation, attachment, file.content())));
         }
         return attachment;
     }

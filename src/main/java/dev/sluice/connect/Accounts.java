@@ -1,28 +1,30 @@
 package dev.sluice.connect;
+
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.ExecutionException;
 import static java.util.Objects.requireNonNullElse;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.Set;
+
 import dev.sluice.access.Audit;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import dev.sluice.value.Failure;
-import dev.sluice.server.Settings;
-import java.util.function.Function;
-import dev.sluice.access.Secrets;
-import java.util.Map;
-import dev.sluice.server.Database;
-import java.util.UUID;
 import dev.sluice.access.InternalSecrets;
-import java.util.Optional;
-import org.springframework.stereotype.Service;
-import dev.sluice.access.Users;
-import org.jspecify.annotations.Nullable;
-import org.jooq.DSLContext;
-import dev.sluice.value.Json;
+import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.server.Database;
+import dev.sluice.server.Settings;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
 
 /** People's and the team's accounts at MCP servers and connections: connects them by OAuth with PKCE, and keeps their tokens fresh. */
 @Service
@@ -62,27 +64,37 @@ public class Accounts {
     }
 
     /** @param origin the origin of Sluice's screens, as the person's browser sees it */
-    public PendingSignIn begin(User caller, OAuthService service, boolean forTeam, String origin) throws InterruptedException {
+    public PendingSignIn begin(User caller, OAuthService service, boolean forTeam, String origin)
+            throws InterruptedException {
         owner(caller, forTeam);
-        if (!service.hasAccounts()) throw Failure.conflict("%s has no accounts to connect.".formatted(service.subject()));
+        if (!service.hasAccounts())
+            throw Failure.conflict("%s has no accounts to connect.".formatted(service.subject()));
         return new PendingSignIn(service, forTeam, origin + "/" + CALLBACK);
     }
 
     /** @param answer the query that the provider sent the browser back with */
-    public void finish(User caller, PendingSignIn pending, Function<String, String> answer) throws InterruptedException {
+    public void finish(User caller, PendingSignIn pending, Function<String, String> answer)
+            throws InterruptedException {
         UUID owner = owner(caller, pending.isForTeam());
         OAuthTokens tokens = pending.finish(answer);
         database.transaction(sql -> {
             internalSecrets.put(sql, owner, pending.service().tokensName(), Json.text(tokens));
-            return Audit.add(sql, caller.name(), Audit.Action.ACCOUNT_CONNECTED, pending.service().name(), pending.isForTeam() ? "the team's" : "");
+            return Audit.add(
+                    sql,
+                    caller.name(),
+                    Audit.Action.ACCOUNT_CONNECTED,
+                    pending.service().name(),
+                    pending.isForTeam() ? "the team's" : "");
         });
     }
 
     public void disconnect(User caller, OAuthService service, boolean forTeam) {
         UUID owner = owner(caller, forTeam);
         database.transaction(sql -> {
-            if (!InternalSecrets.forget(sql, owner, service.tokensName())) throw Failure.notFound("account at", service.name());
-            return Audit.add(sql, caller.name(), Audit.Action.ACCOUNT_DISCONNECTED, service.name(), forTeam ? "the team's" : "");
+            if (!InternalSecrets.forget(sql, owner, service.tokensName()))
+                throw Failure.notFound("account at", service.name());
+            return Audit.add(
+                    sql, caller.name(), Audit.Action.ACCOUNT_DISCONNECTED, service.name(), forTeam ? "the team's" : "");
         });
     }
 
@@ -98,7 +110,8 @@ public class Accounts {
      * @param account as a flow names it
      * @param refused a token that the server has just rejected, or an empty string
      */
-    Optional<String> token(OAuthService service, String account, UUID caller, String refused) throws InterruptedException {
+    Optional<String> token(OAuthService service, String account, UUID caller, String refused)
+            throws InterruptedException {
         Optional<UUID> owner = switch (service.hasAccounts() ? account : TEAM) {
             case CALLER -> Optional.of(caller);
             case TEAM -> Optional.of(Secrets.TEAM);
@@ -106,7 +119,8 @@ public class Accounts {
         };
         if (owner.isEmpty()) return Optional.empty();
         Optional<OAuthTokens> stored = read(database.sql(), service, owner.get());
-        boolean isDue = stored.map(tokens -> tokens.isStale() || tokens.access().equals(refused)).orElse(!service.hasAccounts());
+        boolean isDue = stored.map(tokens -> tokens.isStale() || tokens.access().equals(refused))
+                .orElse(!service.hasAccounts());
         return (isDue ? renewed(service, owner.get(), stored) : stored).map(OAuthTokens::access);
     }
 
@@ -118,19 +132,25 @@ public class Accounts {
     /** What tells the caller how to connect. Throws if the missing account is not one that they can connect. */
     String howToConnect(OAuthService service, String account, User caller) {
         if (!account.equals(CALLER))
-            throw Failure.configuration("%s account at %s is not connected.".formatted(account.equals(TEAM) ? "The team's" : "The pinned", service.name()));
-        if (caller.service() || users.find(caller.name()).filter(user -> user.id().equals(caller.id())).isEmpty())
+            throw Failure.configuration("%s account at %s is not connected."
+                    .formatted(account.equals(TEAM) ? "The team's" : "The pinned", service.name()));
+        if (caller.service()
+                || users.find(caller.name())
+                        .filter(user -> user.id().equals(caller.id()))
+                        .isEmpty())
             throw Failure.configuration(
                     "%s needs the caller's own account, and this caller can't sign in to connect one. Use the team's, or pin one."
                             .formatted(service.name()));
-        return "%s has not connected an account at %s. To connect one, open %s".formatted(caller.name(), service.name(), link(service));
+        return "%s has not connected an account at %s. To connect one, open %s"
+                .formatted(caller.name(), service.name(), link(service));
     }
 
     /**
      * On a thread of its own: a refresh token works only once, so the new one must be stored even if this run is stopped. A renewal holds
      * a database connection while the provider answers, so runs share one, and only a few run at once.
      */
-    private Optional<OAuthTokens> renewed(OAuthService service, UUID owner, Optional<OAuthTokens> old) throws InterruptedException {
+    private Optional<OAuthTokens> renewed(OAuthService service, UUID owner, Optional<OAuthTokens> old)
+            throws InterruptedException {
         List<Object> account = List.of(service.tokensName(), owner);
         CompletableFuture<Optional<OAuthTokens>> renewal = renewals.computeIfAbsent(
                 account,
@@ -169,6 +189,8 @@ public class Accounts {
     }
 
     private Optional<OAuthTokens> read(DSLContext sql, OAuthService service, UUID owner) {
-        return internalSecrets.get(sql, owner, service.tokensName()).map(json -> Json.MAPPER.readValue(json, OAuthTokens.class));
+        return internalSecrets
+                .get(sql, owner, service.tokensName())
+                .map(json -> Json.MAPPER.readValue(json, OAuthTokens.class));
     }
 }

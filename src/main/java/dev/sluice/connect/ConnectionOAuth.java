@@ -1,15 +1,17 @@
 package dev.sluice.connect;
-import java.util.Optional;
-import java.util.List;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.Network;
 import java.io.IOException;
 import java.util.HashMap;
-import dev.sluice.outbound.HttpRequest;
+import java.util.List;
 import java.util.Map;
-import dev.sluice.outbound.Network;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.springframework.web.util.UriUtils;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The OAuth provider of one connection. An admin has set its addresses, so they may be private ones. */
 final class ConnectionOAuth extends OAuthService {
@@ -19,7 +21,8 @@ final class ConnectionOAuth extends OAuthService {
     private final Network network;
     private final BooleanSupplier isCurrent;
 
-    ConnectionOAuth(String name, String tokensName, SignInMethod.OAuth2 settings, Network network, BooleanSupplier isCurrent) {
+    ConnectionOAuth(
+            String name, String tokensName, SignInMethod.OAuth2 settings, Network network, BooleanSupplier isCurrent) {
         this.name = name;
         this.tokensName = tokensName;
         this.settings = settings;
@@ -59,12 +62,18 @@ final class ConnectionOAuth extends OAuthService {
 
     private OAuthClient client(List<String> scopes) {
         return new OAuthClient(
-                HttpRequest.url(requireNonNull(settings.tokenUrl())), "", String.join(" ", scopes), requireNonNull(settings.clientId()), "", false);
+                HttpRequest.url(requireNonNull(settings.tokenUrl())),
+                "",
+                String.join(" ", scopes),
+                requireNonNull(settings.clientId()),
+                "",
+                false);
     }
 
     @Override
     Authorization authorization(String callback) {
-        OAuthDiscovery provider = OAuthDiscovery.undescribed(requireNonNull(settings.authorizationUrl()), settings.scopes());
+        OAuthDiscovery provider =
+                OAuthDiscovery.undescribed(requireNonNull(settings.authorizationUrl()), settings.scopes());
         OAuthClient client = client(provider.scopes());
         Map<String, String> query = new HashMap<>(provider.access(client));
         query.putAll(settings.params());
@@ -75,7 +84,9 @@ final class ConnectionOAuth extends OAuthService {
     @Override
     Optional<OAuthTokens> exchange(OAuthClient client, Map<String, String> grant) throws InterruptedException {
         Asked asked = ask(client, grant);
-        return asked.answer().endsAccount() ? Optional.empty() : Optional.of(tokens(asked, grant.getOrDefault("refresh_token", "")));
+        return asked.answer().endsAccount()
+                ? Optional.empty()
+                : Optional.of(tokens(asked, grant.getOrDefault("refresh_token", "")));
     }
 
     @Override
@@ -83,7 +94,8 @@ final class ConnectionOAuth extends OAuthService {
         if (hasAccounts()) return super.renew(old);
         OAuthClient client = old.map(OAuthTokens::client).orElseGet(() -> client(settings.scopes()));
         if (settings.grant() == SignInMethod.OAuth2.Grant.JWT_BEARER)
-            return Optional.of(tokens(new Asked(client, send(client, settings.assertion().orElseThrow())), ""));
+            return Optional.of(
+                    tokens(new Asked(client, send(client, settings.assertion().orElseThrow())), ""));
         Map<String, String> grant = new HashMap<>(settings.params());
         grant.put("grant_type", "client_credentials");
         if (!client.scope().isEmpty()) grant.put("scope", client.scope());
@@ -103,8 +115,11 @@ final class ConnectionOAuth extends OAuthService {
         Map<String, String> form = new HashMap<>(grant);
         if (!isInHeader) form.put("client_id", client.id());
         OAuthAnswer answer = send(client, form);
-        if (!isInHeader || answer.hasToken() || answer.endsAccount() || answer.status() == 429 || answer.status() >= 500)
-            return new Asked(client, answer);
+        if (!isInHeader
+                || answer.hasToken()
+                || answer.endsAccount()
+                || answer.status() == 429
+                || answer.status() >= 500) return new Asked(client, answer);
         Asked again = ask(client.postingSecret(), grant);
         // If the form is refused too, the first answer may be the one that names the cause, such as a wrong scope.
         return again.answer().error().equals("invalid_client") ? new Asked(client, answer) : again;

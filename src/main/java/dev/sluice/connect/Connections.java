@@ -1,40 +1,42 @@
 package dev.sluice.connect;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import dev.sluice.value.Ids;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.outbound.Network;
-import dev.sluice.value.Authority;
-import com.github.benmanes.caffeine.cache.Caffeine;
+
 import com.github.benmanes.caffeine.cache.Cache;
-import dev.sluice.value.shape.ShapeWriter;
-import java.util.List;
-import dev.sluice.value.Failure;
-import dev.sluice.outbound.KnownCredentials;
-import dev.sluice.access.Secrets;
-import java.util.SortedMap;
-import dev.sluice.value.Names;
-import dev.sluice.value.Named;
-import dev.sluice.server.Database;
-import java.net.URI;
-import dev.sluice.value.shape.Shapes;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.access.InternalSecrets;
-import java.util.Optional;
-import org.springframework.stereotype.Service;
-import dev.sluice.value.SchemaName;
-import org.jspecify.annotations.Nullable;
+import dev.sluice.access.Secrets;
 import dev.sluice.access.UsableResources;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.value.Json;
 import dev.sluice.access.User;
+import dev.sluice.outbound.KnownCredentials;
+import dev.sluice.outbound.Network;
+import dev.sluice.server.Database;
+import dev.sluice.value.Authority;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Names;
+import dev.sluice.value.SchemaName;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The ways to sign in at APIs that admins have set up. They belong to the installation, and are in no bundle. */
 @Service
 public class Connections implements KnownCredentials {
     private static final int MAX_CONNECTIONS = 500;
 
-    // What is stored has these two ids, which are in the names of its secrets and of its tokens. So a server that has not yet heard of
-    // a change can't pair new secrets with old hosts, and a renewal that is under way can't leave old tokens for new ones.
+    // What is stored has these two ids, which are in the names of its secrets and of its tokens. So a server that has
+    // not yet heard of
+    // a change can't pair new secrets with old hosts, and a renewal that is under way can't leave old tokens for new
+    // ones.
     private static final String REVISION = "revision";
     private static final String ACCOUNTS = "accounts";
 
@@ -68,9 +70,11 @@ public class Connections implements KnownCredentials {
     private final Network network;
 
     /** By {@link #secretsName}. */
-    private final Cache<String, Optional<JsonNode>> unsealed = Caffeine.newBuilder().maximumSize(MAX_CONNECTIONS).build();
+    private final Cache<String, Optional<JsonNode>> unsealed =
+            Caffeine.newBuilder().maximumSize(MAX_CONNECTIONS).build();
 
-    Connections(Database database, StoredConnections stored, InternalSecrets secrets, Accounts accounts, Network network) {
+    Connections(
+            Database database, StoredConnections stored, InternalSecrets secrets, Accounts accounts, Network network) {
         this.database = database;
         this.stored = stored;
         this.secrets = secrets;
@@ -95,7 +99,9 @@ public class Connections implements KnownCredentials {
     }
 
     private Optional<JsonNode> sealed(String name, JsonNode definition) {
-        return unsealed.get(secretsName(name, definition), key -> secrets.get(database.sql(), Secrets.TEAM, key).map(Json::read));
+        return unsealed.get(
+                secretsName(name, definition),
+                key -> secrets.get(database.sql(), Secrets.TEAM, key).map(Json::read));
     }
 
     private static ObjectNode settings(JsonNode definition) {
@@ -106,16 +112,24 @@ public class Connections implements KnownCredentials {
     Opened open(String name) {
         JsonNode definition = definitions().get(name);
         if (definition == null)
-            throw Failure.configuration("There is no connection %s. An admin can add it under Settings, Connections.".formatted(name));
-        JsonNode whole = settings(definition).setAll(sealed(name, definition)
-                .orElseThrow(() -> Failure.configuration(
-                        "The connection %s was stored under another SLUICE_SECRET_KEY. Restore that key, or give its secrets again.".formatted(name)))
-                .asObject());
+            throw Failure.configuration(
+                    "There is no connection %s. An admin can add it under Settings, Connections.".formatted(name));
+        JsonNode whole = settings(definition)
+                .setAll(sealed(name, definition)
+                        .orElseThrow(() -> Failure.configuration(
+                                "The connection %s was stored under another SLUICE_SECRET_KEY. Restore that key, or give its secrets again."
+                                        .formatted(name)))
+                        .asObject());
         Connection connection = Shapes.read(Connection.class, whole);
         return new Opened(
                 connection,
                 connection.method() instanceof SignInMethod.OAuth2 oauth
-                        ? new ConnectionOAuth(name, tokensName(name, definition), oauth, network, () -> definition.equals(definitions().get(name)))
+                        ? new ConnectionOAuth(
+                                name,
+                                tokensName(name, definition),
+                                oauth,
+                                network,
+                                () -> definition.equals(definitions().get(name)))
                         : null);
     }
 
@@ -133,8 +147,8 @@ public class Connections implements KnownCredentials {
                 .filter(one -> Secrets.allows(texts(one.getValue(), "hosts"), to))
                 .flatMap(one -> Failure.attempt(() -> open(one.getKey())).stream())
                 .flatMap(opened -> Stream.concat(
- opened.connection().method().credentials().stream().flatMap(sent -> sent.secrets().stream()),
- Stream.ofNullable(opened.oauth()).flatMap(service -> accounts.teamsToken(service).stream())))
+                        opened.connection().method().credentials().stream().flatMap(sent -> sent.secrets().stream()),
+                        Stream.ofNullable(opened.oauth()).flatMap(service -> accounts.teamsToken(service).stream())))
                 .toList();
     }
 
@@ -144,7 +158,9 @@ public class Connections implements KnownCredentials {
 
     /** Those that the caller may use in flows or has an account at. */
     public List<Listed> list(User caller) {
-        return definitions().keySet().stream().flatMap(name -> find(caller, name).stream()).toList();
+        return definitions().keySet().stream()
+                .flatMap(name -> find(caller, name).stream())
+                .toList();
     }
 
     public Listed get(User caller, String name) {
@@ -166,8 +182,10 @@ public class Connections implements KnownCredentials {
                         definition.path("type").stringValue(""),
                         texts(definition, "hosts"),
                         caller.isAdmin() ? settings(definition) : null,
-                        oauth.filter(service -> accounts.exists(service, caller.id())).isPresent(),
-                        oauth.filter(service -> accounts.exists(service, Secrets.TEAM)).isPresent(),
+                        oauth.filter(service -> accounts.exists(service, caller.id()))
+                                .isPresent(),
+                        oauth.filter(service -> accounts.exists(service, Secrets.TEAM))
+                                .isPresent(),
                         oauth.map(accounts::link).orElse(null),
                         trouble))
                 .filter(listed -> listed.own() || caller.isAmong(texts(definition, "sharedWith")));
@@ -183,7 +201,8 @@ public class Connections implements KnownCredentials {
         boolean isSameReceiver = texts(old, "hosts").containsAll(given.hosts())
                 && Json.copy(old).retain(RECEIVER).equals(Json.copy(definition).retain(RECEIVER));
         JsonNode oldSecrets = sealed(name, old).orElse(Json.object());
-        if (isSameReceiver) Json.copy(oldSecrets).retain(given.method().secretKeys()).forEachEntry(definition::putIfAbsent);
+        if (isSameReceiver)
+            Json.copy(oldSecrets).retain(given.method().secretKeys()).forEachEntry(definition::putIfAbsent);
         Connection connection = Shapes.read(Connection.class, definition);
         connection.check();
         // Where a password is left out, the username would be taken for a key, and the password lost without a word.
@@ -207,7 +226,8 @@ public class Connections implements KnownCredentials {
 
     private static ObjectNode written(Connection given) {
         SignInMethod method = given.method() instanceof SignInMethod.OAuth2 oauth ? oauth.completed() : given.method();
-        return ShapeWriter.write(new Connection(method, given.hosts(), given.sharedWith())).asObject();
+        return ShapeWriter.write(new Connection(method, given.hosts(), given.sharedWith()))
+                .asObject();
     }
 
     private static JsonNode signIn(JsonNode definition) {
@@ -219,9 +239,14 @@ public class Connections implements KnownCredentials {
         caller.requireAdmin("test a connection");
         OAuthService service = open(get(caller, name).name()).oauth();
         if (service == null || service.hasAccounts())
-            throw Failure.conflict("Only a connection that gets tokens by itself can be tested. Try %s in a request.".formatted(name));
+            throw Failure.conflict(
+                    "Only a connection that gets tokens by itself can be tested. Try %s in a request.".formatted(name));
         try {
-            var _ = accounts.token(service, Accounts.TEAM, caller.id(), accounts.teamsToken(service).orElse(""));
+            var _ = accounts.token(
+                    service,
+                    Accounts.TEAM,
+                    caller.id(),
+                    accounts.teamsToken(service).orElse(""));
         } catch (Failure refused) {
             throw Failure.validation(refused.getMessage());
         }
@@ -229,6 +254,11 @@ public class Connections implements KnownCredentials {
 
     public void delete(User caller, String name) {
         caller.requireAdmin("delete a connection");
-        stored.set(caller, UsableResources.API, get(caller, name).name(), null, sql -> InternalSecrets.forgetAllStartingWith(sql, prefix(name)));
+        stored.set(
+                caller,
+                UsableResources.API,
+                get(caller, name).name(),
+                null,
+                sql -> InternalSecrets.forgetAllStartingWith(sql, prefix(name)));
     }
 }

@@ -1,5 +1,4 @@
 package dev.sluice.connect;
-import dev.sluice.access.ConnectionRef;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -8,11 +7,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
-import dev.sluice.access.Users;
+import dev.sluice.connect.SignedInRequests.NoAccount;
 import dev.sluice.outbound.BodySecret;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.HttpValue;
@@ -23,7 +23,6 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.MemoryRefusal;
 import java.io.IOException;
-import dev.sluice.connect.SignedInRequests.NoAccount;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
@@ -67,7 +66,12 @@ public class McpClient {
                             .forEach(session -> session.closing().run()))
             .build();
 
-    McpClient(Network network, McpServers servers, Accounts accounts, LocalMcpServers localServers, SignedInRequests signedIn) {
+    McpClient(
+            Network network,
+            McpServers servers,
+            Accounts accounts,
+            LocalMcpServers localServers,
+            SignedInRequests signedIn) {
         this.network = network;
         this.servers = servers;
         this.accounts = accounts;
@@ -231,7 +235,8 @@ public class McpClient {
                                         server.address(),
                                         Map.of(header, new HttpValue.Secret(Secrets.TEAM, secret.name(), prefix))),
                                 reading);
-                    case McpServer.Credentials.OAuth _ -> asAccount(key, server, request.apply(server.address(), Map.of()), reading);
+                    case McpServer.Credentials.OAuth _ ->
+                        asAccount(key, server, request.apply(server.address(), Map.of()), reading);
                     case McpServer.Credentials.Through(ConnectionRef connection) ->
                         signedIn.through(
                                 connection.name(),
@@ -246,11 +251,17 @@ public class McpClient {
     }
 
     /** A server that turns down a renewed token too has withdrawn the account. */
-    private <T> T asAccount(Key key, McpServer server, HttpRequest request, Network.Reading<T> reading) throws IOException, InterruptedException {
+    private <T> T asAccount(Key key, McpServer server, HttpRequest request, Network.Reading<T> reading)
+            throws IOException, InterruptedException {
         OAuthService service = servers.oauth(server);
         try {
             return signedIn.withToken(
-                    service, ((McpTarget.Connected) key.target()).account(), key.caller(), request, reading, network::sendTrustedForFlow);
+                    service,
+                    ((McpTarget.Connected) key.target()).account(),
+                    key.caller(),
+                    request,
+                    reading,
+                    network::sendTrustedForFlow);
         } catch (McpTransport.Refused e) {
             throw e.status == 401 ? new NoAccount(service) : e;
         }

@@ -1,30 +1,19 @@
 package dev.sluice.connect;
-import com.github.benmanes.caffeine.cache.Cache;
-import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.access.UsableResources;
-import org.springframework.web.util.UriUtils;
 
 import static dev.sluice.connect.OAuthDiscovery.withoutSlash;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
+import com.github.benmanes.caffeine.cache.Cache;
 import dev.sluice.access.Secrets;
-import dev.sluice.outbound.FormBodies;
+import dev.sluice.access.UsableResources;
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.Network;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
-import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.shape.ShapeWriter;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +21,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.util.UriUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -44,7 +34,12 @@ final class McpOAuth extends OAuthService {
     private final Cache<List<Object>, OAuthClient> registered;
 
     /** @param registered the clients that have been registered lately, so that each person who connects doesn't register another */
-    McpOAuth(McpServer server, Network network, Secrets secrets, StoredConnections stored, Cache<List<Object>, OAuthClient> registered) {
+    McpOAuth(
+            McpServer server,
+            Network network,
+            Secrets secrets,
+            StoredConnections stored,
+            Cache<List<Object>, OAuthClient> registered) {
         this.server = server;
         this.network = network;
         this.secrets = secrets;
@@ -74,7 +69,9 @@ final class McpOAuth extends OAuthService {
 
     @Override
     boolean isCurrent() {
-        return Json.same(ShapeWriter.write(server), Json.of(stored.of(UsableResources.MCP).get(name())));
+        return Json.same(
+                ShapeWriter.write(server),
+                Json.of(stored.of(UsableResources.MCP).get(name())));
     }
 
     @Override
@@ -245,12 +242,14 @@ final class McpOAuth extends OAuthService {
                 : secrets.revealFor(Secrets.TEAM, settings().clientSecret().name(), client.tokenEndpoint());
         OAuthAnswer answer = send(OAuthAnswer.tokenRequest(client, secret, form));
         // An admin can fix a client that they configured. One that Sluice registered is replaced by connecting again.
-        if (answer.endsAccount() || (answer.error().equals("invalid_client") && settings().clientId() == null)) return Optional.empty();
+        if (answer.endsAccount()
+                || (answer.error().equals("invalid_client") && settings().clientId() == null)) return Optional.empty();
         if (!answer.hasToken()) throw answer.noToken(this);
         return Optional.of(answer.tokens(client, grant.getOrDefault("refresh_token", "")));
     }
 
-    private OAuthAnswer send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body) throws InterruptedException {
+    private OAuthAnswer send(String method, URI url, Map<String, HttpValue> headers, @Nullable String body)
+            throws InterruptedException {
         return send(OAuthAnswer.request(method, url, headers, body));
     }
 
@@ -263,7 +262,8 @@ final class McpOAuth extends OAuthService {
                     : network.send(
                             request,
                             next -> {
-                                if (request.body().isPresent() && !next.equals(url)) throw failure("has a provider that redirects a POST");
+                                if (request.body().isPresent() && !next.equals(url))
+                                    throw failure("has a provider that redirects a POST");
                             },
                             OAuthAnswer::read);
         } catch (IOException e) {

@@ -1,8 +1,8 @@
 package dev.sluice.connect;
-import dev.sluice.access.ConnectionRef;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.Users;
 import dev.sluice.outbound.HttpRequest;
@@ -65,8 +65,13 @@ public record McpServer(
                 List<String> scopes)
                 implements Credentials {}
 
-        @Kind(name = "connection", label = "A connection", icon = "key-square", help = "It signs in as one of the API connections does.")
-        record Through(@Help("Its hosts must have this server's.") ConnectionRef connection) implements Credentials {}
+        @Kind(
+                name = "connection",
+                label = "A connection",
+                icon = "key-square",
+                help = "It signs in as one of the API connections does.")
+        record Through(
+                @Help("Its hosts must have this server's.") ConnectionRef connection) implements Credentials {}
     }
 
     public boolean usesOAuth() {

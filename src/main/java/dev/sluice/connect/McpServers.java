@@ -1,17 +1,17 @@
 package dev.sluice.connect;
-import dev.sluice.access.InternalSecrets;
-import dev.sluice.outbound.Network;
-import com.github.benmanes.caffeine.cache.Caffeine;
-import java.time.Duration;
-import com.github.benmanes.caffeine.cache.Cache;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.access.InternalSecrets;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
+import dev.sluice.outbound.Network;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,9 +41,17 @@ public class McpServers {
 
     private final Network network;
     private final Secrets secrets;
-    private final Cache<List<Object>, OAuthClient> registered = Caffeine.newBuilder().maximumSize(1_000).expireAfterWrite(Duration.ofMinutes(10)).build();
+    private final Cache<List<Object>, OAuthClient> registered = Caffeine.newBuilder()
+            .maximumSize(1_000)
+            .expireAfterWrite(Duration.ofMinutes(10))
+            .build();
 
-    McpServers(StoredConnections connections, Accounts accounts, LocalMcpServers localServers, Network network, Secrets secrets) {
+    McpServers(
+            StoredConnections connections,
+            Accounts accounts,
+            LocalMcpServers localServers,
+            Network network,
+            Secrets secrets) {
         this.connections = connections;
         this.accounts = accounts;
         this.localServers = localServers;
@@ -117,7 +125,8 @@ public class McpServers {
                 .isPresent();
         // People gave their tokens to one address, so a new address or new credentials drop all accounts.
         connections.set(caller, UsableResources.MCP, server.name(), ShapeWriter.write(server), sql -> {
-            if (!keepsAccounts) InternalSecrets.forgetForAllOwners(sql, oauth(server).tokensName());
+            if (!keepsAccounts)
+                InternalSecrets.forgetForAllOwners(sql, oauth(server).tokensName());
         });
         return listed(caller, server);
     }
@@ -125,6 +134,11 @@ public class McpServers {
     public void delete(User caller, String name) {
         caller.requireAdmin("delete an MCP server");
         McpServer server = asFarAsReadable(name);
-        connections.set(caller, UsableResources.MCP, name, null, sql -> InternalSecrets.forgetForAllOwners(sql, oauth(server).tokensName()));
+        connections.set(
+                caller,
+                UsableResources.MCP,
+                name,
+                null,
+                sql -> InternalSecrets.forgetForAllOwners(sql, oauth(server).tokensName()));
     }
 }

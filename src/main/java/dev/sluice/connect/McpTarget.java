@@ -13,5 +13,4 @@ public sealed interface McpTarget {
 
     /** @param account whose OAuth account to use: {@link Accounts#CALLER}, {@link Accounts#TEAM}, or a user's name with @ in front */
     record Connected(String name, String account) implements McpTarget {}
-
 }

@@ -1,25 +1,27 @@
 package dev.sluice.connect;
-import java.net.URLEncoder;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.HashMap;
-import dev.sluice.outbound.HttpValue;
-import java.util.List;
-import dev.sluice.value.Failure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.outbound.Credentials;
 import dev.sluice.outbound.FormBodies;
-import dev.sluice.value.memory.Bytes;
-import dev.sluice.outbound.HttpResponse;
-import java.util.Map;
-import java.net.URI;
-import dev.sluice.value.Texts;
-import java.util.Optional;
-import java.time.Instant;
 import dev.sluice.outbound.HttpRequest;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.HttpValue;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What an OAuth provider, or a server behind one, has answered.
@@ -33,7 +35,8 @@ record OAuthAnswer(int status, String challenge, JsonNode body) {
     static HttpRequest request(String method, URI url, Map<String, HttpValue> headers, @Nullable String body) {
         Map<String, HttpValue> all = new HashMap<>(headers);
         all.putIfAbsent("Accept", new HttpValue.Plain("application/json"));
-        return new HttpRequest(method, url, List.of(), all, Optional.ofNullable(body).map(Bytes::of), TIMEOUT);
+        return new HttpRequest(
+                method, url, List.of(), all, Optional.ofNullable(body).map(Bytes::of), TIMEOUT);
     }
 
     /** @param secret the client's, or empty if it has none */
@@ -47,7 +50,8 @@ record OAuthAnswer(int status, String challenge, JsonNode body) {
                 FormBodies.encoded(form));
         return secret.isEmpty() || client.postsSecret()
                 ? request
-                : request.signedWith(new Credentials.Basic(URLEncoder.encode(client.id(), UTF_8), URLEncoder.encode(secret, UTF_8)));
+                : request.signedWith(
+                        new Credentials.Basic(URLEncoder.encode(client.id(), UTF_8), URLEncoder.encode(secret, UTF_8)));
     }
 
     /** Not scrubbed, or a token that the provider returns unchanged would be blanked out. */
@@ -89,6 +93,7 @@ record OAuthAnswer(int status, String challenge, JsonNode body) {
     }
 
     Failure noToken(OAuthService service) {
-        return service.failure("has a provider that gave no token (%s)".formatted(error())).retryable(status == 429 || status >= 500);
+        return service.failure("has a provider that gave no token (%s)".formatted(error()))
+                .retryable(status == 429 || status >= 500);
     }
 }

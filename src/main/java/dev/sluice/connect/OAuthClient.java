@@ -1,7 +1,8 @@
 package dev.sluice.connect;
+
 import com.fasterxml.jackson.annotation.JsonSetter;
-import java.net.URI;
 import com.fasterxml.jackson.annotation.Nulls;
+import java.net.URI;
 
 /**
  * Sluice's registration as a client of one provider. This is a stored format.

@@ -1,5 +1,4 @@
 package dev.sluice.connect;
-import tools.jackson.databind.node.ObjectNode;
 
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.value.Json;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What an OAuth provider and an MCP server behind it say of themselves, and what a sign-in there must ask for.
@@ -66,7 +66,8 @@ record OAuthDiscovery(JsonNode metadata, String resource, List<String> needed) {
     /** Those that are needed, and the one for a refresh token where the provider has it. */
     List<String> scopes() {
         Set<String> scopes = new LinkedHashSet<>(needed);
-        if (isEntra() && scopes.isEmpty()) scopes.add(resource.isEmpty() ? ".default" : withoutSlash(resource) + "/.default");
+        if (isEntra() && scopes.isEmpty())
+            scopes.add(resource.isEmpty() ? ".default" : withoutSlash(resource) + "/.default");
         List<String> known = list("scopes_supported");
         // Alone, it would take the place of the default scopes, and only an OpenID provider insists on it.
         if (known.contains(OFFLINE) && (!scopes.isEmpty() || known.contains("openid"))) scopes.add(OFFLINE);

@@ -1,10 +1,11 @@
 package dev.sluice.connect;
-import java.util.Optional;
-import java.io.IOException;
+
 import dev.sluice.value.Failure;
-import java.util.Map;
 import dev.sluice.value.Named;
+import java.io.IOException;
 import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** An MCP server or a connection whose requests need OAuth tokens. {@link Accounts} keeps those alike for both. */
@@ -41,7 +42,13 @@ public abstract sealed class OAuthService implements Named permits McpOAuth, Con
     Optional<OAuthTokens> renew(Optional<OAuthTokens> old) throws InterruptedException {
         return old.isEmpty() || old.get().refresh().isEmpty()
                 ? Optional.empty()
-                : exchange(old.get().client(), Map.of("grant_type", "refresh_token", "refresh_token", old.get().refresh()));
+                : exchange(
+                        old.get().client(),
+                        Map.of(
+                                "grant_type",
+                                "refresh_token",
+                                "refresh_token",
+                                old.get().refresh()));
     }
 
     Failure failure(String what) {
@@ -49,6 +56,7 @@ public abstract sealed class OAuthService implements Named permits McpOAuth, Con
     }
 
     Failure unreachable(URI url, IOException cause) {
-        return failure("needs %s, which could not be reached: %s".formatted(url.getAuthority(), cause.getMessage())).retryable(true);
+        return failure("needs %s, which could not be reached: %s".formatted(url.getAuthority(), cause.getMessage()))
+                .retryable(true);
     }
 }

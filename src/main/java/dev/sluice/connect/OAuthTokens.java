@@ -1,4 +1,5 @@
 package dev.sluice.connect;
+
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +8,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param refresh empty if the provider gave none
  */
-record OAuthTokens(OAuthClient client, String access, String refresh, @Nullable Instant expiresAt) {
+record OAuthTokens(
+        OAuthClient client,
+        String access,
+        String refresh,
+        @Nullable Instant expiresAt) {
     boolean isStale() {
         return expiresAt != null && Instant.now().plusSeconds(30).isAfter(expiresAt);
     }

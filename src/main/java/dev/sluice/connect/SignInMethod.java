@@ -1,33 +1,37 @@
 package dev.sluice.connect;
-import static java.util.stream.Collectors.joining;
-import dev.sluice.value.Problems;
-import tools.jackson.databind.JsonNode;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-import dev.sluice.value.shape.Help;
-import java.util.List;
-import dev.sluice.outbound.Credentials;
-import dev.sluice.outbound.AwsSignature;
+import dev.sluice.value.shape.Labelled;
+
 import static java.util.Objects.requireNonNull;
-import dev.sluice.value.shape.VisibleWhen;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.outbound.AwsSignature;
+import dev.sluice.outbound.Credentials;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.JwtAssertion;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problems;
+import dev.sluice.value.SchemaName;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
-import java.util.Map;
-import java.util.Locale;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
-import java.util.Optional;
-import dev.sluice.outbound.JwtAssertion;
-import dev.sluice.value.SchemaName;
-import dev.sluice.outbound.HttpRequest;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.value.shape.EditedAs;
-import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.value.shape.VisibleWhen;
 import java.time.Duration;
-import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** How a connection signs in. This is a stored format. */
 public sealed interface SignInMethod {
-    String KEPT = "It is never shown again. Left out, it stays, unless the provider or the client changes or a host is added.";
+    String KEPT =
+            "It is never shown again. Left out, it stays, unless the provider or the client changes or a host is added.";
 
     /** Is given the settings with their secrets. */
     void check(Problems problems);
@@ -58,30 +62,58 @@ public sealed interface SignInMethod {
         return secret == null ? "" : secret.value();
     }
 
-    @Kind(name = "oauth2", label = "OAuth 2", icon = "user-round-key", help = "Sluice gets tokens from a provider, and renews them.")
+    @Kind(
+            name = "oauth2",
+            label = "OAuth 2",
+            icon = "user-round-key",
+            help = "Sluice gets tokens from a provider, and renews them.")
     record OAuth2(
-            @Help("With client_credentials and jwt_bearer, Sluice signs in by itself. With authorization_code, people do.")
+            @Help(
+                    "With an authorization code, people sign in. Otherwise Sluice does, by itself.")
             Grant grant,
+
             @Help("Where people sign in. Register Sluice's address with /connected after it as the redirect address.")
-            @VisibleWhen(setting = "grant", is = "authorization_code") @Nullable
+            @VisibleWhen(setting = "grant", is = "authorization_code")
+            @Nullable
             String authorizationUrl,
+
             @Help("A Google key file has it.") @Nullable String tokenUrl,
-            @Help("For jwt_bearer, the issuer. A Google key file has it.") @Nullable String clientId,
-            @Help(KEPT) @VisibleWhen(setting = "grant", isNot = "jwt_bearer") @Nullable SecretText clientSecret,
+
+            @Help("For a service account, the issuer. A Google key file has it.") @Nullable
+            String clientId,
+
+            @Help(KEPT) @VisibleWhen(setting = "grant", isNot = "jwt_bearer") @Nullable
+            SecretText clientSecret,
+
             @Help("An RSA key in PEM form, or the whole JSON file that Google gives for a service account. " + KEPT)
-            @EditedAs(EditedAs.Control.TEXT_AREA) @VisibleWhen(setting = "grant", is = "jwt_bearer") @Nullable
+            @EditedAs(EditedAs.Control.TEXT_AREA)
+            @VisibleWhen(setting = "grant", is = "jwt_bearer")
+            @Nullable
             SecretText privateKey,
-            @Help("The user that the service account acts as.") @VisibleWhen(setting = "grant", is = "jwt_bearer") @Nullable
+
+            @Help("The user that the service account acts as.")
+            @VisibleWhen(setting = "grant", is = "jwt_bearer")
+            @Nullable
             String subject,
+
             List<String> scopes,
-            @Help("What else the provider asks for, such as an audience: in the token request, the sign-in's address or the JWT's claims.")
+
+            @Help(
+                    "What else the provider asks for, such as an audience: in the token request, the sign-in's address or the JWT's claims.")
             Map<String, String> params)
             implements SignInMethod {
         @SchemaName("OAuthGrant")
-        public enum Grant {
-            CLIENT_CREDENTIALS,
-            AUTHORIZATION_CODE,
-            JWT_BEARER;
+        public enum Grant implements Labelled {
+            CLIENT_CREDENTIALS, AUTHORIZATION_CODE, JWT_BEARER;
+
+            @Override
+            public String label() {
+                return switch (this) {
+                    case CLIENT_CREDENTIALS -> "Client credentials";
+                    case AUTHORIZATION_CODE -> "Authorization code";
+                    case JWT_BEARER -> "Service account (JWT)";
+                };
+            }
 
             @Override
             public String toString() {
@@ -131,28 +163,39 @@ public sealed interface SignInMethod {
             require(tokenUrl, "tokenUrl", problems);
             require(clientId, "clientId", problems);
             if (tokenUrl != null) problems.catching("/tokenUrl", () -> HttpRequest.url(tokenUrl));
-            if (authorizationUrl != null) problems.catching("/authorizationUrl", () -> HttpRequest.url(authorizationUrl));
+            if (authorizationUrl != null)
+                problems.catching("/authorizationUrl", () -> HttpRequest.url(authorizationUrl));
             switch (grant) {
                 case CLIENT_CREDENTIALS -> require(clientSecret, "clientSecret", problems);
                 case AUTHORIZATION_CODE -> require(authorizationUrl, "authorizationUrl", problems);
                 case JWT_BEARER -> {
                     require(privateKey, "privateKey", problems);
                     if (assertion().isEmpty())
-                        problems.add("/privateKey", "This must be an RSA key of at least 2,048 bits in PEM form, with no password, or Google's JSON key file.");
+                        problems.add(
+                                "/privateKey",
+                                "This must be an RSA key of at least 2,048 bits in PEM form, with no password, or Google's JSON key file.");
                 }
             }
         }
     }
 
-    @Kind(name = "basic", label = "Username and password", icon = "user-round", help = "Sent as HTTP Basic authentication.")
+    @Kind(
+            name = "basic",
+            label = "Username and password",
+            icon = "user-round",
+            help = "Sent as HTTP Basic authentication.")
     record Basic(
-            @Help("Or the key, for an API that takes one here with no password. It is then never shown again.") @Nullable
+            @Help("Or the key, for an API that takes one here with no password. It is then never shown again.")
+            @Nullable
             String username,
+
             @Help(KEPT) @Nullable SecretText password)
             implements SignInMethod {
         @Override
         public List<String> secretKeys() {
-            return Credentials.Basic.isPlaceholder(text(password)) ? List.of("username", "password") : List.of("password");
+            return Credentials.Basic.isPlaceholder(text(password))
+                    ? List.of("username", "password")
+                    : List.of("password");
         }
 
         @Override
@@ -170,12 +213,21 @@ public sealed interface SignInMethod {
     @Kind(name = "key", label = "API key", icon = "key-round", help = "One key, in a header or in the query.")
     record ApiKey(
             @Help(KEPT) @Nullable SecretText key,
-            @Help("The header's name. Left out with query, it is Authorization.") @VisibleWhen(setting = "query", is = "") @Nullable
+
+            @Help("The header's name. Left out with query, it is Authorization.")
+            @VisibleWhen(setting = "query", is = "")
+            @Nullable
             String header,
-            @Help("What goes before the key. Left out, that is \"Bearer \" in Authorization, and nothing in another header.")
-            @VisibleWhen(setting = "query", is = "") @Nullable
+
+            @Help(
+                    "What goes before the key. Left out, that is \"Bearer \" in Authorization, and nothing in another header.")
+            @VisibleWhen(setting = "query", is = "")
+            @Nullable
             String prefix,
-            @Help("In place of a header: the query parameter's name.") @VisibleWhen(setting = "header", is = "") @Nullable
+
+            @Help("In place of a header: the query parameter's name.")
+            @VisibleWhen(setting = "header", is = "")
+            @Nullable
             String query)
             implements SignInMethod {
         @Override
@@ -183,7 +235,8 @@ public sealed interface SignInMethod {
             String value = text(key).strip();
             if (query != null) return Optional.of(new Credentials.Query(query, value));
             String name = requireNonNullElse(header, "Authorization");
-            return Optional.of(new Credentials.Header(name, requireNonNullElse(prefix, name.equalsIgnoreCase("Authorization") ? "Bearer " : ""), value));
+            return Optional.of(new Credentials.Header(
+                    name, requireNonNullElse(prefix, name.equalsIgnoreCase("Authorization") ? "Bearer " : ""), value));
         }
 
         @Override
@@ -196,10 +249,17 @@ public sealed interface SignInMethod {
         }
     }
 
-    @Kind(name = "aws", label = "AWS signature", icon = "cloud", help = "Signs each request with an access key, by Signature Version 4.")
+    @Kind(
+            name = "aws",
+            label = "AWS signature",
+            icon = "cloud",
+            help = "Signs each request with an access key, by Signature Version 4.")
     record Aws(
             @Help("Such as eu-north-1.") String region,
-            @Help("As it signs, such as s3, sqs or execute-api.") String service,
+
+            @Help("As it signs, such as s3, sqs or execute-api.")
+            String service,
+
             String accessKeyId,
             @Help(KEPT) @Nullable SecretText secretAccessKey,
             @Help("For temporary credentials.") @Nullable SecretText sessionToken)
@@ -217,9 +277,11 @@ public sealed interface SignInMethod {
         @Override
         public void check(Problems problems) {
             require(secretAccessKey, "secretAccessKey", problems);
-            Map.of("region", region, "service", service, "accessKeyId", accessKeyId).forEach((key, word) -> {
-                if (!word.matches("[\\w.-]+")) problems.add("/" + key, "This can have only letters, digits, dots and hyphens.");
-            });
+            Map.of("region", region, "service", service, "accessKeyId", accessKeyId)
+                    .forEach((key, word) -> {
+                        if (!word.matches("[\\w.-]+"))
+                            problems.add("/" + key, "This can have only letters, digits, dots and hyphens.");
+                    });
         }
     }
 }

@@ -1,15 +1,15 @@
 package dev.sluice.connect;
-import dev.sluice.outbound.HttpResponse;
-import org.springframework.stereotype.Service;
-import dev.sluice.value.Failure;
-import java.io.IOException;
-import dev.sluice.outbound.HttpRequest;
+
+import dev.sluice.access.User;
 import dev.sluice.outbound.Credentials;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpResponse;
 import dev.sluice.outbound.Network;
 import dev.sluice.value.Authority;
+import dev.sluice.value.Failure;
+import java.io.IOException;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import dev.sluice.access.User;
+import org.springframework.stereotype.Service;
 
 /** Sends requests with a connection's credentials, or with the token of an account. */
 @Service
@@ -49,7 +49,9 @@ public class SignedInRequests {
     public <T> T send(HttpRequest request, String connection, String account, User caller, Network.Reading<T> reading)
             throws IOException, InterruptedException {
         if (!network.isConfidential(request.url()))
-            throw Failure.permission("The connection %s signs in only over https, except at a host in SLUICE_EGRESS_ALLOW.".formatted(connection));
+            throw Failure.permission(
+                    "The connection %s signs in only over https, except at a host in SLUICE_EGRESS_ALLOW."
+                            .formatted(connection));
         try {
             return through(connection, account, caller.id(), request, reading, network::send);
         } catch (NoAccount none) {
@@ -57,19 +59,37 @@ public class SignedInRequests {
         }
     }
 
-    <T> T through(String connection, String account, UUID caller, HttpRequest request, Network.Reading<T> reading, Sender<T> sender)
+    <T> T through(
+            String connection,
+            String account,
+            UUID caller,
+            HttpRequest request,
+            Network.Reading<T> reading,
+            Sender<T> sender)
             throws IOException, InterruptedException {
         Connections.Opened opened = connections.open(connection);
         if (!opened.connection().signsInAt(request.url()))
             throw Failure.permission("The connection %s doesn't sign in at %s. Its hosts are %s."
-                    .formatted(connection, Authority.of(request.url()).host(), String.join(", ", opened.connection().hosts())));
+                    .formatted(
+                            connection,
+                            Authority.of(request.url()).host(),
+                            String.join(", ", opened.connection().hosts())));
         return opened.oauth() == null
- ? sender.send(request.signedWith(opened.connection().method().credentials().orElseThrow()), reading)
- : withToken(opened.oauth(), account, caller, request, reading, sender);
+                ? sender.send(
+                        request.signedWith(
+                                opened.connection().method().credentials().orElseThrow()),
+                        reading)
+                : withToken(opened.oauth(), account, caller, request, reading, sender);
     }
 
     /** A token may be withdrawn before it expires, so one that is turned down is renewed once. */
-    <T> T withToken(OAuthService service, String account, UUID caller, HttpRequest request, Network.Reading<T> reading, Sender<T> sender)
+    <T> T withToken(
+            OAuthService service,
+            String account,
+            UUID caller,
+            HttpRequest request,
+            Network.Reading<T> reading,
+            Sender<T> sender)
             throws IOException, InterruptedException {
         String token = accounts.token(service, account, caller, "").orElseThrow(() -> new NoAccount(service));
         try {
@@ -85,7 +105,8 @@ public class SignedInRequests {
             @Override
             public T read(HttpResponse answer) throws IOException {
                 // Before a redirect, the request may have taken effect.
-                if (answer.status() == 401 && (!answer.redirected() || request.method().equals("GET"))) throw new TokenRefused();
+                if (answer.status() == 401
+                        && (!answer.redirected() || request.method().equals("GET"))) throw new TokenRefused();
                 return reading.read(answer);
             }
 

@@ -1,7 +1,4 @@
 package dev.sluice.data;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.io.InputStream;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;

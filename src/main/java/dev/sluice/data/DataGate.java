@@ -1,5 +1,4 @@
 package dev.sluice.data;
-import dev.sluice.value.memory.Bytes;
 
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
@@ -18,6 +17,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Spool;
 import java.time.Instant;
 import java.util.List;

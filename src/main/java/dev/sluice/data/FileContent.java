@@ -1,5 +1,4 @@
 package dev.sluice.data;
-import java.io.UncheckedIOException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -15,6 +14,7 @@ import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.memory.Spool;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

@@ -1,14 +1,15 @@
 package dev.sluice.data;
-import dev.sluice.data.classes.ObjectClass;
-import java.util.function.BiConsumer;
-import dev.sluice.value.memory.Memory;
-import tools.jackson.databind.JsonNode;
+
 import dev.sluice.data.classes.DataClass;
-import java.util.List;
-import dev.sluice.value.filter.Filter;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Page;
+import dev.sluice.value.filter.Filter;
 import dev.sluice.value.filter.Sort;
+import dev.sluice.value.memory.Memory;
+import java.util.List;
+import java.util.function.BiConsumer;
+import tools.jackson.databind.JsonNode;
 
 /** Reads one property of any number of objects, under the caller's grants. */
 @FunctionalInterface

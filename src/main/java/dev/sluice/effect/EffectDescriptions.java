@@ -1,18 +1,19 @@
 package dev.sluice.effect;
-import org.apache.commons.io.function.Uncheck;
-import dev.sluice.value.memory.Bytes;
-import tools.jackson.databind.JsonNode;
-import java.io.OutputStream;
-import java.util.HexFormat;
 
+import java.security.DigestOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.connect.McpTarget;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Bytes;
+import java.io.OutputStream;
+import java.util.HexFormat;
 import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.function.Uncheck;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -44,13 +45,17 @@ public final class EffectDescriptions {
 
     /** Of a value as JSON, without holding that. */
     public static String digestOfJson(Object value) {
-        var hashing = new java.security.DigestOutputStream(OutputStream.nullOutputStream(), DigestUtils.getSha256Digest());
+        var hashing =
+                new DigestOutputStream(OutputStream.nullOutputStream(), DigestUtils.getSha256Digest());
         Uncheck.run(() -> Json.write(value, hashing));
         return HexFormat.of().formatHex(hashing.getMessageDigest().digest(), 0, 8);
     }
 
     public static String file(JsonNode object) {
-        return "%s (%s)".formatted(object.path("name").stringValue(), Texts.count(object.path("size").longValue(), "byte"));
+        return "%s (%s)"
+                .formatted(
+                        object.path("name").stringValue(),
+                        Texts.count(object.path("size").longValue(), "byte"));
     }
 
     public static ObjectNode objects(String objectClass, Filter filter) {

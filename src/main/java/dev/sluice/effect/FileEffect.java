@@ -1,35 +1,37 @@
 package dev.sluice.effect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.access.TimeZones;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.DirectObjects;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.ValueReader;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.sheet.ImportHints;
+import dev.sluice.data.sheet.RowRange;
+import dev.sluice.data.sheet.SheetFile;
+import dev.sluice.data.sheet.SheetObjects;
+import dev.sluice.data.sheet.Upload;
+import dev.sluice.data.text.Markdown;
+import dev.sluice.data.text.PdfWriter;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.server.Settings;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.ShapeWriter;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.sluice.data.DataGate;
-import static java.util.stream.Collectors.joining;
-import dev.sluice.data.ValueReader;
-import dev.sluice.access.TimeZones;
-import dev.sluice.data.sheet.SheetObjects;
-import java.util.List;
-import java.time.ZoneId;
-import dev.sluice.flow.effect.Effect;
 import java.io.UncheckedIOException;
-import dev.sluice.data.sheet.SheetFile;
+import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
-import dev.sluice.value.Failure;
-import dev.sluice.data.DirectObjects;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.data.sheet.ImportHints;
-import dev.sluice.data.classes.DataClass;
 import java.util.Set;
-import dev.sluice.server.Settings;
-import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.Json;
-import dev.sluice.flow.variable.TrackedObject;
-import dev.sluice.data.FileContent;
-import dev.sluice.data.text.PdfWriter;
-import dev.sluice.data.text.Markdown;
-import dev.sluice.data.sheet.RowRange;
-import dev.sluice.data.sheet.Upload;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Reads or makes a file. A file's bytes are in no journal, and those of a workbook or a PDF differ each time, so a replay compares what
@@ -38,7 +40,8 @@ import dev.sluice.data.sheet.Upload;
  * @param file its name
  * @param request all else that the result depends on
  */
-public record FileEffect<A>(String name, String file, JsonNode request, Work<A> work) implements BuiltInEffect<A>, Effect.ReadOnly<A> {
+public record FileEffect<A>(String name, String file, JsonNode request, Work<A> work)
+        implements BuiltInEffect<A>, Effect.ReadOnly<A> {
     @FunctionalInterface
     interface Work<A> {
         A with(ServerContext server) throws IOException;
@@ -50,39 +53,67 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
         JsonNode of(FileContent file, Optional<ZoneId> zone) throws IOException;
     }
 
-    public static FileEffect<JsonNode> reading(DataClass files, TrackedObject file, JsonNode settings, Reading reading) {
-        return of(file, settings, server -> reading.of(
-                file.streamedContent(files, server.data()), server.service(TimeZones.class).chosenFor(server.caller())));
+    public static FileEffect<JsonNode> reading(
+            DataClass files, TrackedObject file, JsonNode settings, Reading reading) {
+        return of(
+                file,
+                settings,
+                server -> reading.of(
+                        file.streamedContent(files, server.data()),
+                        server.service(TimeZones.class).chosenFor(server.caller())));
     }
 
     /** @param firstId see {@link SheetObjects} */
     public static FileEffect<List<SheetObjects.NewObject>> importing(
             DataClass files, TrackedObject file, DataClass into, ImportHints hints, RowRange range, UUID firstId) {
-        return of(file, Json.object().put("class", into.name()).set("hints", ShapeWriter.write(hints)).set("range", Json.of(range)), server -> {
-            DirectObjects objects = server.service(DataGate.class).forFlow(server.caller(), server.flow().catalog().schema(), into);
-            try (InputStream content = file.streamedContent(files, server.data()).content().open(); var sheet = new Upload(content)) {
-                return new SheetObjects(objects, ValueReader.of(server.data()), firstId).read(sheet, hints, range, DataSourceAccess.MAX_OBJECTS);
-            }
-        });
+        return of(
+                file,
+                Json.object()
+                        .put("class", into.name())
+                        .set("hints", ShapeWriter.write(hints))
+                        .set("range", Json.of(range)),
+                server -> {
+                    DirectObjects objects = server.service(DataGate.class)
+                            .forFlow(server.caller(), server.flow().catalog().schema(), into);
+                    try (InputStream content = file.streamedContent(files, server.data())
+                                    .content()
+                                    .open();
+                            var sheet = new Upload(content)) {
+                        return new SheetObjects(objects, ValueReader.of(server.data()), firstId)
+                                .read(sheet, hints, range, DataSourceAccess.MAX_OBJECTS);
+                    }
+                });
     }
 
     private static <A> FileEffect<A> of(TrackedObject file, JsonNode settings, Work<A> work) {
         return new FileEffect<>(
-                "file reading", file.object().path("name").stringValue(), Json.object().put("id", file.id()).set("settings", settings), work);
+                "file reading",
+                file.object().path("name").stringValue(),
+                Json.object().put("id", file.id()).set("settings", settings),
+                work);
     }
 
     /** @param columns none for all */
-    public static FileEffect<FileContent> sheet(String name, JsonNode rows, List<String> columns, boolean withByteOrderMark) {
-        return making(name, List.of(rows, columns, withByteOrderMark), _ -> new SheetFile(rows, columns).write(name, withByteOrderMark));
+    public static FileEffect<FileContent> sheet(
+            String name, JsonNode rows, List<String> columns, boolean withByteOrderMark) {
+        return making(
+                name,
+                List.of(rows, columns, withByteOrderMark),
+                _ -> new SheetFile(rows, columns).write(name, withByteOrderMark));
     }
 
     public static FileEffect<FileContent> pdf(String name, Markdown markdown) {
-        return making(name, markdown, server -> PdfWriter.write(name, markdown, server.service(Settings.class).pdfFont()));
+        return making(
+                name,
+                markdown,
+                server -> PdfWriter.write(
+                        name, markdown, server.service(Settings.class).pdfFont()));
     }
 
     private static FileEffect<FileContent> making(String name, Object from, Work<FileContent> work) {
         ObjectClass.requireFileName(name);
-        return new FileEffect<>("file making", name, Json.object().put("content", EffectDescriptions.digestOfJson(from)), work);
+        return new FileEffect<>(
+                "file making", name, Json.object().put("content", EffectDescriptions.digestOfJson(from)), work);
     }
 
     @Override
@@ -99,7 +130,11 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
             // A flow has one code for what is too large, and its errors have no paths.
             throw new Failure(
                     failure.code().equals(Failure.VALIDATION) ? Failure.VALIDATION : Failure.LIMIT,
-                    file + ": " + failure.asProblems().stream().limit(5).map(problem -> problem.withApiAdvice().message()).collect(joining(" ")));
+                    file + ": "
+                            + failure.asProblems().stream()
+                                    .limit(5)
+                                    .map(problem -> problem.withApiAdvice().message())
+                                    .collect(joining(" ")));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

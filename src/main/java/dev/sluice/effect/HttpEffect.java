@@ -1,19 +1,21 @@
 package dev.sluice.effect;
-import java.net.URI;
-import dev.sluice.outbound.HttpValue;
-import java.util.function.Consumer;
-import dev.sluice.connect.SignedInRequests;
-import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sluice.value.Json;
+
+import dev.sluice.connect.Accounts;
+import dev.sluice.connect.SignedInRequests;
 import dev.sluice.outbound.HttpRequest;
-import java.io.IOException;
-import java.util.function.Function;
-import dev.sluice.outbound.Network;
 import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.HttpValue;
+import dev.sluice.outbound.Network;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.connect.Accounts;
 
 /**
  * An HTTP request. Only a GET counts as read-only.
@@ -44,9 +46,13 @@ public record HttpEffect<A>(
 
     @Override
     public JsonNode describe() {
-        ObjectNode all = Json.object().put("method", request.method()).put("url", request.url().toString());
-        request.query().forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
-        request.headers().forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
+        ObjectNode all = Json.object()
+                .put("method", request.method())
+                .put("url", request.url().toString());
+        request.query()
+                .forEach(pair -> all.withArrayProperty("query").add(pair.getKey() + "=" + text(pair.getValue())));
+        request.headers()
+                .forEach((name, value) -> all.withObjectProperty("headers").put(name, text(value)));
         if (via instanceof Via.Connection(String name, String account))
             all.put("connection", account.equals(Accounts.CALLER) ? name : "%s, as %s".formatted(name, account));
         request.body().ifPresent(body -> all.put("body", EffectDescriptions.text(new String(body.load(), UTF_8))));
@@ -80,7 +86,8 @@ public record HttpEffect<A>(
     public A perform(ServerContext server) throws InterruptedException {
         try {
             return switch (via) {
-                case Via.Directly(Consumer<URI> admit) -> server.service(Network.class).send(request, admit, reading);
+                case Via.Directly(Consumer<URI> admit) ->
+                    server.service(Network.class).send(request, admit, reading);
                 case Via.Connection(String name, String account) ->
                     server.service(SignedInRequests.class).send(request, name, account, server.caller(), reading);
             };

@@ -1,5 +1,4 @@
 package dev.sluice.flow;
-import java.util.function.Function;
 
 import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
@@ -10,6 +9,7 @@ import dev.sluice.script.Values;
 import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
 /** What the lambda of a {@link Frame#call} may use. */

@@ -86,7 +86,14 @@ public sealed interface Event {
      *
      * @param file staged bytes that take the body's place
      */
-    record Responded(int status, Map<String, String> headers, String body, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID file) implements Event {}
+    record Responded(
+            int status,
+            Map<String, String> headers,
+            String body,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            UUID file)
+            implements Event {}
 
     /** The run has reached an action with its logs off. */
     record LogsOff() implements Event {}

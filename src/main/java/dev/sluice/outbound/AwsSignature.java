@@ -1,10 +1,10 @@
 package dev.sluice.outbound;
-import java.util.List;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.Bytes;
 import java.net.URI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,7 +25,8 @@ public record AwsSignature(String region, String service) {
      * @param credentials as {@code ID:SECRET}, or {@code ID:SECRET:SESSION_TOKEN}
      * @param covered the request's own headers that the signature is to cover
      */
-    Map<String, HttpValue> headers(String credentials, String method, URI url, Map<String, List<String>> covered, Optional<Bytes> body) {
+    Map<String, HttpValue> headers(
+            String credentials, String method, URI url, Map<String, List<String>> covered, Optional<Bytes> body) {
         String[] parts = credentials.strip().split(":", 3);
         if (parts.length < 2 || Stream.of(parts).anyMatch(String::isBlank))
             throw Failure.configuration("An AWS access key is written as ID:SECRET, or ID:SECRET:SESSION_TOKEN.");
@@ -38,11 +39,14 @@ public record AwsSignature(String region, String service) {
                 .sign(request -> request.identity(identity)
                         .request(SdkHttpRequest.builder()
                                 .method(SdkHttpMethod.fromValue(method))
-                                .uri(url).headers(covered)
+                                .uri(url)
+                                .headers(covered)
                                 .build())
                         .payload(body.<ContentStreamProvider>map(bytes -> bytes::open)
                                 .orElse(null))
-                        .putProperty(AwsV4FamilyHttpSigner.DOUBLE_URL_ENCODE, !isS3).putProperty(AwsV4FamilyHttpSigner.NORMALIZE_PATH, !isS3).putProperty(AwsV4HttpSigner.REGION_NAME, region)
+                        .putProperty(AwsV4FamilyHttpSigner.DOUBLE_URL_ENCODE, !isS3)
+                        .putProperty(AwsV4FamilyHttpSigner.NORMALIZE_PATH, !isS3)
+                        .putProperty(AwsV4HttpSigner.REGION_NAME, region)
                         .putProperty(AwsV4FamilyHttpSigner.SERVICE_SIGNING_NAME, service));
         Map<String, HttpValue> headers = new HashMap<>();
         signed.request()

@@ -1,7 +1,9 @@
 package dev.sluice.outbound;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Base64;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.stream.Stream;
 
 /** What a connection adds to a request, to sign it in. Only {@link RequestWriter} reads it, and no log may. */

@@ -1,17 +1,8 @@
 package dev.sluice.outbound;
 
-import static java.util.Objects.requireNonNull;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
-import com.nimbusds.jose.JOSEException;
-import com.nimbusds.jose.JOSEObjectType;
-import com.nimbusds.jose.JWSAlgorithm;
-import com.nimbusds.jose.JWSHeader;
-import com.nimbusds.jose.JWSObject;
-import com.nimbusds.jose.Payload;
-import com.nimbusds.jose.crypto.RSASSASigner;
 import dev.sluice.value.Authority;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -20,13 +11,11 @@ import dev.sluice.value.memory.Bytes;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
-import org.springframework.boot.ssl.pem.PemContent;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 

@@ -32,7 +32,9 @@ public record HttpRequest(
         Map<String, HttpValue> headers,
         Optional<Bytes> body,
         Duration timeout,
-        List<BodySecret> bodySecrets, List<Bytes> files, Credentials credentials) {
+        List<BodySecret> bodySecrets,
+        List<Bytes> files,
+        Credentials credentials) {
 
     private static final Pattern NOT_IN_A_URL = Pattern.compile("[^\\x21-\\x7e]+|[\"<>\\\\^`{|}]|%(?!\\p{XDigit}{2})");
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
@@ -47,7 +49,14 @@ public record HttpRequest(
         this(method, url, query, headers, body, timeout, List.of());
     }
 
-    public HttpRequest(String method, URI url, List<Map.Entry<String, HttpValue>> query, Map<String, HttpValue> headers, Optional<Bytes> body, Duration timeout, List<BodySecret> bodySecrets) {
+    public HttpRequest(
+            String method,
+            URI url,
+            List<Map.Entry<String, HttpValue>> query,
+            Map<String, HttpValue> headers,
+            Optional<Bytes> body,
+            Duration timeout,
+            List<BodySecret> bodySecrets) {
         this(method, url, query, headers, body, timeout, bodySecrets, List.of(), new Credentials.None());
     }
 
@@ -89,7 +98,9 @@ public record HttpRequest(
                 kept,
                 repeated ? body : Optional.empty(),
                 timeLeft,
-                repeated ? bodySecrets : List.of(), repeated ? files : List.of(), sameServer ? credentials : new Credentials.None());
+                repeated ? bodySecrets : List.of(),
+                repeated ? files : List.of(),
+                sameServer ? credentials : new Credentials.None());
     }
 
     /** Parses a URL, and throws unless it is http or https with no user or password. */
@@ -112,7 +123,8 @@ public record HttpRequest(
     public static URI resolved(URI from, String link) {
         String encoded = withIllegalEncoded(link);
         try {
-            return url(from.resolve((encoded.startsWith("?") ? from.getRawPath() : "") + encoded).toString());
+            return url(from.resolve((encoded.startsWith("?") ? from.getRawPath() : "") + encoded)
+                    .toString());
         } catch (IllegalArgumentException _) {
             throw Failure.validation("%s is no web address.".formatted(Json.quoted(link)));
         }

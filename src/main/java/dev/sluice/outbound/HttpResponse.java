@@ -1,5 +1,4 @@
 package dev.sluice.outbound;
-import org.apache.commons.io.input.BoundedInputStream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,9 +13,6 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Spool;
 import java.io.BufferedReader;
 import java.io.IOException;
-import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpEntity;
-import org.apache.hc.core5.http.ClassicHttpResponse;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.time.Duration;
@@ -29,6 +25,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;

@@ -1,14 +1,5 @@
 package dev.sluice.outbound;
-import org.springframework.boot.ssl.pem.PemContent;
-import java.util.Optional;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import java.time.Duration;
-import dev.sluice.value.Json;
 
-import java.security.interfaces.RSAPrivateKey;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -16,6 +7,15 @@ import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.Payload;
 import com.nimbusds.jose.crypto.RSASSASigner;
+import dev.sluice.value.Json;
+import java.security.interfaces.RSAPrivateKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.pem.PemContent;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What a service account proves itself with, in the JWT bearer grant of RFC 7523. */
 public record JwtAssertion(String privateKey, @Nullable String keyId, ObjectNode claims) {
@@ -25,7 +25,10 @@ public record JwtAssertion(String privateKey, @Nullable String keyId, ObjectNode
     public Optional<Map<String, String>> grant(Duration life) {
         long now = Instant.now().getEpochSecond();
         var token = new JWSObject(
-                new JWSHeader.Builder(JWSAlgorithm.RS256).type(JOSEObjectType.JWT).keyID(keyId).build(),
+                new JWSHeader.Builder(JWSAlgorithm.RS256)
+                        .type(JOSEObjectType.JWT)
+                        .keyID(keyId)
+                        .build(),
                 new Payload(Json.bytes(Json.copy(claims).put("iat", now).put("exp", now + life.toSeconds()))));
         try {
             if (!(PemContent.of(privateKey).getPrivateKey() instanceof RSAPrivateKey key)) return Optional.empty();

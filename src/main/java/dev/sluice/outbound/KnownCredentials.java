@@ -1,4 +1,5 @@
 package dev.sluice.outbound;
+
 import java.net.URI;
 import java.util.List;
 

@@ -1,8 +1,4 @@
 package dev.sluice.outbound;
-import org.springframework.util.function.SingletonSupplier;
-import java.util.function.Supplier;
-import java.util.List;
-import org.springframework.beans.factory.ObjectProvider;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,16 +11,13 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Timeouts;
 import dev.sluice.value.memory.Memory;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.Locale;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -32,18 +25,19 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLHandshakeException;
 import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ConnectionClosedException;
 import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.TruncatedChunkException;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Service;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Sends HTTP requests. It blocks, so on a virtual thread an interrupt closes the socket and the call really stops. */
 @Service
@@ -101,7 +95,7 @@ public class Network implements AutoCloseable {
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             HttpRequest sent = request;
             admit.accept(sent.url());
-addKnownAt(sent.url(), scrubber);
+            addKnownAt(sent.url(), scrubber);
             boolean redirected = redirects > 0;
             var next = new AtomicReference<HttpRequest>();
             CloseableHttpClient client = clientForFlows(sent.url());
@@ -132,7 +126,8 @@ addKnownAt(sent.url(), scrubber);
 
     /** Whether what is sent there is encrypted, or stays in a network that the operator has named. */
     public boolean isConfidential(URI url) {
-        return url.getScheme().equalsIgnoreCase("https") || allowed.contains(Authority.of(url).toString());
+        return url.getScheme().equalsIgnoreCase("https")
+                || allowed.contains(Authority.of(url).toString());
     }
 
     private CloseableHttpClient clientForFlows(URI url) {
@@ -166,14 +161,18 @@ addKnownAt(sent.url(), scrubber);
                 trusting,
                 request,
                 new RequestWriter(secrets, request, scrubber).message(),
-                scrubber, reading.mostMb(), (answer, _) -> reading.read(answer));
+                scrubber,
+                reading.mostMb(),
+                (answer, _) -> reading.read(answer));
     }
 
     private <T> T exchange(
             CloseableHttpClient client,
             HttpRequest request,
             HttpUriRequestBase message,
-            SecretScrubber scrubber, int mostMb, Hop<T> reading)
+            SecretScrubber scrubber,
+            int mostMb,
+            Hop<T> reading)
             throws IOException, InterruptedException {
         // Set before the socket is closed, as the reading thread fails before the timer's task counts as done.
         var late = new AtomicBoolean();

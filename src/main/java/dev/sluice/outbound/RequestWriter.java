@@ -1,13 +1,6 @@
 package dev.sluice.outbound;
-import java.util.Optional;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Secrets;
 import dev.sluice.value.Failure;
@@ -16,7 +9,13 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.memory.Bytes;
 import java.net.URI;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
@@ -40,7 +39,8 @@ record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubb
             message.setHeader("Accept-Encoding", "identity");
         Optional<Bytes> content = content(message.getFirstHeader("Content-Type"));
         content.ifPresent(body -> message.setEntity(new EntityTemplate(body.size(), null, null, body::sendTo)));
-        signIn(message, url, content).forEach((name, value) -> message.setHeader(name, HttpRequest.headerLine(name, value)));
+        signIn(message, url, content)
+                .forEach((name, value) -> message.setHeader(name, HttpRequest.headerLine(name, value)));
         return message;
     }
 
@@ -50,10 +50,13 @@ record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubb
         request.query().forEach(pair -> pairs.add(pair(pair.getKey(), text(pair.getValue()))));
         // A redirect may have kept the key.
         if (request.credentials() instanceof Credentials.Query(String name, String value)
-                && !("&" + url.getRawQuery() + "&").contains("&" + pair(name, value) + "&")) pairs.add(pair(name, value));
+                && !("&" + url.getRawQuery() + "&").contains("&" + pair(name, value) + "&"))
+            pairs.add(pair(name, value));
         return pairs.isEmpty()
                 ? url
-                : URI.create(url.toASCIIString().split("#", 2)[0] + (url.getRawQuery() == null ? "?" : "&") + String.join("&", pairs));
+                : URI.create(url.toASCIIString().split("#", 2)[0]
+                        + (url.getRawQuery() == null ? "?" : "&")
+                        + String.join("&", pairs));
     }
 
     private static String pair(String name, String value) {
@@ -62,11 +65,15 @@ record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubb
 
     private Optional<Bytes> content(@Nullable Header type) {
         Optional<Bytes> text = request.body()
-                .map(body -> BodySecret.fill(body, request.bodySecrets(), secret -> text(new HttpValue.Secret(secret.owner(), secret.name(), ""))))
+                .map(body -> BodySecret.fill(
+                        body,
+                        request.bodySecrets(),
+                        secret -> text(new HttpValue.Secret(secret.owner(), secret.name(), ""))))
                 .map(body -> inItsCharset(body, type));
         return request.files().isEmpty()
                 ? text
-                : Optional.of(Bytes.joined(Stream.concat(text.stream(), request.files().stream()).toList()));
+                : Optional.of(Bytes.joined(
+                        Stream.concat(text.stream(), request.files().stream()).toList()));
     }
 
     /** The headers of the request's credentials. A signature covers all else, so they come last. */

@@ -1,13 +1,13 @@
 package dev.sluice.outbound;
-import java.io.InputStream;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.io.OutputStream;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.Comparator;
@@ -80,7 +80,10 @@ public final class SecretScrubber {
 
     /** Where a text that goes on can be cut without cutting a secret in two. */
     private int safeEnd(String text) {
-        int end = Math.max(0, text.length() - spellings.stream().findFirst().map(String::length).orElse(0));
+        int end = Math.max(
+                0,
+                text.length()
+                        - spellings.stream().findFirst().map(String::length).orElse(0));
         for (int before = -1; before != end; ) {
             before = end;
             for (String spelling : spellings) {

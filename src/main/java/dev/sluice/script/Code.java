@@ -1,9 +1,4 @@
 package dev.sluice.script;
-import java.util.HashMap;
-import dev.sluice.value.Json;
-import java.util.Map;
-import com.oracle.js.parser.ir.CallNode;
-import com.oracle.js.parser.ir.LiteralNode;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -13,18 +8,23 @@ import com.oracle.js.parser.ParserException;
 import com.oracle.js.parser.ScriptEnvironment;
 import com.oracle.js.parser.Source;
 import com.oracle.js.parser.TokenType;
+import com.oracle.js.parser.ir.CallNode;
 import com.oracle.js.parser.ir.FunctionNode;
 import com.oracle.js.parser.ir.IdentNode;
 import com.oracle.js.parser.ir.LexicalContext;
+import com.oracle.js.parser.ir.LiteralNode;
 import com.oracle.js.parser.ir.PropertyNode;
 import com.oracle.js.parser.ir.UnaryNode;
 import com.oracle.js.parser.ir.visitor.NodeVisitor;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -44,7 +44,9 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
     private static final String HMAC = "$hmac";
 
     /** The binding editor completes from the same file. */
-    private static final Set<String> BUILT_IN = Set.copyOf(Json.MAPPER.readTree(Code.class.getResourceAsStream("built-ins.json")).propertyNames());
+    private static final Set<String> BUILT_IN = Set.copyOf(Json.MAPPER
+            .readTree(Code.class.getResourceAsStream("built-ins.json"))
+            .propertyNames());
 
     private static final LoadingCache<String, Code> PARSED = Caffeine.newBuilder()
             .maximumWeight(10_000_000)
@@ -93,8 +95,10 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
             throw new Failure(Failure.EXPRESSION, "Code can be at most %d characters long".formatted(MAX_LENGTH));
         Syntax syntax = Syntax.ofBody(body);
         // Publishing must know each secret, to check that the author may use it.
-        if (syntax.free().stream().anyMatch(use -> use.name().equals(HMAC) && !syntax.secrets().containsKey(use.start())))
-            throw new Failure(Failure.EXPRESSION, "Write the secret's name in quotes, as in $hmac('sha256', 'NAME', text)");
+        if (syntax.free().stream()
+                .anyMatch(use -> use.name().equals(HMAC) && !syntax.secrets().containsKey(use.start())))
+            throw new Failure(
+                    Failure.EXPRESSION, "Write the secret's name in quotes, as in $hmac('sha256', 'NAME', text)");
         Set<String> needed = syntax.freeNames();
         needed.removeAll(syntax.probed());
         needed.removeAll(BUILT_IN);
@@ -103,7 +107,9 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
                 syntax.mentioned(),
                 needed,
                 syntax.free().stream()
-                        .sorted(Comparator.comparingInt(Use::start).reversed()).toList(), Set.copyOf(syntax.secrets().values()));
+                        .sorted(Comparator.comparingInt(Use::start).reversed())
+                        .toList(),
+                Set.copyOf(syntax.secrets().values()));
     }
 
     /**
@@ -179,8 +185,11 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
 
                 @Override
                 public boolean enterCallNode(CallNode call) {
-                    if (call.getFunction() instanceof IdentNode name && name.getName().equals(HMAC) && call.getArgs().size() > 1
-                            && call.getArgs().get(1) instanceof LiteralNode<?> secret && secret.isString()) secrets.put(name.getStart(), secret.getString());
+                    if (call.getFunction() instanceof IdentNode name
+                            && name.getName().equals(HMAC)
+                            && call.getArgs().size() > 1
+                            && call.getArgs().get(1) instanceof LiteralNode<?> secret
+                            && secret.isString()) secrets.put(name.getStart(), secret.getString());
                     return true;
                 }
 

@@ -1,8 +1,8 @@
 package dev.sluice.script;
+
+import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.math.BigDecimal;
-
 import org.graalvm.polyglot.Value;
 
 /** The arithmetic behind {@code $decimal}, in a script process. */

@@ -1,18 +1,19 @@
 package dev.sluice.script;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.HexFormat;
-import dev.sluice.value.Failure;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Locale;
-import dev.sluice.value.Json;
-import org.apache.commons.codec.digest.DigestUtils;
-import java.util.Base64;
-import dev.sluice.value.Texts;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.security.GeneralSecurityException;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** What is behind {@code $hash} and {@code $hmac}. */
 final class Digests {
@@ -20,14 +21,28 @@ final class Digests {
     static final int MAX_SIGNED_MB = 8;
 
     private static final Map<String, String> ALGORITHMS = new TreeMap<>(Map.of(
-            "md5", "MD5", "sha1", "SHA-1", "sha256", "SHA-256", "sha384", "SHA-384", "sha512", "SHA-512", "sha3-256", "SHA3-256", "sha3-512", "SHA3-512"));
+            "md5",
+            "MD5",
+            "sha1",
+            "SHA-1",
+            "sha256",
+            "SHA-256",
+            "sha384",
+            "SHA-384",
+            "sha512",
+            "SHA-512",
+            "sha3-256",
+            "SHA3-256",
+            "sha3-512",
+            "SHA3-512"));
 
     private Digests() {}
 
     private static String named(String algorithm) {
         String name = ALGORITHMS.get(algorithm.toLowerCase(Locale.ROOT).replaceFirst("^sha-", "sha"));
         if (name != null) return name;
-        throw Failure.validation("There is no algorithm %s. %s".formatted(Json.quoted(algorithm), Texts.choices(ALGORITHMS.keySet())));
+        throw Failure.validation(
+                "There is no algorithm %s. %s".formatted(Json.quoted(algorithm), Texts.choices(ALGORITHMS.keySet())));
     }
 
     static byte[] hash(String algorithm, byte[] data) {
@@ -55,7 +70,8 @@ final class Digests {
             case "utf8" -> secret;
             case "base64" -> Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
             case "hex" -> HexFormat.of().parseHex(text);
-            default -> throw Failure.validation("A key is utf8, base64 or hex, not %s.".formatted(Json.quoted(spelling)));
+            default ->
+                throw Failure.validation("A key is utf8, base64 or hex, not %s.".formatted(Json.quoted(spelling)));
         };
     }
 }

@@ -1,5 +1,4 @@
 package dev.sluice.script;
-import java.util.function.Predicate;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;

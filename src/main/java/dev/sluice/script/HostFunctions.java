@@ -1,13 +1,15 @@
 package dev.sluice.script;
-import java.util.UUID;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import dev.sluice.value.Json;
-import java.util.function.Supplier;
-import dev.sluice.value.XmlJson;
-import java.util.List;
+
 import dev.sluice.value.Failure;
-import java.util.Set;
+import dev.sluice.value.Json;
+import dev.sluice.value.XmlJson;
 import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
 
 /** The functions that worker.js has Java work out. They take and give only text, so no Java object gets in. Bytes are Base64. */
 final class HostFunctions {
@@ -24,7 +26,10 @@ final class HostFunctions {
 
     static String call(String name, List<String> given) {
         return answer(() -> switch (name) {
-            case "hash" -> Base64.getEncoder().encodeToString(Digests.hash(given.getFirst(), Base64.getDecoder().decode(given.getLast())));
+            case "hash" ->
+                Base64.getEncoder()
+                        .encodeToString(Digests.hash(
+                                given.getFirst(), Base64.getDecoder().decode(given.getLast())));
             case "uuid" -> UUID.randomUUID().toString();
             case "xml" -> Json.text(XmlJson.parse(given.getFirst(), Set.copyOf(given.subList(1, given.size()))));
             case "btoa" -> btoa(given.getFirst());
@@ -35,7 +40,8 @@ final class HostFunctions {
 
     private static String btoa(String text) {
         if (text.chars().anyMatch(letter -> letter > 0xFF))
-            throw Failure.validation("btoa takes only Latin-1. For any text, write new TextEncoder().encode(text).toBase64().");
+            throw Failure.validation(
+                    "btoa takes only Latin-1. For any text, write new TextEncoder().encode(text).toBase64().");
         return Base64.getEncoder().encodeToString(text.getBytes(ISO_8859_1));
     }
 

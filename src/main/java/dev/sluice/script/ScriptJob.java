@@ -1,8 +1,8 @@
 package dev.sluice.script;
-import java.util.Base64;
 
 import dev.sluice.value.Json;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param ownBuiltIns whether it gets its own built-ins, which it may change. Bindings share frozen ones
  */
 record ScriptJob(
-        String body, Map<String, JsonNode> values, boolean ownBuiltIns, List<JsonNode> longLists, String options, Scripts.SigningKeys keys) {
+        String body,
+        Map<String, JsonNode> values,
+        boolean ownBuiltIns,
+        List<JsonNode> longLists,
+        String options,
+        Scripts.SigningKeys keys) {
     /** A longer list stays here and is sent piece by piece as the code reads it. */
     private static final int LONG_LIST = 64;
 
@@ -34,7 +39,8 @@ record ScriptJob(
                 values,
                 ownBuiltIns,
                 new ArrayList<>(),
-                Json.text(Map.of("exact", exact, "closedObjects", scope.closed())), keys);
+                Json.text(Map.of("exact", exact, "closedObjects", scope.closed())),
+                keys);
     }
 
     /** What worker.js takes: the values without their long lists, and the path and the length of each of those. */
@@ -68,7 +74,11 @@ record ScriptJob(
     /** The key stays in the server. The request has the algorithm, the secret's name, how that is spelled, and the data. */
     String sign(List<String> request) {
         return HostFunctions.answer(() -> Base64.getEncoder()
-                .encodeToString(Digests.hmac(request.get(0), keys.of(request.get(1)), request.get(2), Base64.getDecoder().decode(request.get(3)))));
+                .encodeToString(Digests.hmac(
+                        request.get(0),
+                        keys.of(request.get(1)),
+                        request.get(2),
+                        Base64.getDecoder().decode(request.get(3)))));
     }
 
     /** The request has a list's number, and the positions to begin at and to end before. */

@@ -111,9 +111,15 @@ final class ScriptProcess {
                     arguments,
                     job.options());
             ScriptProtocol.Message answer = protocol.receive();
-            for (; answer.kind() == ScriptProtocol.Kind.WANT || answer.kind() == ScriptProtocol.Kind.SIGN; answer = protocol.receive())
+            for (;
+                    answer.kind() == ScriptProtocol.Kind.WANT || answer.kind() == ScriptProtocol.Kind.SIGN;
+                    answer = protocol.receive())
                 try (var _ = Memory.scope().neverWaiting()) {
-                    protocol.send(ScriptProtocol.Kind.REPLY, answer.kind() == ScriptProtocol.Kind.SIGN ? job.sign(answer.texts()) : job.items(answer.texts()));
+                    protocol.send(
+                            ScriptProtocol.Kind.REPLY,
+                            answer.kind() == ScriptProtocol.Kind.SIGN
+                                    ? job.sign(answer.texts())
+                                    : job.items(answer.texts()));
                 }
             isInJob = false;
             if (answer.kind() == ScriptProtocol.Kind.ERROR)

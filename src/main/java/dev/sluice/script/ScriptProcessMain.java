@@ -7,9 +7,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
@@ -33,7 +30,6 @@ public final class ScriptProcessMain {
     /** The place of its code among a job's texts. */
     private static final int BODY = 1;
 
-
     private final ScriptProtocol protocol;
     private final Source runtime;
     private final Source urls;
@@ -46,7 +42,8 @@ public final class ScriptProcessMain {
 
     private ScriptProcessMain(ScriptProtocol protocol) throws IOException {
         this.protocol = protocol;
-        urls = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("url.js"))).build();
+        urls = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("url.js")))
+                .build();
         runtime = Source.newBuilder("js", requireNonNull(ScriptProcessMain.class.getResource("worker.js")))
                 .build();
     }
@@ -113,7 +110,11 @@ public final class ScriptProcessMain {
     private Value start(Context context, boolean freeze, boolean withUrls) {
         if (withUrls) context.eval(urls);
         return context.eval(runtime)
-                .execute((ProxyExecutable) this::fetchItems, (ProxyExecutable) DecimalArithmetic::calculate, (ProxyExecutable) this::call, freeze);
+                .execute(
+                        (ProxyExecutable) this::fetchItems,
+                        (ProxyExecutable) DecimalArithmetic::calculate,
+                        (ProxyExecutable) this::call,
+                        freeze);
     }
 
     /** The engine reuses code that it has seen, whose operators would then call the decimal functions of a context that has been closed. */
@@ -136,7 +137,9 @@ public final class ScriptProcessMain {
     }
 
     private Object fetchItems(Value... which) {
-        return ask(ScriptProtocol.Kind.WANT, Stream.of(which).map(number -> String.valueOf(number.asInt())).toList());
+        return ask(
+                ScriptProtocol.Kind.WANT,
+                Stream.of(which).map(number -> String.valueOf(number.asInt())).toList());
     }
 
     private String ask(ScriptProtocol.Kind kind, List<String> texts) {

@@ -43,10 +43,17 @@ public class Scripts implements AutoCloseable {
     private final boolean exact;
 
     public Scripts() {
-        this(new ScriptProcessPool(), (_, code) -> code.get(), _ -> { throw Failure.permission("$hmac works only in a run's nodes."); }, true);
+        this(
+                new ScriptProcessPool(),
+                (_, code) -> code.get(),
+                _ -> {
+                    throw Failure.permission("$hmac works only in a run's nodes.");
+                },
+                true);
     }
 
-    private Scripts(ScriptProcessPool pool, NondeterminismListener listener, SigningKeys keys, boolean exact) { this.keys = keys;
+    private Scripts(ScriptProcessPool pool, NondeterminismListener listener, SigningKeys keys, boolean exact) {
+        this.keys = keys;
         this.exact = exact;
         this.pool = pool;
         this.listener = listener;
@@ -70,7 +77,8 @@ public class Scripts implements AutoCloseable {
         return NONDETERMINISTIC.matcher(code.body()).find()
                 ? listener.see(
                         code.body()
-                                + ScriptJob.of(code, values, ownBuiltIns, exact, keys).arguments(),
+                                + ScriptJob.of(code, values, ownBuiltIns, exact, keys)
+                                        .arguments(),
                         run)
                 : run.get();
     }

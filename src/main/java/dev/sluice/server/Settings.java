@@ -97,7 +97,8 @@ public record Settings(
                 "SLUICE_PUBLIC_URL must look like https://sluice.example.com.");
         Path pdfFont = setting.apply("PDF_FONT").map(Path::of).orElse(null);
         require(
-                pdfFont == null || (Files.isReadable(pdfFont) && pdfFont.toString().matches("(?i).*\\.ttf")),
+                pdfFont == null
+                        || (Files.isReadable(pdfFont) && pdfFont.toString().matches("(?i).*\\.ttf")),
                 "SLUICE_PDF_FONT must name a .ttf file that this server can read.");
         Map<String, String> telemetry = new HashMap<>(environment);
         telemetry.keySet().removeIf(name -> !name.startsWith("OTEL_"));
@@ -129,7 +130,7 @@ public record Settings(
                         .toList(),
                 setting.apply("MCP_PROGRAMS").map(Path::of).orElse(null),
                 setting.apply("PYTHON").orElse("python3"),
- pdfFont,
+                pdfFont,
                 number.apply(
                         "MAX_RUNS",
                         new Bounds(

@@ -1,14 +1,10 @@
 package dev.sluice.uses;
-import dev.sluice.flow.setting.SigningSecrets;
-import dev.sluice.connect.OAuthService;
-import dev.sluice.access.ConnectionRef;
-import dev.sluice.flow.setting.AccountRef;
-import dev.sluice.connect.Connections;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.ApiKeys;
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.Shareable;
@@ -18,17 +14,21 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.connect.Accounts;
+import dev.sluice.connect.Connections;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
+import dev.sluice.connect.OAuthService;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.external.ExternalDatabases;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.flow.setting.SearchesWeb;
 import dev.sluice.flow.setting.SecretFinder;
+import dev.sluice.flow.setting.SigningSecrets;
 import dev.sluice.flow.setting.UsesMcp;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.model.Embeddings;
@@ -74,7 +74,8 @@ public class Uses {
             ApiKeys keys,
             Secrets secrets,
             McpServers servers,
-            Connections connections, Accounts accounts,
+            Connections connections,
+            Accounts accounts,
             WebSearch search,
             Allowances allowances,
             ExternalDatabases databases) {
@@ -84,7 +85,8 @@ public class Uses {
         this.keys = keys;
         this.secrets = secrets;
         this.servers = servers;
-        this.connections = connections; this.accounts = accounts;
+        this.connections = connections;
+        this.accounts = accounts;
         this.search = search;
         this.allowances = allowances;
         this.databases = databases;
@@ -198,7 +200,9 @@ public class Uses {
         return Stream.of(
                         flows.where(names),
                         byServers(caller, names, flows),
-                        connection.connectUrl() == null ? Stream.<Use>empty() : accountsAt(caller, connections.oauth(connection.name())))
+                        connection.connectUrl() == null
+                                ? Stream.<Use>empty()
+                                : accountsAt(caller, connections.oauth(connection.name())))
                 .flatMap(some -> some);
     }
 
@@ -207,14 +211,21 @@ public class Uses {
         return servers.list(caller).stream()
                 .map(listed -> servers.asFarAsReadable(listed.name()))
                 .filter(server -> Shapes.all(Record.class, server).anyMatch(setting))
-                .flatMap(server -> sending(Use.Kind.SERVER, server.name(), "the MCP server " + server.name(), CONNECTIONS, flows.where(using(server))));
+                .flatMap(server -> sending(
+                        Use.Kind.SERVER,
+                        server.name(),
+                        "the MCP server " + server.name(),
+                        CONNECTIONS,
+                        flows.where(using(server))));
     }
 
     private Stream<Use> accountsAt(User caller, OAuthService service) {
         return accounts.owners(caller, service).stream()
                 .map(owner -> new Use(
                         Use.Kind.ACCOUNT,
-                        owner.equals(Secrets.TEAM) ? "The team" : users.get(owner).name(),
+                        owner.equals(Secrets.TEAM)
+                                ? "The team"
+                                : users.get(owner).name(),
                         "Has connected an account there",
                         CONNECTIONS));
     }

@@ -1,17 +1,17 @@
 package dev.sluice.value;
-import dev.sluice.value.memory.Sizes;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.memory.Memory;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Set;
-import tools.jackson.databind.node.ArrayNode;
-import org.jspecify.annotations.Nullable;
 
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
+import java.io.StringReader;
+import java.util.Set;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import java.io.StringReader;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * XML as JSON. An element is its text or, if it has more, an object: attributes have @ before their names, text is under #text, and
@@ -32,20 +32,25 @@ public final class XmlJson {
     /** @param lists the elements that are a list also where there is only one */
     public static JsonNode parse(String xml, Set<String> lists) {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
-        // So nothing is fetched, and no entity expands. The two limits would then only count each &amp; of a long document.
+        // So nothing is fetched, and no entity expands. The two limits would then only count each &amp; of a long
+        // document.
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         factory.setProperty("jdk.xml.maxGeneralEntitySizeLimit", "0");
         factory.setProperty("jdk.xml.totalEntitySizeLimit", "0");
         try {
-            XMLStreamReader reader = factory.createXMLStreamReader(new StringReader(xml.replaceFirst("^[\\uFEFF\\s]+", "")));
+            XMLStreamReader reader =
+                    factory.createXMLStreamReader(new StringReader(xml.replaceFirst("^[\\uFEFF\\s]+", "")));
             ObjectNode document = Json.object();
             while (reader.hasNext())
-                if (reader.next() == XMLStreamConstants.START_ELEMENT) new XmlJson(reader, lists).addElementTo(document, 0);
+                if (reader.next() == XMLStreamConstants.START_ELEMENT)
+                    new XmlJson(reader, lists).addElementTo(document, 0);
             return document;
         } catch (XMLStreamException e) {
             throw Failure.validation("This is not XML%s: %s"
                     .formatted(
-                            e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNumber(),
+                            e.getLocation() == null
+                                    ? ""
+                                    : " at line " + e.getLocation().getLineNumber(),
                             Texts.shorten(String.valueOf(e.getMessage()).replaceFirst("(?s).*?Message: ", ""), 300)));
         }
     }
@@ -63,20 +68,25 @@ public final class XmlJson {
     private JsonNode element(int depth) throws XMLStreamException {
         ObjectNode element = Json.object();
         for (int i = 0; i < reader.getAttributeCount(); i++)
-            element.put("@" + name(reader.getAttributePrefix(i), reader.getAttributeLocalName(i)), kept(reader.getAttributeValue(i)));
+            element.put(
+                    "@" + name(reader.getAttributePrefix(i), reader.getAttributeLocalName(i)),
+                    kept(reader.getAttributeValue(i)));
         var text = new StringBuilder();
         boolean hasChildren = false;
         for (int event = reader.next(); event != XMLStreamConstants.END_ELEMENT; event = reader.next()) {
             if (reader.isCharacters() || event == XMLStreamConstants.CDATA) text.append(reader.getText());
             if (event == XMLStreamConstants.ENTITY_REFERENCE)
-                throw Failure.validation("This XML has the entity &%s;, and only XML's own five are read.".formatted(reader.getLocalName()));
+                throw Failure.validation("This XML has the entity &%s;, and only XML's own five are read."
+                        .formatted(reader.getLocalName()));
             if (event != XMLStreamConstants.START_ELEMENT) continue;
             hasChildren = true;
             addElementTo(element, depth + 1);
         }
         if (element.isEmpty()) return Json.of(kept(text.toString()));
         Memory.take(Sizes.OBJECT);
-        return text.toString().isBlank() ? element : element.put("#text", kept(hasChildren ? text.toString().strip() : text.toString()));
+        return text.toString().isBlank()
+                ? element
+                : element.put("#text", kept(hasChildren ? text.toString().strip() : text.toString()));
     }
 
     private static String kept(String text) {

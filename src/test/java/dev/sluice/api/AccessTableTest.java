@@ -1,6 +1,4 @@
 package dev.sluice.api;
-import com.vaadin.flow.router.RouteAlias;
-import dev.sluice.testing.FakeTokens;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
@@ -10,11 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.vaadin.flow.router.Route;
+import com.vaadin.flow.router.RouteAlias;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTokens;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.Store;
@@ -99,7 +99,10 @@ class AccessTableTest {
                     FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{sharedWith: ['%s']}".formatted(TEAM));
                 case "connection" -> {
                     var provider = new FakeTokens();
-                    yield provider.connect(json(provider.forPeople()).asObject().set("sharedWith", Json.of(List.of(TEAM))).toString());
+                    yield provider.connect(json(provider.forPeople())
+                            .asObject()
+                            .set("sharedWith", Json.of(List.of(TEAM)))
+                            .toString());
                 }
                 case "database" -> {
                     String connection = unique("erp");
@@ -252,8 +255,12 @@ class AccessTableTest {
         new ClassFileImporter()
                 .importPackages("dev.sluice.ui").stream()
                         .filter(view -> view.isAnnotatedWith(Route.class))
-                        .flatMap(view -> Stream.concat(Stream.of(view.getAnnotationOfType(Route.class).value()), view.tryGetAnnotationOfType(RouteAlias.class).map(RouteAlias::value).stream()))
- .forEach(path -> served.add("SCREEN " + path.replaceAll(":\\w+", "*")));
+                        .flatMap(view -> Stream.concat(
+                                Stream.of(view.getAnnotationOfType(Route.class).value()),
+                                view.tryGetAnnotationOfType(RouteAlias.class).map(RouteAlias::value).stream()))
+ // The start page is the screen of flows.
+ .filter(path -> !path.isEmpty())
+                        .forEach(path -> served.add("SCREEN " + path.replaceAll(":\\w+", "*")));
         assertThat(Stream.concat(rows(false).stream(), rows(true).stream())
                         .map(row -> row.route().replaceFirst("^\\w+ (?=/hooks/|/api/\\*\\*)", "")))
                 .containsExactlyInAnyOrderElementsOf(served);

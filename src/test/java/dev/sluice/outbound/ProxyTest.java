@@ -21,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.springframework.beans.factory.support.StaticListableBeanFactory;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -29,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.support.StaticListableBeanFactory;
 
 class ProxyTest {
     @TempDir
@@ -57,7 +57,10 @@ class ProxyTest {
         Map<String, String> environment = company();
         for (int i = 0; i < changes.length; i += 2) environment.put(changes[i], changes[i + 1]);
         proxy.admitted.clear();
-        try (var network = new Network(App.bean(Secrets.class), new StaticListableBeanFactory().getBeanProvider(KnownCredentials.class), Settings.from(environment))) {
+        try (var network = new Network(
+                App.bean(Secrets.class),
+                new StaticListableBeanFactory().getBeanProvider(KnownCredentials.class),
+                Settings.from(environment))) {
             return network.send(
                     new HttpRequest(
                             "POST",

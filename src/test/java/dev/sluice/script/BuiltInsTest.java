@@ -1,30 +1,30 @@
 package dev.sluice.script;
-import java.util.regex.Pattern;
-import java.util.List;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.sluice.testing.App;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.commons.codec.digest.HmacUtils;
-import java.nio.file.Path;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Base64;
-import dev.sluice.testing.TestFlow;
-import dev.sluice.testing.Documents;
-import java.util.UUID;
-import dev.sluice.value.Json;
-import org.apache.commons.codec.digest.HmacAlgorithms;
-import dev.sluice.testing.FinishedRun;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import org.junit.jupiter.api.Test;
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class BuiltInsTest {
     private static final Pattern EXAMPLE = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|$");
@@ -40,23 +40,35 @@ class BuiltInsTest {
 
     @Test
     void theEditorAndTheManualHaveAllThatIsThere() throws IOException {
-        assertThat(LISTED.propertyNames()).containsExactlyInAnyOrderElementsOf(texts(resolve("Object.getOwnPropertyNames(globalThis).filter(name => name !== 'arguments')")));
+        assertThat(LISTED.propertyNames())
+                .containsExactlyInAnyOrderElementsOf(
+                        texts(resolve("Object.getOwnPropertyNames(globalThis).filter(name => name !== 'arguments')")));
         String manual = Files.readString(Path.of("docs/bindings.md"));
         LISTED.forEachEntry((name, about) -> {
             assertThat(manual).containsPattern("`(new )?" + Pattern.quote(name) + "\\b");
             if (!about.has("members")) return;
-            String depth = name.equals("Temporal") ? ".flatMap(key => [key, ...own(Temporal[key]).map(inner => key + '.' + inner)])" : "";
-            assertThat(texts(about.get("members"))).as(name).containsExactlyInAnyOrderElementsOf(texts(resolve(
-                    "(own => own(%s)%s)(it => Object.getOwnPropertyNames(it).filter(key => !['length', 'name', 'prototype'].includes(key)))".formatted(name, depth))));
-            if (name.matches("Temporal|Intl")) texts(about.get("members")).forEach(member -> assertThat(manual).contains(member.replaceFirst(".*\\.", "")));
+            String depth = name.equals("Temporal")
+                    ? ".flatMap(key => [key, ...own(Temporal[key]).map(inner => key + '.' + inner)])"
+                    : "";
+            assertThat(texts(about.get("members")))
+                    .as(name)
+                    .containsExactlyInAnyOrderElementsOf(texts(resolve(
+                            "(own => own(%s)%s)(it => Object.getOwnPropertyNames(it).filter(key => !['length', 'name', 'prototype'].includes(key)))"
+                                    .formatted(name, depth))));
+            if (name.matches("Temporal|Intl"))
+                texts(about.get("members"))
+                        .forEach(member -> assertThat(manual).contains(member.replaceFirst(".*\\.", "")));
         });
     }
 
     @Test
     void theManualsExamplesGiveWhatItSays() throws IOException {
-        assertThat(EXAMPLE.matcher(Files.readString(Path.of("docs/bindings.md"))).results())
+        assertThat(EXAMPLE.matcher(Files.readString(Path.of("docs/bindings.md")))
+                        .results())
                 .hasSizeGreaterThan(15)
-                .allSatisfy(row -> assertThat(Json.text(resolve(row.group(1)))).as(row.group(1)).isEqualTo(Json.text(Json.parse(row.group(2)))));
+                .allSatisfy(row -> assertThat(Json.text(resolve(row.group(1))))
+                        .as(row.group(1))
+                        .isEqualTo(Json.text(Json.parse(row.group(2)))));
     }
 
     @ParameterizedTest
@@ -92,12 +104,19 @@ class BuiltInsTest {
         JsonNode run = flow.run();
 
         // The second test case of RFC 4231.
-        assertThat(run.at("/result/out/3").stringValue()).as(run::toString).isEqualTo("5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
+        assertThat(run.at("/result/out/3").stringValue())
+                .as(run::toString)
+                .isEqualTo("5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843");
         assertThat(texts(run.at("/result/code")))
-                .containsExactly("https://a.example/b", Base64.getEncoder().encodeToString(new HmacUtils(HmacAlgorithms.HMAC_SHA_1, "SmVmZQ==").hmac("å")));
-        assertThat(UUID.fromString(run.at("/result/out/0").stringValue())).isNotEqualTo(UUID.fromString(run.at("/result/out/1").stringValue()));
+                .containsExactly(
+                        "https://a.example/b",
+                        Base64.getEncoder()
+                                .encodeToString(new HmacUtils(HmacAlgorithms.HMAC_SHA_1, "SmVmZQ==").hmac("å")));
+        assertThat(UUID.fromString(run.at("/result/out/0").stringValue()))
+                .isNotEqualTo(UUID.fromString(run.at("/result/out/1").stringValue()));
         assertThat(FinishedRun.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
-        assertThat(Documents.each(ADMIN.items("secrets/" + secret + "/uses"), "name")).containsExactly(flow.name());
+        assertThat(Documents.each(ADMIN.items("secrets/" + secret + "/uses"), "name"))
+                .containsExactly(flow.name());
     }
 
     @Test
@@ -110,9 +129,16 @@ class BuiltInsTest {
                 "{variables: [{name: 'v', type: 'string', default: \"{{ $hmac('md5', '%s', 'a') }}\"}]}",
                 "{nodes: [{id: 'l', type: 'log', message: \"{{ $hmac('md5', '%s', 'a') }}\"}]}",
                 "{nodes: [{id: 'c', type: 'runCode', code: \"return $hmac('md5', '%s', 'a')\"}]}"))
-            assertThat(builder.apply("flows", flow.document(json(action, secret))).text()).contains("No admin has shared a secret called " + secret);
+            assertThat(builder.apply("flows", flow.document(json(action, secret)))
+                            .text())
+                    .contains("No admin has shared a secret called " + secret);
 
-        builder.apply("flows", flow.document(json("{nodes: [{id: 'l', type: 'log', message: \"{{ globalThis['$hmac']('md5', '%s', 'a') }}\"}]}", secret))).ok();
+        builder.apply(
+                        "flows",
+                        flow.document(json(
+                                "{nodes: [{id: 'l', type: 'log', message: \"{{ globalThis['$hmac']('md5', '%s', 'a') }}\"}]}",
+                                secret)))
+                .ok();
         assertThat(flow.error()).contains("Only a secret that this flow names in $hmac can sign");
     }
 }

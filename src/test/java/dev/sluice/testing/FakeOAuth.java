@@ -1,5 +1,4 @@
 package dev.sluice.testing;
-import dev.sluice.connect.PendingSignIn;
 
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -9,6 +8,7 @@ import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpServers;
+import dev.sluice.connect.PendingSignIn;
 import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -248,9 +248,8 @@ public final class FakeOAuth {
     public JsonNode signIn(Client user, String name, boolean forTeam) throws InterruptedException {
         User caller = App.bean(Users.class).find(user.name()).orElseThrow();
         Accounts accounts = App.bean(Accounts.class);
-McpServers servers = App.bean(McpServers.class);
-        PendingSignIn pending =
-                accounts.begin(caller, servers.oauth(servers.get(name)), forTeam, App.ADDRESS);
+        McpServers servers = App.bean(McpServers.class);
+        PendingSignIn pending = accounts.begin(caller, servers.oauth(servers.get(name)), forTeam, App.ADDRESS);
         JsonNode asked = HookRequest.fields(URI.create(pending.url()).getRawQuery());
         JsonNode answer = HookRequest.fields(authorize(asked));
         accounts.finish(caller, pending, key -> text(answer, key));

@@ -1,27 +1,29 @@
 package dev.sluice.testing;
-import dev.sluice.connect.PendingSignIn;
-import java.util.List;
-import java.util.Map;
-import java.io.IOException;
-import dev.sluice.connect.Accounts;
-import java.util.Set;
-import dev.sluice.access.Users;
-import java.net.URI;
-import dev.sluice.access.User;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.connect.Connections;
-import java.util.Base64;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.sluice.value.Json;
-import dev.sluice.trigger.hook.HookRequest;
 
+import java.net.URLEncoder;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
+import dev.sluice.connect.Accounts;
+import dev.sluice.connect.Connections;
+import dev.sluice.connect.PendingSignIn;
+import dev.sluice.trigger.hook.HookRequest;
+import dev.sluice.value.Json;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** An OAuth provider that only describes itself in its manual, as those of most APIs do. */
 public final class FakeTokens {
@@ -44,7 +46,9 @@ public final class FakeTokens {
     }
 
     public ObjectNode settings(String others) {
-        return json("{type: 'oauth2', grant: 'client_credentials', tokenUrl: '%s/token', clientId: 'id', hosts: ['127.0.0.1']}", url())
+        return json(
+                        "{type: 'oauth2', grant: 'client_credentials', tokenUrl: '%s/token', clientId: 'id', hosts: ['127.0.0.1']}",
+                        url())
                 .asObject()
                 .put("clientSecret", SECRET)
                 .setAll(json(others).asObject());
@@ -52,7 +56,8 @@ public final class FakeTokens {
 
     /** The settings with which people sign in. */
     public String forPeople() {
-        return "{grant: 'authorization_code', authorizationUrl: '%s/authorize', scopes: ['read', 'write']}".formatted(url());
+        return "{grant: 'authorization_code', authorizationUrl: '%s/authorize', scopes: ['read', 'write']}"
+                .formatted(url());
     }
 
     public String url() {
@@ -61,13 +66,18 @@ public final class FakeTokens {
 
     /** The form of each request for a token. */
     public List<JsonNode> requests() {
-        return server.received().stream().filter(request -> request.target().equals("/token")).<JsonNode>map(request -> HookRequest.fields(request.body())).toList();
+        return server.received().stream()
+                .filter(request -> request.target().equals("/token"))
+                .<JsonNode>map(request -> HookRequest.fields(request.body()))
+                .toList();
     }
 
     /** An API that answers 401 unless it is sent a valid token. */
     public FakeServer guarding(FakeServer.Handler api) {
         return new FakeServer((request, exchange) -> {
-            if (valid.contains(String.valueOf(request.headers().getFirst("Authorization")).replace("Bearer ", ""))) api.answer(request, exchange);
+            if (valid.contains(
+                    String.valueOf(request.headers().getFirst("Authorization")).replace("Bearer ", "")))
+                api.answer(request, exchange);
             else FakeServer.send(exchange, 401, "application/json", "{}");
         });
     }
@@ -76,9 +86,11 @@ public final class FakeTokens {
     public JsonNode signIn(Client user, String connection, boolean forTeam) throws InterruptedException {
         User caller = App.bean(Users.class).find(user.name()).orElseThrow();
         Accounts accounts = App.bean(Accounts.class);
-        PendingSignIn pending = accounts.begin(caller, App.bean(Connections.class).oauth(connection), forTeam, App.ADDRESS);
+        PendingSignIn pending =
+                accounts.begin(caller, App.bean(Connections.class).oauth(connection), forTeam, App.ADDRESS);
         JsonNode asked = HookRequest.fields(URI.create(pending.url()).getRawQuery());
-        Map<String, String> answer = Map.of("code", granted(), "state", asked.path("state").stringValue());
+        Map<String, String> answer =
+                Map.of("code", granted(), "state", asked.path("state").stringValue());
         accounts.finish(caller, pending, key -> answer.getOrDefault(key, ""));
         return asked;
     }
@@ -98,22 +110,45 @@ public final class FakeTokens {
     private void answer(FakeServer.Received request, HttpExchange exchange) throws IOException {
         if (request.target().startsWith("/authorize?")) {
             JsonNode asked = HookRequest.fields(request.target().split("\\?", 2)[1]);
-            FakeServer.send(exchange, 200, "text/html", "<a href='%s?code=%s&state=%s'>Allow</a>"
-                    .formatted(asked.path("redirect_uri").stringValue(), granted(), asked.path("state").stringValue()));
+            FakeServer.send(
+                    exchange,
+                    200,
+                    "text/html",
+                    "<a href='%s?code=%s&state=%s'>Allow</a>"
+                            .formatted(
+                                    asked.path("redirect_uri").stringValue(),
+                                    granted(),
+                                    asked.path("state").stringValue()));
             return;
         }
         JsonNode form = HookRequest.fields(request.body());
-        String basic = "Basic " + Base64.getEncoder().encodeToString(("id:" + java.net.URLEncoder.encode(SECRET, UTF_8)).getBytes(UTF_8));
+        String basic = "Basic "
+                + Base64.getEncoder()
+                        .encodeToString(("id:" + URLEncoder.encode(SECRET, UTF_8)).getBytes(UTF_8));
         boolean isKnown = form.has("assertion")
-                || (wantsForm.get() ? form.path("client_secret").stringValue("").equals(SECRET) : basic.equals(request.headers().getFirst("Authorization")));
+                || (wantsForm.get()
+                        ? form.path("client_secret").stringValue("").equals(SECRET)
+                        : basic.equals(request.headers().getFirst("Authorization")));
         String grant = form.path("code").stringValue(form.path("refresh_token").stringValue(""));
         if (!isKnown || (!grant.isEmpty() && !grants.remove(grant))) {
-            FakeServer.send(exchange, isKnown ? 400 : 401, "application/json", json("{error: '%s'}", isKnown ? "invalid_grant" : "invalid_client").toString());
+            FakeServer.send(
+                    exchange,
+                    isKnown ? 400 : 401,
+                    "application/json",
+                    json("{error: '%s'}", isKnown ? "invalid_grant" : "invalid_client")
+                            .toString());
             return;
         }
         String token = unique("ACCESS-TOKEN-") + ".";
         valid.add(token);
-        ObjectNode tokens = Json.object().put("access_token", token).put("token_type", "Bearer").put("expires_in", expiresIn.get());
-        FakeServer.send(exchange, 200, "application/json", (grant.isEmpty() ? tokens : tokens.put("refresh_token", granted())).toString());
+        ObjectNode tokens = Json.object()
+                .put("access_token", token)
+                .put("token_type", "Bearer")
+                .put("expires_in", expiresIn.get());
+        FakeServer.send(
+                exchange,
+                200,
+                "application/json",
+                (grant.isEmpty() ? tokens : tokens.put("refresh_token", granted())).toString());
     }
 }

@@ -1,38 +1,46 @@
 package dev.sluice.trigger;
-import dev.sluice.testing.Mailbox;
-import dev.sluice.testing.Clocks;
-import java.nio.file.Files;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.sluice.testing.FakeServer;
-import dev.sluice.testing.FakeTokens;
-import java.nio.file.Path;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.data.FileContent;
-import dev.sluice.data.text.PlainText;
-import dev.sluice.testing.TestFlow;
-import dev.sluice.testing.Documents;
-import dev.sluice.value.Json;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Documents.unique;
-import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import jakarta.mail.Multipart;
+import dev.sluice.data.FileContent;
+import dev.sluice.data.text.PlainText;
+import dev.sluice.testing.Clocks;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTokens;
+import dev.sluice.testing.Mailbox;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
 import jakarta.mail.BodyPart;
+import jakarta.mail.Multipart;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class SyncExampleTest {
     @Test
     void eachNightItCopiesEveryPageAndMailsAWorkbook() throws Exception {
         var provider = new FakeTokens();
         var name = new AtomicReference<>("=Ada");
-        FakeServer crm = provider.guarding((request, exchange) -> FakeServer.send(exchange, 200, "application/json", (request.target().contains("after=p2")
-                        ? json("{results: [{id: 2, name: 'Bo', created: '2026-02-03T10:00:00Z'}]}")
-                        : json("{results: [{id: 1, name: '%s', email: 'ada@example.com', created: '2026-01-02T10:00:00Z'}], paging: {next: 'p2'}}", name.get())).toString()));
+        FakeServer crm = provider.guarding((request, exchange) -> FakeServer.send(
+                exchange,
+                200,
+                "application/json",
+                (request.target().contains("after=p2")
+                                ? json("{results: [{id: 2, name: 'Bo', created: '2026-02-03T10:00:00Z'}]}")
+                                : json(
+                                        "{results: [{id: 1, name: '%s', email: 'ada@example.com', created: '2026-01-02T10:00:00Z'}], paging: {next: 'p2'}}",
+                                        name.get()))
+                        .toString()));
         ADMIN.send("PUT", "connections/crm", provider.settings("{}")).ok();
-        JsonNode bundle = Json.parse(Files.readString(Path.of("examples/sync/bundle.json")).replace("https://crm.example", crm.url()));
-        assertThat(ADMIN.post("apply?createAccounts=true", bundle).ok().path("warnings")).isEmpty();
+        JsonNode bundle = Json.parse(
+                Files.readString(Path.of("examples/sync/bundle.json")).replace("https://crm.example", crm.url()));
+        assertThat(ADMIN.post("apply?createAccounts=true", bundle).ok().path("warnings"))
+                .isEmpty();
 
         var flow = new TestFlow("sync");
         Clocks.tick(flow);
@@ -46,7 +54,9 @@ class SyncExampleTest {
         assertThat(provider.requests()).hasSize(1);
         assertThat(Mailbox.at("sync.example")).hasSize(2);
         BodyPart attached = ((Multipart) Mailbox.at("sync.example").getFirst().getContent()).getBodyPart(1);
-        assertThat(PlainText.of(new FileContent(attached.getFileName(), "", attached.getInputStream().readAllBytes())))
-                .contains("| crmId | name | email | since |\n| 1 | =Ada | ada@example.com | 2026-01-02 |\n| 2 | Bo | | 2026-02-03 |");
+        assertThat(PlainText.of(new FileContent(
+                        attached.getFileName(), "", attached.getInputStream().readAllBytes())))
+                .contains(
+                        "| crmId | name | email | since |\n| 1 | =Ada | ada@example.com | 2026-01-02 |\n| 2 | Bo | | 2026-02-03 |");
     }
 }

@@ -74,8 +74,8 @@ class DataScreenTest {
             screen.sees("1 of 2 objects");
             screen.shoot("data");
             screen.press("Export");
-Assertions.assertThat(screen.download("CSV")).isEqualTo("\uFEFFtitle,born\r\nOla,1999-05-06\r\n");
-screen.confirm("Close");
+            Assertions.assertThat(screen.download("CSV")).isEqualTo("\uFEFFtitle,born\r\nOla,1999-05-06\r\n");
+            screen.confirm("Close");
             screen.press("Remove title is Ola");
             screen.sees("Karin");
         }

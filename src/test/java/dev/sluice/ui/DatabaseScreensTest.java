@@ -243,8 +243,8 @@ class DatabaseScreensTest {
             theirs.sees("1 of 1 object");
             assertThat(theirs.page.locator("vaadin-grid-sorter")).hasText(new String[] {"id", "title", "seat"});
             theirs.press("Export");
-Assertions.assertThat(theirs.download("CSV")).contains("Mira").doesNotContain("salary", "4100");
-theirs.confirm("Close");
+            Assertions.assertThat(theirs.download("CSV")).contains("Mira").doesNotContain("salary", "4100");
+            theirs.confirm("Close");
             theirs.press("Open");
             theirs.sees("None of your grants lets you change title.");
             theirs.field("seat").fill("B2");

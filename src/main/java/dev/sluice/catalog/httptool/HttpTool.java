@@ -1,13 +1,13 @@
 package dev.sluice.catalog.httptool;
-import dev.sluice.access.ConnectionRef;
-import dev.sluice.connect.Accounts;
-import dev.sluice.flow.setting.AccountRef;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
+import dev.sluice.connect.Accounts;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.script.Code;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -56,7 +56,10 @@ public record HttpTool(
         String contentType,
 
         @Heading("Sign-in") @Nullable ConnectionRef connection,
-        @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "") AccountRef account,
+
+        @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "")
+        AccountRef account,
+
         @Heading("Key") @Nullable ApiKey key) {
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");

@@ -1,9 +1,8 @@
 package dev.sluice.catalog.httptool;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.access.ConnectionRef;
-import dev.sluice.flow.setting.AccountRef;
 
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -17,6 +16,7 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.VisibleWhen;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -64,8 +64,13 @@ public final class OpenApi {
             String baseUrl,
 
             @Help("Signs its requests in.") @Nullable ConnectionRef connection,
-            @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "") AccountRef account,
-            @Help("In place of a connection. It is sent as the document's security scheme says.") @VisibleWhen(setting = "connection", is = "") @Nullable
+
+            @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "")
+            AccountRef account,
+
+            @Help("In place of a connection. It is sent as the document's security scheme says.")
+            @VisibleWhen(setting = "connection", is = "")
+            @Nullable
             SecretRef secret,
 
             @Help("Roles that may call the actions. Admins always may.")

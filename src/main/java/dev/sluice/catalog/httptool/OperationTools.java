@@ -55,7 +55,10 @@ record OperationTools(OpenApi api, JsonNode root) {
                 operation.method(),
                 base.replaceFirst("/+$", "") + operation.path().replaceFirst("#.*", ""),
                 inputs,
-                type.filter(media -> !media.contains("*")).orElse(null), choice.connection(), choice.account(), key);
+                type.filter(media -> !media.contains("*")).orElse(null),
+                choice.connection(),
+                choice.account(),
+                key);
     }
 
     private HttpTool.Input input(JsonNode parameter) {

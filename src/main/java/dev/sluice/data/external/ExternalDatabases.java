@@ -65,7 +65,8 @@ public class ExternalDatabases implements AutoCloseable {
     private final InternalSecrets secrets;
     private final Map<String, Opened> opened = new ConcurrentHashMap<>();
 
-    ExternalDatabases(Database own, StoredConnections connections, InternalSecrets secrets, PeriodicTasks periodicTasks) {
+    ExternalDatabases(
+            Database own, StoredConnections connections, InternalSecrets secrets, PeriodicTasks periodicTasks) {
         this.own = own;
         this.connections = connections;
         this.secrets = secrets;

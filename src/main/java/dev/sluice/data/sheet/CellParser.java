@@ -40,7 +40,7 @@ final class CellParser {
             new ColumnFormat<>(List.of(ImportHints.Dates.values()), DateParser::read);
 
     CellParser(ImportHints hints, Optional<ZoneId> zone, boolean usesDecimalPoint, Set<String> untyped) {
- this.untyped = untyped;
+        this.untyped = untyped;
         this.hints = hints;
         this.zone = zone;
         this.usesDecimalPoint = usesDecimalPoint;
@@ -103,7 +103,9 @@ final class CellParser {
     /** A number whose format gives it leading zeros is a code. */
     private static JsonNode asItIs(String text, CellType type) {
         if (type == CellType.BOOLEAN) return Json.of(Boolean.parseBoolean(text));
-        return type == CellType.NUMBER && !LEADING_ZERO.matcher(text).lookingAt() ? Json.of(new BigDecimal(text)) : Json.of(text);
+        return type == CellType.NUMBER && !LEADING_ZERO.matcher(text).lookingAt()
+                ? Json.of(new BigDecimal(text))
+                : Json.of(text);
     }
 
     private JsonNode number(Property property, String text) {

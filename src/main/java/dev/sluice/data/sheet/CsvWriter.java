@@ -1,15 +1,17 @@
 package dev.sluice.data.sheet;
-import java.io.OutputStreamWriter;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-import org.apache.commons.csv.QuoteMode;
-import java.util.List;
-import java.io.OutputStream;
+
 import java.io.BufferedWriter;
-import org.apache.commons.io.function.Uncheck;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
-import java.util.regex.Pattern;
+import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.function.Uncheck;
 
 /** Writes CSV that a spreadsheet opens right. */
 final class CsvWriter {
@@ -29,7 +31,8 @@ final class CsvWriter {
     }
 
     void add(List<String> cells) {
-        CSVPrinter printer = cells.stream().anyMatch(cell -> NEEDS_QUOTES.matcher(cell).find()) ? quoting : plain;
+        CSVPrinter printer =
+                cells.stream().anyMatch(cell -> NEEDS_QUOTES.matcher(cell).find()) ? quoting : plain;
         Uncheck.run(() -> printer.printRecord(cells));
     }
 

@@ -1,21 +1,23 @@
 package dev.sluice.data.sheet;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.sluice.data.FileContent;
 import dev.sluice.data.text.PlainText;
-import java.io.IOException;
 import dev.sluice.value.Failure;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.XmlJson;
-import java.io.InputStream;
-import java.util.Set;
 import dev.sluice.value.Json;
 import dev.sluice.value.StrictText;
 import dev.sluice.value.Texts;
-import java.util.Locale;
-import dev.sluice.data.FileContent;
+import dev.sluice.value.XmlJson;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.ZoneId;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.util.Iterator;
-import tools.jackson.databind.node.ArrayNode;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 
 /** What a flow gets of a file that it reads. */
 public record FileValue(FileContent file, ImportHints hints) {
@@ -36,7 +38,8 @@ public record FileValue(FileContent file, ImportHints hints) {
         String name = file.name().toLowerCase(Locale.ROOT);
         if (start.startsWith("%PDF-") || name.matches("(?s).*\\.(docx?|pptx?)")) return Format.DOCUMENT;
         if (name.matches("(?s).*\\.(csv|tsv|tab|xlsx)")) return Format.SHEET;
-        if (name.matches("(?s).*\\.(jsonl|ndjson)") || file.mimeType().matches(".*(ndjson|jsonl).*")) return Format.JSON_LINES;
+        if (name.matches("(?s).*\\.(jsonl|ndjson)") || file.mimeType().matches(".*(ndjson|jsonl).*"))
+            return Format.JSON_LINES;
         // Without a byte order mark, and the zeros of UTF-16.
         String first = start.replaceFirst("^[\\x00\\s\\xEF\\xBB\\xBF\\xFE\\xFF]+", "");
         if (first.startsWith("<") || name.endsWith(".xml")) return Format.XML;
@@ -46,7 +49,13 @@ public record FileValue(FileContent file, ImportHints hints) {
     private FileContent inItsEncoding() {
         return hints.encoding() == null
                 ? file
-                : new FileContent(file.name(), "%s; charset=%s".formatted(file.mimeType().split(";", 2)[0], Texts.charset(hints.encoding()).name()), file.content());
+                : new FileContent(
+                        file.name(),
+                        "%s; charset=%s"
+                                .formatted(
+                                        file.mimeType().split(";", 2)[0],
+                                        Texts.charset(hints.encoding()).name()),
+                        file.content());
     }
 
     public String text() {
@@ -54,7 +63,8 @@ public record FileValue(FileContent file, ImportHints hints) {
     }
 
     /** @param xmlLists see {@link XmlJson#parse} */
-    public JsonNode json(Set<String> xmlLists, PlainRows.Layout layout, RowRange range, Optional<ZoneId> zone) throws IOException {
+    public JsonNode json(Set<String> xmlLists, PlainRows.Layout layout, RowRange range, Optional<ZoneId> zone)
+            throws IOException {
         return switch (format()) {
             case XML -> XmlJson.parse(decoded("application/xml"), xmlLists);
             case JSON -> parse(decoded("application/json"), "");
@@ -71,11 +81,16 @@ public record FileValue(FileContent file, ImportHints hints) {
             case DOCUMENT -> throw Failure.validation("A document has only text. Read it as text.");
         };
         if (all == null)
-            try (InputStream content = file.content().open(); var sheet = new Upload(content)) {
+            try (InputStream content = file.content().open();
+                    var sheet = new Upload(content)) {
                 return PlainRows.read(sheet, hints, layout, range, zone);
             }
         if (!all.isArray()) throw Failure.validation("Its JSON is no list, so it has no rows. Read it as json.");
-        return Json.array().addAll(all.valueStream().skip(range.offset()).limit(range.limit()).toList());
+        return Json.array()
+                .addAll(all.valueStream()
+                        .skip(range.offset())
+                        .limit(range.limit())
+                        .toList());
     }
 
     private JsonNode lines() {

@@ -72,7 +72,8 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     }
 
     static Failure none() {
-        return Failure.validation("The file is empty, or its first row has a quote that is not closed or has text behind it.");
+        return Failure.validation(
+                "The file is empty, or its first row has a quote that is not closed or has text behind it.");
     }
 
     /** Its first few lines that are not blank. */

@@ -1,34 +1,34 @@
 package dev.sluice.data.sheet;
-import java.util.HashMap;
-import java.time.LocalTime;
+
+import dev.sluice.data.classes.Property;
+import dev.sluice.data.sheet.Sheet.Line;
+import dev.sluice.data.text.Cell;
+import dev.sluice.data.text.Cell.CellType;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import dev.sluice.value.Texts;
-import dev.sluice.value.ValueType;
-import java.util.List;
-import java.time.ZoneId;
-import dev.sluice.data.classes.Property;
-import tools.jackson.databind.node.ObjectNode;
-import tools.jackson.databind.node.ArrayNode;
-import java.util.Optional;
-import java.util.EnumSet;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.value.Failure;
-import tools.jackson.databind.JsonNode;
-import java.util.Map;
-import java.util.Set;
-import dev.sluice.value.Json;
-import java.util.LinkedHashSet;
-import dev.sluice.value.Type;
-import dev.sluice.value.memory.Memory;
-import java.util.ArrayList;
 import java.util.stream.Stream;
-
-import dev.sluice.data.sheet.Sheet.Line;
-import dev.sluice.data.text.Cell.CellType;
-import dev.sluice.data.text.Cell;
 import org.dhatim.fastexcel.reader.CellAddress;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A CSV or xlsx file's rows as objects, with the header's names as keys. CSV has no types, so its values are text unless someone says otherwise. */
 public final class PlainRows {
@@ -45,7 +45,8 @@ public final class PlainRows {
         this.types = new HashMap<>(types);
     }
 
-    public static ArrayNode read(Upload file, ImportHints hints, Layout layout, RowRange range, Optional<ZoneId> zone) throws IOException {
+    public static ArrayNode read(Upload file, ImportHints hints, Layout layout, RowRange range, Optional<ZoneId> zone)
+            throws IOException {
         return file.read(hints, sheets -> {
             Optional<PlainHeader> header = PlainHeader.find(sheets, layout.header());
             if (header.isPresent()) return new PlainRows(header.get(), hints, layout.types()).read(range, zone);
@@ -56,7 +57,10 @@ public final class PlainRows {
     private ArrayNode read(RowRange range, Optional<ZoneId> zone) throws IOException {
         List<Optional<String>> keys = keys();
         if (hints.decimal() != null || hints.dates() != null) addHintedTypes(keys);
-        Set<String> untyped = keys.stream().flatMap(Optional::stream).filter(key -> !types.containsKey(key)).collect(Collectors.toSet());
+        Set<String> untyped = keys.stream()
+                .flatMap(Optional::stream)
+                .filter(key -> !types.containsKey(key))
+                .collect(Collectors.toSet());
         var sheet = new SheetRows(headerRow(keys), hints, zone, untyped);
         sheet.scan();
         List<Property> columns = sheet.properties();
@@ -84,7 +88,9 @@ public final class PlainRows {
         return new HeaderRow(
                 header.sheet(),
                 header.line(),
-                keys.stream().map(key -> key.map(name -> Property.of(name, types.getOrDefault(name, Type.STRING)))).toList(),
+                keys.stream()
+                        .map(key -> key.map(name -> Property.of(name, types.getOrDefault(name, Type.STRING))))
+                        .toList(),
                 header.next());
     }
 
@@ -99,14 +105,19 @@ public final class PlainRows {
         Set<String> taken = new LinkedHashSet<>();
         for (int i = 0, width = header.width(); i < width; i++) {
             Cell cell = header.line().at(i);
-            if (cell.type() == CellType.BROKEN) throw header.sheet().refusal("Row %d: %s".formatted(header.line().number(), cell.text()));
-            String name = cell.text().isBlank() ? CellAddress.convertNumToColString(i) : CellEscape.removeBeforeFormula(CellParser.trimmed(cell.text()));
+            if (cell.type() == CellType.BROKEN)
+                throw header.sheet()
+                        .refusal("Row %d: %s".formatted(header.line().number(), cell.text()));
+            String name = cell.text().isBlank()
+                    ? CellAddress.convertNumToColString(i)
+                    : CellEscape.removeBeforeFormula(CellParser.trimmed(cell.text()));
             String form = HeaderRow.normalized(name);
             String key = renamed.getOrDefault(form, typed.getOrDefault(form, name));
             boolean isLeftOut = cell.text().isBlank() ? !header.hasValuesIn(i) : ignored.contains(form);
             keys.add(Optional.of(key).filter(_ -> !isLeftOut));
             if (!isLeftOut && !taken.add(key))
-                throw Failure.validation("Row %d has two columns called %s. Rename one, or leave both out with ignore.".formatted(header.line().number(), Json.quoted(key)));
+                throw Failure.validation("Row %d has two columns called %s. Rename one, or leave both out with ignore."
+                        .formatted(header.line().number(), Json.quoted(key)));
         }
         hints.columns().forEach((column, key) -> requireColumn(column, taken.contains(key), taken));
         types.keySet().forEach(key -> requireColumn(key, taken.contains(key), taken));
@@ -114,17 +125,23 @@ public final class PlainRows {
     }
 
     private void requireColumn(String name, boolean isThere, Set<String> all) {
-        if (!isThere) throw Failure.validation("Row %d has no column %s. %s".formatted(header.line().number(), Json.quoted(name), Texts.choices(all)));
+        if (!isThere)
+            throw Failure.validation("Row %d has no column %s. %s"
+                    .formatted(header.line().number(), Json.quoted(name), Texts.choices(all)));
     }
 
     /** Whoever says how a file writes decimals or dates wants the columns of those read as such. */
     private void addHintedTypes(List<Optional<String>> keys) throws IOException {
-        List<Set<Type>> possible = keys.stream().<Set<Type>>map(_ -> EnumSet.of(Type.DECIMAL, Type.DATE)).toList();
-        List<Set<Type>> seen = keys.stream().<Set<Type>>map(_ -> EnumSet.noneOf(Type.class)).toList();
+        List<Set<Type>> possible = keys.stream()
+                .<Set<Type>>map(_ -> EnumSet.of(Type.DECIMAL, Type.DATE))
+                .toList();
+        List<Set<Type>> seen =
+                keys.stream().<Set<Type>>map(_ -> EnumSet.noneOf(Type.class)).toList();
         var sheet = new SheetRows(headerRow(keys), hints, Optional.empty(), Set.of());
         sheet.scan();
         try (Stream<Line> lines = sheet.lines()) {
-            lines.forEach(line -> IntStream.range(0, keys.size()).forEach(i -> observe(line.at(i), possible.get(i), seen.get(i))));
+            lines.forEach(line ->
+                    IntStream.range(0, keys.size()).forEach(i -> observe(line.at(i), possible.get(i), seen.get(i))));
         }
         for (int i = 0; i < keys.size(); i++)
             for (Type type : possible.get(i))
@@ -137,10 +154,15 @@ public final class PlainRows {
         if (text.isEmpty() || possible.isEmpty()) return;
         ImportHints.Decimal mark = hints.decimal();
         ImportHints.Dates order = hints.dates();
-        if (mark == null || (cell.type() != CellType.NUMBER && NumberParser.read(text, mark).isEmpty())) possible.remove(Type.DECIMAL);
+        if (mark == null
+                || (cell.type() != CellType.NUMBER
+                        && NumberParser.read(text, mark).isEmpty())) possible.remove(Type.DECIMAL);
         else if (text.contains(mark == ImportHints.Decimal.COMMA ? "," : ".")) seen.add(Type.DECIMAL);
-        if (order != null && possible.contains(Type.DATE)
-                && DateParser.read(text, order).filter(moment -> moment.at().toLocalTime().equals(LocalTime.MIDNIGHT)).isPresent()) seen.add(Type.DATE);
+        if (order != null
+                && possible.contains(Type.DATE)
+                && DateParser.read(text, order)
+                        .filter(moment -> moment.at().toLocalTime().equals(LocalTime.MIDNIGHT))
+                        .isPresent()) seen.add(Type.DATE);
         else possible.remove(Type.DATE);
     }
 }

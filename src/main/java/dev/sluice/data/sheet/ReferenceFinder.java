@@ -18,10 +18,10 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongFunction;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +65,8 @@ final class ReferenceFinder {
     }
 
     /** What {@link #find} would give if these rows were saved, each with the id that its number leads to. */
-    Map<String, List<Match>> findAsIfSaved(ValueReader data, Set<String> texts, Stream<SheetRows.Row> rows, LongFunction<String> idOfRow) {
+    Map<String, List<Match>> findAsIfSaved(
+            ValueReader data, Set<String> texts, Stream<SheetRows.Row> rows, LongFunction<String> idOfRow) {
         Map<String, List<Match>> exact = findExactly(data, texts);
         Map<String, List<Match>> loose = findLoosely(data, missing(texts, exact));
         Map<String, List<String>> byForm = byForm(texts);

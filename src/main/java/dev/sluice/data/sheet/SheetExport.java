@@ -1,8 +1,4 @@
 package dev.sluice.data.sheet;
-import dev.sluice.value.SchemaName;
-import java.util.Locale;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.data.BulkAccess;
 import dev.sluice.data.Criteria;
@@ -12,21 +8,17 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
+import dev.sluice.value.SchemaName;
 import dev.sluice.value.Type;
-import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.OutputStreamWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
-import org.apache.commons.csv.QuoteMode;
-import org.apache.commons.io.function.Uncheck;
 import tools.jackson.databind.JsonNode;
 
 /** Writes a class's objects as CSV that imports again unchanged, or as a workbook. A file's row also has its name, type and size. */
@@ -52,7 +44,9 @@ public final class SheetExport {
     private SheetExport() {}
 
     /** @param matchBy for a reference, the unique property to name its object by, as for an import */
-    public static void to(OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy) throws IOException {
+    public static void to(
+            OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy)
+            throws IOException {
         ObjectClass definition = objects.dataClass().definition();
         List<Property> properties = Stream.concat(
                         definition.fileFacts().stream(),
@@ -65,7 +59,9 @@ public final class SheetExport {
         });
         if (format == Format.XLSX) {
             var workbook = new XlsxWriter(out, properties);
-            forEachObject.accept(object -> workbook.add(properties.stream().map(property -> object.path(property.name())).toList()));
+            forEachObject.accept(object -> workbook.add(properties.stream()
+                    .map(property -> object.path(property.name()))
+                    .toList()));
             workbook.finish();
             return;
         }

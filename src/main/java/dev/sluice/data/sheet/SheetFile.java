@@ -1,19 +1,20 @@
 package dev.sluice.data.sheet;
-import dev.sluice.value.memory.Spool;
-import java.util.HashMap;
-import dev.sluice.value.Failure;
-import tools.jackson.databind.JsonNode;
-import java.util.Map;
-import java.io.IOException;
-import java.util.Set;
-import dev.sluice.value.Json;
-import java.util.Locale;
-import java.util.regex.Pattern;
+
 import dev.sluice.data.FileContent;
-import java.util.LinkedHashSet;
-import dev.sluice.value.Type;
-import java.util.List;
 import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Type;
+import dev.sluice.value.memory.Spool;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
 
 /** A CSV, TSV or xlsx file that a flow makes of rows. */
 public final class SheetFile {
@@ -32,18 +33,22 @@ public final class SheetFile {
      * @param wanted the keys to write, in order. Without any, all that some row has
      */
     public SheetFile(JsonNode given, List<String> wanted) {
-        boolean isQueried = given.path("columns").isArray() && given.path("rows").isArray();
+        boolean isQueried =
+                given.path("columns").isArray() && given.path("rows").isArray();
         rows = isQueried ? given.get("rows") : given;
-        if (!rows.isArray()) throw Failure.validation("rows must be a list of objects, not %s.".formatted(Json.quoted(given)));
+        if (!rows.isArray())
+            throw Failure.validation("rows must be a list of objects, not %s.".formatted(Json.quoted(given)));
         Set<String> all = new LinkedHashSet<>();
         for (JsonNode column : given.path("columns")) {
-            if (!all.add(Json.spliced(column))) throw Failure.validation("Two columns are called %s.".formatted(Json.quoted(column)));
+            if (!all.add(Json.spliced(column)))
+                throw Failure.validation("Two columns are called %s.".formatted(Json.quoted(column)));
             places.put(Json.spliced(column), places.size());
         }
         for (int i = 0; i < rows.size(); i++) {
             JsonNode row = rows.get(i);
             if (isQueried ? !row.isArray() : !row.isObject())
-                throw Failure.validation("Item %d of rows must be %s, not %s.".formatted(i + 1, isQueried ? "a list" : "an object", Json.quoted(row)));
+                throw Failure.validation("Item %d of rows must be %s, not %s."
+                        .formatted(i + 1, isQueried ? "a list" : "an object", Json.quoted(row)));
             all.addAll(row.propertyNames());
         }
         names = wanted.isEmpty() ? List.copyOf(all) : wanted;
@@ -58,15 +63,25 @@ public final class SheetFile {
         Spool content = FileContent.spool();
         String ending = name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
         if (ending.equals("xlsx")) {
-            var workbook = new XlsxWriter(content, names.stream().map(key -> Property.of(key, hasDates(key) ? Type.DATE : Type.STRING)).toList());
-            for (JsonNode row : rows) workbook.add(names.stream().map(key -> value(row, key)).toList());
+            var workbook = new XlsxWriter(
+                    content,
+                    names.stream()
+                            .map(key -> Property.of(key, hasDates(key) ? Type.DATE : Type.STRING))
+                            .toList());
+            for (JsonNode row : rows)
+                workbook.add(names.stream().map(key -> value(row, key)).toList());
             workbook.finish();
             return new FileContent(name, WORKBOOK, content);
         }
         var csv = new CsvWriter(content, ending.equals("tsv") ? '\t' : ',', withByteOrderMark);
-        if (!names.isEmpty()) csv.add(names.stream().map(CellEscape::addBeforeFormula).toList());
-        List<Property> columns = names.stream().map(key -> Property.of(key, Type.STRING)).toList();
-        for (JsonNode row : rows) csv.add(columns.stream().map(column -> cell(value(row, column.name()), column)).toList());
+        if (!names.isEmpty())
+            csv.add(names.stream().map(CellEscape::addBeforeFormula).toList());
+        List<Property> columns =
+                names.stream().map(key -> Property.of(key, Type.STRING)).toList();
+        for (JsonNode row : rows)
+            csv.add(columns.stream()
+                    .map(column -> cell(value(row, column.name()), column))
+                    .toList());
         csv.finish();
         return new FileContent(name, ending.equals("tsv") ? "text/tab-separated-values" : "text/csv", content);
     }
@@ -77,7 +92,10 @@ public final class SheetFile {
 
     /** Whether the column has nothing else. */
     private boolean hasDates(String key) {
-        return rows.valueStream().map(row -> value(row, key)).allMatch(value -> Json.isAbsent(value) || XlsxWriter.date(value.stringValue("")).isPresent());
+        return rows.valueStream()
+                .map(row -> value(row, key))
+                .allMatch(value -> Json.isAbsent(value)
+                        || XlsxWriter.date(value.stringValue("")).isPresent());
     }
 
     private static String cell(JsonNode value, Property column) {

@@ -1,20 +1,21 @@
 package dev.sluice.data.sheet;
-import java.util.HashMap;
-import dev.sluice.value.Failure;
-import tools.jackson.databind.JsonNode;
+
 import dev.sluice.data.DirectObjects;
-import java.util.Map;
-import java.io.IOException;
-import dev.sluice.value.filter.Filter;
-import dev.sluice.value.Texts;
 import dev.sluice.data.ValueReader;
-import java.util.stream.Gatherers;
-import dev.sluice.value.memory.Memory;
-import java.util.List;
-import dev.sluice.value.ValueType;
-import java.util.ArrayList;
 import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.filter.Filter;
+import dev.sluice.value.memory.Memory;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Gatherers;
+import tools.jackson.databind.JsonNode;
 
 /** A CSV or xlsx file's rows as the values of new objects, for a flow that saves them later. They are read as an import reads them. */
 public final class SheetObjects {
@@ -42,8 +43,9 @@ public final class SheetObjects {
             SheetRows sheet = SheetRows.of(sheets, objects, hints);
             sheet.scan(objects.dataClass());
             if (Math.min(sheet.count() - range.offset(), range.limit()) > most)
-                throw Failure.limit("It has %s, and a data source holds at most %,d objects. Take them in parts, with offset and limit."
-                        .formatted(Texts.count(sheet.count(), "row"), most));
+                throw Failure.limit(
+                        "It has %s, and a data source holds at most %,d objects. Take them in parts, with offset and limit."
+                                .formatted(Texts.count(sheet.count(), "row"), most));
             List<SheetRows.Row> rows = new ArrayList<>();
             sheet.forEach(range, row -> rows.add(new SheetRows.Row(row.number(), Memory.kept(row.values()))));
             references.forEach(column -> resolve(column, rows));
@@ -59,7 +61,14 @@ public final class SheetObjects {
     private void resolve(ReferenceColumn column, List<SheetRows.Row> rows) {
         ReferenceFinder finder = column.finder();
         if (column.canWait())
-            column.withIds(rows, finder.findAsIfSaved(stored, column.textsIn(rows), rows.stream(), row -> idOf(row).toString()), problems);
+            column.withIds(
+                    rows,
+                    finder.findAsIfSaved(
+                            stored,
+                            column.textsIn(rows),
+                            rows.stream(),
+                            row -> idOf(row).toString()),
+                    problems);
         else
             rows.stream()
                     .gather(Gatherers.windowFixed(LOOKED_UP_AT_A_TIME))
@@ -75,8 +84,10 @@ public final class SheetObjects {
             problems.attempt(row.number(), "", () -> {
                 // So that an empty cell means the same where the object goes on to update another.
                 columns.forEach(column -> row.values().putIfAbsent(column.name(), column.initialValue()));
-                JsonNode object = Memory.scoped(() -> objects.creation(row.values(), ValueType.Spelling.EXACT).object());
-                for (Property column : columns) if (column.unique()) requireFirst(column, object.path(column.name()), row.number(), rowsByKey);
+                JsonNode object = Memory.scoped(() ->
+                        objects.creation(row.values(), ValueType.Spelling.EXACT).object());
+                for (Property column : columns)
+                    if (column.unique()) requireFirst(column, object.path(column.name()), row.number(), rowsByKey);
                 all.add(new NewObject(idOf(row.number()), row.values()));
             });
         }

@@ -1,7 +1,4 @@
 package dev.sluice.data.sheet;
-import java.time.ZoneId;
-import java.util.Set;
-import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,8 +13,11 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -39,7 +39,8 @@ final class SheetRows {
     SheetRows(HeaderRow header, ImportHints hints, Optional<ZoneId> zone, Set<String> untyped) {
         this.header = header;
         this.hints = hints;
-        cells = new CellParser(hints, hints.zone().or(() -> zone), header.sheet().usesDecimalPoint(), untyped);
+        cells = new CellParser(
+                hints, hints.zone().or(() -> zone), header.sheet().usesDecimalPoint(), untyped);
         ignored = new boolean[header.columns().size()];
         for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
         last = header.line();
@@ -85,7 +86,8 @@ final class SheetRows {
             lines.skip(range.offset())
                     .limit(range.limit())
                     .takeWhile(_ -> !problems.isFull())
-                    .forEach(line -> read(line, problems).ifPresent(row -> problems.attempt(row.number(), "", () -> reader.accept(row))));
+                    .forEach(line -> read(line, problems)
+                            .ifPresent(row -> problems.attempt(row.number(), "", () -> reader.accept(row))));
         }
         problems.throwIfAny();
     }

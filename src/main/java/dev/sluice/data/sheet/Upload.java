@@ -1,17 +1,12 @@
 package dev.sluice.data.sheet;
-import org.dhatim.fastexcel.reader.ReadableWorkbook;
-import org.dhatim.fastexcel.reader.ReadingOptions;
-import dev.sluice.value.memory.Bytes;
-import dev.sluice.value.memory.Memory;
-import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
-import org.jspecify.annotations.Nullable;
 
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.Shapes;
 import java.io.IOException;
-import org.apache.commons.compress.archivers.zip.ZipFile;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -20,9 +15,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.compress.archivers.zip.ZipFile;
+import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
+import org.dhatim.fastexcel.reader.ReadableWorkbook;
+import org.dhatim.fastexcel.reader.ReadingOptions;
+import org.jspecify.annotations.Nullable;
 
 /** A file whose rows are to be read. It is kept on disk, as it is read more than once. */
 public final class Upload implements AutoCloseable {
@@ -36,7 +36,9 @@ public final class Upload implements AutoCloseable {
 
     public Upload(InputStream sent) throws IOException {
         file = Memory.account().mayUseDisk() ? Files.createTempFile(PREFIX, null) : null;
-        content = file == null ? Bytes.of(Spool.of(sent, MAX_MB << 20, Upload::tooLarge).load()) : written(sent, file);
+        content = file == null
+                ? Bytes.of(Spool.of(sent, MAX_MB << 20, Upload::tooLarge).load())
+                : written(sent, file);
     }
 
     private static Bytes written(InputStream content, Path file) throws IOException {
@@ -91,11 +93,16 @@ public final class Upload implements AutoCloseable {
 
     ZipFile zip() throws IOException {
         ZipFile.Builder zip = ZipFile.builder();
-        return (file == null ? zip.setSeekableByteChannel(new SeekableInMemoryByteChannel(content.load())) : zip.setPath(file)).get();
+        return (file == null
+                        ? zip.setSeekableByteChannel(new SeekableInMemoryByteChannel(content.load()))
+                        : zip.setPath(file))
+                .get();
     }
 
     ReadableWorkbook workbook(ReadingOptions options) throws IOException {
-        return file == null ? new ReadableWorkbook(content.open(), options) : new ReadableWorkbook(file.toFile(), options);
+        return file == null
+                ? new ReadableWorkbook(content.open(), options)
+                : new ReadableWorkbook(file.toFile(), options);
     }
 
     @Override

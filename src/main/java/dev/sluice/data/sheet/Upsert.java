@@ -87,7 +87,9 @@ final class Upsert {
     }
 
     static Failure repeated(Property key, JsonNode value, long earlierRow) {
-        return wrongKey(key, "Row %d has the %s %s too. Keep one of the two.".formatted(earlierRow, key.name(), Json.quoted(value)));
+        return wrongKey(
+                key,
+                "Row %d has the %s %s too. Keep one of the two.".formatted(earlierRow, key.name(), Json.quoted(value)));
     }
 
     private static Failure wrongKey(Property key, String message) {

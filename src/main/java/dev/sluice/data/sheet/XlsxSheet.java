@@ -1,6 +1,4 @@
 package dev.sluice.data.sheet;
-import dev.sluice.data.text.XlsxEscape;
-import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
@@ -9,6 +7,7 @@ import dev.sluice.data.sheet.Sheet.Line;
 import dev.sluice.data.text.Cell;
 import dev.sluice.data.text.Cell.CellType;
 import dev.sluice.data.text.CellFormat;
+import dev.sluice.data.text.XlsxEscape;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -18,15 +17,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
-
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.dhatim.fastexcel.reader.ExcelReaderException;

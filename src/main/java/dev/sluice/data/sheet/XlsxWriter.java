@@ -1,24 +1,24 @@
 package dev.sluice.data.sheet;
-import java.io.IOException;
-import dev.sluice.value.Failure;
-import tools.jackson.databind.JsonNode;
-import java.io.OutputStream;
+
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.text.XlsxEscape;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import java.time.LocalDate;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.Uncheck;
-import dev.sluice.value.Type;
-import java.util.List;
-import dev.sluice.data.classes.Property;
-import java.util.Optional;
-import java.math.BigDecimal;
-
+import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.dhatim.fastexcel.RichText;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
-import org.apache.commons.io.output.CloseShieldOutputStream;
+import tools.jackson.databind.JsonNode;
 
 /** Writes a workbook of one sheet, a few rows at a time. Text is never a formula or a number there. */
 final class XlsxWriter {
@@ -45,7 +45,8 @@ final class XlsxWriter {
 
     /** @param columns text in one whose type is date is written as a date, if it is one */
     XlsxWriter(OutputStream out, List<Property> columns) {
-        if (columns.size() > MAX_COLUMNS) throw Failure.limit("A workbook can have at most %s.".formatted(Texts.count(MAX_COLUMNS, "column")));
+        if (columns.size() > MAX_COLUMNS)
+            throw Failure.limit("A workbook can have at most %s.".formatted(Texts.count(MAX_COLUMNS, "column")));
         this.columns = columns;
         widths = new int[columns.size()];
         workbook = new Workbook(CloseShieldOutputStream.wrap(out), "Sluice", null);
@@ -86,7 +87,9 @@ final class XlsxWriter {
 
     static Optional<LocalDate> date(String text) {
         return DATE.matcher(text).matches()
-                ? DateParser.read(text, ImportHints.Dates.DMY).map(moment -> moment.at().toLocalDate()).filter(date -> !date.isBefore(FIRST_DATE))
+                ? DateParser.read(text, ImportHints.Dates.DMY)
+                        .map(moment -> moment.at().toLocalDate())
+                        .filter(date -> !date.isBefore(FIRST_DATE))
                 : Optional.empty();
     }
 
@@ -94,10 +97,17 @@ final class XlsxWriter {
     private void putText(int column, String text) {
         if (text.length() > MAX_CHARACTERS)
             throw Failure.limit("Row %d, column %s has more than the %s that a workbook's cell can have. Use CSV."
-                    .formatted(row + 1, Json.quoted(columns.get(column).name()), Texts.count(MAX_CHARACTERS, "character")));
+                    .formatted(
+                            row + 1,
+                            Json.quoted(columns.get(column).name()),
+                            Texts.count(MAX_CHARACTERS, "character")));
         // Only rich text is marked to keep the spaces at its ends.
         if (text.equals(text.strip())) sheet.inlineString(row, column, XlsxEscape.add(text));
-        else sheet.inlineString(row, column, RichText.builder().run(XlsxEscape.add(text)).end().build());
+        else
+            sheet.inlineString(
+                    row,
+                    column,
+                    RichText.builder().run(XlsxEscape.add(text)).end().build());
         widths[column] = Math.max(widths[column], text.length());
         unwritten += text.length() / 100;
     }

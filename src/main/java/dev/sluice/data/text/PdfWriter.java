@@ -1,22 +1,6 @@
 package dev.sluice.data.text;
-import dev.sluice.value.memory.Spool;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.Collectors;
-import dev.sluice.value.Texts;
-import java.nio.file.Files;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.value.Failure;
-import java.util.Map;
-import java.util.Set;
-import dev.sluice.value.Json;
-import java.util.regex.Pattern;
-import dev.sluice.data.FileContent;
-import java.util.LinkedHashSet;
-import dev.sluice.value.memory.Memory;
+
 import static java.util.Objects.requireNonNull;
-import java.nio.file.Path;
 
 import com.openhtmltopdf.bidi.support.ICUBidiReorderer;
 import com.openhtmltopdf.bidi.support.ICUBidiSplitter;
@@ -24,12 +8,33 @@ import com.openhtmltopdf.outputdevice.helper.BaseRendererBuilder.FontStyle;
 import com.openhtmltopdf.outputdevice.helper.ExternalResourceControlPriority;
 import com.openhtmltopdf.pdfboxout.PdfRendererBuilder;
 import com.openhtmltopdf.util.XRLog;
+import dev.sluice.data.FileContent;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Spool;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.fontbox.ttf.CmapLookup;
 import org.apache.fontbox.ttf.TTFParser;
 import org.apache.fontbox.ttf.TrueTypeFont;
 import org.apache.pdfbox.io.RandomAccessReadBuffer;
 import org.jsoup.helper.W3CDom;
 import org.jsoup.nodes.Document;
+import org.jsoup.nodes.DataNode;
+import org.jsoup.nodes.Element;
+import java.text.Bidi;
+import org.jsoup.nodes.TextNode;
+import org.jspecify.annotations.Nullable;
 
 /** Sets Markdown as a PDF of A4 pages. */
 public final class PdfWriter {
@@ -43,7 +48,8 @@ public final class PdfWriter {
     private static final int PER_CHARACTER = 40;
 
     private static final String FONTS = "/net/sf/jasperreports/fonts/dejavu/DejaVuSans%s.ttf";
-    private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\uFE00-\\uFE0F&&[^\\n\\t\\u200C-\\u200F]]");
+    private static final Pattern INVISIBLE =
+            Pattern.compile("[\\p{Cc}\\p{Cf}\\uFE00-\\uFE0F&&[^\\n\\t\\u200C-\\u200F]]");
     private static final String STYLE = """
             @page { size: A4; margin: 20mm; @bottom-center { content: counter(page) " / " counter(pages); font: 8pt Text; color: #666 } }
             body { margin: 0; font: 10pt/1.45 Text, Regular, Extra; word-wrap: break-word }
@@ -68,13 +74,15 @@ public final class PdfWriter {
     public static FileContent write(String name, Markdown markdown, @Nullable Path extraFont) throws IOException {
         if (markdown.length() > MAX_CHARACTERS)
             throw Failure.limit("A PDF can be made of at most %s.".formatted(Texts.count(MAX_CHARACTERS, "character")));
-        Memory.take(FOR_FONTS + PER_CHARACTER * markdown.length() + (extraFont == null ? 0 : 2 * Files.size(extraFont)));
+        Memory.take(
+                FOR_FONTS + PER_CHARACTER * markdown.length() + (extraFont == null ? 0 : 2 * Files.size(extraFont)));
         Document page = page(markdown);
         requireLetters(page.text(), extraFont);
         var builder = new PdfRendererBuilder();
         Map.of("", 400, "-Bold", 700).forEach((weight, number) -> {
             builder.useFont(() -> font(weight), "Text", number, FontStyle.NORMAL, true);
-            builder.useFont(() -> font(weight.isEmpty() ? "-Oblique" : "-BoldOblique"), "Text", number, FontStyle.ITALIC, true);
+            builder.useFont(
+                    () -> font(weight.isEmpty() ? "-Oblique" : "-BoldOblique"), "Text", number, FontStyle.ITALIC, true);
         });
         builder.useFont(() -> font(""), "Regular").useFont(() -> font("Mono"), "Code");
         if (extraFont != null) builder.useFont(extraFont.toFile(), "Extra");
@@ -82,7 +90,8 @@ public final class PdfWriter {
         builder.useUnicodeBidiSplitter(new ICUBidiSplitter.ICUBidiSplitterFactory())
                 .useUnicodeBidiReorderer(new ICUBidiReorderer())
                 .useReplacementText("\uFFFD")
-                .useExternalResourceAccessControl((_, _) -> false, ExternalResourceControlPriority.RUN_BEFORE_RESOLVING_URI)
+                .useExternalResourceAccessControl(
+                        (_, _) -> false, ExternalResourceControlPriority.RUN_BEFORE_RESOLVING_URI)
                 .withProducer("Sluice")
                 .withW3cDocument(new W3CDom().fromJsoup(page), null)
                 .toStream(content)
@@ -99,18 +108,25 @@ public final class PdfWriter {
         }
         int elements = page.getAllElements().size();
         if (elements > MAX_ELEMENTS)
-            throw Failure.limit("A PDF can have at most %,d lines, cells and other parts. A workbook takes a longer table.".formatted(MAX_ELEMENTS));
+            throw Failure.limit(
+                    "A PDF can have at most %,d lines, cells and other parts. A workbook takes a longer table."
+                            .formatted(MAX_ELEMENTS));
         page.traverse((node, depth) -> {
             if (depth > MAX_DEPTH) throw tooDeep();
-            if (node instanceof org.jsoup.nodes.TextNode words) words.text(INVISIBLE.matcher(words.getWholeText()).replaceAll(""));
+            if (node instanceof TextNode words)
+                words.text(INVISIBLE.matcher(words.getWholeText()).replaceAll(""));
         });
         Memory.take((long) PER_ELEMENT * elements);
         page.select("table").stream().filter(PdfWriter::isWide).forEach(table -> table.addClass("wide"));
         page.select("p, li, td, th, h1, h2, h3, h4, h5, h6").stream()
-                .filter(block -> !new java.text.Bidi(block.ownText(), java.text.Bidi.DIRECTION_DEFAULT_LEFT_TO_RIGHT).baseIsLeftToRight())
+                .filter(block -> !new Bidi(block.ownText(), Bidi.DIRECTION_DEFAULT_LEFT_TO_RIGHT)
+                        .baseIsLeftToRight())
                 .forEach(block -> block.attr("style", "direction: rtl; text-align: right"));
-        page.title(page.select("h1").stream().findFirst().map(org.jsoup.nodes.Element::text).orElse(""));
-        page.head().appendElement("style").appendChild(new org.jsoup.nodes.DataNode(STYLE));
+        page.title(page.select("h1").stream()
+                .findFirst()
+                .map(Element::text)
+                .orElse(""));
+        page.head().appendElement("style").appendChild(new DataNode(STYLE));
         return page;
     }
 
@@ -119,25 +135,32 @@ public final class PdfWriter {
     }
 
     /** Whether its columns' longest words are too many for the page. It would then run off the edge, unless words may be broken. */
-    private static boolean isWide(org.jsoup.nodes.Element table) {
+    private static boolean isWide(Element table) {
         Map<Integer, Integer> longest = new HashMap<>();
-        for (org.jsoup.nodes.Element cell : table.select("th, td"))
-            for (String word : cell.text().split(" ", -1)) longest.merge(cell.elementSiblingIndex(), word.length() + 2, Math::max);
+        for (Element cell : table.select("th, td"))
+            for (String word : cell.text().split(" ", -1))
+                longest.merge(cell.elementSiblingIndex(), word.length() + 2, Math::max);
         return longest.values().stream().mapToInt(Integer::intValue).sum() > 60;
     }
 
     /** A symbol that no font has shows as a mark. A letter would make the document wrong. */
     private static void requireLetters(String text, @Nullable Path extraFont) throws IOException {
-        Set<Integer> missing = text.codePoints().filter(letter -> letter > 0xFF && Character.isLetterOrDigit(letter)).boxed().collect(Collectors.toCollection(LinkedHashSet::new));
+        Set<Integer> missing = text.codePoints()
+                .filter(letter -> letter > 0xFF && Character.isLetterOrDigit(letter))
+                .boxed()
+                .collect(Collectors.toCollection(LinkedHashSet::new));
         if (!missing.isEmpty()) removeThoseIn(font(""), missing);
         if (!missing.isEmpty() && extraFont != null) removeThoseIn(Files.newInputStream(extraFont), missing);
         if (!missing.isEmpty())
-            throw Failure.validation("No font here has the letter %s. The operator can name a TrueType font that has it in SLUICE_PDF_FONT."
-                    .formatted(Json.quoted(Character.toString(missing.iterator().next()))));
+            throw Failure.validation(
+                    "No font here has the letter %s. The operator can name a TrueType font that has it in SLUICE_PDF_FONT."
+                            .formatted(Json.quoted(
+                                    Character.toString(missing.iterator().next()))));
     }
 
     private static void removeThoseIn(InputStream file, Set<Integer> letters) throws IOException {
-        try (file; TrueTypeFont font = new TTFParser().parse(new RandomAccessReadBuffer(file))) {
+        try (file;
+                TrueTypeFont font = new TTFParser().parse(new RandomAccessReadBuffer(file))) {
             CmapLookup glyphs = font.getUnicodeCmapLookup();
             letters.removeIf(letter -> glyphs.getGlyphId(letter) != 0);
         }

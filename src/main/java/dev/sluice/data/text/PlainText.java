@@ -34,7 +34,8 @@ public final class PlainText {
         FileContent loaded = file.loaded();
         List<String> pages = pages(loaded, mostCharacters);
         if (Pdf.is(file.mimeType(), loaded.bytes()) && pages.stream().allMatch(String::isBlank))
-            throw Failure.validation("This PDF has no text in it, and may be a scan. An agent whose model takes PDFs can read one.");
+            throw Failure.validation(
+                    "This PDF has no text in it, and may be a scan. An agent whose model takes PDFs can read one.");
         if (pages.size() == 1) return pages.getFirst();
         Memory.take(2 * pages.stream().mapToLong(Sizes::characters).sum());
         return pages.stream().map(String::strip).collect(joining("\n\n"));

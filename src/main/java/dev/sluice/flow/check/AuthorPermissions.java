@@ -1,8 +1,6 @@
 package dev.sluice.flow.check;
-import dev.sluice.flow.setting.SigningSecrets;
-import dev.sluice.access.ConnectionRef;
-import dev.sluice.flow.setting.AccountRef;
 
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
@@ -12,12 +10,14 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ReadsPastConversations;
 import dev.sluice.flow.setting.RunsSql;
 import dev.sluice.flow.setting.SecretFinder;
+import dev.sluice.flow.setting.SigningSecrets;
 import dev.sluice.flow.setting.SkillName.UsesSkills;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.UsesMcp;
@@ -71,12 +71,14 @@ final class AuthorPermissions {
                 .filter(tool -> tool.edit() && !author.isAdmin())
                 .forEach(tool -> checkSkills(tool, flow));
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
-        Shapes.all(Record.class, flow).forEach(part -> SigningSecrets.of(part).forEach(name -> checkSecret(part, name)));
+        Shapes.all(Record.class, flow)
+                .forEach(part -> SigningSecrets.of(part).forEach(name -> checkSecret(part, name)));
         Shapes.all(UsesMcp.class, flow).forEach(this::checkMcp);
         Shapes.all(ConnectionRef.class, flow).forEach(this::checkConnection);
         Shapes.all(AccountRef.class, flow)
                 .filter(account -> !UsableResources.mayPin(author, account.name()))
-                .forEach(account -> refuse(account, "Only its owner or an admin may pin the account of %s.".formatted(account.name())));
+                .forEach(account -> refuse(
+                        account, "Only its owner or an admin may pin the account of %s.".formatted(account.name())));
         var own = new CatalogSnapshot.FlowVersion(new UUID(0, 0), 0, flow);
         flow.actions()
                 .forEach(action -> action.triggers()

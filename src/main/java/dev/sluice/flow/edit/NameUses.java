@@ -1,9 +1,9 @@
 package dev.sluice.flow.edit;
-import dev.sluice.script.Expression;
 
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.script.Code;
+import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -47,14 +47,17 @@ final class NameUses {
                     case LocalName name -> Stream.of(name.name());
                     case Binding<?> binding -> inBindings(binding.template());
                     case Typed declared -> inBindings(Json.of(declared.defaultValue()));
-                    case Script script -> parsed(script).stream().flatMap(code -> code.uses().stream().map(Code.Use::name));
+                    case Script script ->
+                        parsed(script).stream()
+                                .flatMap(code -> code.uses().stream().map(Code.Use::name));
                     default -> Stream.<String>empty();
                 })
                 .collect(Collectors.toSet());
     }
 
     private static Stream<String> inBindings(JsonNode value) {
-        return Template.expressionsIn(value).flatMap(expression -> expression.paths(_ -> true).stream().map(Expression.Path::name));
+        return Template.expressionsIn(value)
+                .flatMap(expression -> expression.paths(_ -> true).stream().map(Expression.Path::name));
     }
 
     /** A draft may have code that is half written. That already has its problem, and is left as it is. */

@@ -1,7 +1,4 @@
 package dev.sluice.flow.provenance;
-import dev.sluice.value.Named;
-import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.value.Json;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +8,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.MayCallActions;
@@ -27,6 +25,8 @@ import dev.sluice.script.Code;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.PluginFaults;
 import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Binding;
@@ -105,7 +105,9 @@ final class ActionFlows implements DataFlow {
     }
 
     boolean declares(String name) {
-        return writes.containsKey(name) || dataSources.containsKey(name) || Named.find(context.action().params(), name).isPresent();
+        return writes.containsKey(name)
+                || dataSources.containsKey(name)
+                || Named.find(context.action().params(), name).isPresent();
     }
 
     List<DataSource> dataSources(String name) {
@@ -240,11 +242,14 @@ final class ActionFlows implements DataFlow {
     @Override
     public void fills(String name, List<DataSourceRef> from) {
         List<Expression> used = Stream.concat(
-                        expressionsIn(nodeParts.stream()).stream(), from.stream().map(source -> Expression.Path.of(source.name())))
+                        expressionsIn(nodeParts.stream()).stream(),
+                        from.stream().map(source -> Expression.Path.of(source.name())))
                 .toList();
         add(name, new Write.Result(List.of(new Origin.Answer(PrivateData.isIn(nodeParts.stream(), context))), used));
         // As text, so that any property counts as made from the whole of each.
-        JsonNode template = Json.of(used.stream().map(expression -> " {{ %s\n}}".formatted(expression.source())).toList());
+        JsonNode template = Json.of(used.stream()
+                .map(expression -> " {{ %s\n}}".formatted(expression.source()))
+                .toList());
         classesOf(name).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, template)));
     }
 }

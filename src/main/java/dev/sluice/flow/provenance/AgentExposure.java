@@ -25,7 +25,8 @@ public record AgentExposure(List<String> privateData, List<String> outsideText, 
         Map<String, Label> labels = new LinkedHashMap<>();
         List<String> waysOut = new ArrayList<>();
         for (Expression binding : bindingsOf(agent))
-            binding.paths(context::hasName).forEach(path -> labels.merge(path.name(), ExpectedLabels.of(context, binding), Label::and));
+            binding.paths(context::hasName)
+                    .forEach(path -> labels.merge(path.name(), ExpectedLabels.of(context, binding), Label::and));
         // A class of the builder's own is class data. A chat's messages count by what is in them.
         Shapes.all(KeepsTraces.class, agent)
                 .filter(history -> history.trace(context).isEmpty())

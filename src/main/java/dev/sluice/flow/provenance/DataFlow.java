@@ -1,13 +1,13 @@
 package dev.sluice.flow.provenance;
-import dev.sluice.flow.setting.DataSourceRef;
-import java.util.List;
 
+import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.LocalRef;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.value.PluginApi;
 import dev.sluice.value.shape.Binding;
+import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
 

@@ -1,6 +1,6 @@
 package dev.sluice.flow.provenance;
-import dev.sluice.access.ConnectionRef;
 
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
 import dev.sluice.flow.CallGraph;
 import dev.sluice.flow.FlowContext;

@@ -1,9 +1,10 @@
 package dev.sluice.flow.setting;
-import dev.sluice.flow.check.Check;
+
 import dev.sluice.connect.Accounts;
-import dev.sluice.value.shape.Inline;
+import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Inline;
 
 /** Whose account is used at an MCP server or a connection that people sign in to. */
 @Inline
@@ -13,6 +14,7 @@ public record AccountRef(@Default(Accounts.CALLER) String name) implements Check
 
     @Override
     public void check(Check check) {
-        if (!name.matches("caller|team|@.+")) check.problem(this, "This is caller, team, or a user's name with @ in front.");
+        if (!name.matches("caller|team|@.+"))
+            check.problem(this, "This is caller, team, or a user's name with @ in front.");
     }
 }

@@ -1,26 +1,28 @@
 package dev.sluice.flow.setting;
-import dev.sluice.flow.Flow;
+
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.sluice.value.Failure;
-import java.util.Set;
-import dev.sluice.value.Typed;
-import dev.sluice.script.Expression;
-import dev.sluice.value.shape.Binding;
-import dev.sluice.script.Template;
-import dev.sluice.value.Json;
-import dev.sluice.script.Code;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.flow.Flow;
+import dev.sluice.script.Code;
+import dev.sluice.script.Expression;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Typed;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Shapes;
-import tools.jackson.databind.JsonNode;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Finds the secrets that bindings and code sign with. */
 public final class SigningSecrets {
     /** By identity, as a loop may sign thousands of times. */
     private static final LoadingCache<Flow, Set<String>> OF_FLOWS = Caffeine.newBuilder()
             .weakKeys()
-            .build(flow -> Shapes.all(Record.class, flow).flatMap(SigningSecrets::of).collect(Collectors.toSet()));
+            .build(flow ->
+                    Shapes.all(Record.class, flow).flatMap(SigningSecrets::of).collect(Collectors.toSet()));
 
     private SigningSecrets() {}
 
@@ -37,12 +39,14 @@ public final class SigningSecrets {
 
     private static Stream<Code> inBindings(JsonNode template) {
         return Template.expressionsIn(template)
-                .flatMap(expression -> expression instanceof Expression.JavaScript script ? Stream.of(script.code()) : Stream.empty());
+                .flatMap(expression ->
+                        expression instanceof Expression.JavaScript script ? Stream.of(script.code()) : Stream.empty());
     }
 
     /** Publishing has checked that the flow's author may use the secrets that it names, and no others. */
     public static void requireNamedIn(Flow flow, String secret) {
         if (!OF_FLOWS.get(flow).contains(secret))
-            throw Failure.permission("Only a secret that this flow names in $hmac can sign, and %s is not.".formatted(Json.quoted(secret)));
+            throw Failure.permission("Only a secret that this flow names in $hmac can sign, and %s is not."
+                    .formatted(Json.quoted(secret)));
     }
 }

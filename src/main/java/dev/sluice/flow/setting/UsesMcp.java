@@ -1,10 +1,5 @@
 package dev.sluice.flow.setting;
 
-import dev.sluice.connect.McpTarget;
-import dev.sluice.flow.check.Check;
-import dev.sluice.flow.check.Checked;
-import dev.sluice.value.shape.Default;
-import dev.sluice.value.shape.Inline;
 import java.util.List;
 
 /** A part of a flow that uses MCP servers. */
@@ -14,5 +9,4 @@ public interface UsesMcp {
     List<String> connected();
 
     AccountRef account();
-
 }

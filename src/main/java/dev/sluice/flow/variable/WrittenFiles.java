@@ -12,7 +12,9 @@ public final class WrittenFiles {
     private WrittenFiles() {}
 
     public static FileContent escaped(FileContent file, RunFormat format) {
-        return format == RunFormat.V1 ? file : new FileContent(file.name(), file.mimeType(), Formulas.escape(file.name(), file.bytes()));
+        return format == RunFormat.V1
+                ? file
+                : new FileContent(file.name(), file.mimeType(), Formulas.escape(file.name(), file.bytes()));
     }
 
     /** Its formulas were not escaped under its earlier name. */

@@ -1,11 +1,10 @@
 package dev.sluice.run.interpreter;
-import dev.sluice.flow.Scope;
-import java.util.function.Function;
 
 import dev.sluice.data.DataReader;
 import dev.sluice.data.FileContent;
 import dev.sluice.effect.ModelEffect;
 import dev.sluice.flow.CallContext;
+import dev.sluice.flow.Scope;
 import dev.sluice.flow.effect.Effect;
 import dev.sluice.model.TextListener;
 import dev.sluice.script.Code;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
 /** What a call is given. All of it goes through the step's executor. */

@@ -1,12 +1,10 @@
 package dev.sluice.run.interpreter;
-import static java.util.Objects.requireNonNull;
-import dev.sluice.flow.setting.SigningSecrets;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.sluice.access.Secrets;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Guest;
+import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.classes.DataClass;
@@ -22,6 +20,7 @@ import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.RunPolicy;
+import dev.sluice.flow.setting.SigningSecrets;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.RunSaves;
@@ -41,6 +40,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -195,13 +195,15 @@ public abstract class RunContext {
     }
 
     final Scripts scripts(FramePosition position, EffectExecutor executor) {
-        Scripts journaled = scripts().forStep((job, code) -> executor.evaluate(RequestDescriptions.code(job), code), secret -> {
-            SigningSecrets.requireNamedIn(position.context().flow(), secret);
-            // A replay has no secrets. Where it signs something new, any key will do that is also hex and Base64.
-            var key = new AtomicReference<>(new byte[] {'0', '0', '0', '0'});
-            executor.ifLive(live -> key.set(live.service(Secrets.class).signingKey(secret)));
-            return requireNonNull(key.get());
-        });
+        Scripts journaled = scripts()
+                .forStep((job, code) -> executor.evaluate(RequestDescriptions.code(job), code), secret -> {
+                    SigningSecrets.requireNamedIn(position.context().flow(), secret);
+                    // A replay has no secrets. Where it signs something new, any key will do that is also hex and
+                    // Base64.
+                    var key = new AtomicReference<>(new byte[] {'0', '0', '0', '0'});
+                    executor.ifLive(live -> key.set(live.service(Secrets.class).signingKey(secret)));
+                    return requireNonNull(key.get());
+                });
         return origin().format() == RunFormat.V1 ? journaled.inexact() : journaled;
     }
 

@@ -180,7 +180,8 @@ final class StepScope implements Scope {
 
     @Override
     public <T> T resolve(Binding<T> binding, Values values) {
-        return binding.accept(naming(binding, () -> run.scripts(position, executor).resolve(binding.template(), values)));
+        return binding.accept(
+                naming(binding, () -> run.scripts(position, executor).resolve(binding.template(), values)));
     }
 
     @Override

@@ -1,5 +1,4 @@
 package dev.sluice.ui.data;
-import java.util.function.BiFunction;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
@@ -18,6 +17,7 @@ import dev.sluice.value.Named;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** Downloads the rows that the grid has, in its order. It also asks how to name a reference, unless the label that the grid shows is its only key. */
@@ -27,7 +27,8 @@ final class ExportButton {
     static Component of(DirectObjects objects, Supplier<Criteria> criteria) {
         List<Property> undecided = objects.properties(objects.dataClass(), Grant.Operation.READ).stream()
                 .filter(property -> objects.readableTarget(property)
-                        .filter(target -> needsChoice(ReadableClasses.narrowed(objects, target).definition()))
+                        .filter(target -> needsChoice(
+                                ReadableClasses.narrowed(objects, target).definition()))
                         .isPresent())
                 .toList();
         Component export = button("Export", "download", () -> ask(objects, criteria, undecided));
@@ -59,7 +60,9 @@ final class ExportButton {
                             key -> matchBy.put(reference.name(), key)));
         }
         BiFunction<String, SheetExport.Format, Anchor> link = (label, format) -> Components.download(
-                label, objects.dataClass().name() + "." + format, out -> SheetExport.to(out, format, objects, criteria.get(), matchBy));
+                label,
+                objects.dataClass().name() + "." + format,
+                out -> SheetExport.to(out, format, objects, criteria.get(), matchBy));
         Anchor csv = link.apply("CSV", SheetExport.Format.CSV);
         csv.addClassName("primary");
         modal.closable().getFooter().add(link.apply("Excel", SheetExport.Format.XLSX), csv);

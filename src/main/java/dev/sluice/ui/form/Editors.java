@@ -1,12 +1,13 @@
 package dev.sluice.ui.form;
-import dev.sluice.connect.SecretText;
-import dev.sluice.access.ConnectionRef;
 
 import com.vaadin.flow.component.Component;
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.access.SecretRef;
+import dev.sluice.connect.SecretText;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.provenance.TargetPattern;
+import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.ActionRef.CallsAction;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.HttpFields;
@@ -20,7 +21,6 @@ import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.setting.Script;
 import dev.sluice.flow.setting.SelectedProperties;
 import dev.sluice.flow.setting.SkillName;
-import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.trigger.Cron;

@@ -1,5 +1,4 @@
 package dev.sluice.ui.form;
-import dev.sluice.connect.Accounts;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
@@ -9,8 +8,8 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.McpFunction;
-import dev.sluice.connect.McpTarget;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;

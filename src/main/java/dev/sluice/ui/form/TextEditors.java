@@ -1,13 +1,13 @@
 package dev.sluice.ui.form;
-import com.vaadin.flow.component.textfield.PasswordField;
-import dev.sluice.ui.kit.Components;
 
 import com.vaadin.flow.component.AbstractField;
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.textfield.PasswordField;
 import com.vaadin.flow.component.textfield.TextArea;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.component.textfield.TextFieldBase;
 import com.vaadin.flow.data.value.ValueChangeMode;
+import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import dev.sluice.value.shape.EditedAs;

@@ -1,8 +1,4 @@
 package dev.sluice.ui.settings;
-import dev.sluice.connect.OAuthService;
-import dev.sluice.connect.PendingSignIn;
-import com.vaadin.flow.component.html.Anchor;
-import dev.sluice.connect.Connections;
 
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
@@ -10,21 +6,22 @@ import static dev.sluice.ui.kit.Components.primary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.html.Anchor;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
-import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.router.RouteAlias;
 import com.vaadin.flow.router.RouteParameters;
-import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
 import dev.sluice.connect.Accounts;
-import dev.sluice.connect.McpServer;
+import dev.sluice.connect.Connections;
 import dev.sluice.connect.McpServers;
+import dev.sluice.connect.OAuthService;
+import dev.sluice.connect.PendingSignIn;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -43,7 +40,9 @@ public class ConnectAccountView extends Div implements BeforeEnterObserver {
     private final Connections connections;
     private final Accounts accounts;
 
-    public ConnectAccountView(CurrentUser currentUser, McpServers mcpServers, Connections connections, Accounts accounts) { this.connections = connections;
+    public ConnectAccountView(
+            CurrentUser currentUser, McpServers mcpServers, Connections connections, Accounts accounts) {
+        this.connections = connections;
         this.currentUser = currentUser;
         this.mcpServers = mcpServers;
         this.accounts = accounts;
@@ -61,7 +60,8 @@ public class ConnectAccountView extends Div implements BeforeEnterObserver {
         RouteParameters named = event.getRouteParameters();
         OAuthService service = named.get("server")
                 .map(name -> mcpServers.oauth(mcpServers.get(UriUtils.decode(name, UTF_8))))
-                .orElseGet(() -> connections.oauth(UriUtils.decode(named.get("connection").orElseThrow(), UTF_8)));
+                .orElseGet(() -> connections.oauth(
+                        UriUtils.decode(named.get("connection").orElseThrow(), UTF_8)));
         boolean forTeam = Components.queryParameter(event, "for").equals("team");
         Div progress = div("stack");
         removeAll();

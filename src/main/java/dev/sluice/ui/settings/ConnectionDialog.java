@@ -1,34 +1,36 @@
 package dev.sluice.ui.settings;
-import static java.util.Objects.requireNonNull;
-import dev.sluice.value.shape.Kinds;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.shape.Help;
-import com.vaadin.flow.spring.annotation.SpringComponent;
-import dev.sluice.ui.kit.CurrentUser;
-import java.util.List;
-import dev.sluice.value.Failure;
-import dev.sluice.ui.kit.ScreenServices;
-import dev.sluice.connect.Connection;
-import dev.sluice.ui.kit.Components;
-import dev.sluice.value.shape.Name;
+
 import static dev.sluice.ui.kit.Components.caption;
-import dev.sluice.value.Named;
-import dev.sluice.ui.kit.BackgroundTask;
-import dev.sluice.ui.form.RecordForm;
-import java.util.Optional;
-import dev.sluice.connect.SignInMethod;
 import static dev.sluice.ui.kit.Components.div;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.connect.Connections;
-import dev.sluice.ui.kit.Modal;
-import dev.sluice.value.Json;
-import dev.sluice.access.User;
+import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.access.User;
+import dev.sluice.connect.Connection;
+import dev.sluice.connect.Connections;
+import dev.sluice.connect.SignInMethod;
+import dev.sluice.ui.form.RecordForm;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kinds;
+import dev.sluice.value.shape.Name;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Adds a connection to an API, changes it, or tries it. */
 @SpringComponent
-record ConnectionDialog(CurrentUser currentUser, Connections connections, RecordForm.Factory forms) implements ScreenServices {
+record ConnectionDialog(CurrentUser currentUser, Connections connections, RecordForm.Factory forms)
+        implements ScreenServices {
     private static final String METHOD = "signIn";
     private static final List<String> COMMON = List.of("hosts", "sharedWith");
 
@@ -40,8 +42,13 @@ record ConnectionDialog(CurrentUser currentUser, Connections connections, Record
             @Help(Connection.SHARED_HELP) List<String> sharedWith) {}
 
     static String summary(Connections.Listed connection) {
-        List<String> shared = Json.of(connection.definition()).path("sharedWith").valueStream().map(Json::spliced).toList();
-        return Kinds.label(Kinds.kind(requireNonNull(Kinds.of(SignInMethod.class).get(connection.type()))))
+        List<String> shared = Json.of(connection.definition())
+                .path("sharedWith")
+                .valueStream()
+                .map(Json::spliced)
+                .toList();
+        return Kinds.label(
+                        Kinds.kind(requireNonNull(Kinds.of(SignInMethod.class).get(connection.type()))))
                 + " at " + String.join(", ", connection.hosts())
                 + (shared.isEmpty() ? "" : " · shared with " + String.join(", ", shared));
     }
@@ -59,13 +66,21 @@ record ConnectionDialog(CurrentUser currentUser, Connections connections, Record
     private Optional<JsonNode> stored(String name) {
         return Named.find(connections.list(caller()), name)
                 .map(Connections.Listed::definition)
-                .map(definition -> Json.copy(definition).retain(COMMON).put("name", name).set(METHOD, Json.copy(definition).without(COMMON)));
+                .map(definition -> Json.copy(definition)
+                        .retain(COMMON)
+                        .put("name", name)
+                        .set(METHOD, Json.copy(definition).without(COMMON)));
     }
 
     private Modal editor(JsonNode known, Runnable saved) {
         boolean isNew = !known.has("name");
         var form = forms.create(Fields.class, known.deepCopy(), key -> isNew || !key.equals("name"), () -> {});
-        var modal = new Modal(isNew ? "Add a connection" : "Edit " + known.path("name").stringValue(), form).wide();
+        var modal = new Modal(
+                        isNew
+                                ? "Add a connection"
+                                : "Edit " + known.path("name").stringValue(),
+                        form)
+                .wide();
         if (known.at("/signIn/grant").stringValue("").equals("authorization_code"))
             modal.body().add(caption("A new host, provider or scope disconnects everyone's accounts."));
         return modal.withAction("Save", () -> {
@@ -80,13 +95,16 @@ record ConnectionDialog(CurrentUser currentUser, Connections connections, Record
         if (isNew && stored(fields.name()).isPresent())
             throw Failure.conflict("There is already a connection called %s.".formatted(fields.name()));
         try {
-            return connections.put(caller(), fields.name(), new Connection(fields.signIn(), fields.hosts(), fields.sharedWith()));
+            return connections.put(
+                    caller(), fields.name(), new Connection(fields.signIn(), fields.hosts(), fields.sharedWith()));
         } catch (Failure failure) {
             if (failure.problems().isEmpty()) throw failure;
             throw new Failure(
                     failure.code(),
                     failure.problems().stream()
-                            .map(problem -> COMMON.stream().anyMatch(key -> problem.isAtOrUnder("/" + key)) ? problem : problem.under("/" + METHOD))
+                            .map(problem -> COMMON.stream().anyMatch(key -> problem.isAtOrUnder("/" + key))
+                                    ? problem
+                                    : problem.under("/" + METHOD))
                             .toList());
         }
     }

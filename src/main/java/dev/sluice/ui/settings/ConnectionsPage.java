@@ -1,7 +1,4 @@
 package dev.sluice.ui.settings;
-import dev.sluice.connect.OAuthService;
-import java.util.stream.Stream;
-import dev.sluice.connect.Connections;
 
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
@@ -17,10 +14,12 @@ import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.connect.Accounts;
+import dev.sluice.connect.Connections;
 import dev.sluice.connect.McpClient;
 import dev.sluice.connect.McpServer;
 import dev.sluice.connect.McpServers;
 import dev.sluice.connect.McpTarget;
+import dev.sluice.connect.OAuthService;
 import dev.sluice.connect.WebSearch;
 import dev.sluice.ui.form.RecordForm;
 import dev.sluice.ui.kit.BackgroundTask;
@@ -35,6 +34,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Connections, MCP servers and the search provider for an admin, and everyone's own accounts at those. */
@@ -45,7 +45,8 @@ record ConnectionsPage(Factory services, Runnable refresh) {
                 "Keep a way to sign in once. HTTP requests then name it, and never see its keys or tokens.",
                 primary("Add a connection", "plus", () -> services.dialog().add(refresh)),
                 services.connections().list(services.caller()).stream().map(this::entry));
-        Stream.of(servers(), search()).forEach(part -> page.add(part.getChildren().toList()));
+        Stream.of(servers(), search())
+                .forEach(part -> page.add(part.getChildren().toList()));
         return page;
     }
 
@@ -62,14 +63,21 @@ record ConnectionsPage(Factory services, Runnable refresh) {
         List<Div> entries = Stream.concat(
                         services.connections().list(services.caller()).stream()
                                 .filter(connection -> connection.connectUrl() != null)
-                                .map(connection -> ownAccount(services.connections().oauth(connection.name()), "key-square", connection.own())),
+                                .map(connection -> ownAccount(
+                                        services.connections().oauth(connection.name()),
+                                        "key-square",
+                                        connection.own())),
                         services.mcpServers().list(services.caller()).stream()
                                 .filter(McpServers.Listed::oauth)
                                 .map(server -> ownAccount(oauth(server), "plug", server.own())))
                 .toList();
         return entries.isEmpty()
                 ? List.of()
-                : SettingsView.page("Your accounts", "Flows and agents that you run act as you there.", new Span(), entries.stream())
+                : SettingsView.page(
+                                "Your accounts",
+                                "Flows and agents that you run act as you there.",
+                                new Span(),
+                                entries.stream())
                         .getChildren()
                         .toList();
     }
@@ -100,9 +108,12 @@ record ConnectionsPage(Factory services, Runnable refresh) {
         Div entry = div(
                 "entry",
                 Components.tile("key-square", false),
-                Components.titled(name, requireNonNullElse(connection.trouble(), ConnectionDialog.summary(connection))));
-        if (connection.connectUrl() != null) entry.add(account(services.connections().oauth(name), true, connection.team()));
-        else if (connection.type().equals("oauth2")) entry.add(button("Test", "plug-zap", () -> services.dialog().test(name)));
+                Components.titled(
+                        name, requireNonNullElse(connection.trouble(), ConnectionDialog.summary(connection))));
+        if (connection.connectUrl() != null)
+            entry.add(account(services.connections().oauth(name), true, connection.team()));
+        else if (connection.type().equals("oauth2"))
+            entry.add(button("Test", "plug-zap", () -> services.dialog().test(name)));
         entry.add(
                 iconButton("Edit " + name, "pencil", () -> services.dialog().edit(name, refresh)),
                 services.removal()

@@ -1,5 +1,4 @@
 package dev.sluice.ui.settings;
-import dev.sluice.connect.PendingSignIn;
 
 import static dev.sluice.ui.kit.Components.div;
 
@@ -14,6 +13,7 @@ import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.server.VaadinSession;
 import dev.sluice.access.User;
 import dev.sluice.connect.Accounts;
+import dev.sluice.connect.PendingSignIn;
 import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;

@@ -1,7 +1,8 @@
 package dev.sluice.value.memory;
-import java.util.Iterator;
-import java.util.List;
 
+import org.apache.commons.codec.digest.DigestUtils;
+import java.util.Enumeration;
+import java.io.SequenceInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
@@ -10,6 +11,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.util.Iterator;
+import java.util.List;
 
 /** Bytes that need not be in memory. */
 public interface Bytes {
@@ -60,7 +63,7 @@ public interface Bytes {
     static Bytes joined(List<Bytes> parts) {
         return of(parts.stream().mapToLong(Bytes::size).sum(), () -> {
             Iterator<Bytes> left = parts.iterator();
-            return new java.io.SequenceInputStream(new java.util.Enumeration<InputStream>() {
+            return new SequenceInputStream(new Enumeration<InputStream>() {
                 @Override
                 public boolean hasMoreElements() {
                     return left.hasNext();
@@ -76,7 +79,7 @@ public interface Bytes {
 
     default String sha256() {
         try (InputStream content = open()) {
-            return org.apache.commons.codec.digest.DigestUtils.sha256Hex(content);
+            return DigestUtils.sha256Hex(content);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,4 @@
 package dev.sluice.data.sheet;
-import dev.sluice.testing.Client;
 
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.testing.App.ADMIN;
@@ -17,6 +16,7 @@ import dev.sluice.data.DirectObjects;
 import dev.sluice.server.BufferedDownload;
 import dev.sluice.server.Database;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -113,7 +113,8 @@ class ExportTest {
         DirectObjects outdated = objects(things);
         changeAType(things);
 
-        assertThatThrownBy(() -> BufferedDownload.of(out -> SheetExport.to(out, SheetExport.Format.CSV, outdated, Criteria.ALL, Map.of())))
+        assertThatThrownBy(() -> BufferedDownload.of(
+                        out -> SheetExport.to(out, SheetExport.Format.CSV, outdated, Criteria.ALL, Map.of())))
                 .hasMessageContaining("The class was changed");
     }
 
@@ -131,14 +132,21 @@ class ExportTest {
 
     @Test
     void aWorkbookImportsAgainWithItsValues() {
-        String settings = "{properties: [{name: 'note', type: 'string'}, {name: 'sum', type: 'decimal'}, {name: 'on', type: 'date'}, {name: 'at', type: 'datetime'}, {name: 'ok', type: 'boolean'}, {name: 'tags', type: 'string', list: true}]}";
-        String from = App.objectClass(settings, "{note: '=1+1', sum: 0.1234567890123456789, on: '2026-05-17', at: '2026-05-17T10:00:00Z', ok: true, tags: ['a', 'b']}", "{note: \"'@x\", sum: -7.5, on: '1815-12-10', ok: false}");
+        String settings =
+                "{properties: [{name: 'note', type: 'string'}, {name: 'sum', type: 'decimal'}, {name: 'on', type: 'date'}, {name: 'at', type: 'datetime'}, {name: 'ok', type: 'boolean'}, {name: 'tags', type: 'string', list: true}]}";
+        String from = App.objectClass(
+                settings,
+                "{note: '=1+1', sum: 0.1234567890123456789, on: '2026-05-17', at: '2026-05-17T10:00:00Z', ok: true, tags: ['a', 'b']}",
+                "{note: \"'@x\", sum: -7.5, on: '1815-12-10', ok: false}");
         Client.Answer workbook = ADMIN.get("classes/" + from + "/export?format=xlsx");
         assertThat(workbook.header("Content-Disposition")).contains(from + ".xlsx");
         assertThat(workbook.header("Content-Type")).endsWith("spreadsheetml.sheet");
         String to = App.objectClass(settings);
-        ADMIN.send("POST", "classes/" + to + "/import", workbook.response().body()).ok();
-        assertThat(ADMIN.get("classes/" + to + "/export").text()).isEqualTo(ADMIN.get("classes/" + from + "/export").text());
-        assertThat(ADMIN.get("classes/" + from + "/export?format=pdf").refused(422)).contains("csv", "xlsx");
+        ADMIN.send("POST", "classes/" + to + "/import", workbook.response().body())
+                .ok();
+        assertThat(ADMIN.get("classes/" + to + "/export").text())
+                .isEqualTo(ADMIN.get("classes/" + from + "/export").text());
+        assertThat(ADMIN.get("classes/" + from + "/export?format=pdf").refused(422))
+                .contains("csv", "xlsx");
     }
 }

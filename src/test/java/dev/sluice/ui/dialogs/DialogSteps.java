@@ -168,10 +168,10 @@ final class DialogSteps {
     }
 
     DialogSteps downloadsOnce() {
- return downloadsOnce("Download");
-}
+        return downloadsOnce("Download");
+    }
 
-DialogSteps downloadsOnce(String link) {
+    DialogSteps downloadsOnce(String link) {
         List<Download> files = new ArrayList<>();
         Consumer<Download> collect = files::add;
         screen.page.onDownload(collect);

@@ -1,5 +1,4 @@
 package dev.sluice.ui.dialogs;
-import dev.sluice.testing.FakeTokens;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
@@ -12,6 +11,7 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTokens;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.Store;
 import dev.sluice.testing.TeamDatabase;
@@ -83,7 +83,9 @@ final class SettingsDialogs {
             }),
             new DialogRow("ConnectionDialog", "edit", it -> {
                 String name = unique("crm");
-                Consumer<String> share = role -> put("connections/" + name, "{type: 'key', key: 'k', hosts: ['crm.example'], sharedWith: ['%s']}".formatted(role));
+                Consumer<String> share = role -> put(
+                        "connections/" + name,
+                        "{type: 'key', key: 'k', hosts: ['crm.example'], sharedWith: ['%s']}".formatted(role));
                 share.accept("everybody");
                 it.open(CONNECTIONS)
                         .press("Edit " + name)
@@ -92,7 +94,10 @@ final class SettingsDialogs {
             }),
             new DialogRow("ConnectionDialog", "test", it -> {
                 String name = new FakeTokens().connect("{clientSecret: 'wrong'}");
-                it.open(CONNECTIONS).press("Test", name).sees("gave no token (invalid_client)").closes();
+                it.open(CONNECTIONS)
+                        .press("Test", name)
+                        .sees("gave no token (invalid_client)")
+                        .closes();
             }),
             new DialogRow("ConnectionsPage", "tools", it -> {
                 String name = FakeMcp.connect(new FakeServer(new FakeMcp()).url(), "{}");

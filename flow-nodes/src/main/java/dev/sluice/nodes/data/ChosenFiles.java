@@ -1,19 +1,21 @@
 package dev.sluice.nodes.data;
-import dev.sluice.flow.variable.DataSourceAccess;
-import dev.sluice.value.Failure;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.setting.DataSourceRef;
-import java.util.List;
+
 import dev.sluice.flow.Scope;
-import dev.sluice.value.Json;
-import java.util.stream.Stream;
-import dev.sluice.value.shape.Binding;
-import org.jspecify.annotations.Nullable;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** The files of a data source that a node works on. */
 public final class ChosenFiles {
-    public static final String HELP = "Which one, if there are several: its id or its name, or the file itself, such as a loop's item.";
+    public static final String HELP =
+            "Which one, if there are several: its id or its name, or the file itself, such as a loop's item.";
 
     private ChosenFiles() {}
 
@@ -35,16 +37,22 @@ public final class ChosenFiles {
     public static TrackedObject only(List<TrackedObject> found, DataSourceRef files, String otherwise) {
         if (found.isEmpty()) throw Failure.validation("%s has no file.".formatted(files.name()));
         if (found.size() > 1)
-            throw Failure.validation("This takes one file, and %s has %,d. Say which with file%s.".formatted(files.name(), found.size(), otherwise));
+            throw Failure.validation("This takes one file, and %s has %,d. Say which with file%s."
+                    .formatted(files.name(), found.size(), otherwise));
         return found.getFirst();
     }
 
     private static TrackedObject find(String wanted, DataSourceRef files, DataSourceAccess source) {
         return source.find(wanted).orElseGet(() -> {
-            List<TrackedObject> named = source.all().stream().filter(file -> file.object().path("name").stringValue().equals(wanted)).toList();
+            List<TrackedObject> named = source.all().stream()
+                    .filter(file -> file.object().path("name").stringValue().equals(wanted))
+                    .toList();
             if (named.size() == 1) return named.getFirst();
             throw Failure.validation("%s has %s %s."
-                    .formatted(files.name(), named.isEmpty() ? "no file with the id or name" : "several files called", Json.quoted(wanted)));
+                    .formatted(
+                            files.name(),
+                            named.isEmpty() ? "no file with the id or name" : "several files called",
+                            Json.quoted(wanted)));
         });
     }
 }

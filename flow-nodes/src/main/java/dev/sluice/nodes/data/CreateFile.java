@@ -1,78 +1,99 @@
 package dev.sluice.nodes.data;
-import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
-import dev.sluice.effect.FileEffect;
-import dev.sluice.flow.variable.DataSourceAccess;
-import dev.sluice.flow.Frame;
-import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.script.Template;
-import dev.sluice.flow.variable.WrittenFiles;
-import dev.sluice.flow.setting.PropertyValues;
-import java.util.List;
-import dev.sluice.value.ValueType;
-import dev.sluice.flow.RunFormat;
-import dev.sluice.flow.effect.Effect;
-import dev.sluice.value.shape.Binding;
-import dev.sluice.data.sheet.SheetFile;
-import dev.sluice.flow.check.Checked;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.value.Failure;
-import dev.sluice.value.shape.VisibleWhen;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.check.Check;
-import dev.sluice.flow.Scope;
-import dev.sluice.flow.NodeType;
-import dev.sluice.value.Json;
-import dev.sluice.value.shape.Help;
-import dev.sluice.flow.variable.TrackedObject;
-import java.util.regex.Pattern;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.data.FileContent;
+import dev.sluice.data.sheet.SheetFile;
 import dev.sluice.data.text.Markdown;
-import dev.sluice.value.shape.Default;
-import java.util.ArrayList;
-import dev.sluice.value.shape.Kind;
+import dev.sluice.effect.FileEffect;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.effect.Effect;
+import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.Prompt;
-import java.util.Iterator;
+import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.flow.variable.WrittenFiles;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.VisibleWhen;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 @Kind(
         name = "createFile",
         icon = "file-plus",
         group = "Data",
         order = 7,
-        help = "Adds a file to a data source of a file class: text, a PDF from Markdown, or CSV or a workbook from rows. It is saved when that is persisted.")
+        help =
+                "Adds a file to a data source of a file class: text, a PDF from Markdown, or CSV or a workbook from rows. It is saved when that is persisted.")
 record CreateFile(
         DataSourceRef dataSource,
         @Help("Its ending gives the file its type.") Binding<String> name,
-        @Help("Stored as UTF-8. A list or an object is written as JSON. For a .pdf it is Markdown, where a binding is plain text unless it is alone on its line.")
-        @VisibleWhen(setting = "rows", is = "") @Nullable
+
+        @Help(
+                "Stored as UTF-8. A list or an object is written as JSON. For a .pdf it is Markdown, where a binding is plain text unless it is alone on its line.")
+        @VisibleWhen(setting = "rows", is = "")
+        @Nullable
         Prompt content,
+
         @Help("In place of content, for a .csv, .tsv or .xlsx: a list of objects, or what an SQL query gives.")
-        @VisibleWhen(setting = "content", is = "") @Nullable
+        @VisibleWhen(setting = "content", is = "")
+        @Nullable
         Binding<JsonNode> rows,
-        @Help("The keys to write, in order. Left out, all that some row has.") @VisibleWhen(setting = "rows", isNot = "") @Nullable
+
+        @Help("The keys to write, in order. Left out, all that some row has.")
+        @VisibleWhen(setting = "rows", isNot = "")
+        @Nullable
         Binding<List<String>> columns,
-        @Help("Begins CSV with the mark by which Excel knows UTF-8. Some programs can't read it.") @VisibleWhen(setting = "rows", isNot = "") @Default("true")
+
+        @Help("Begins CSV with the mark by which Excel knows UTF-8. Some programs can't read it.")
+        @VisibleWhen(setting = "rows", isNot = "")
+        @Default("true")
         boolean byteOrderMark,
+
         PropertyValues values)
         implements NodeType, UsesDataSource, Checked {
     private static final Pattern PDF = Pattern.compile("(?is).*\\.pdf");
-    private static final Pattern NO_TEXT = Pattern.compile("(?is).*\\.(xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)");
+    private static final Pattern NO_TEXT =
+            Pattern.compile("(?is).*\\.(xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)");
 
     /** @param name the one that it ends up with, which decides what it is */
     private record Planned(String name, JsonNode values) {}
 
     @Override
     public String run(Frame frame) {
-        if (frame.format() == RunFormat.V1 && rows == null) return createText(frame, scope -> new Planned(scope.resolve(name), scope.resolve(values.json())));
+        if (frame.format() == RunFormat.V1 && rows == null)
+            return createText(frame, scope -> new Planned(scope.resolve(name), scope.resolve(values.json())));
         Planned planned = frame.step("name", Planned.class, scope -> {
             String given = scope.resolve(name);
             JsonNode own = scope.resolve(values.json());
             return new Planned(requireFitting(own.path("name").stringValue(given)), own);
         });
         if (rows == null && !PDF.matcher(planned.name()).matches()) return createText(frame, _ -> planned);
-        StagedFile file = frame.call("make", StagedFile.class, context -> StagedFile.of(context.perform(context.resolve(scope -> effect(planned.name(), scope))), context));
+        StagedFile file = frame.call(
+                "make",
+                StagedFile.class,
+                context -> StagedFile.of(
+                        context.perform(context.resolve(scope -> effect(planned.name(), scope))), context));
         frame.step("add", scope -> {
             DataSourceAccess source = scope.source(dataSource.name());
             source.add(List.of(file.asObject(source, planned.values(), scope)));
@@ -82,10 +103,13 @@ record CreateFile(
 
     private String requireFitting(String fileName) {
         if (rows != null && !SheetFile.canBeCalled(fileName))
-            throw Failure.validation("Rows make a .csv, .tsv or .xlsx file, and %s is none.".formatted(Json.quoted(fileName)));
+            throw Failure.validation(
+                    "Rows make a .csv, .tsv or .xlsx file, and %s is none.".formatted(Json.quoted(fileName)));
         if (rows == null && NO_TEXT.matcher(fileName).matches())
             throw Failure.validation("%s would be text under the name of another format, which nothing could open.%s"
-                    .formatted(Json.quoted(fileName), SheetFile.canBeCalled(fileName) ? " Give rows in place of content." : ""));
+                    .formatted(
+                            Json.quoted(fileName),
+                            SheetFile.canBeCalled(fileName) ? " Give rows in place of content." : ""));
         return fileName;
     }
 
@@ -93,9 +117,11 @@ record CreateFile(
         return frame.write("create", String.class, (scope, database) -> {
             DataSourceAccess source = scope.source(dataSource.name());
             Planned planned = plan.apply(scope);
-            FileContent given = FileContent.ofText(planned.name(), scope.resolve(requireNonNull(content).text()));
+            FileContent given = FileContent.ofText(
+                    planned.name(), scope.resolve(requireNonNull(content).text()));
             FileContent file = WrittenFiles.escaped(given, scope.format());
-            source.add(List.of(TrackedObject.createdFile(source.dataClass(), file, planned.values(), ValueType.Spelling.EXACT, scope, database)));
+            source.add(List.of(TrackedObject.createdFile(
+                    source.dataClass(), file, planned.values(), ValueType.Spelling.EXACT, scope, database)));
             return file.name();
         });
     }
@@ -103,7 +129,11 @@ record CreateFile(
     private Effect<FileContent> effect(String fileName, Scope scope) {
         return rows == null
                 ? FileEffect.pdf(fileName, markdown(requireNonNull(content), scope))
-                : FileEffect.sheet(fileName, scope.resolve(rows), requireNonNullElse(scope.resolveIfSet(columns), List.of()), byteOrderMark);
+                : FileEffect.sheet(
+                        fileName,
+                        scope.resolve(rows),
+                        requireNonNullElse(scope.resolveIfSet(columns), List.of()),
+                        byteOrderMark);
     }
 
     private static Markdown markdown(Prompt content, Scope scope) {
@@ -112,7 +142,9 @@ record CreateFile(
         String source = scope.splice(content.text(), (before, value) -> {
             String after = following.next();
             boolean isAlone = before.substring(before.lastIndexOf('\n') + 1).isBlank()
-                    && (after.isBlank() && !following.hasNext() || after.contains("\n") && after.substring(0, after.indexOf('\n')).isBlank());
+                    && (after.isBlank() && !following.hasNext()
+                            || after.contains("\n")
+                                    && after.substring(0, after.indexOf('\n')).isBlank());
             if (isAlone) return Json.spliced(value);
             texts.add(Json.spliced(value));
             return Markdown.place(texts.size() - 1);
@@ -125,7 +157,9 @@ record CreateFile(
         values.requireOne(check);
         dataSource.requireFiles(check);
         if ((content == null) == (rows == null)) check.problem(this, "content", "Give either content or rows.");
-        else if (!name.toString().endsWith("}}") && !values.json().template().has("name") && !Binding.isBound(values.json().template()))
+        else if (!name.toString().endsWith("}}")
+                && !values.json().template().has("name")
+                && !Binding.isBound(values.json().template()))
             check.foreseeing(name, () -> requireFitting(name.toString()));
     }
 

@@ -1,11 +1,13 @@
 package dev.sluice.nodes.data;
+
 import static java.util.Objects.requireNonNullElse;
-import dev.sluice.data.sheet.RowRange;
+
 import dev.sluice.data.sheet.ImportHints;
-import java.util.List;
-import java.util.Map;
+import dev.sluice.data.sheet.RowRange;
 import dev.sluice.flow.Scope;
 import dev.sluice.value.shape.Binding;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of the nodes that read a file's rows. Most are an import's hints. */
@@ -18,17 +20,23 @@ interface SheetSettings {
     String FOOTER = "How many rows at the end to leave out, such as a total.";
     String OFFSET = "How many rows to skip. With limit, a long file is taken in parts.";
 
-    @Nullable Binding<String> sheet();
+    @Nullable
+    Binding<String> sheet();
 
-    @Nullable Binding<String> encoding();
+    @Nullable
+    Binding<String> encoding();
 
-    @Nullable Binding<ImportHints.Dates> dates();
+    @Nullable
+    Binding<ImportHints.Dates> dates();
 
-    @Nullable Binding<ImportHints.Decimal> decimal();
+    @Nullable
+    Binding<ImportHints.Decimal> decimal();
 
-    @Nullable Binding<String> timeZone();
+    @Nullable
+    Binding<String> timeZone();
 
-    @Nullable Binding<Integer> footer();
+    @Nullable
+    Binding<Integer> footer();
 
     List<String> ignore();
 
@@ -36,7 +44,8 @@ interface SheetSettings {
 
     Binding<Integer> offset();
 
-    @Nullable Binding<Integer> limit();
+    @Nullable
+    Binding<Integer> limit();
 
     default ImportHints hints(Scope scope, Map<String, String> matchBy) {
         return new ImportHints(
@@ -53,6 +62,7 @@ interface SheetSettings {
     }
 
     default RowRange range(Scope scope) {
-        return new RowRange(scope.resolve(offset()), requireNonNullElse(scope.resolveIfSet(limit()), Integer.MAX_VALUE));
+        return new RowRange(
+                scope.resolve(offset()), requireNonNullElse(scope.resolveIfSet(limit()), Integer.MAX_VALUE));
     }
 }

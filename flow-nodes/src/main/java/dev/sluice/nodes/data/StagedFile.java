@@ -1,13 +1,14 @@
 package dev.sluice.nodes.data;
+
 import dev.sluice.data.FileContent;
-import dev.sluice.flow.variable.DataSourceAccess;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.ValueType;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.flow.Scope;
 import dev.sluice.flow.CallContext;
-import java.util.UUID;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.value.ValueType;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A file that a call has made or fetched. Its bytes are staged, so the journal has only this. */
 public record StagedFile(ObjectNode facts, UUID content) {
@@ -17,7 +18,8 @@ public record StagedFile(ObjectNode facts, UUID content) {
 
     /** As a new object of that data source's class, which the caller has yet to add. */
     public TrackedObject asObject(DataSourceAccess source, JsonNode values, Scope scope) {
-        JsonNode object = source.dataClass().newFile(facts, values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
+        JsonNode object = source.dataClass()
+                .newFile(facts, values, ValueType.Spelling.EXACT, scope.newId(), scope.now(), scope.caller());
         return TrackedObject.stagedFile(object, values, facts, content);
     }
 }

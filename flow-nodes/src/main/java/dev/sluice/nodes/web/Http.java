@@ -1,61 +1,49 @@
 package dev.sluice.nodes.web;
-import dev.sluice.flow.setting.AddsNames;
-import dev.sluice.value.shape.VisibleWhen;
-import dev.sluice.flow.setting.AccountRef;
-import dev.sluice.flow.FlowContext;
-import dev.sluice.nodes.data.StagedFile;
-import static java.util.Objects.requireNonNull;
-import java.util.Objects;
-import dev.sluice.nodes.data.ChosenFiles;
-import java.util.stream.Stream;
-import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.flow.variable.DataSourceAccess;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.access.ConnectionRef;
-import dev.sluice.flow.variable.TrackedObject;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.ConnectionRef;
 import dev.sluice.effect.HttpEffect;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
+import dev.sluice.flow.setting.AccountRef;
+import dev.sluice.flow.setting.AddsNames;
+import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.VariableRef;
-import dev.sluice.outbound.BodySecret;
-import dev.sluice.outbound.HttpRequest;
-import dev.sluice.outbound.HttpValue;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.nodes.data.ChosenFiles;
+import dev.sluice.nodes.data.StagedFile;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.Timeouts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
-import dev.sluice.value.memory.Bytes;
-import dev.sluice.value.memory.Memory;
-import dev.sluice.value.memory.Sizes;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.VisibleWhen;
 import java.math.BigDecimal;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Kind(
         name = "http",
@@ -82,23 +70,47 @@ record Http(
         @Nullable
         Binding<JsonNode> body,
 
-        @Help("Gets { status, headers, body }. A body that is no text is { mimeType, size, base64 }. With paging it is the items of all pages, and with saveTo the new file.")
-        @ResultType(Type.JSON) @Nullable
+        @Help(
+                "Gets { status, headers, body }. A body that is no text is { mimeType, size, base64 }. With paging it is the items of all pages, and with saveTo the new file.")
+        @ResultType(Type.JSON)
+        @Nullable
         VariableRef into,
+
         @Help("Signs the request in.") @Nullable ConnectionRef connection,
-        @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "") AccountRef account,
+
+        @Help(AccountRef.HELP) @VisibleWhen(setting = "connection", isNot = "")
+        AccountRef account,
+
         @Help("For each attempt, redirects included.") @Range(aboveMin = true, max = 3_600) @Default("30")
         Binding<BigDecimal> timeoutSeconds,
-        @Help("Sending it twice does no harm, so it is sent again after a crash or a broken connection. Left out, that holds for GET and HEAD.") @Nullable
+
+        @Help(
+                "Sending it twice does no harm, so it is sent again after a crash or a broken connection. Left out, that holds for GET and HEAD.")
+        @Nullable
         Binding<Boolean> repeatable,
-        @Heading("Files") @Help("A data source of a file class, which gets the answer as a new file. It is saved when that is persisted.") @Nullable
+
+        @Heading("Files")
+        @Help("A data source of a file class, which gets the answer as a new file. It is saved when that is persisted.")
+        @Nullable
         DataSourceRef saveTo,
-        @Help("The new file's name, or an object with its name and properties. Left out, the answer or the address gives the name.") @VisibleWhen(setting = "saveTo", isNot = "") @Nullable
+
+        @Help(
+                "The new file's name, or an object with its name and properties. Left out, the answer or the address gives the name.")
+        @VisibleWhen(setting = "saveTo", isNot = "")
+        @Nullable
         Binding<JsonNode> saveAs,
-        @Help("A data source of a file class. Its file is the body. With a body, or a multipart Content-Type, each of its files is a part.") @Nullable
+
+        @Help(
+                "A data source of a file class. Its file is the body. With a body, or a multipart Content-Type, each of its files is a part.")
+        @Nullable
         DataSourceRef files,
-        @Help(ChosenFiles.HELP) @VisibleWhen(setting = "files", isNot = "") @Nullable Binding<JsonNode> file,
-        @Help("The name of each file's part.") @VisibleWhen(setting = "files", isNot = "") @Default("file") String fileField,
+
+        @Help(ChosenFiles.HELP) @VisibleWhen(setting = "files", isNot = "") @Nullable
+        Binding<JsonNode> file,
+
+        @Help("The name of each file's part.") @VisibleWhen(setting = "files", isNot = "") @Default("file")
+        String fileField,
+
         @Heading("Paging") @Default("{}") Paging paging,
         @Heading("Retry") @Default("{}") Retry retry)
         implements NodeType, Checked, SecretFinder.Sender, MovesValues, AddsNames {
@@ -115,9 +127,12 @@ record Http(
     }
 
     record Retry(
-            @Help("In all: left out, 1, or 5 for each page. The pause between them doubles from half a second, or is what Retry-After asks for.")
-            @Range(min = 1, max = 10) @Nullable
+            @Help(
+                    "In all: left out, 1, or 5 for each page. The pause between them doubles from half a second, or is what Retry-After asks for.")
+            @Range(min = 1, max = 10)
+            @Nullable
             Binding<Integer> attempts,
+
             @Help("The statuses that are worth another attempt.") @Default("[429, 502, 503, 504]")
             Binding<List<Integer>> on) {}
 
@@ -126,7 +141,8 @@ record Http(
         HttpCall call = frame.step("request", HttpCall.class, this::resolve);
         if (paging.isOn()) return new PageReader(paging, call, body, frame).readInto(requireNonNull(into));
         HttpOutcome outcome = call.send(frame);
-        if (into != null || saveTo != null) frame.step("into", scope -> keep(call.answer(outcome), outcome.file(), scope));
+        if (into != null || saveTo != null)
+            frame.step("into", scope -> keep(call.answer(outcome), outcome.file(), scope));
         return String.valueOf(outcome.status());
     }
 
@@ -153,7 +169,8 @@ record Http(
         String type = HttpCall.typeIn(sent);
         HttpUpload upload = files == null ? null : upload(files, type, scope);
         if (upload != null && upload.boundary() == null && type.isEmpty())
-            sent = HttpCall.withType(sent, upload.files().getFirst().object().path("mimeType").stringValue());
+            sent = HttpCall.withType(
+                    sent, upload.files().getFirst().object().path("mimeType").stringValue());
         Optional<HttpBody> payload = payload(type, upload, scope);
         var call = new HttpCall(
                 verb,
@@ -168,7 +185,9 @@ record Http(
                 scope.resolve(retry.on()),
                 connection == null ? null : new HttpEffect.Via.Connection(connection.name(), account.name()),
                 upload,
-                saveTo == null ? null : new HttpDownload(savedValues(scope).path("name").stringValue(null)));
+                saveTo == null
+                        ? null
+                        : new HttpDownload(savedValues(scope).path("name").stringValue(null)));
         return payload.map(call::withBody).orElse(call);
     }
 
@@ -176,17 +195,24 @@ record Http(
         List<TrackedObject> chosen = ChosenFiles.all(from, file, scope);
         boolean isMultipart = HttpBody.media(type).startsWith("multipart/");
         if (body != null && !type.isEmpty() && !isMultipart)
-            throw Failure.validation("With both a body and files, the Content-Type must be a multipart one, or be left out.");
+            throw Failure.validation(
+                    "With both a body and files, the Content-Type must be a multipart one, or be left out.");
         // Whoever made a file could not know a new id, so no file has the boundary in it.
         return body != null || isMultipart
                 ? new HttpUpload(from.name(), chosen, scope.newId().toString().replace("-", ""), fileField)
-                : new HttpUpload(from.name(), List.of(ChosenFiles.only(chosen, from, ", or set Content-Type to multipart/form-data")), null, fileField);
+                : new HttpUpload(
+                        from.name(),
+                        List.of(ChosenFiles.only(chosen, from, ", or set Content-Type to multipart/form-data")),
+                        null,
+                        fileField);
     }
 
     private Optional<HttpBody> payload(String type, @Nullable HttpUpload upload, Scope scope) {
         String boundary = upload == null ? null : upload.boundary();
         if (boundary == null) return body == null ? Optional.empty() : HttpBody.of(body, type, scope);
-        return Optional.of(HttpBody.beforeFiles(body == null ? new HttpBody.Value(type, Json.NULL, Map.of()) : HttpBody.Value.of(body, type, scope), boundary));
+        return Optional.of(HttpBody.beforeFiles(
+                body == null ? new HttpBody.Value(type, Json.NULL, Map.of()) : HttpBody.Value.of(body, type, scope),
+                boundary));
     }
 
     @Override
@@ -210,11 +236,14 @@ record Http(
         if (!url.toString().matches("(?is)(\\{\\{|https?://).*"))
             check.problem(url, "An address starts with https:// or http://.");
         Stream.of(saveTo, files).filter(Objects::nonNull).forEach(source -> source.requireFiles(check));
-        if (files != null && method.toString().matches("GET|HEAD")) check.problem(this, "method", "Files are sent with POST, PUT or PATCH.");
-        if (files == null && file != null) check.problem(file, "This chooses among files, so name their data source there.");
+        if (files != null && method.toString().matches("GET|HEAD"))
+            check.problem(this, "method", "Files are sent with POST, PUT or PATCH.");
+        if (files == null && file != null)
+            check.problem(file, "This chooses among files, so name their data source there.");
         if (!paging.isOn()) return;
         if (into == null) check.problem(this, "into", "With paging, choose the variable that gets the items.");
-        if (saveTo != null || files != null) check.problem(paging, "by", "Paging is for lists, and can't go with files.");
+        if (saveTo != null || files != null)
+            check.problem(paging, "by", "Paging is for lists, and can't go with files.");
         if (paging.inBody() && body == null) check.problem(paging, "inBody", "The request has no body.");
     }
 

@@ -1,5 +1,4 @@
 package dev.sluice.nodes.web;
-import dev.sluice.outbound.HttpValue;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.outbound.BodySecret;
 import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.HttpValue;
 import dev.sluice.outbound.SecretMarkers;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
@@ -66,7 +66,9 @@ record HttpBody(String type, String text, List<BodySecret> secrets) {
                         throw Failure.validation(
                                 "A value in the body has its boundary in it, and would begin a part of its own. Give the body as an object.");
                     if (media.endsWith("json")) return inJson(before, value);
-                    return media.endsWith("xml") || media.endsWith("html") ? HtmlUtils.htmlEscape(Json.spliced(value), "UTF-8") : Json.spliced(value);
+                    return media.endsWith("xml") || media.endsWith("html")
+                            ? HtmlUtils.htmlEscape(Json.spliced(value), "UTF-8")
+                            : Json.spliced(value);
                 }),
                 List.of()));
     }
@@ -82,35 +84,49 @@ record HttpBody(String type, String text, List<BodySecret> secrets) {
                 ? value.valueStream().anyMatch(field -> field.has("base64") && field.has("mimeType"))
                 : value.isObject() && HttpResponse.isBinary(media);
         if (isFile && format != RunFormat.V1)
-            throw Failure.validation("A body can be only text, JSON or a form's text fields. To send a file, put it in a data source and name that in files.");
+            throw Failure.validation(
+                    "A body can be only text, JSON or a form's text fields. To send a file, put it in a data source and name that in files.");
         if (parts && value.isString()) boundary(given);
         if ((form || parts) && !value.isObject() && !value.isString())
             throw Failure.validation("The body of a form must be an object, not %s.".formatted(Json.quoted(value)));
         var markers = new SecretMarkers();
         JsonNode marked = markers.mark(value, body.secrets());
-        if (marked.isString()) return of(given.isEmpty() ? TEXT : given, markers.locate(marked.stringValue(), BodySecret.Encoding.NONE));
+        if (marked.isString())
+            return of(given.isEmpty() ? TEXT : given, markers.locate(marked.stringValue(), BodySecret.Encoding.NONE));
         if (parts) {
             // It is the same in a replay, and can't be in the values that it is made from.
             String boundary = Texts.head(Bytes.of(Json.bytes(value)).sha256(), 40);
-            return of(media + "; boundary=" + boundary, markers.locate(parts(marked, boundary) + "--" + boundary + "--\r\n", BodySecret.Encoding.NONE));
+            return of(
+                    media + "; boundary=" + boundary,
+                    markers.locate(parts(marked, boundary) + "--" + boundary + "--\r\n", BodySecret.Encoding.NONE));
         }
-        if (!form) return of(given.isEmpty() ? "application/json" : given, markers.locate(Json.text(marked), BodySecret.Encoding.JSON));
+        if (!form)
+            return of(
+                    given.isEmpty() ? "application/json" : given,
+                    markers.locate(Json.text(marked), BodySecret.Encoding.JSON));
         return of(
                 given,
                 markers.locate(
-                        fields(marked).map(field -> UrlTemplate.encoded(field.getKey()) + "=" + UrlTemplate.encoded(field.getValue())).collect(joining("&")),
+                        fields(marked)
+                                .map(field -> UrlTemplate.encoded(field.getKey()) + "="
+                                        + UrlTemplate.encoded(field.getValue()))
+                                .collect(joining("&")),
                         BodySecret.Encoding.FORM));
     }
 
     /** The parts that go before files: a form's fields or, as Google's uploads take it, the whole value as JSON. */
     static HttpBody beforeFiles(Value body, String boundary) {
         if (!body.value().isObject() && !body.value().isNull())
-            throw Failure.validation("Beside files, a body must be an object, not %s.".formatted(Json.quoted(body.value())));
+            throw Failure.validation(
+                    "Beside files, a body must be an object, not %s.".formatted(Json.quoted(body.value())));
         String media = body.type().isEmpty() ? "multipart/form-data" : media(body.type());
         var markers = new SecretMarkers();
         JsonNode marked = markers.mark(body.value(), body.secrets());
         SecretMarkers.Located parts = media.equals("multipart/related") && marked.isObject()
-                ? markers.locate("--" + boundary + "\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n" + Json.text(marked) + "\r\n", BodySecret.Encoding.JSON)
+                ? markers.locate(
+                        "--" + boundary + "\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n"
+                                + Json.text(marked) + "\r\n",
+                        BodySecret.Encoding.JSON)
                 : markers.locate(parts(marked, boundary), BodySecret.Encoding.NONE);
         return new HttpBody(media + "; boundary=" + boundary, parts.text(), parts.secrets());
     }

@@ -1,27 +1,29 @@
 package dev.sluice.nodes.web;
+
 import static java.util.Objects.requireNonNullElse;
-import dev.sluice.outbound.HttpValue;
-import java.util.LinkedHashMap;
-import java.time.Duration;
-import java.util.List;
-import dev.sluice.nodes.data.StagedFile;
-import dev.sluice.value.memory.Bytes;
-import dev.sluice.outbound.HttpRequest;
-import dev.sluice.value.Failure;
-import java.util.stream.Stream;
-import dev.sluice.effect.HttpEffect;
-import dev.sluice.value.memory.Sizes;
-import java.util.Map;
-import dev.sluice.outbound.BodySecret;
-import dev.sluice.value.memory.Memory;
-import dev.sluice.value.Timeouts;
-import java.math.BigDecimal;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.effect.HttpEffect;
 import dev.sluice.flow.Frame;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.nodes.data.StagedFile;
+import dev.sluice.outbound.BodySecret;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.HttpValue;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Timeouts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.Sizes;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request with its bindings worked out, and how often it is tried. This is a stored format. */
@@ -49,17 +51,46 @@ record HttpCall(
     private static final Set<Integer> NOT_TAKEN_UP = Set.of(408, 429, 503);
 
     HttpCall at(String otherUrl, List<HttpFields.Field> otherQuery) {
-        return new HttpCall(method, otherUrl, otherQuery, headers, body, bodySecrets, timeoutSeconds, repeatable, attempts, retryOn, connection, upload, download);
+        return new HttpCall(
+                method,
+                otherUrl,
+                otherQuery,
+                headers,
+                body,
+                bodySecrets,
+                timeoutSeconds,
+                repeatable,
+                attempts,
+                retryOn,
+                connection,
+                upload,
+                download);
     }
 
     HttpCall withBody(HttpBody other) {
         return new HttpCall(
-                method, url, query, withType(headers, other.type()), other.text(), other.secrets(), timeoutSeconds, repeatable, attempts, retryOn, connection, upload, download);
+                method,
+                url,
+                query,
+                withType(headers, other.type()),
+                other.text(),
+                other.secrets(),
+                timeoutSeconds,
+                repeatable,
+                attempts,
+                retryOn,
+                connection,
+                upload,
+                download);
     }
 
     /** Empty if they have none. */
     static String typeIn(List<HttpFields.Field> headers) {
-        return headers.stream().filter(header -> header.name().equalsIgnoreCase(CONTENT_TYPE)).map(HttpFields.Field::text).findFirst().orElse("");
+        return headers.stream()
+                .filter(header -> header.name().equalsIgnoreCase(CONTENT_TYPE))
+                .map(HttpFields.Field::text)
+                .findFirst()
+                .orElse("");
     }
 
     static List<HttpFields.Field> withType(List<HttpFields.Field> headers, String type) {
@@ -80,7 +111,9 @@ record HttpCall(
     HttpOutcome send(Frame frame) {
         HttpOutcome outcome = attempt(frame, 1);
         for (int made = 1; getsAnother(outcome, made); made++) {
-            frame.await("pause" + made, Duration.ofMillis(Math.max(FIRST_PAUSE.toMillis() << (made - 1), outcome.retryAfterMs())));
+            frame.await(
+                    "pause" + made,
+                    Duration.ofMillis(Math.max(FIRST_PAUSE.toMillis() << (made - 1), outcome.retryAfterMs())));
             outcome = attempt(frame, made + 1);
         }
         return outcome;
@@ -88,19 +121,24 @@ record HttpCall(
 
     private boolean getsAnother(HttpOutcome outcome, int made) {
         if (made >= attempts) return false;
-        return outcome.status() == 0 ? repeatable : retryOn.contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
+        return outcome.status() == 0
+                ? repeatable
+                : retryOn.contains(outcome.status()) && outcome.retryAfterMs() <= LONGEST_PAUSE.toMillis();
     }
 
     /** The last one throws if it fails, so that it is the step that an automation's retry makes again. */
     private HttpOutcome attempt(Frame frame, int number) {
         return frame.call("attempt" + number, HttpOutcome.class, context -> {
-            HttpRequest request = upload == null ? request() : request().withFiles(upload.bytes(frame.context(), context.reads()));
+            HttpRequest request =
+                    upload == null ? request() : request().withFiles(upload.bytes(frame.context(), context.reads()));
             HttpDownload.Received received = context.perform(new HttpEffect<>(
                     request,
                     upload == null ? List.of() : upload.described(),
                     repeatable,
                     connection == null ? new HttpEffect.Via.Directly(_ -> {}) : connection,
-                    download == null ? answer -> new HttpDownload.Received(HttpOutcome.of(answer), null) : download.reading(request.url()),
+                    download == null
+                            ? answer -> new HttpDownload.Received(HttpOutcome.of(answer), null)
+                            : download.reading(request.url()),
                     cause -> new HttpDownload.Received(HttpOutcome.unanswered(cause), null)));
             HttpOutcome outcome = received.outcome();
             if (outcome.hasFailed() && !getsAnother(outcome, number)) throw failure(outcome);
@@ -116,7 +154,9 @@ record HttpCall(
         return new HttpRequest(
                 method.name(),
                 HttpRequest.url(url),
-                query.stream().map(field -> Map.entry(field.name(), field.toHttpValue())).toList(),
+                query.stream()
+                        .map(field -> Map.entry(field.name(), field.toHttpValue()))
+                        .toList(),
                 byName,
                 Optional.ofNullable(body).map(Bytes::of),
                 Timeouts.seconds(timeoutSeconds),
@@ -125,8 +165,16 @@ record HttpCall(
 
     private Failure failure(HttpOutcome outcome) {
         if (outcome.status() == 0)
-            return new Failure(Failure.HTTP, "%s failed: %s.".formatted(inWords(), outcome.body().stringValue())).retryable(repeatable);
-        return new Failure(new Failure.Info(Failure.HTTP, "%s answered %d.".formatted(inWords(), outcome.status()), null, outcome.asValue(), null))
+            return new Failure(
+                            Failure.HTTP,
+                            "%s failed: %s.".formatted(inWords(), outcome.body().stringValue()))
+                    .retryable(repeatable);
+        return new Failure(new Failure.Info(
+                        Failure.HTTP,
+                        "%s answered %d.".formatted(inWords(), outcome.status()),
+                        null,
+                        outcome.asValue(),
+                        null))
                 .retryable(
                         repeatable
                                 ? NOT_TAKEN_UP.contains(outcome.status()) || outcome.status() >= 500
@@ -139,7 +187,8 @@ record HttpCall(
         if (outcome.damage() == null) return outcome.asValue();
         throw new Failure(new Failure.Info(
                 Failure.HTTP,
-                "%s answered %d. %s The error's details have its bytes.".formatted(inWords(), outcome.status(), outcome.damage()),
+                "%s answered %d. %s The error's details have its bytes."
+                        .formatted(inWords(), outcome.status(), outcome.damage()),
                 null,
                 outcome.asValue(),
                 null));

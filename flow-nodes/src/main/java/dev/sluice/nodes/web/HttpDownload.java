@@ -1,21 +1,23 @@
 package dev.sluice.nodes.web;
-import static java.util.Objects.requireNonNullElse;
-import java.net.URI;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.data.FileContent;
-import java.util.Locale;
-import dev.sluice.value.memory.Spool;
-import dev.sluice.value.Json;
-import org.springframework.http.ContentDisposition;
-import dev.sluice.value.memory.Bytes;
-import java.io.IOException;
-import dev.sluice.value.Failure;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.outbound.Network;
-import dev.sluice.value.StrictText;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.outbound.HttpResponse;
+import dev.sluice.outbound.Network;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.StrictText;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ContentDisposition;
 
 /**
  * Reads an answer as a file. This is a stored format.
@@ -32,7 +34,16 @@ record HttpDownload(@Nullable String name) {
             public Received read(HttpResponse answer) throws IOException {
                 return answer.status() >= 400
                         ? new Received(HttpOutcome.of(answer), null)
-                        : new Received(new HttpOutcome(answer.status(), answer.headers(), Json.NULL, 0, answer.redirected(), null, null), file(answer, url));
+                        : new Received(
+                                new HttpOutcome(
+                                        answer.status(),
+                                        answer.headers(),
+                                        Json.NULL,
+                                        0,
+                                        answer.redirected(),
+                                        null,
+                                        null),
+                                file(answer, url));
             }
 
             @Override
@@ -46,7 +57,10 @@ record HttpDownload(@Nullable String name) {
         String type = answer.header("content-type");
         Spool content = FileContent.spool();
         // In bytes that are no text, a short secret turns up by chance.
-        (FileContent.isText(type.toLowerCase(Locale.ROOT)) ? answer.scrubber() : answer.scrubber().ofLongSecrets()).scrub(answer.body(), content);
+        (FileContent.isText(type.toLowerCase(Locale.ROOT))
+                        ? answer.scrubber()
+                        : answer.scrubber().ofLongSecrets())
+                .scrub(answer.body(), content);
         if (name != null) ObjectClass.requireFileName(name);
         return FileContent.uploaded(name != null ? name : nameOf(answer, url), type, content);
     }
@@ -61,10 +75,14 @@ record HttpDownload(@Nullable String name) {
 
     private static String declaredName(HttpResponse answer) {
         try {
-            String name = requireNonNullElse(ContentDisposition.parse(answer.header("content-disposition")).getFilename(), "");
+            String name = requireNonNullElse(
+                    ContentDisposition.parse(answer.header("content-disposition"))
+                            .getFilename(),
+                    "");
             // A header is read as Latin-1, but many servers write a name in UTF-8.
             return ISO_8859_1.newEncoder().canEncode(name)
-                    ? Failure.attempt(() -> StrictText.decode(Bytes.of(name.getBytes(ISO_8859_1)), null, "A name")).orElse(name)
+                    ? Failure.attempt(() -> StrictText.decode(Bytes.of(name.getBytes(ISO_8859_1)), null, "A name"))
+                            .orElse(name)
                     : name;
         } catch (IllegalArgumentException _) {
             return "";

@@ -1,8 +1,7 @@
 package dev.sluice.nodes.web;
-import dev.sluice.nodes.data.StagedFile;
-import tools.jackson.databind.node.ObjectNode;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.nodes.data.StagedFile;
 import dev.sluice.outbound.HttpResponse;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What came of one attempt of the http node.
@@ -26,7 +26,7 @@ record HttpOutcome(
         boolean redirected,
 
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String damage,
- @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StagedFile file) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StagedFile file) {
     static HttpOutcome of(HttpResponse answer) throws IOException {
         HttpResponse.Body body = answer.read();
         return new HttpOutcome(
@@ -35,7 +35,8 @@ record HttpOutcome(
                 body.value(),
                 answer.retryAfter().map(Duration::toMillis).orElse(0L),
                 answer.redirected(),
-                body.damage(), null);
+                body.damage(),
+                null);
     }
 
     static HttpOutcome unanswered(IOException cause) {

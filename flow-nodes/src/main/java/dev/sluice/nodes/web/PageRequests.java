@@ -1,23 +1,24 @@
 package dev.sluice.nodes.web;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.setting.HttpFields;
-import dev.sluice.flow.RunFormat;
-import dev.sluice.outbound.HttpRequest;
-import static java.util.stream.Collectors.joining;
-import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.outbound.HttpRequest;
+import dev.sluice.outbound.SecretScrubber;
 import dev.sluice.value.Authority;
 import dev.sluice.value.Failure;
-import java.util.regex.Pattern;
 import dev.sluice.value.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.outbound.SecretScrubber;
-import java.net.URI;
 import dev.sluice.value.JsonEdits;
-
-import java.util.function.BiPredicate;
+import java.net.URI;
 import java.net.URLDecoder;
+import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Makes the request for each page of a list from that for the first.
@@ -26,18 +27,29 @@ import java.net.URLDecoder;
  */
 record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body, RunFormat format) {
     private static final Pattern LINK = Pattern.compile("<([^<>]*+)>([^<]*+)");
-    private static final Pattern IS_NEXT = Pattern.compile("(?i);\\s*+rel\\s*+=\\s*+(next\\s*+([;,]|$)|\"([^\"]*\\s)?next[\\s\"])");
+    private static final Pattern IS_NEXT =
+            Pattern.compile("(?i);\\s*+rel\\s*+=\\s*+(next\\s*+([;,]|$)|\"([^\"]*\\s)?next[\\s\"])");
 
     /** Where common APIs have the link in the body: Django, JSON:API, HAL, OData, Salesforce, Zendesk and Meta. */
-    private static final List<String> LINKS_IN_BODY = List.of("/next", "/links/next", "/_links/next/href", "/@odata.nextLink", "/nextRecordsUrl", "/next_page", "/paging/next");
+    private static final List<String> LINKS_IN_BODY = List.of(
+            "/next",
+            "/links/next",
+            "/_links/next/href",
+            "/@odata.nextLink",
+            "/nextRecordsUrl",
+            "/next_page",
+            "/paging/next");
 
     static @Nullable String linkIn(HttpOutcome page) {
         return Stream.concat(
                         LINK.matcher(page.headers().getOrDefault("link", ""))
                                 .results()
-                                .filter(link -> IS_NEXT.matcher(link.group(2).strip()).find())
+                                .filter(link ->
+                                        IS_NEXT.matcher(link.group(2).strip()).find())
                                 .map(link -> link.group(1)),
-                        LINKS_IN_BODY.stream().map(place -> page.body().at(place).stringValue("")).filter(link -> link.matches("(?is)(https?://|[/?]).*")))
+                        LINKS_IN_BODY.stream()
+                                .map(place -> page.body().at(place).stringValue(""))
+                                .filter(link -> link.matches("(?is)(https?://|[/?]).*")))
                 .findFirst()
                 .orElse(null);
     }
@@ -47,8 +59,12 @@ record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body
         URI from = HttpRequest.url(url);
         URI to = HttpRequest.resolved(from, link);
         if (!Authority.of(to).host().equalsIgnoreCase(Authority.of(from).host()))
-            throw new Failure(Failure.HTTP, "%s names a next page on another host, %s.".formatted(first.inWords(), Authority.of(to).host()));
-        return from.getScheme() + "://" + from.getRawAuthority() + to.getRawPath() + (to.getRawQuery() == null ? "" : "?" + to.getRawQuery());
+            throw new Failure(
+                    Failure.HTTP,
+                    "%s names a next page on another host, %s."
+                            .formatted(first.inWords(), Authority.of(to).host()));
+        return from.getScheme() + "://" + from.getRawAuthority() + to.getRawPath()
+                + (to.getRawQuery() == null ? "" : "?" + to.getRawQuery());
     }
 
     /** @param next the cursor or the address, or JSON's null for the first page */
@@ -64,9 +80,14 @@ record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body
 
     /** A link has the whole query, but for the secrets, which were scrubbed from it. */
     private HttpCall linked(String url) {
-        List<HttpFields.Field> secrets = first.query().stream().filter(field -> field.secret() != null).toList();
+        List<HttpFields.Field> secrets =
+                first.query().stream().filter(field -> field.secret() != null).toList();
         return first.at(
-                without(url, (name, value) -> value.contains(SecretScrubber.MARK) || secrets.stream().anyMatch(field -> field.name().equals(name))),
+                without(
+                        url,
+                        (name, value) -> value.contains(SecretScrubber.MARK)
+                                || secrets.stream()
+                                        .anyMatch(field -> field.name().equals(name))),
                 secrets);
     }
 
@@ -75,11 +96,16 @@ record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body
         if (body == null)
             return first.at(
                     without(first.url(), (name, _) -> name.equals(param)),
-                    Stream.concat(first.query().stream().filter(field -> !field.name().equals(param)), Stream.of(new HttpFields.Field(param, Json.spliced(value)))).toList());
+                    Stream.concat(
+                                    first.query().stream()
+                                            .filter(field -> !field.name().equals(param)),
+                                    Stream.of(new HttpFields.Field(param, Json.spliced(value))))
+                            .toList());
         if (!body.value().isObject()) throw Failure.validation("With paging.inBody, the body must be an object.");
         JsonNode changed = body.value().deepCopy();
         JsonEdits.put(changed, place(), value);
-        return first.withBody(HttpBody.of(new HttpBody.Value(body.type(), changed, body.secrets()), format).orElseThrow());
+        return first.withBody(HttpBody.of(new HttpBody.Value(body.type(), changed, body.secrets()), format)
+                .orElseThrow());
     }
 
     private String place() {
@@ -91,10 +117,16 @@ record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body
         Stream<String> given = body != null
                 ? HttpFields.texts(body.value().at(place()))
                 : Stream.concat(
-                        first.query().stream().filter(field -> field.name().equals(paging.paramName())).map(HttpFields.Field::text),
-                        pairs(first.url()).filter(pair -> decoded(pair, 0).equals(paging.paramName())).map(pair -> decoded(pair, 1)));
+                        first.query().stream()
+                                .filter(field -> field.name().equals(paging.paramName()))
+                                .map(HttpFields.Field::text),
+                        pairs(first.url())
+                                .filter(pair -> decoded(pair, 0).equals(paging.paramName()))
+                                .map(pair -> decoded(pair, 1)));
         String number = given.findFirst().orElse(String.valueOf(usual));
-        if (!number.matches("\\d{1,15}")) throw Failure.validation("%s must begin as a whole number, not %s.".formatted(paging.paramName(), Json.quoted(number)));
+        if (!number.matches("\\d{1,15}"))
+            throw Failure.validation(
+                    "%s must begin as a whole number, not %s.".formatted(paging.paramName(), Json.quoted(number)));
         return Long.parseLong(number);
     }
 
@@ -109,7 +141,9 @@ record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body
 
     /** The other parameters stay as they are spelled. */
     private static String without(String url, BiPredicate<String, String> dropped) {
-        String query = pairs(url).filter(pair -> !dropped.test(decoded(pair, 0), decoded(pair, 1))).collect(joining("&"));
+        String query = pairs(url)
+                .filter(pair -> !dropped.test(decoded(pair, 0), decoded(pair, 1)))
+                .collect(joining("&"));
         return url.split("[?#]", 2)[0] + (query.isEmpty() ? "" : "?" + query);
     }
 }

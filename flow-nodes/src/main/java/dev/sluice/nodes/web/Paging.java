@@ -1,34 +1,68 @@
 package dev.sluice.nodes.web;
-import tools.jackson.databind.JsonNode;
-import java.util.Objects;
-import dev.sluice.value.shape.Binding;
-import dev.sluice.value.shape.Help;
-import dev.sluice.value.shape.VisibleWhen;
+
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.VisibleWhen;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.sluice.value.shape.Range;
-import dev.sluice.flow.check.Checked;
-import dev.sluice.value.shape.Default;
-import java.util.Locale;
-import static java.util.Objects.requireNonNullElse;
+import tools.jackson.databind.JsonNode;
 
 /** How the http node gets from one page of a list to the next. */
 record Paging(
-        @Help("link follows the Link header, or a link in the body. cursor sends next back. page and offset count up until a page is empty.") @Default("none") By by,
-        @Help("A page's items, such as {{ $page.body.data }}. Left out, they are the body, or the only list in it.") @VisibleWhen(setting = "by", isNot = "none") @Nullable
+        @Help(
+                "link follows the Link header, or a link in the body. cursor sends next back. page and offset count up until a page is empty.")
+        @Default("none")
+        By by,
+
+        @Help("A page's items, such as {{ $page.body.data }}. Left out, they are the body, or the only list in it.")
+        @VisibleWhen(setting = "by", isNot = "none")
+        @Nullable
         Binding<JsonNode> items,
-        @Help("The next cursor or address, such as {{ $page.body.next }}. Null, false or empty text ends the list.") @VisibleWhen(setting = "by", is = {"link", "cursor"}) @Nullable
+
+        @Help("The next cursor or address, such as {{ $page.body.next }}. Null, false or empty text ends the list.")
+        @VisibleWhen(
+                setting = "by",
+                is = {"link", "cursor"})
+        @Nullable
         Binding<JsonNode> next,
-        @Help("What the API calls the cursor, the page or the offset. Left out, it is that word. Give it in the query to begin elsewhere than at page 1 or offset 0.")
-        @VisibleWhen(setting = "by", is = {"cursor", "page", "offset"}) @Nullable
+
+        @Help(
+                "What the API calls the cursor, the page or the offset. Left out, it is that word. Give it in the query to begin elsewhere than at page 1 or offset 0.")
+        @VisibleWhen(
+                setting = "by",
+                is = {"cursor", "page", "offset"})
+        @Nullable
         String param,
-        @Help("Sends param in the body, where it can be a path such as variables.after.") @VisibleWhen(setting = "by", is = {"cursor", "page", "offset"})
+
+        @Help("Sends param in the body, where it can be a path such as variables.after.")
+        @VisibleWhen(
+                setting = "by",
+                is = {"cursor", "page", "offset"})
         boolean inBody,
-        @Help("Where the API says whether more follows, such as {{ $page.body.has_more }}.") @VisibleWhen(setting = "by", isNot = "none") @Nullable
+
+        @Help("Where the API says whether more follows, such as {{ $page.body.has_more }}.")
+        @VisibleWhen(setting = "by", isNot = "none")
+        @Nullable
         Binding<Boolean> more,
-        @Help("It stops once it has this many items.") @VisibleWhen(setting = "by", isNot = "none") @Range(min = 1) @Nullable Binding<Integer> limit,
-        @Help("A list of more pages throws limit, so that none is cut short unseen.") @VisibleWhen(setting = "by", isNot = "none") @Range(min = 1, max = 10_000) @Default("100")
+
+        @Help("It stops once it has this many items.")
+        @VisibleWhen(setting = "by", isNot = "none")
+        @Range(min = 1)
+        @Nullable
+        Binding<Integer> limit,
+
+        @Help("A list of more pages throws limit, so that none is cut short unseen.")
+        @VisibleWhen(setting = "by", isNot = "none")
+        @Range(min = 1, max = 10_000)
+        @Default("100")
         Binding<Integer> maxPages)
         implements Checked {
     /** The page that has just come: its status, headers and body. */
@@ -59,10 +93,13 @@ record Paging(
     public void check(Check check) {
         if (!isOn() && Stream.of(items, next, param, more, limit).anyMatch(Objects::nonNull))
             check.problem(this, "by", "Choose how the pages follow each other: link, cursor, page or offset.");
-        if (by == By.CURSOR && next == null) check.problem(this, "next", "Say where a page has its cursor, such as {{ $page.body.next_cursor }}.");
-        if (next != null && (by == By.PAGE || by == By.OFFSET)) check.problem(next, "This is only for link and cursor. To end the count sooner, use more.");
+        if (by == By.CURSOR && next == null)
+            check.problem(this, "next", "Say where a page has its cursor, such as {{ $page.body.next_cursor }}.");
+        if (next != null && (by == By.PAGE || by == By.OFFSET))
+            check.problem(next, "This is only for link and cursor. To end the count sooner, use more.");
         Stream.of(items, next, more)
                 .filter(binding -> binding != null && !Binding.isIn(binding.template()))
-                .forEach(binding -> check.problem(binding, "This must be a binding that reads $page, such as {{ $page.body.data }}."));
+                .forEach(binding -> check.problem(
+                        binding, "This must be a binding that reads $page, such as {{ $page.body.data }}."));
     }
 }

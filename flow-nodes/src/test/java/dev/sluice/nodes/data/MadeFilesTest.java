@@ -1,31 +1,34 @@
 package dev.sluice.nodes.data;
-import org.junit.jupiter.params.provider.ValueSource;
-import tools.jackson.databind.node.ArrayNode;
-import static java.util.stream.Collectors.joining;
-import java.io.IOException;
-import dev.sluice.testing.App;
-import tools.jackson.databind.JsonNode;
-import java.io.ByteArrayInputStream;
-import dev.sluice.data.FileContent;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import dev.sluice.testing.FinishedRun;
-import dev.sluice.testing.FakeServer;
-import java.util.Random;
-import org.apache.pdfbox.pdmodel.PDDocument;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sluice.data.text.PlainText;
-import org.apache.pdfbox.Loader;
-import dev.sluice.testing.TestFlow;
-import dev.sluice.value.Json;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import java.awt.Rectangle;
+import org.apache.pdfbox.text.PDFTextStripperByArea;
+import org.apache.pdfbox.pdmodel.interactive.action.PDActionURI;
+import org.dhatim.fastexcel.reader.ReadableWorkbook;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Documents.unique;
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.data.FileContent;
+import dev.sluice.data.text.PlainText;
+import dev.sluice.testing.App;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import org.apache.pdfbox.Loader;
+import org.apache.pdfbox.pdmodel.PDDocument;
 import org.apache.pdfbox.pdmodel.interactive.annotation.PDAnnotationLink;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 
 class MadeFilesTest {
     private static final String FILES = App.objectClass("{file: true}");
@@ -37,8 +40,13 @@ class MadeFilesTest {
     }
 
     private static byte[] made(String settings, JsonNode given) {
-        JsonNode file = making(settings).result(Json.object().set("given", given).toString()).at("/s/0");
-        return ADMIN.get("classes/%s/objects/%s/content".formatted(FILES, file.path("id").stringValue())).response().body();
+        JsonNode file = making(settings)
+                .result(Json.object().set("given", given).toString())
+                .at("/s/0");
+        return ADMIN.get("classes/%s/objects/%s/content"
+                        .formatted(FILES, file.path("id").stringValue()))
+                .response()
+                .body();
     }
 
     private static String pdfText(byte[] pdf) {
@@ -48,74 +56,140 @@ class MadeFilesTest {
     @Test
     void csvHasEveryKeyAndNoFormula() {
         JsonNode rows = json("[{'=a': '=1+1', n: -5.50}, {n: '-5', more: [1, 2]}, {'=a': 'x;=cmd|y'}]");
-        assertThat(made("name: 'a.csv', rows: '{{ given }}'", rows)).asString(UTF_8)
+        assertThat(made("name: 'a.csv', rows: '{{ given }}'", rows))
+                .asString(UTF_8)
                 .isEqualTo("\uFEFF'=a,n,more\r\n'=1+1,-5.50,\r\n\"\",-5,\"[1,2]\"\r\n\"x;=cmd|y\",\"\",\"\"\r\n");
-        assertThat(made("name: 'a.TSV', rows: '{{ given }}', columns: ['b', 'a'], byteOrderMark: false", json("{columns: ['a', 'b', 'c'], rows: [[1, 2, 3]]}")))
-                .asString(UTF_8).isEqualTo("b\ta\r\n2\t1\r\n");
+        assertThat(made(
+                        "name: 'a.TSV', rows: '{{ given }}', columns: ['b', 'a'], byteOrderMark: false",
+                        json("{columns: ['a', 'b', 'c'], rows: [[1, 2, 3]]}")))
+                .asString(UTF_8)
+                .isEqualTo("b\ta\r\n2\t1\r\n");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"a.csv", "a.xlsx"})
     void anyTextComesBackAsItWas(String name) {
-        List<String> pieces = List.of("=", "+", "-", "@", "'", "\"", ",", ";", "\t", "\n", "\r\n", "0", "1", "å", "😀", "_x0041_", "\u0007", "<&>", "a b", "TRUE", "1e5", "2026-01-02");
+        List<String> pieces = List.of(
+                "=",
+                "+",
+                "-",
+                "@",
+                "'",
+                "\"",
+                ",",
+                ";",
+                "\t",
+                "\n",
+                "\r\n",
+                "0",
+                "1",
+                "å",
+                "😀",
+                "_x0041_",
+                "\u0007",
+                "<&>",
+                "a b",
+                "TRUE",
+                "1e5",
+                "2026-01-02");
         var random = new Random(23);
         ArrayNode rows = Json.array();
         for (int i = 0; i < 400; i++) {
-            String text = random.ints(1 + random.nextInt(4), 0, pieces.size()).mapToObj(pieces::get).collect(joining()).strip();
+            String text = random.ints(1 + random.nextInt(4), 0, pieces.size())
+                    .mapToObj(pieces::get)
+                    .collect(joining())
+                    .strip();
             rows.addObject().put("id", "r" + i).put("text", text.isEmpty() ? null : text);
         }
-        assertThat(Json.parse(ReadFileTest.read(name, made("name: '%s', rows: '{{ given }}'".formatted(name), rows), "as: 'rows'")).values())
+        assertThat(Json.parse(ReadFileTest.read(
+                                name, made("name: '%s', rows: '{{ given }}'".formatted(name), rows), "as: 'rows'"))
+                        .values())
                 .containsExactlyElementsOf(rows.values());
     }
 
     @Test
     void aWorkbookHasNumbersDatesAndTextAsSuch() throws IOException {
-        byte[] workbook = made("name: 'a.xlsx', rows: '{{ given }}'", json("[{zip: '0150', note: '=1+1', n: 7.5, big: 9007199254740993, on: '2026-05-17', ok: false}]"));
-        try (var read = new org.dhatim.fastexcel.reader.ReadableWorkbook(new ByteArrayInputStream(workbook))) {
-            assertThat(read.getFirstSheet().read().get(1).stream().map(cell -> cell.getType() + " " + cell.getRawValue()))
-                    .containsExactly("STRING 0150", "STRING =1+1", "NUMBER 7.5", "STRING 9007199254740993", "NUMBER 46159.0", "BOOLEAN 0");
+        byte[] workbook = made(
+                "name: 'a.xlsx', rows: '{{ given }}'",
+                json("[{zip: '0150', note: '=1+1', n: 7.5, big: 9007199254740993, on: '2026-05-17', ok: false}]"));
+        try (var read = new ReadableWorkbook(new ByteArrayInputStream(workbook))) {
+            assertThat(read.getFirstSheet().read().get(1).stream()
+                            .map(cell -> cell.getType() + " " + cell.getRawValue()))
+                    .containsExactly(
+                            "STRING 0150",
+                            "STRING =1+1",
+                            "NUMBER 7.5",
+                            "STRING 9007199254740993",
+                            "NUMBER 46159.0",
+                            "BOOLEAN 0");
         }
-        assertThat(making("name: 'a.xlsx', rows: [{note: '{{ given }}'}]").error(ADMIN, "{given: '%s'}".formatted("x".repeat(32_768))))
+        assertThat(making("name: 'a.xlsx', rows: [{note: '{{ given }}'}]")
+                        .error(ADMIN, "{given: '%s'}".formatted("x".repeat(32_768))))
                 .startsWith("limit: a.xlsx: Row 2, column \"note\" has more than the 32,767 characters");
     }
 
     @Test
     void aPdfIsMarkdownInWhichABindingStaysText() throws IOException {
         var picture = new FakeServer((_, exchange) -> FakeServer.send(exchange, 200, "image/png", ""));
-        String markdown = "# Łódź {{ given.name }}\n\n| Item | Sum |\n| --- | --: |\n| {{ given.name }} | 5 € |\n\n{{ given.body }}\n\n[Pay](https://pay.example/{{ given.n }}) [Run](javascript:x)";
-        byte[] pdf = made("name: 'a.pdf', content: " + Json.text(markdown),
-                Json.object().put("name", "*A* | [b](https://x.example)").put("n", 7).put("body", "- **Bold** ![A logo](%s) <img src='%1$s'> 📊".formatted(picture.url())));
+        String markdown =
+                "# Łódź {{ given.name }}\n\n| Item | Sum |\n| --- | --: |\n| {{ given.name }} | 5 € |\n\n{{ given.body }}\n\n[Pay](https://pay.example/{{ given.n }}) [Run](javascript:x)";
+        byte[] pdf = made(
+                "name: 'a.pdf', content: " + Json.text(markdown),
+                Json.object()
+                        .put("name", "*A* | [b](https://x.example)")
+                        .put("n", 7)
+                        .put("body", "- **Bold** ![A logo](%s) <img src='%1$s'> 📊".formatted(picture.url())));
 
-        assertThat(pdfText(pdf)).contains("Łódź *A* |", "*A* | [b](https://x.example) 5 €", "Bold A logo <img", "1 / 1").doesNotContain("**");
+        assertThat(pdfText(pdf))
+                .contains("Łódź *A* |", "*A* | [b](https://x.example) 5 €", "Bold A logo <img", "1 / 1")
+                .doesNotContain("**");
         assertThat(picture.received()).isEmpty();
         try (PDDocument document = Loader.loadPDF(pdf)) {
             assertThat(document.getPage(0).getAnnotations())
-                    .map(link -> ((org.apache.pdfbox.pdmodel.interactive.action.PDActionURI) ((PDAnnotationLink) link).getAction()).getURI())
+                    .map(link -> ((PDActionURI)
+                                    ((PDAnnotationLink) link).getAction())
+                            .getURI())
                     .containsExactly("https://pay.example/7");
         }
     }
 
     @Test
     void aPdfLosesNoLetterAndNoColumn() throws IOException {
-        assertThat(making("name: 'a.pdf', content: 'To 東京'").error()).contains("No font here has the letter \"東\"", "SLUICE_PDF_FONT");
-        String table = "|%s\n|%s\n|%s".formatted("Heading|".repeat(14), "-|".repeat(14), "QQQQQQQQQQQQQQQQQQQQ|".repeat(14));
-        try (PDDocument document = Loader.loadPDF(made("name: 'a.pdf', content: '{{ given }}'", Json.of(table + "\n\n" + "Q".repeat(300) + "\n\n    " + "Q".repeat(200))))) {
-            var onPage = new org.apache.pdfbox.text.PDFTextStripperByArea();
-            onPage.addRegion("page", new java.awt.Rectangle(595, 842));
+        assertThat(making("name: 'a.pdf', content: 'To 東京'").error())
+                .contains("No font here has the letter \"東\"", "SLUICE_PDF_FONT");
+        String table =
+                "|%s\n|%s\n|%s".formatted("Heading|".repeat(14), "-|".repeat(14), "QQQQQQQQQQQQQQQQQQQQ|".repeat(14));
+        try (PDDocument document = Loader.loadPDF(made(
+                "name: 'a.pdf', content: '{{ given }}'",
+                Json.of(table + "\n\n" + "Q".repeat(300) + "\n\n    " + "Q".repeat(200))))) {
+            var onPage = new PDFTextStripperByArea();
+            onPage.addRegion("page", new Rectangle(595, 842));
             onPage.extractRegions(document.getPage(0));
             assertThat(onPage.getTextForRegion("page").replaceAll("[^Q]", "")).hasSize(14 * 20 + 500);
         }
-        assertThat(making("name: 'a.pdf', content: '{{ given }}'").error(ADMIN, "{given: '%s x'}".formatted(">".repeat(5_000)))).contains("nested too deeply");
+        assertThat(making("name: 'a.pdf', content: '{{ given }}'")
+                        .error(ADMIN, "{given: '%s x'}".formatted(">".repeat(5_000))))
+                .contains("nested too deeply");
     }
 
     @Test
     void textNeverGetsTheNameOfAnotherFormat() {
-        String action = "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'c', type: 'createFile', dataSource: 's', %s}]}";
-        assertThat(App.refusal(action, FILES, "name: 'r.xlsx', content: 'a,b'")).singleElement().asString().endsWith("Give rows in place of content.");
-        assertThat(App.refusal(action, FILES, "name: 'r.txt', rows: []")).singleElement().asString().contains("Rows make a .csv, .tsv or .xlsx file");
-        assertThat(App.refusal(action, FILES, "name: 'r.txt'")).containsExactly("nodes/0/content: Give either content or rows.");
-        assertThat(making("name: '{{ given }}', content: 'Hi'").error(ADMIN, "{given: 'r.docx'}")).contains("which nothing could open");
-        assertThat(making("name: 'a.csv', rows: '{{ given }}'").error(ADMIN, "{given: [{}, 1]}")).contains("Item 2 of rows must be an object");
+        String action =
+                "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'c', type: 'createFile', dataSource: 's', %s}]}";
+        assertThat(App.refusal(action, FILES, "name: 'r.xlsx', content: 'a,b'"))
+                .singleElement()
+                .asString()
+                .endsWith("Give rows in place of content.");
+        assertThat(App.refusal(action, FILES, "name: 'r.txt', rows: []"))
+                .singleElement()
+                .asString()
+                .contains("Rows make a .csv, .tsv or .xlsx file");
+        assertThat(App.refusal(action, FILES, "name: 'r.txt'"))
+                .containsExactly("nodes/0/content: Give either content or rows.");
+        assertThat(making("name: '{{ given }}', content: 'Hi'").error(ADMIN, "{given: 'r.docx'}"))
+                .contains("which nothing could open");
+        assertThat(making("name: 'a.csv', rows: '{{ given }}'").error(ADMIN, "{given: [{}, 1]}"))
+                .contains("Item 2 of rows must be an object");
     }
 
     @Test

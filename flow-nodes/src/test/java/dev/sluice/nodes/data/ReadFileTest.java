@@ -1,31 +1,32 @@
 package dev.sluice.nodes.data;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
-import java.nio.file.Files;
-import java.util.Map;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import dev.sluice.testing.App;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import tools.jackson.databind.JsonNode;
-import java.time.LocalDate;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sluice.testing.FinishedRun;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.pdfbox.pdmodel.PDPage;
-import java.nio.file.Path;
-import org.apache.pdfbox.pdmodel.PDDocument;
-import dev.sluice.testing.OfficeFiles;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.sluice.testing.TestFlow;
-import dev.sluice.value.Json;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import org.dhatim.fastexcel.Workbook;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Documents.unique;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.OfficeFiles;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.pdfbox.pdmodel.PDDocument;
+import org.apache.pdfbox.pdmodel.PDPage;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class ReadFileTest {
     private static final String FILES = App.objectClass("{file: true}");
@@ -33,11 +34,18 @@ class ReadFileTest {
 
     /** The value as JSON, or else the error. */
     static String read(String name, byte[] content, String settings) {
-        TestFlow flow = FLOWS.computeIfAbsent(settings, _ -> App.flow(
-                "{variables: [{name: 'out', type: 'json'}], dataSources: [{name: 's', class: '%s', input: true}], nodes: [{id: 'r', type: 'readFile', dataSource: 's', into: 'out', %s}]}",
-                FILES, settings));
-        JsonNode run = flow.run(ADMIN, "{s: [%s]}".formatted(ADMIN.upload(FILES, name, content).ok().path("id")));
-        return run.path("error").isObject() ? run.at("/error/code").stringValue() + ": " + run.at("/error/message").stringValue() : Json.text(run.at("/result/out"));
+        TestFlow flow = FLOWS.computeIfAbsent(
+                settings,
+                _ -> App.flow(
+                        "{variables: [{name: 'out', type: 'json'}], dataSources: [{name: 's', class: '%s', input: true}], nodes: [{id: 'r', type: 'readFile', dataSource: 's', into: 'out', %s}]}",
+                        FILES, settings));
+        JsonNode run = flow.run(
+                ADMIN,
+                "{s: [%s]}".formatted(ADMIN.upload(FILES, name, content).ok().path("id")));
+        return run.path("error").isObject()
+                ? run.at("/error/code").stringValue() + ": "
+                        + run.at("/error/message").stringValue()
+                : Json.text(run.at("/result/out"));
     }
 
     private static String read(String name, String content, String settings) {
@@ -45,15 +53,19 @@ class ReadFileTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "zip,name\\n0150,\"Berg, Å\"\\n7,",
-        "\uFEFFzip;name\\r\\n0150;Berg, Å\\r\\n7;\\r\\n",
-        "zip\\tname\\n\\n0150\\tBerg, Å\\n\\n7\\t\\n\\n",
-        "sep=|\\nzip|name\\n0150|Berg, Å\\n7|",
-        "Members, May 2026\\n\\n zip ; name \\n0150;Berg, Å\\n7;",
-        "Members,,\\n,,\\nzip,name,\\n0150,\"Berg, Å\",\\nzip,name,\\n7,,"})
+    @ValueSource(
+            strings = {
+                "zip,name\\n0150,\"Berg, Å\"\\n7,",
+                "\uFEFFzip;name\\r\\n0150;Berg, Å\\r\\n7;\\r\\n",
+                "zip\\tname\\n\\n0150\\tBerg, Å\\n\\n7\\t\\n\\n",
+                "sep=|\\nzip|name\\n0150|Berg, Å\\n7|",
+                "Members, May 2026\\n\\n zip ; name \\n0150;Berg, Å\\n7;",
+                "Members,,\\n,,\\nzip,name,\\n0150,\"Berg, Å\",\\nzip,name,\\n7,,"
+            })
     void csvAsPeopleSaveItGivesTheSameRows(String csv) {
-        assertThat(read("a.csv", csv, "as: 'rows'")).isEqualTo(json("[{zip: '0150', name: 'Berg, Å'}, {zip: '7', name: null}]").toString());
+        assertThat(read("a.csv", csv, "as: 'rows'"))
+                .isEqualTo(json("[{zip: '0150', name: 'Berg, Å'}, {zip: '7', name: null}]")
+                        .toString());
     }
 
     @ParameterizedTest
@@ -94,7 +106,9 @@ class ReadFileTest {
             <!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a> | as: 'json'          | entity
             """)
     void saysWhyItCannot(String content, String settings, String cause) {
-        assertThat(read("a.txt", content, settings)).startsWith("validation: a.txt: ").contains(cause);
+        assertThat(read("a.txt", content, settings))
+                .startsWith("validation: a.txt: ")
+                .contains(cause);
     }
 
     @Test
@@ -103,14 +117,15 @@ class ReadFileTest {
         assertThat(read("a.csv", csv, "as: 'rows'")).contains("encoding=windows-1252");
         assertThat(read("a.csv", csv, "as: 'rows', encoding: 'windows-1252'")).isEqualTo("[{\"name\":\"Åse\"}]");
         assertThat(read("a.csv", csv, "encoding: 'windows-1252'")).isEqualTo("\"name\\nÅse\"");
-        assertThat(read("a", "<?xml version='1.0' encoding='ISO-8859-1'?><a>Å</a>".getBytes(ISO_8859_1), "as: 'json'")).isEqualTo("{\"a\":\"Å\"}");
+        assertThat(read("a", "<?xml version='1.0' encoding='ISO-8859-1'?><a>Å</a>".getBytes(ISO_8859_1), "as: 'json'"))
+                .isEqualTo("{\"a\":\"Å\"}");
         assertThat(read("a.jsonl", "{\"a\":1}\\n\\n{\"a\":2}", "as: 'rows'")).isEqualTo("[{\"a\":1},{\"a\":2}]");
     }
 
     @Test
     void aWorkbooksCellsKeepTheirTypesAndItsSheetIsChosen() throws IOException {
         var bytes = new ByteArrayOutputStream();
-        try (var workbook = new org.dhatim.fastexcel.Workbook(bytes, "Test", null)) {
+        try (var workbook = new Workbook(bytes, "Test", null)) {
             var sheet = workbook.newWorksheet("Orders");
             sheet.value(0, 0, "Orders in May");
             List<String> names = List.of("zip", "n", "paid", "due");
@@ -123,8 +138,11 @@ class ReadFileTest {
             sheet.style(3, 3).format("dd.mm.yyyy").set();
             workbook.newWorksheet("Notes").value(0, 0, "None");
         }
-        assertThat(read("a.xlsx", bytes.toByteArray(), "as: 'rows'")).contains("Several sheets have rows: Orders, Notes.");
-        assertThat(read("a.xlsx", bytes.toByteArray(), "as: 'rows', sheet: 'orders'")).isEqualTo(json("[{zip: '0150', n: 0.3, paid: true, due: '2026-05-17'}]").toString());
+        assertThat(read("a.xlsx", bytes.toByteArray(), "as: 'rows'"))
+                .contains("Several sheets have rows: Orders, Notes.");
+        assertThat(read("a.xlsx", bytes.toByteArray(), "as: 'rows', sheet: 'orders'"))
+                .isEqualTo(json("[{zip: '0150', n: 0.3, paid: true, due: '2026-05-17'}]")
+                        .toString());
     }
 
     @Test
@@ -132,7 +150,11 @@ class ReadFileTest {
         byte[] invoice = Files.readAllBytes(Path.of("examples/invoices/cups.pdf"));
         assertThat(read("a.pdf", invoice, "as: 'text'")).contains("Sample Paper Cups");
         assertThat(read("a.pdf", invoice, "as: 'rows'")).endsWith("Read it as text.");
-        assertThat(read("a.docx", OfficeFiles.docx(OfficeFiles.paragraph("Dear Ada")).bytes(), "as: 'text'")).contains("Dear Ada");
+        assertThat(read(
+                        "a.docx",
+                        OfficeFiles.docx(OfficeFiles.paragraph("Dear Ada")).bytes(),
+                        "as: 'text'"))
+                .contains("Dear Ada");
         var scan = new ByteArrayOutputStream();
         try (var document = new PDDocument()) {
             document.addPage(new PDPage());
@@ -148,7 +170,8 @@ class ReadFileTest {
                  {id: 'a', type: 'createFile', dataSource: 's', name: 'a.txt', content: 'A'}, {id: 'b', type: 'createFile', dataSource: 's', name: 'b.txt', content: 'B'},
                  {id: 'l', type: 'forEach', items: '{{ s }}', as: 'one', nodes: [{id: 'r', type: 'readFile', dataSource: 's', into: 'out', %s},
                    {id: 'v', type: 'setVariable', variable: 'all', value: '{{ all }}{{ out }}'}]}]}""";
-        assertThat(App.flow(action, FILES, "as: 'text'").error()).isEqualTo("validation: This takes one file, and s has 2. Say which with file.");
+        assertThat(App.flow(action, FILES, "as: 'text'").error())
+                .isEqualTo("validation: This takes one file, and s has 2. Say which with file.");
         TestFlow flow = App.flow(action, FILES, "file: '{{ one }}'");
         FinishedRun run = FinishedRun.rehearsalOf(flow);
         assertThat(run.run().at("/result/all").stringValue()).isEqualTo("AB");

@@ -1,54 +1,59 @@
 package dev.sluice.nodes.web;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.List;
-import static java.util.stream.Collectors.joining;
-import java.util.Map;
-import java.util.stream.Stream;
-import dev.sluice.testing.App;
-import dev.sluice.testing.FakeMcp;
-import org.apache.commons.codec.digest.HmacUtils;
-import java.net.URI;
-import dev.sluice.testing.FakeTokens;
-import tools.jackson.databind.JsonNode;
-import java.util.Base64;
-import dev.sluice.testing.Concurrently;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sluice.testing.FinishedRun;
-import dev.sluice.testing.FakeServer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.function.Function;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.commons.codec.digest.DigestUtils;
-import dev.sluice.testing.TestFlow;
-import dev.sluice.testing.Documents;
-import dev.sluice.value.Json;
-import org.apache.commons.codec.digest.HmacAlgorithms;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.nimbusds.jose.crypto.RSASSAVerifier;
+import com.nimbusds.jwt.SignedJWT;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Concurrently;
+import dev.sluice.testing.Documents;
+import dev.sluice.testing.FakeMcp;
+import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTokens;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.net.URI;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.interfaces.RSAPublicKey;
-import com.nimbusds.jwt.SignedJWT;
-import com.nimbusds.jose.crypto.RSASSAVerifier;
-import dev.sluice.testing.Client;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 class ConnectionTest {
     private static final String KEY = "MARKER-0123456789/key";
 
     /** Quotes what it was sent. */
     private static final FakeServer.Handler ECHO = (request, exchange) -> FakeServer.send(
-            exchange, 200, "application/json", Json.text(Map.of("target", request.target(), "headers", request.headers())));
+            exchange,
+            200,
+            "application/json",
+            Json.text(Map.of("target", request.target(), "headers", request.headers())));
 
     private final FakeTokens provider = new FakeTokens();
     private final FakeServer api = provider.guarding(ECHO);
 
     private static TestFlow calling(String url, String connection, String settings) {
-        JsonNode node = json("{id: 'h', type: 'http', url: '%s', connection: '%s', into: 'out'}", url, connection).asObject().setAll(json(settings).asObject());
+        JsonNode node = json("{id: 'h', type: 'http', url: '%s', connection: '%s', into: 'out'}", url, connection)
+                .asObject()
+                .setAll(json(settings).asObject());
         return App.flow("{runBy: ['staff'], variables: [{name: 'out', type: 'json'}], nodes: [%s]}", node);
     }
 
@@ -70,19 +75,32 @@ class ConnectionTest {
         TestFlow flow = calling(api.url(), name, "{}");
         List<JsonNode> runs = Concurrently.run(8, _ -> flow.run());
 
-        assertThat(provider.requests()).containsExactly(json("{grant_type: 'client_credentials', scope: 'a b', audience: 'shop'}"));
-        assertThat(runs).allMatch(run -> run.at("/result/out/body/headers/Authorization/0").stringValue().equals("Bearer [secret]"));
+        assertThat(provider.requests())
+                .containsExactly(json("{grant_type: 'client_credentials', scope: 'a b', audience: 'shop'}"));
+        assertThat(runs)
+                .allMatch(run -> run.at("/result/out/body/headers/Authorization/0")
+                        .stringValue()
+                        .equals("Bearer [secret]"));
         FinishedRun run = FinishedRun.of(runs.getFirst());
         run.keepAs("signs in");
         assertThat(run.replay("1").path("same").booleanValue()).isTrue();
-        assertThat(Stream.of("runs/" + run.id() + "/events", "flows/" + flow.name() + "/export", "connections/" + name, "audit?action=connection")
+        assertThat(Stream.of(
+                                "runs/" + run.id() + "/events",
+                                "flows/" + flow.name() + "/export",
+                                "connections/" + name,
+                                "audit?action=connection")
                         .map(path -> ADMIN.get(path).ok().toString()))
                 .noneMatch(text -> text.contains("ACCESS-TOKEN") || text.contains(FakeTokens.SECRET));
 
         // Nor does a later answer to a flow that has no connection.
-        var keeper = new FakeServer((_, exchange) -> FakeServer.send(exchange, 200, "text/plain", sent(api, "Authorization")));
-        assertThat(App.flow("{variables: [{name: 'out', type: 'json'}], nodes: [{id: 'h', type: 'http', url: '%s', into: 'out'}]}", keeper.url())
-                        .result().at("/out/body").stringValue())
+        var keeper = new FakeServer(
+                (_, exchange) -> FakeServer.send(exchange, 200, "text/plain", sent(api, "Authorization")));
+        assertThat(App.flow(
+                                "{variables: [{name: 'out', type: 'json'}], nodes: [{id: 'h', type: 'http', url: '%s', into: 'out'}]}",
+                                keeper.url())
+                        .result()
+                        .at("/out/body")
+                        .stringValue())
                 .isEqualTo("Bearer [secret]");
     }
 
@@ -115,16 +133,22 @@ class ConnectionTest {
     void aRehearsalGetsATokenForAGetAndSendsNoPost() {
         String name = provider.connect("{}");
         FinishedRun held = FinishedRun.rehearsalOf(calling(api.url(), name, "{method: 'POST'}"));
-        assertThat(held.preview().at("/calls/0/request/connection").stringValue()).isEqualTo(name);
+        assertThat(held.preview().at("/calls/0/request/connection").stringValue())
+                .isEqualTo(name);
         assertThat(provider.requests()).isEmpty();
-        assertThat(FinishedRun.rehearsalOf(calling(api.url(), name, "{}")).run().at("/result/out/status").intValue()).isEqualTo(200);
+        assertThat(FinishedRun.rehearsalOf(calling(api.url(), name, "{}"))
+                        .run()
+                        .at("/result/out/status")
+                        .intValue())
+                .isEqualTo(200);
     }
 
     @Test
     void aWrongSecretIsNamedByItsTestAndByARun() {
         String name = provider.connect("{clientSecret: 'wrong'}");
         String cause = "The connection %s has a provider that gave no token (invalid_client).".formatted(name);
-        assertThat(ADMIN.post("connections/" + name + "/test", null).refused(422)).isEqualTo(cause);
+        assertThat(ADMIN.post("connections/" + name + "/test", null).refused(422))
+                .isEqualTo(cause);
         assertThat(calling(api.url(), name, "{}").error()).isEqualTo("http: " + cause);
         ADMIN.send("PUT", "connections/" + name, provider.settings("{}")).ok();
         ADMIN.post("connections/" + name + "/test", null).is(204);
@@ -133,17 +157,34 @@ class ConnectionTest {
     @Test
     void aServiceAccountSignsWithGooglesKeyFile() throws Exception {
         KeyPair pair = KeyPairGenerator.getInstance("RSA").generateKeyPair();
-        String pem = "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n".formatted(Base64.getMimeEncoder().encodeToString(pair.getPrivate().getEncoded()));
-        String file = Json.text(Map.of("client_email", "robot@example.com", "token_uri", provider.url() + "/token", "private_key", pem, "private_key_id", "k1"));
-        String name = connect("{type: 'oauth2', grant: 'jwt_bearer', privateKey: %s, subject: 'ada@example.com', scopes: ['mail']}", Json.text(file));
+        String pem = "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n"
+                .formatted(
+                        Base64.getMimeEncoder().encodeToString(pair.getPrivate().getEncoded()));
+        String file = Json.text(Map.of(
+                "client_email",
+                "robot@example.com",
+                "token_uri",
+                provider.url() + "/token",
+                "private_key",
+                pem,
+                "private_key_id",
+                "k1"));
+        String name = connect(
+                "{type: 'oauth2', grant: 'jwt_bearer', privateKey: %s, subject: 'ada@example.com', scopes: ['mail']}",
+                Json.text(file));
         calling(api.url(), name, "{}").result();
 
-        assertThat(provider.requests().getFirst().path("grant_type").stringValue()).isEqualTo("urn:ietf:params:oauth:grant-type:jwt-bearer");
-        SignedJWT assertion = SignedJWT.parse(provider.requests().getFirst().path("assertion").stringValue());
-        assertThat(assertion.verify(new RSASSAVerifier((RSAPublicKey) pair.getPublic()))).isTrue();
+        assertThat(provider.requests().getFirst().path("grant_type").stringValue())
+                .isEqualTo("urn:ietf:params:oauth:grant-type:jwt-bearer");
+        SignedJWT assertion =
+                SignedJWT.parse(provider.requests().getFirst().path("assertion").stringValue());
+        assertThat(assertion.verify(new RSASSAVerifier((RSAPublicKey) pair.getPublic())))
+                .isTrue();
         assertThat(assertion.getHeader().getKeyID()).isEqualTo("k1");
         assertThat(Json.parse(assertion.getPayload().toString()).asObject().without(List.of("iat", "exp")))
-                .isEqualTo(json("{iss: 'robot@example.com', aud: '%s/token', sub: 'ada@example.com', scope: 'mail'}", provider.url()));
+                .isEqualTo(json(
+                        "{iss: 'robot@example.com', aud: '%s/token', sub: 'ada@example.com', scope: 'mail'}",
+                        provider.url()));
         assertThat(ADMIN.get("connections/" + name).text()).doesNotContain("PRIVATE KEY");
     }
 
@@ -153,7 +194,9 @@ class ConnectionTest {
         Client ada = App.user("staff");
         Client bo = App.user("staff");
         TestFlow own = calling(api.url(), name, "{}");
-        assertThat(own.error(ada, "{}")).startsWith("permission: ").endsWith("https://sluice.example/connections/%s/connect".formatted(name));
+        assertThat(own.error(ada, "{}"))
+                .startsWith("permission: ")
+                .endsWith("https://sluice.example/connections/%s/connect".formatted(name));
 
         assertThat(provider.signIn(ada, name, false).asObject().retain("scope", "access_type", "code_challenge_method"))
                 .isEqualTo(json("{scope: 'read write', access_type: 'offline', code_challenge_method: 'S256'}"));
@@ -164,15 +207,18 @@ class ConnectionTest {
         assertThat(sent(api, "Authorization")).isEqualTo(adas);
 
         TestFlow teams = calling(api.url(), name, "{account: 'team'}");
-        assertThat(teams.error()).isEqualTo("configuration: The team's account at %s is not connected.".formatted(name));
+        assertThat(teams.error())
+                .isEqualTo("configuration: The team's account at %s is not connected.".formatted(name));
         provider.signIn(ADMIN, name, true);
         teams.result(bo, "{}");
         assertThat(sent(api, "Authorization")).isNotEqualTo(adas);
-        assertThat(Documents.each(ADMIN.items("connections/" + name + "/uses"), "name")).contains(own.name(), ada.name(), "The team");
+        assertThat(Documents.each(ADMIN.items("connections/" + name + "/uses"), "name"))
+                .contains(own.name(), ada.name(), "The team");
 
         provider.valid.clear();
         own.result(ada, "{}");
-        assertThat(provider.requests().getLast().path("grant_type").stringValue()).isEqualTo("refresh_token");
+        assertThat(provider.requests().getLast().path("grant_type").stringValue())
+                .isEqualTo("refresh_token");
         provider.withdraw();
         assertThat(own.error(ada, "{}")).contains("has not connected an account");
         ada.get("connections/" + name).is(404);
@@ -184,16 +230,32 @@ class ConnectionTest {
         String path = "connections/" + name;
         provider.signIn(ADMIN, name, false);
         ObjectNode bare = provider.settings(provider.forPeople()).without("clientSecret");
-        assertThat(ADMIN.send("PUT", path, bare.deepCopy().set("sharedWith", json("['staff']"))).ok().path("own").booleanValue()).isTrue();
+        assertThat(ADMIN.send("PUT", path, bare.deepCopy().set("sharedWith", json("['staff']")))
+                        .ok()
+                        .path("own")
+                        .booleanValue())
+                .isTrue();
         provider.valid.clear();
         calling(api.url(), name, "{}").result();
 
-        assertThat(ADMIN.send("PUT", path, provider.settings(provider.forPeople()).set("hosts", json("['127.0.0.1', 'other.example']"))).ok().path("own").booleanValue()).isFalse();
-        for (String settings : List.of("{type: 'key', key: 'k'}", "{type: 'basic', username: 'ada', password: 'pw'}", provider.settings("{}").toString())) {
+        assertThat(ADMIN.send(
+                                "PUT",
+                                path,
+                                provider.settings(provider.forPeople())
+                                        .set("hosts", json("['127.0.0.1', 'other.example']")))
+                        .ok()
+                        .path("own")
+                        .booleanValue())
+                .isFalse();
+        for (String settings : List.of(
+                "{type: 'key', key: 'k'}",
+                "{type: 'basic', username: 'ada', password: 'pw'}",
+                provider.settings("{}").toString())) {
             String other = "connections/" + connect(settings);
             ObjectNode shown = ADMIN.get(other).ok().path("definition").asObject();
             ADMIN.send("PUT", other, shown).ok();
-            ADMIN.send("PUT", other, shown.set("hosts", json("['other.example']"))).is(422);
+            ADMIN.send("PUT", other, shown.set("hosts", json("['other.example']")))
+                    .is(422);
         }
     }
 
@@ -208,8 +270,11 @@ class ConnectionTest {
     void aKeyIsSentAndShownNowhere(String settings, String where, String expected) {
         var echo = new FakeServer(ECHO);
         String name = connect(settings, KEY);
-        String result = calling(echo.url(), name, "{query: {a: 1}, headers: {'X-Other': 'X'}}").result().toString();
-        assertThat(where.equals("target") ? echo.received().getFirst().target() : sent(echo, where)).isEqualTo(expected);
+        String result = calling(echo.url(), name, "{query: {a: 1}, headers: {'X-Other': 'X'}}")
+                .result()
+                .toString();
+        assertThat(where.equals("target") ? echo.received().getFirst().target() : sent(echo, where))
+                .isEqualTo(expected);
         assertThat(result).contains("[secret]", "[\"X\"]").doesNotContain("MARKER", expected);
         assertThat(ADMIN.get("connections/" + name).text()).doesNotContain("MARKER");
     }
@@ -218,56 +283,97 @@ class ConnectionTest {
     @Test
     void anUploadToS3IsSigned() {
         var s3 = new FakeServer(ECHO);
-        String name = connect("{type: 'aws', region: 'eu-north-1', service: 's3', accessKeyId: 'AKID', secretAccessKey: '%s'}", KEY);
-        calling(s3.url() + "/a b.txt", name, "{method: 'PUT', query: {z: 'x y', a: 1}, headers: {'X-Amz-Acl': 'private'}, body: 'Hello'}").result();
+        String name = connect(
+                "{type: 'aws', region: 'eu-north-1', service: 's3', accessKeyId: 'AKID', secretAccessKey: '%s'}", KEY);
+        calling(
+                        s3.url() + "/a b.txt",
+                        name,
+                        "{method: 'PUT', query: {z: 'x y', a: 1}, headers: {'X-Amz-Acl': 'private'}, body: 'Hello'}")
+                .result();
 
         String time = sent(s3, "X-Amz-Date");
         String scope = time.substring(0, 8) + "/eu-north-1/s3/aws4_request";
         String names = "content-type;host;x-amz-acl;x-amz-content-sha256;x-amz-date";
-        String request = String.join("\n", "PUT", URI.create(s3.url()).getPath() + "/a%20b.txt", "a=1&z=x%20y",
-                Stream.of(names.split(";")).map(header -> header + ":" + sent(s3, header) + "\n").collect(joining()), names, DigestUtils.sha256Hex("Hello"));
+        String request = String.join(
+                "\n",
+                "PUT",
+                URI.create(s3.url()).getPath() + "/a%20b.txt",
+                "a=1&z=x%20y",
+                Stream.of(names.split(";"))
+                        .map(header -> header + ":" + sent(s3, header) + "\n")
+                        .collect(joining()),
+                names,
+                DigestUtils.sha256Hex("Hello"));
         byte[] key = ("AWS4" + KEY).getBytes(UTF_8);
         for (String part : List.of(scope.split("/"))) key = new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmac(part);
         assertThat(sent(s3, "Authorization"))
-                .isEqualTo("AWS4-HMAC-SHA256 Credential=AKID/%s, SignedHeaders=%s, Signature=%s",
-                        scope, names, new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmacHex(String.join("\n", "AWS4-HMAC-SHA256", time, scope, DigestUtils.sha256Hex(request))));
+                .isEqualTo(
+                        "AWS4-HMAC-SHA256 Credential=AKID/%s, SignedHeaders=%s, Signature=%s",
+                        scope,
+                        names,
+                        new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key)
+                                .hmacHex(String.join(
+                                        "\n", "AWS4-HMAC-SHA256", time, scope, DigestUtils.sha256Hex(request))));
     }
 
     @Test
     void itSignsInOnlyAtItsHostsAndNeverInTheClear() {
         var echo = new FakeServer(ECHO);
         String name = connect("{type: 'key', key: '%s', hosts: ['shop.example']}", KEY);
-        assertThat(calling(echo.url(), name, "{}").error()).isEqualTo("permission: The connection %s doesn't sign in at 127.0.0.1. Its hosts are shop.example.", name);
-        assertThat(calling(echo.url().replace("127.0.0.1", "localhost"), name, "{}").error()).contains("only over https");
+        assertThat(calling(echo.url(), name, "{}").error())
+                .isEqualTo(
+                        "permission: The connection %s doesn't sign in at 127.0.0.1. Its hosts are shop.example.",
+                        name);
+        assertThat(calling(echo.url().replace("127.0.0.1", "localhost"), name, "{}")
+                        .error())
+                .contains("only over https");
         assertThat(echo.received()).isEmpty();
-        assertThat(ADMIN.send("PUT", "connections/" + name, "{type: 'key', key: 'k'}").refused(422)).contains("at least one host");
+        assertThat(ADMIN.send("PUT", "connections/" + name, "{type: 'key', key: 'k'}")
+                        .refused(422))
+                .contains("at least one host");
     }
 
     @Test
     void aBuilderNeedsItSharedAndPinsOnlyTheirOwnAccount() {
         Client builder = App.user("builder");
         String name = provider.connect("{}");
-        Function<String, Client.Answer> save = account -> builder.apply("flows", new TestFlow(unique("flow"))
-                .document(json("{nodes: [{id: 'h', type: 'http', url: '%s', connection: '%s', account: '%s'}]}", api.url(), name, account)));
+        Function<String, Client.Answer> save = account -> builder.apply(
+                "flows",
+                new TestFlow(unique("flow"))
+                        .document(json(
+                                "{nodes: [{id: 'h', type: 'http', url: '%s', connection: '%s', account: '%s'}]}",
+                                api.url(), name, account)));
         assertThat(save.apply("caller").text()).contains("No admin has shared a connection called " + name);
-        ADMIN.send("PUT", "connections/" + name, provider.settings("{sharedWith: ['@%s']}".formatted(builder.name()))).ok();
+        ADMIN.send("PUT", "connections/" + name, provider.settings("{sharedWith: ['@%s']}".formatted(builder.name())))
+                .ok();
         assertThat(save.apply("@admin").text()).contains("Only its owner or an admin may pin");
         save.apply("@" + builder.name()).ok();
-        assertThat(builder.get("connections/" + name).ok().path("definition").isNull()).isTrue();
+        assertThat(builder.get("connections/" + name).ok().path("definition").isNull())
+                .isTrue();
     }
 
     @Test
     void anImportedApiAndAnMcpServerSignInByIt() {
         String name = provider.connect("{}");
         String flow = unique("shop");
-        ADMIN.post("openapi/import?name=%s&operations=find&connection=%s".formatted(flow, name),
-                        json("{openapi: '3.1.0', servers: [{url: '%s'}], paths: {'/orders': {get: {operationId: 'find'}}}}", api.url()))
+        ADMIN.post(
+                        "openapi/import?name=%s&operations=find&connection=%s".formatted(flow, name),
+                        json(
+                                "{openapi: '3.1.0', servers: [{url: '%s'}], paths: {'/orders': {get: {operationId: 'find'}}}}",
+                                api.url()))
                 .is(201);
-        assertThat(ADMIN.post("flows/%s/actions/find/runs?version=draft".formatted(flow), "{}").ok().at("/result/result/target").stringValue()).isEqualTo("/orders");
+        assertThat(ADMIN.post("flows/%s/actions/find/runs?version=draft".formatted(flow), "{}")
+                        .ok()
+                        .at("/result/result/target")
+                        .stringValue())
+                .isEqualTo("/orders");
 
-        String server = FakeMcp.connect(provider.guarding(new FakeMcp()).url(), "{credentials: {type: 'connection', connection: '%s'}}".formatted(name));
+        String server = FakeMcp.connect(
+                provider.guarding(new FakeMcp()).url(),
+                "{credentials: {type: 'connection', connection: '%s'}}".formatted(name));
         assertThat(ADMIN.items("mcp-servers/" + server + "/tools")).isNotEmpty();
         assertThat(provider.requests()).hasSize(1);
-        assertThat(Documents.each(ADMIN.items("connections/" + name + "/uses"), "name")).containsExactlyInAnyOrder(flow, server);
+        assertThat(Documents.each(ADMIN.items("connections/" + name + "/uses"), "name"))
+                .containsExactlyInAnyOrder(flow, server);
     }
 }

@@ -127,8 +127,13 @@ record WebTool(
                 Duration.ofSeconds(30));
         admit(request.url());
         String text = context.perform(new HttpEffect<>(
-                request, List.of(), true, new HttpEffect.Via.Directly(url -> {
- admit(url); at.set(url); }),
+                request,
+                List.of(),
+                true,
+                new HttpEffect.Via.Directly(url -> {
+                    admit(url);
+                    at.set(url);
+                }),
                 answer -> answer.scrubber().scrub(read(answer, requireNonNull(at.get()))),
                 e -> {
                     throw new Failure(Failure.HTTP, "The page could not be fetched: %s.".formatted(e.getMessage()));

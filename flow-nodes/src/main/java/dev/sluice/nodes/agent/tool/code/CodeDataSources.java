@@ -160,8 +160,7 @@ record CodeDataSources(FlowContext context, List<String> names, RunFormat format
         if (written.size() > FileBudget.MAX_CREATED)
             throw Failure.limit("Code can write at most %d files to data sources.".formatted(FileBudget.MAX_CREATED));
         Map<String, FileContent> files = new TreeMap<>();
-        written.forEach(
-                (path, bytes) -> files.put(path, WrittenFiles.escaped(accept(path, bytes), format)));
+        written.forEach((path, bytes) -> files.put(path, WrittenFiles.escaped(accept(path, bytes), format)));
         return files.entrySet().stream()
                 .map(file ->
                         NewFile.of(file.getKey().substring(0, file.getKey().indexOf('/')), file.getValue(), context))

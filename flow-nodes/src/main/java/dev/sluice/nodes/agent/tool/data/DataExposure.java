@@ -49,7 +49,7 @@ public record DataExposure(DataSourceView view) {
                                 ActionAnalysis.of(context).targetsInObjects(view.name(), view.dataClass()));
                     case "REMOVE", "PERSIST" -> objects.readBy((_, _) -> Reading.NOTHING);
                     case "REPLACE" -> objects;
- case "SEND" -> Exposure.giving(Label.PRIVATE);
+                    case "SEND" -> Exposure.giving(Label.PRIVATE);
                     case "AGGREGATE" -> Exposure.giving(Label.PRIVATE).with(Exposure.Access.READS, List.of());
                     default -> objects.with(Exposure.Access.READS, List.of());
                 });

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 @Kind(
         name = "files",
         icon = "files",
-        help = "Lets the agent list and read the files in a data source, write text files and hand files to the person in its chat, as far as you allow.")
+        help =
+                "Lets the agent list and read the files in a data source, write text files and hand files to the person in its chat, as far as you allow.")
 public record FilesTool(
         DataSourceRef dataSource,
 
@@ -90,7 +91,7 @@ public record FilesTool(
                                     case UPDATE -> writes.update("update_file", frame.format() != RunFormat.V1);
                                     case REMOVE -> writes.remove("remove_file");
                                     case PERSIST -> fileWrites.persist();
- case SEND -> new SendFileFunction(view, writes).send();
+                                    case SEND -> new SendFileFunction(view, writes).send();
                                 },
                                 operation,
                                 frame.context()))

@@ -1,5 +1,4 @@
 package dev.sluice.nodes.agent.tool.file;
-import dev.sluice.nodes.data.StagedFile;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.CallContext;
@@ -8,8 +7,8 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.variable.ChangeAuthor;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.nodes.data.StagedFile;
 import dev.sluice.value.Json;
-import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;

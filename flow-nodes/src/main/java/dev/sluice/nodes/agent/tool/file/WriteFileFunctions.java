@@ -105,8 +105,8 @@ public record WriteFileFunctions(DataSourceView view, WriteFunctions writes, Fil
 
     private FileContent textFile(String given, JsonNode input, Scope scope) {
         String name = trimmedName(given);
-        FileContent file = WrittenFiles.escaped(
-                FileContent.ofText(name, Json.spliced(input.path("content"))), scope.format());
+        FileContent file =
+                WrittenFiles.escaped(FileContent.ofText(name, Json.spliced(input.path("content"))), scope.format());
         if (RUNS_IN_A_BROWSER.matcher(name).matches()
                 || !TEXT_TYPE.matcher(file.mimeType()).matches()) {
             throw Failure.validation(
