@@ -71,7 +71,10 @@ class FileBenchmark {
         for (String format : List.of("csv", "xlsx")) {
             String file = rows + "." + format;
             all.put("readFile, " + format, flow(orders, rows, "{id: 'r', type: 'readFile', dataSource: 'f', file: '%s', as: 'rows', into: 'rows'}, %s", file, counting("rows.length")));
-            all.put("importObjects and persistObjects, " + format, flow(App.objectClass(ORDER), rows,
+            all.put("readFile in batches, " + format, flow(orders, rows, "{id: 'r', type: 'readFile', dataSource: 'f', file: '%s', as: 'rows', into: 'rows', batch: 2000, nodes: [%s]}", file, counting("count + rows.length")));
+ all.put("importObjects and persistObjects in batches, " + format, flow(App.objectClass(ORDER), rows,
+   "{id: 'i', type: 'importObjects', from: 'f', file: '%s', dataSource: 's', batch: 2000, nodes: [{id: 'p', type: 'persistObjects', dataSources: ['s']}, %s]}", file, counting("count + s.length")));
+ all.put("importObjects and persistObjects, " + format, flow(App.objectClass(ORDER), rows,
                     "{id: 'i', type: 'importObjects', from: 'f', file: '%s', dataSource: 's'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}, %s", file, counting("s.length")));
             all.put("readObjects, createFile and persistObjects, " + format, flow(orders, rows, """
                     {id: 'r', type: 'readObjects', dataSource: 's'}, {id: 'c', type: 'createFile', dataSource: 'made', name: '%s', rows: '{{ s }}'},

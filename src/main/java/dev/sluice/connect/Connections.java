@@ -1,4 +1,5 @@
 package dev.sluice.connect;
+import dev.sluice.outbound.HttpRequest;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -205,6 +206,9 @@ public class Connections implements KnownCredentials {
             Json.copy(oldSecrets).retain(given.method().secretKeys()).forEachEntry(definition::putIfAbsent);
         Connection connection = Shapes.read(Connection.class, definition);
         connection.check();
+        for (String key : List.of("tokenUrl", "authorizationUrl"))
+            if (definition.has(key) && !network.isConfidential(HttpRequest.url(definition.get(key).stringValue())))
+                throw Failure.validationAt("/" + key, "This must begin with https://, unless its host is in SLUICE_EGRESS_ALLOW.");
         // Where a password is left out, the username would be taken for a key, and the password lost without a word.
         if (!definition.has("password") && old.has("username") && connection.method() instanceof SignInMethod.Basic)
             throw Failure.validationAt("/password", "Give the password again, as a host has been added.");

@@ -48,10 +48,6 @@ public class SignedInRequests {
     /** To an address that a flow gives. */
     public <T> T send(HttpRequest request, String connection, String account, User caller, Network.Reading<T> reading)
             throws IOException, InterruptedException {
-        if (!network.isConfidential(request.url()))
-            throw Failure.permission(
-                    "The connection %s signs in only over https, except at a host in SLUICE_EGRESS_ALLOW."
-                            .formatted(connection));
         try {
             return through(connection, account, caller.id(), request, reading, network::send);
         } catch (NoAccount none) {
@@ -67,6 +63,11 @@ public class SignedInRequests {
             Network.Reading<T> reading,
             Sender<T> sender)
             throws IOException, InterruptedException {
+        if (!network.isConfidential(request.url()))
+            throw Failure.permission("The connection %s signs in only over https, except at a host in SLUICE_EGRESS_ALLOW.".formatted(connection));
+        // A server that many share would hand the request to whoever has that name there.
+        if (request.headers().keySet().stream().anyMatch("Host"::equalsIgnoreCase))
+            throw Failure.permission("A request that a connection signs in can't set the header Host.");
         Connections.Opened opened = connections.open(connection);
         if (!opened.connection().signsInAt(request.url()))
             throw Failure.permission("The connection %s doesn't sign in at %s. Its hosts are %s."
@@ -93,20 +94,19 @@ public class SignedInRequests {
             throws IOException, InterruptedException {
         String token = accounts.token(service, account, caller, "").orElseThrow(() -> new NoAccount(service));
         try {
-            return sender.send(request.signedWith(Credentials.Header.bearer(token)), refusingOn401(request, reading));
+            return sender.send(request.signedWith(Credentials.Header.bearer(token)), refusingOn401(reading));
         } catch (TokenRefused _) {
             String renewed = accounts.token(service, account, caller, token).orElseThrow(() -> new NoAccount(service));
             return sender.send(request.signedWith(Credentials.Header.bearer(renewed)), reading);
         }
     }
 
-    private static <T> Network.Reading<T> refusingOn401(HttpRequest request, Network.Reading<T> reading) {
+    private static <T> Network.Reading<T> refusingOn401(Network.Reading<T> reading) {
         return new Network.Reading<>() {
             @Override
             public T read(HttpResponse answer) throws IOException {
-                // Before a redirect, the request may have taken effect.
-                if (answer.status() == 401
-                        && (!answer.redirected() || request.method().equals("GET"))) throw new TokenRefused();
+                // After a redirect, the request may have taken effect, and the answer may be from a server that never got the token.
+ if (answer.status() == 401 && !answer.redirected()) throw new TokenRefused();
                 return reading.read(answer);
             }
 

@@ -1,4 +1,6 @@
 package dev.sluice.effect;
+import dev.sluice.value.memory.Bytes;
+import org.apache.commons.io.function.IOBiFunction;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,7 +12,6 @@ import dev.sluice.data.ValueReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.sheet.ImportHints;
-import dev.sluice.data.sheet.RowRange;
 import dev.sluice.data.sheet.SheetFile;
 import dev.sluice.data.sheet.SheetObjects;
 import dev.sluice.data.sheet.Upload;
@@ -48,41 +49,35 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
     }
 
     @FunctionalInterface
-    public interface Reading {
+    public interface Reading<A> {
         /** @param zone the caller's or the installation's, if either has been chosen */
-        JsonNode of(FileContent file, Optional<ZoneId> zone) throws IOException;
+        A of(FileContent file, Optional<ZoneId> zone) throws IOException;
     }
 
-    public static FileEffect<JsonNode> reading(
-            DataClass files, TrackedObject file, JsonNode settings, Reading reading) {
-        return of(
-                file,
-                settings,
-                server -> reading.of(
-                        file.streamedContent(files, server.data()),
-                        server.service(TimeZones.class).chosenFor(server.caller())));
+    public static <A> FileEffect<A> reading(DataClass files, TrackedObject file, JsonNode settings, Reading<A> reading) {
+        return of(file, settings, server -> reading.of(file.streamedContent(files, server.data()), server.service(TimeZones.class).chosenFor(server.caller())));
     }
 
     /** @param firstId see {@link SheetObjects} */
-    public static FileEffect<List<SheetObjects.NewObject>> importing(
-            DataClass files, TrackedObject file, DataClass into, ImportHints hints, RowRange range, UUID firstId) {
-        return of(
-                file,
-                Json.object()
-                        .put("class", into.name())
-                        .set("hints", ShapeWriter.write(hints))
-                        .set("range", Json.of(range)),
-                server -> {
-                    DirectObjects objects = server.service(DataGate.class)
-                            .forFlow(server.caller(), server.flow().catalog().schema(), into);
-                    try (InputStream content = file.streamedContent(files, server.data())
-                                    .content()
-                                    .open();
-                            var sheet = new Upload(content)) {
-                        return new SheetObjects(objects, ValueReader.of(server.data()), firstId)
-                                .read(sheet, hints, range, DataSourceAccess.MAX_OBJECTS);
-                    }
-                });
+    public record Import(DataClass files, DataClass into, ImportHints hints, UUID firstId) {
+        public FileEffect<List<SheetObjects.NewObject>> all(TrackedObject file) {
+            return reading(file, 0, (sheet, content) -> sheet.all(content, DataSourceAccess.MAX_OBJECTS));
+        }
+
+        public FileEffect<List<Bytes>> batches(TrackedObject file, int size) {
+            return reading(file, size, (sheet, content) -> sheet.batches(content, size));
+        }
+
+        public FileEffect<List<SheetObjects.NewObject>> ofBatch(TrackedObject batch) {
+            return reading(batch, 0, (sheet, content) -> sheet.ofBatch(content.content()));
+        }
+
+        private <A> FileEffect<A> reading(TrackedObject file, int batch, IOBiFunction<SheetObjects, FileContent, A> work) {
+            return of(file, Json.object().put("class", into.name()).put("batch", batch).set("hints", ShapeWriter.write(hints)), server -> {
+                DirectObjects objects = server.service(DataGate.class).forFlow(server.caller(), server.flow().catalog().schema(), into);
+                return work.apply(new SheetObjects(objects, hints, ValueReader.of(server.data()), firstId), file.streamedContent(files, server.data()));
+            });
+        }
     }
 
     private static <A> FileEffect<A> of(TrackedObject file, JsonNode settings, Work<A> work) {
@@ -93,13 +88,8 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
                 work);
     }
 
-    /** @param columns none for all */
-    public static FileEffect<FileContent> sheet(
-            String name, JsonNode rows, List<String> columns, boolean withByteOrderMark) {
-        return making(
-                name,
-                List.of(rows, columns, withByteOrderMark),
-                _ -> new SheetFile(rows, columns).write(name, withByteOrderMark));
+    public static FileEffect<FileContent> sheet(String name, SheetFile sheet, boolean withByteOrderMark) {
+        return making(name, List.of(sheet.source(), withByteOrderMark), _ -> sheet.write(name, withByteOrderMark));
     }
 
     public static FileEffect<FileContent> pdf(String name, Markdown markdown) {

@@ -19,6 +19,9 @@ public interface CallContext {
 
     JsonNode runScript(Code code, Values values, Duration limit) throws InterruptedException;
 
+    /** For code that the flow's author has not written, which therefore can't sign with the flow's secrets. */
+    JsonNode runModelsScript(Code code, Values values, Duration limit) throws InterruptedException;
+
     /** Works out values from the names as they are now. They don't go into the journal, and the work must change nothing. */
     <T> T resolve(Function<Scope, T> work);
 

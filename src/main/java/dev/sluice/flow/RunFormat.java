@@ -9,9 +9,12 @@ public enum RunFormat {
     V1,
     V2,
     /** A chat keeps what happened in a turn that has no whole answer, and data tools follow references. */
-    V3;
+    V3,
 
-    public static final RunFormat CURRENT = V3;
+    /** The name of a new file decides what is made. */
+    V4;
+
+    public static final RunFormat CURRENT = V4;
 
     public boolean isBefore(RunFormat other) {
         return compareTo(other) < 0;

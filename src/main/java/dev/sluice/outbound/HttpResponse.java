@@ -49,7 +49,9 @@ public record HttpResponse(
     /** About how much of an event only says what it is, and is not gathered. */
     private static final int EVENT_FRAME = 500;
 
-    private static final Pattern BINARY =
+    private static final String HELD_BACK = "sluice-rehearsal";
+
+ private static final Pattern BINARY =
             Pattern.compile("(image|audio|video|font)/.*|.*(pdf|zip|protobuf|msgpack|cbor|grpc|wasm)");
 
     static HttpResponse of(ClassicHttpResponse response, SecretScrubber scrubber, int mostMb) throws IOException {
@@ -75,7 +77,7 @@ public record HttpResponse(
     public static HttpResponse heldBack() {
         return new HttpResponse(
                 200,
-                Map.of("sluice-rehearsal", "held back"),
+                Map.of(HELD_BACK, "held back"),
                 InputStream.nullInputStream(),
                 new SecretScrubber(),
                 false);
@@ -88,6 +90,10 @@ public record HttpResponse(
             all.merge(
                     "set-cookie", scrubber.scrub(String.join(", ", cookies)), (last, earlier) -> earlier + ", " + last);
         return new HttpResponse(status, all, body, scrubber, true);
+    }
+
+    public boolean isHeldBack() {
+        return headers.containsKey(HELD_BACK);
     }
 
     public String header(String name) {

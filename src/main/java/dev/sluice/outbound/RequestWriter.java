@@ -96,8 +96,14 @@ record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubb
     private String text(HttpValue value) {
         return switch (value) {
             case HttpValue.Plain plain -> plain.text();
-            case HttpValue.Secret(UUID owner, String name, String prefix) ->
-                prefix + scrubbed(secrets.revealFor(owner, name, request.url()));
+            case HttpValue.Secret(UUID owner, String name, String prefix) -> {
+                // A server that many share goes by the Host header, so the secret must be allowed there too.
+                request.headers().forEach((header, host) -> {
+                    if (header.equalsIgnoreCase("Host") && host instanceof HttpValue.Plain plain)
+                        secrets.revealFor(owner, name, HttpRequest.url(request.url().getScheme() + "://" + plain.text().strip()));
+                });
+                yield prefix + scrubbed(secrets.revealFor(owner, name, request.url()));
+            }
             case HttpValue.Unsaved(String secret, String prefix) -> prefix + scrubbed(secret);
         };
     }

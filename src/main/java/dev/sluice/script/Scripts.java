@@ -72,6 +72,12 @@ public class Scripts implements AutoCloseable {
         return new Scripts(pool, listener, keys, false);
     }
 
+    public Scripts withoutSigning() {
+        return new Scripts(pool, listener, _ -> {
+            throw Failure.permission("An agent's code can't sign with a secret.");
+        }, exact);
+    }
+
     private JsonNode work(Code code, Values values, boolean ownBuiltIns, Duration limit) {
         Supplier<JsonNode> run = () -> pool.run(ScriptJob.of(code, values, ownBuiltIns, exact, keys), limit);
         return NONDETERMINISTIC.matcher(code.body()).find()

@@ -28,7 +28,9 @@ final class CellParser {
     private static final Pattern DAY_OR_MONTH_FIRST = Pattern.compile("\\d{1,2}[-/]");
     private static final Pattern SHORT_YEAR = Pattern.compile("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?");
     private static final Pattern LEADING_ZERO = Pattern.compile("0\\d");
-    private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
+    private static final Pattern YES = Pattern.compile("(?i)true|yes|y|1");
+ private static final Pattern NO = Pattern.compile("(?i)false|no|n|0");
+ private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
 
     private final ImportHints hints;
     private final Optional<ZoneId> zone;
@@ -87,9 +89,9 @@ final class CellParser {
                 type == CellType.NUMBER ? DecimalNode.valueOf(new BigDecimal(text)) : number(property, text);
             case DATE, DATETIME -> moment(property, text);
             case BOOLEAN ->
-                text.matches("(?i)true|yes|y|1")
+                YES.matcher(text).matches()
                         ? Json.of(true)
-                        : text.matches("(?i)false|no|n|0") ? Json.of(false) : Json.of(text);
+                        : NO.matcher(text).matches() ? Json.of(false) : Json.of(text);
             case ENUM -> {
                 List<String> alike = property.values().stream()
                         .filter(value -> Texts.fold(value).equals(Texts.fold(text)))

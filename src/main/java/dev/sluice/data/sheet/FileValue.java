@@ -1,4 +1,11 @@
 package dev.sluice.data.sheet;
+import dev.sluice.value.ValueType;
+import dev.sluice.data.classes.Property;
+import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.value.memory.Memory;
+import java.util.Collection;
+import dev.sluice.value.Type;
+import java.util.function.Consumer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -63,45 +70,62 @@ public record FileValue(FileContent file, ImportHints hints) {
     }
 
     /** @param xmlLists see {@link XmlJson#parse} */
-    public JsonNode json(Set<String> xmlLists, PlainRows.Layout layout, RowRange range, Optional<ZoneId> zone)
-            throws IOException {
+    public JsonNode json(Set<String> xmlLists, PlainRows.Layout layout, Optional<ZoneId> zone) throws IOException {
         return switch (format()) {
             case XML -> XmlJson.parse(decoded("application/xml"), xmlLists);
             case JSON -> parse(decoded("application/json"), "");
-            case JSON_LINES, SHEET, DOCUMENT -> rows(layout, range, zone);
+            case JSON_LINES, SHEET, DOCUMENT -> rows(layout, zone);
         };
     }
 
-    public JsonNode rows(PlainRows.Layout layout, RowRange range, Optional<ZoneId> zone) throws IOException {
-        JsonNode all = switch (format()) {
-            case SHEET -> null;
-            case JSON -> parse(decoded("application/json"), "");
-            case JSON_LINES -> lines();
+    public JsonNode rows(PlainRows.Layout layout, Optional<ZoneId> zone) throws IOException {
+        ArrayNode all = Json.array();
+        forEachRow(layout, zone, row -> all.add(Memory.kept(row)));
+        return all;
+    }
+
+    public void forEachRow(PlainRows.Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader) throws IOException {
+        switch (format()) {
+            case SHEET -> {
+                try (InputStream content = file.content().open(); var sheet = new Upload(content)) {
+                    PlainRows.read(sheet, hints, layout, zone, reader);
+                }
+            }
+            case JSON -> {
+                JsonNode all = parse(decoded("application/json"), "");
+                if (!all.isArray()) throw Failure.validation("Its JSON is no list, so it has no rows. Read it as json.");
+                for (int i = 0; i < all.size(); i++) reader.accept(withSettings(all.get(i), layout, i + 1));
+            }
+            case JSON_LINES -> {
+                int number = 0;
+                for (Iterator<String> lines = decoded("application/json").lines().iterator(); lines.hasNext(); ) {
+                    String line = lines.next();
+                    String where = "Line %d: ".formatted(++number);
+                    if (!line.isBlank()) reader.accept(withSettings(Memory.scoped(() -> parse(line, where)), layout, number));
+                }
+            }
             case XML -> throw Failure.validation("XML has no rows. Read it as json.");
             case DOCUMENT -> throw Failure.validation("A document has only text. Read it as text.");
-        };
-        if (all == null)
-            try (InputStream content = file.content().open();
-                    var sheet = new Upload(content)) {
-                return PlainRows.read(sheet, hints, layout, range, zone);
-            }
-        if (!all.isArray()) throw Failure.validation("Its JSON is no list, so it has no rows. Read it as json.");
-        return Json.array()
-                .addAll(all.valueStream()
-                        .skip(range.offset())
-                        .limit(range.limit())
-                        .toList());
+        }
     }
 
-    private JsonNode lines() {
-        ArrayNode all = Json.array();
-        int number = 0;
-        for (Iterator<String> lines = decoded("application/json").lines().iterator(); lines.hasNext(); ) {
-            String line = lines.next();
-            number++;
-            if (!line.isBlank()) all.add(parse(line, "Line %d: ".formatted(number)));
-        }
-        return all;
+    /** A row of JSON, with its keys left out, renamed and typed as a sheet's columns are. */
+    private JsonNode withSettings(JsonNode row, PlainRows.Layout layout, int number) {
+        if (!row.isObject() || (hints.ignore().isEmpty() && hints.columns().isEmpty() && layout.types().isEmpty())) return row;
+        ObjectNode values = Json.object();
+        var problems = new RowProblems();
+        row.forEachEntry((name, value) -> {
+            if (spelled(hints.ignore(), name).isPresent()) return;
+            String key = spelled(hints.columns().keySet(), name).map(hints.columns()::get).or(() -> spelled(layout.types().keySet(), name)).orElse(name);
+            Type type = layout.types().get(key);
+            problems.attempt(number, key, () -> values.set(key, type == null ? value : Property.of(key, type).accept(value, ValueType.Spelling.TEXT_TOO)));
+        });
+        problems.throwIfAny();
+        return values;
+    }
+
+    private static Optional<String> spelled(Collection<String> names, String name) {
+        return names.stream().filter(one -> HeaderRow.normalized(one).equals(HeaderRow.normalized(name))).findFirst();
     }
 
     /** @param type what it is, whatever its sender has said */

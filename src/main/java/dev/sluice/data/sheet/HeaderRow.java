@@ -1,4 +1,6 @@
 package dev.sluice.data.sheet;
+import org.dhatim.fastexcel.reader.CellAddress;
+import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -155,14 +157,22 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                 .toList();
     }
 
-    /** Two tables that were pasted together would lose the rows of one, or have them land in the wrong columns. */
-    void requireNoSecondHeader(Line other) {
+    Set<String> forms() {
+        return columns.stream().flatMap(Optional::stream).map(property -> normalized(property.name())).collect(Collectors.toSet());
+    }
+
+    /**
+     * Two tables that were pasted together would lose the rows of one, or have them land in the wrong columns.
+     *
+     * @param forms its {@link #forms}, which would be slow to work out for each row
+     */
+    void requireNoSecondHeader(Line other, Set<String> forms) {
         List<String> cells = other.cells().stream()
                 .map(Cell::text)
                 .filter(text -> !text.isBlank())
                 .toList();
         Predicate<String> isColumn =
-                text -> columns.stream().flatMap(Optional::stream).anyMatch(property -> couldName(text, property));
+                text -> text.length() <= 200 && forms.contains(normalized(text));
         if (cells.size() > 1
                 && cells.stream().allMatch(isColumn)
                 && cells.stream().distinct().count() > 1) {
@@ -175,7 +185,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         for (Cell cell : line.cells())
             if (cell.type() == CellType.BROKEN) throw sheet.refusal("Row %d: %s".formatted(line.number(), cell.text()));
         try (Stream<Line> lines = sheet.lines()) {
-            lines.takeWhile(above -> above.number() < line.number()).forEach(this::requireNoSecondHeader);
+            lines.takeWhile(above -> above.number() < line.number()).forEach(above -> requireNoSecondHeader(above, forms()));
         }
         String choices = Texts.choices(Named.names(dataClass.definition().properties()));
         if (matches() == 0)
@@ -207,9 +217,13 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     boolean isIgnored(int column, ImportHints hints) {
         // An export has these too.
         if (columns.get(column).filter(Property::readOnly).isPresent()) return true;
-        return hints.ignore().stream()
-                .anyMatch(name ->
-                        normalized(name).equals(normalized(line.at(column).text())));
+        return hints.ignore().stream().anyMatch(name -> normalized(name).equals(normalized(nameOf(line, column))));
+    }
+
+    /** One that has no name goes by its letter. */
+    static String nameOf(Line header, int column) {
+        String text = header.at(column).text();
+        return text.isBlank() ? CellAddress.convertNumToColString(column) : text;
     }
 
     /** The rows of data. A header that comes again, as in files that were joined, is skipped. */

@@ -1,4 +1,5 @@
 package dev.sluice.data.sheet;
+import java.util.function.Consumer;
 
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Sheet.Line;
@@ -45,43 +46,33 @@ public final class PlainRows {
         this.types = new HashMap<>(types);
     }
 
-    public static ArrayNode read(Upload file, ImportHints hints, Layout layout, RowRange range, Optional<ZoneId> zone)
-            throws IOException {
-        return file.read(hints, sheets -> {
-            Optional<PlainHeader> header = PlainHeader.find(sheets, layout.header());
-            if (header.isPresent()) return new PlainRows(header.get(), hints, layout.types()).read(range, zone);
-            throw HeaderRow.none();
+    public static void read(Upload file, ImportHints hints, Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader) throws IOException {
+        file.read(hints, sheets -> {
+            new PlainRows(PlainHeader.find(sheets, layout.header()).orElseThrow(HeaderRow::none), hints, layout.types()).read(zone, reader);
+            return true;
         });
     }
 
-    private ArrayNode read(RowRange range, Optional<ZoneId> zone) throws IOException {
+    private void read(Optional<ZoneId> zone, Consumer<? super JsonNode> reader) throws IOException {
         List<Optional<String>> keys = keys();
         if (hints.decimal() != null || hints.dates() != null) addHintedTypes(keys);
-        Set<String> untyped = keys.stream()
-                .flatMap(Optional::stream)
-                .filter(key -> !types.containsKey(key))
-                .collect(Collectors.toSet());
+        Set<String> untyped = keys.stream().flatMap(Optional::stream).filter(key -> !types.containsKey(key)).collect(Collectors.toSet());
         var sheet = new SheetRows(headerRow(keys), hints, zone, untyped);
         sheet.scan();
         List<Property> columns = sheet.properties();
-        ArrayNode rows = Json.array();
-        sheet.forEach(range, row -> {
-            ObjectNode values = Json.object();
-            for (Property column : columns) {
-                JsonNode value = row.values().path(column.name()).missingAs(Json.NULL);
-                values.set(column.name(), untyped.contains(column.name()) ? value : accepted(column, value));
-            }
-            rows.add(Memory.kept(values));
-        });
-        return rows;
-    }
-
-    private static JsonNode accepted(Property column, JsonNode value) {
-        try {
-            return column.accept(value, ValueType.Spelling.EXACT);
-        } catch (Failure wrong) {
-            throw Failure.validationAt(Json.pointer("", column.name()), wrong.getMessage());
+        var problems = new RowProblems();
+        try (Stream<SheetRows.Row> rows = sheet.rows(problems)) {
+            rows.forEach(row -> {
+                ObjectNode values = Json.object();
+                for (Property column : columns) {
+                    JsonNode value = row.values().path(column.name()).missingAs(Json.NULL);
+                    if (untyped.contains(column.name())) values.set(column.name(), value);
+                    else problems.attempt(row.number(), column.name(), () -> values.set(column.name(), column.accept(value, ValueType.Spelling.EXACT)));
+                }
+                if (problems.isEmpty()) reader.accept(values);
+            });
         }
+        problems.throwIfAny();
     }
 
     private HeaderRow headerRow(List<Optional<String>> keys) {
@@ -108,12 +99,10 @@ public final class PlainRows {
             if (cell.type() == CellType.BROKEN)
                 throw header.sheet()
                         .refusal("Row %d: %s".formatted(header.line().number(), cell.text()));
-            String name = cell.text().isBlank()
-                    ? CellAddress.convertNumToColString(i)
-                    : CellEscape.removeBeforeFormula(CellParser.trimmed(cell.text()));
+            String name = CellEscape.removeBeforeFormula(CellParser.trimmed(HeaderRow.nameOf(header.line(), i)));
             String form = HeaderRow.normalized(name);
             String key = renamed.getOrDefault(form, typed.getOrDefault(form, name));
-            boolean isLeftOut = cell.text().isBlank() ? !header.hasValuesIn(i) : ignored.contains(form);
+            boolean isLeftOut = ignored.contains(form) || (cell.text().isBlank() && !header.hasValuesIn(i));
             keys.add(Optional.of(key).filter(_ -> !isLeftOut));
             if (!isLeftOut && !taken.add(key))
                 throw Failure.validation("Row %d has two columns called %s. Rename one, or leave both out with ignore."

@@ -1,4 +1,5 @@
 package dev.sluice.data.sheet;
+import dev.sluice.value.Texts;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.Property;
@@ -23,7 +24,8 @@ public final class SheetFile {
     private static final Pattern NAME = Pattern.compile("(?is).*\\.(csv|tsv|xlsx)");
 
     private final List<String> names;
-    private final JsonNode rows;
+    private final List<String> unknown;
+private final JsonNode rows;
 
     /** For each name, its place in a row that is a list. */
     private final Map<String, Integer> places = new HashMap<>();
@@ -52,6 +54,20 @@ public final class SheetFile {
             all.addAll(row.propertyNames());
         }
         names = wanted.isEmpty() ? List.copyOf(all) : wanted;
+        unknown = all.isEmpty() ? List.of() : wanted.stream().filter(key -> !all.contains(key)).toList();
+        // Objects may lack a key today that they have tomorrow, but a query has all its columns.
+        if (isQueried && !unknown.isEmpty())
+            throw Failure.validation("The query has no column %s. %s".formatted(Json.quoted(unknown.getFirst()), Texts.choices(all)));
+    }
+
+    /** The wanted keys that no row has. */
+    public List<String> unknownNames() {
+        return unknown;
+    }
+
+    /** All that its cells depend on. */
+    public List<Object> source() {
+        return List.of(names, names.stream().map(key -> places.getOrDefault(key, -1)).toList(), rows);
     }
 
     public static boolean canBeCalled(String name) {

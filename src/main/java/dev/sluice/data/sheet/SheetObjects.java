@@ -1,4 +1,13 @@
 package dev.sluice.data.sheet;
+import dev.sluice.value.memory.Bytes;
+import java.io.InputStream;
+import java.util.function.Consumer;
+import dev.sluice.data.FileContent;
+import java.util.stream.Stream;
+import dev.sluice.value.Json;
+import tools.jackson.databind.node.ObjectNode;
+import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.ValueReader;
@@ -19,87 +28,101 @@ import tools.jackson.databind.JsonNode;
 
 /** A CSV or xlsx file's rows as the values of new objects, for a flow that saves them later. They are read as an import reads them. */
 public final class SheetObjects {
-    private static final int LOOKED_UP_AT_A_TIME = 5_000;
+    private static final int LOOKED_UP_AT_A_TIME = 2_000;
 
     /** @param id the one that other rows refer to it by */
     public record NewObject(UUID id, JsonNode values) {}
 
     private final DirectObjects objects;
+    private final ImportHints hints;
     private final ValueReader stored;
     private final UUID firstId;
+
+    /** By whether they may name rows of the file. */
+    private final Map<Boolean, List<ReferenceColumn>> references;
+
+    private final Map<UUID, Long> rowsByKeyHash = new HashMap<>();
     private final RowProblems problems = new RowProblems();
 
     /** @param firstId a new one, which the objects' ids are made from */
-    public SheetObjects(DirectObjects objects, ValueReader stored, UUID firstId) {
+    public SheetObjects(DirectObjects objects, ImportHints hints, ValueReader stored, UUID firstId) {
         this.objects = objects;
+        this.hints = hints;
         this.stored = stored;
         this.firstId = firstId;
+        references = ReferenceColumn.allOf(objects, hints.matchBy()).stream().collect(Collectors.partitioningBy(ReferenceColumn::canWait));
     }
 
     /** @param most how many objects there is room for */
-    public List<NewObject> read(Upload file, ImportHints hints, RowRange range, int most) throws IOException {
-        List<ReferenceColumn> references = ReferenceColumn.allOf(objects, hints.matchBy());
-        return file.read(hints, sheets -> {
-            SheetRows sheet = SheetRows.of(sheets, objects, hints);
-            sheet.scan(objects.dataClass());
-            if (Math.min(sheet.count() - range.offset(), range.limit()) > most)
-                throw Failure.limit(
-                        "It has %s, and a data source holds at most %,d objects. Take them in parts, with offset and limit."
-                                .formatted(Texts.count(sheet.count(), "row"), most));
-            List<SheetRows.Row> rows = new ArrayList<>();
-            sheet.forEach(range, row -> rows.add(new SheetRows.Row(row.number(), Memory.kept(row.values()))));
-            references.forEach(column -> resolve(column, rows));
-            problems.throwIfAny();
-            return accepted(rows, sheet.properties());
-        });
+    public List<NewObject> all(FileContent file, int most) throws IOException {
+        List<SheetRows.Row> rows = new ArrayList<>();
+        read(file, most, row -> rows.add(Memory.kept(row)));
+        return objectsOf(rows);
+    }
+
+    /** Checks the whole file, but for the references that may name its own rows. */
+    public List<Bytes> batches(FileContent file, int size) throws IOException {
+        return RowBatches.of(size, batches -> read(file, Long.MAX_VALUE, batches));
+    }
+
+    /** @param batch one of the {@link #batches} */
+    public List<NewObject> ofBatch(Bytes batch) {
+        return objectsOf(Json.parse(batch).valueStream().map(row -> new SheetRows.Row(row.path("number").longValue(), row.path("values").asObject())).toList());
+    }
+
+    private void read(FileContent file, long most, Consumer<? super SheetRows.Row> reader) throws IOException {
+        try (InputStream content = file.content().open(); var upload = new Upload(content)) {
+            upload.read(hints, sheets -> {
+                SheetRows sheet = SheetRows.of(sheets, objects, hints);
+                sheet.scan(objects.dataClass());
+                if (sheet.count() > most)
+                    throw Failure.limit("It has %s, and a data source holds at most %,d objects. Set batch, and persist each.".formatted(Texts.count(sheet.count(), "row"), most));
+                List<Property> columns = sheet.properties();
+                try (Stream<SheetRows.Row> rows = sheet.rows(problems)) {
+                    rows.gather(Gatherers.windowFixed(LOOKED_UP_AT_A_TIME)).forEach(some -> {
+                        for (SheetRows.Row row : withIds(some))
+                            if (problems.attempt(row.number(), "", () -> check(row, columns)) && problems.isEmpty()) reader.accept(row);
+                    });
+                }
+                return true;
+            });
+        }
+        problems.throwIfAny();
+    }
+
+    /** Those whose references to stored objects have all been found. */
+    private List<SheetRows.Row> withIds(List<SheetRows.Row> rows) {
+        List<SheetRows.Row> left = rows;
+        for (ReferenceColumn column : requireNonNull(references.get(false)))
+            left = column.withIds(left, column.finder().find(stored, column.textsIn(left)), problems);
+        return left;
+    }
+
+    private void check(SheetRows.Row row, List<Property> columns) {
+        // So that an empty cell means the same where the object goes on to update another.
+        columns.forEach(column -> row.values().putIfAbsent(column.name(), column.initialValue()));
+        ObjectNode values = Json.copy(row.values());
+        requireNonNull(references.get(true)).forEach(column -> values.remove(column.property().name()));
+        JsonNode object = Memory.scoped(() -> objects.creation(values, ValueType.Spelling.EXACT).object());
+        for (Property column : columns) if (column.unique()) requireFirst(column, object.path(column.name()), row.number());
+    }
+
+    /** Saved by that key, the later row would silently take the earlier one's place. */
+    private void requireFirst(Property key, JsonNode value, long row) {
+        if (Json.isAbsent(value)) return;
+        Memory.take(Upsert.BYTES_PER_ROW);
+        Long earlier = rowsByKeyHash.putIfAbsent(UUID.nameUUIDFromBytes(Json.bytes(List.of(key.name(), Filter.Test.plain(value)))), row);
+        if (earlier != null) throw Upsert.repeated(key, value, earlier);
+    }
+
+    private List<NewObject> objectsOf(List<SheetRows.Row> rows) {
+        for (ReferenceColumn column : requireNonNull(references.get(true)))
+            column.withIds(rows, column.finder().findAsIfSaved(stored, column.textsIn(rows), rows.stream(), row -> idOf(row).toString()), problems);
+        problems.throwIfAny();
+        return rows.stream().map(row -> new NewObject(idOf(row.number()), row.values())).toList();
     }
 
     private UUID idOf(long row) {
         return new UUID(firstId.getMostSignificantBits(), firstId.getLeastSignificantBits() ^ row);
-    }
-
-    private void resolve(ReferenceColumn column, List<SheetRows.Row> rows) {
-        ReferenceFinder finder = column.finder();
-        if (column.canWait())
-            column.withIds(
-                    rows,
-                    finder.findAsIfSaved(
-                            stored,
-                            column.textsIn(rows),
-                            rows.stream(),
-                            row -> idOf(row).toString()),
-                    problems);
-        else
-            rows.stream()
-                    .gather(Gatherers.windowFixed(LOOKED_UP_AT_A_TIME))
-                    .takeWhile(_ -> !problems.isFull())
-                    .forEach(some -> column.withIds(some, finder.find(stored, column.textsIn(some)), problems));
-    }
-
-    private List<NewObject> accepted(List<SheetRows.Row> rows, List<Property> columns) {
-        Map<List<Object>, Long> rowsByKey = new HashMap<>();
-        List<NewObject> all = new ArrayList<>();
-        for (SheetRows.Row row : rows) {
-            if (problems.isFull()) break;
-            problems.attempt(row.number(), "", () -> {
-                // So that an empty cell means the same where the object goes on to update another.
-                columns.forEach(column -> row.values().putIfAbsent(column.name(), column.initialValue()));
-                JsonNode object = Memory.scoped(() ->
-                        objects.creation(row.values(), ValueType.Spelling.EXACT).object());
-                for (Property column : columns)
-                    if (column.unique()) requireFirst(column, object.path(column.name()), row.number(), rowsByKey);
-                all.add(new NewObject(idOf(row.number()), row.values()));
-            });
-        }
-        problems.throwIfAny();
-        return all;
-    }
-
-    /** Saved by that key, the later row would silently take the earlier one's place. */
-    private static void requireFirst(Property key, JsonNode value, long row, Map<List<Object>, Long> rowsByKey) {
-        if (value.isNull()) return;
-        Memory.take(Upsert.BYTES_PER_ROW);
-        Long earlier = rowsByKey.putIfAbsent(List.of(key.name(), Filter.Test.plain(value)), row);
-        if (earlier != null) throw Upsert.repeated(key, value, earlier);
     }
 }

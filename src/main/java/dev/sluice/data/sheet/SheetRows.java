@@ -1,4 +1,5 @@
 package dev.sluice.data.sheet;
+import dev.sluice.value.memory.Memory;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -31,6 +32,7 @@ final class SheetRows {
     private final ImportHints hints;
     private final CellParser cells;
     private final boolean[] ignored;
+private final Set<String> forms;
     private Line last;
     private long rowCount;
     private long shortRows;
@@ -43,7 +45,8 @@ final class SheetRows {
                 hints, hints.zone().or(() -> zone), header.sheet().usesDecimalPoint(), untyped);
         ignored = new boolean[header.columns().size()];
         for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
-        last = header.line();
+        forms = header.forms();
+last = header.line();
     }
 
     static SheetRows of(List<Sheet> sheets, DirectObjects objects, ImportHints hints) throws IOException {
@@ -79,17 +82,11 @@ final class SheetRows {
         scan();
     }
 
-    /** Reads the wanted rows, and throws the problems of the first few that have any. Call {@link #scan} first. */
-    void forEach(RowRange range, Consumer<Row> reader) throws IOException {
-        var problems = new RowProblems();
-        try (Stream<Line> lines = lines()) {
-            lines.skip(range.offset())
-                    .limit(range.limit())
-                    .takeWhile(_ -> !problems.isFull())
-                    .forEach(line -> read(line, problems)
-                            .ifPresent(row -> problems.attempt(row.number(), "", () -> reader.accept(row))));
-        }
-        problems.throwIfAny();
+    /**
+     * Those that can be read, until there are problems enough. Call {@link #scan} first, and close it. Whoever keeps a row counts its memory.
+     */
+    Stream<Row> rows(RowProblems problems) throws IOException {
+        return lines().takeWhile(_ -> !problems.isFull()).map(line -> Memory.scoped(() -> read(line, problems))).flatMap(Optional::stream);
     }
 
     /** The first pass over the file. */
@@ -135,7 +132,7 @@ final class SheetRows {
     }
 
     private void observe(Line line) {
-        header.requireNoSecondHeader(line);
+        header.requireNoSecondHeader(line, forms);
         last = line;
         rowCount++;
         if (isShort(line)) shortRows++;

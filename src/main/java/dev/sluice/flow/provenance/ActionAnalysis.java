@@ -144,6 +144,13 @@ public final class ActionAnalysis {
                 .toList();
     }
 
+    /** Set if the content of a file in that data source goes on to a target. */
+    public Optional<Target> targetInContent(String name, DataClass dataClass) {
+        return targetsInObjects(name, dataClass).stream()
+                .filter(target -> dataClass.isFile() && target.argument().equals(OriginSearch.CONTENT.name()))
+                .findFirst();
+    }
+
     private Stream<Target> writtenTo(String name) {
         return reaching().entrySet().stream()
                 .flatMap(found -> found.getKey() instanceof Origin.WrittenByModel written
@@ -164,7 +171,7 @@ public final class ActionAnalysis {
     public List<PropertyName> untrustedTargets() {
         return reaching().entrySet().stream()
                 .flatMap(found -> found.getKey() instanceof Origin.Stored stored
-                                && !stored.property().trusted()
+                                && !stored.property().trusted() && !stored.property().equals(OriginSearch.CONTENT)
                                 && found.getValue() != Target.Kind.PROPERTY
                         ? Stream.of(new PropertyName(
                                 stored.objectClass(), stored.property().name()))
@@ -240,9 +247,7 @@ public final class ActionAnalysis {
             addressedInFlow = known;
         }
         Set<PropertyName> inFlow = known;
-        return dataClass.definition().properties().stream()
-                .filter(property ->
-                        property.trusted() || inFlow.contains(new PropertyName(dataClass.name(), property.name())))
+        return Stream.concat(dataClass.definition().properties().stream(), Stream.of(OriginSearch.CONTENT).filter(_ -> dataClass.isFile())) .filter(property -> property.trusted() || inFlow.contains(new PropertyName(dataClass.name(), property.name())))
                 .map(Property::name);
     }
 

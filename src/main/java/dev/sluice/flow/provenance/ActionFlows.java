@@ -243,13 +243,26 @@ final class ActionFlows implements DataFlow {
     public void fills(String name, List<DataSourceRef> from) {
         List<Expression> used = Stream.concat(
                         expressionsIn(nodeParts.stream()).stream(),
-                        from.stream().map(source -> Expression.Path.of(source.name())))
+                        from.stream().map(source -> OriginSearch.contentOf(source.name())))
                 .toList();
         add(name, new Write.Result(List.of(new Origin.Answer(PrivateData.isIn(nodeParts.stream(), context))), used));
-        // As text, so that any property counts as made from the whole of each.
-        JsonNode template = Json.of(used.stream()
-                .map(expression -> " {{ %s\n}}".formatted(expression.source()))
-                .toList());
-        classesOf(name).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, template)));
+        classesOf(name).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, asText(used))));
+    }
+
+    /** So that any part of it counts as made from the whole of each. */
+    private static JsonNode asText(List<Expression> used) {
+        return Json.of(used.stream().map(expression -> " {{ %s\n}}".formatted(expression.source())).toList());
+    }
+
+    @Override
+    public void writesFile(DataSourceRef files, Binding<?> content) {
+        JsonNode template = Json.object().set(OriginSearch.CONTENT.name(), asText(Template.expressionsIn(content.template()).toList()));
+        add(files.name(), new Write.Copy(template));
+        classesOf(files.name()).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, template)));
+    }
+
+    @Override
+    public void letsModelWriteFiles(DataSourceRef files) {
+        if (classesOf(files.name()).anyMatch(DataClass::isFile)) letsModelWrite(files.name());
     }
 }

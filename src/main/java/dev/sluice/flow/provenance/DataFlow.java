@@ -42,6 +42,12 @@ public interface DataFlow {
     /** The name gets what the node reads outside, or in these data sources' files. Any of the node's bindings may have a say in that. */
     void fills(String name, List<DataSourceRef> from);
 
+    /** The setting is the content of a new file in that data source. */
+    void writesFile(DataSourceRef files, Binding<?> content);
+
+    /** An agent's code can write files into that data source, if it is one of files. */
+    void letsModelWriteFiles(DataSourceRef files);
+
     /** An agent's model can write to that variable or data source. */
     void letsModelWrite(String name);
 }

@@ -1,4 +1,5 @@
 package dev.sluice.flow.provenance;
+import dev.sluice.value.Type;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
@@ -28,6 +29,9 @@ import tools.jackson.databind.JsonNode;
  * use, and never less.
  */
 final class OriginSearch {
+    /** A file's bytes, which are followed as if they were one of its properties. The functions that write them call their argument the same. */
+    static final Property CONTENT = Property.of("content", Type.STRING);
+
     private static final int MAX_STEPS = 8;
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{M}\\p{N}_]+");
     private static final Pattern UP_TO_PATH = Pattern.compile("(?s)(?:[^/?#]*//)?+[^/?#]*");
@@ -66,6 +70,10 @@ final class OriginSearch {
     OriginSearch(ActionGraph graph, boolean followsSelections) {
         this.graph = graph;
         this.followsSelections = followsSelections;
+    }
+
+    static Expression contentOf(String files) {
+        return new Expression.Path(files + "." + CONTENT.name(), files, List.of(CONTENT.name()));
     }
 
     static boolean isClock(String name) {
@@ -163,7 +171,8 @@ final class OriginSearch {
     private void inObjects(Sought sought, DataClass dataClass, List<ActionFlows.Write> writes) {
         Part part = sought.part();
         List<Property> all = dataClass.allProperties();
-        List<Property> named = all.stream()
+        boolean isContent = dataClass.isFile() && part.steps().indexOf(CONTENT.name()) == 0;
+ List<Property> named = (isContent ? Stream.of(CONTENT) : all.stream())
                 .filter(property -> part.steps().isEmpty()
                         ? part.hints().contains(property.name())
                         : part.steps().getFirst().equals(property.name()))

@@ -12,9 +12,14 @@ public final class WrittenFiles {
     private WrittenFiles() {}
 
     public static FileContent escaped(FileContent file, RunFormat format) {
+        return escaped(file, file.name(), format);
+    }
+
+    /** @param name the one that its object gets */
+    public static FileContent escaped(FileContent file, String name, RunFormat format) {
         return format == RunFormat.V1
                 ? file
-                : new FileContent(file.name(), file.mimeType(), Formulas.escape(file.name(), file.bytes()));
+                : new FileContent(file.name(), file.mimeType(), Formulas.escape(name, file.bytes()));
     }
 
     /** Its formulas were not escaped under its earlier name. */

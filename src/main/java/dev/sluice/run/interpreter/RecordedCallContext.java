@@ -35,6 +35,12 @@ public record RecordedCallContext(RunContext run, FramePosition position, Effect
     }
 
     @Override
+    public JsonNode runModelsScript(Code code, Values values, Duration limit) {
+        executor.ifLive(LiveStep::commit);
+        return run.scripts(position, executor).withoutSigning().run(code, values, limit);
+    }
+
+    @Override
     public <T> T resolve(Function<Scope, T> work) {
         return run.lock().call(() -> {
             try {

@@ -84,13 +84,14 @@ public final class Spool extends OutputStream implements Bytes {
     /** Adds that, and gives it as bytes of its own, which can be read once all has been added. */
     public Bytes add(InputStream content) {
         long from = size;
-        long length = Uncheck.getAsLong(() -> content.transferTo(this));
-        return Bytes.of(
-                length,
-                () -> BoundedInputStream.builder()
-                        .setInputStream(open(from))
-                        .setMaxCount(length)
-                        .get());
+        Uncheck.getAsLong(() -> content.transferTo(this));
+        return since(from);
+    }
+
+    /** What has been added since it had that size. */
+    public Bytes since(long from) {
+        long length = size - from;
+        return Bytes.of(length, () -> BoundedInputStream.builder().setInputStream(open(from)).setMaxCount(length).get());
     }
 
     /** Adds a value as one line of JSON. */

@@ -1,4 +1,8 @@
 package dev.sluice.nodes.data;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.CallContext;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -71,7 +75,7 @@ record CreateFile(
         boolean byteOrderMark,
 
         PropertyValues values)
-        implements NodeType, UsesDataSource, Checked {
+        implements NodeType, UsesDataSource, Checked, MovesValues {
     private static final Pattern PDF = Pattern.compile("(?is).*\\.pdf");
     private static final Pattern NO_TEXT =
             Pattern.compile("(?is).*\\.(xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)");
@@ -79,26 +83,33 @@ record CreateFile(
     /** @param name the one that it ends up with, which decides what it is */
     private record Planned(String name, JsonNode values) {}
 
+    /** @param unknown the columns that no row has */
+    private record Made(StagedFile file, List<String> unknown) {}
+
     @Override
     public String run(Frame frame) {
-        if (frame.format() == RunFormat.V1 && rows == null)
-            return createText(frame, scope -> new Planned(scope.resolve(name), scope.resolve(values.json())));
+        if (frame.format().isBefore(RunFormat.V4) && rows == null) return createText(frame, scope -> new Planned(scope.resolve(name), scope.resolve(values.json())));
         Planned planned = frame.step("name", Planned.class, scope -> {
             String given = scope.resolve(name);
             JsonNode own = scope.resolve(values.json());
             return new Planned(requireFitting(own.path("name").stringValue(given)), own);
         });
         if (rows == null && !PDF.matcher(planned.name()).matches()) return createText(frame, _ -> planned);
-        StagedFile file = frame.call(
-                "make",
-                StagedFile.class,
-                context -> StagedFile.of(
-                        context.perform(context.resolve(scope -> effect(planned.name(), scope))), context));
+        Made made = frame.call("make", Made.class, context -> make(planned.name(), context));
+        if (!made.unknown().isEmpty())
+            frame.log("unknown", new Event.Warning("%s has an empty column, as no row has the key %s.".formatted(planned.name(), Json.quoted(made.unknown().getFirst()))));
         frame.step("add", scope -> {
             DataSourceAccess source = scope.source(dataSource.name());
-            source.add(List.of(file.asObject(source, planned.values(), scope)));
+            source.add(List.of(made.file().asObject(source, planned.values(), scope)));
         });
         return planned.name();
+    }
+
+    private Made make(String fileName, CallContext context) throws InterruptedException {
+        if (rows == null)
+            return new Made(StagedFile.of(context.perform(FileEffect.pdf(fileName, context.resolve(scope -> markdown(requireNonNull(content), scope)))), context), List.of());
+        SheetFile sheet = context.resolve(scope -> new SheetFile(scope.resolve(rows), requireNonNullElse(scope.resolveIfSet(columns), List.of())));
+        return new Made(StagedFile.of(context.perform(FileEffect.sheet(fileName, sheet, byteOrderMark)), context), sheet.unknownNames());
     }
 
     private String requireFitting(String fileName) {
@@ -119,21 +130,11 @@ record CreateFile(
             Planned planned = plan.apply(scope);
             FileContent given = FileContent.ofText(
                     planned.name(), scope.resolve(requireNonNull(content).text()));
-            FileContent file = WrittenFiles.escaped(given, scope.format());
+            FileContent file = WrittenFiles.escaped(given, planned.values().path("name").stringValue(given.name()), scope.format());
             source.add(List.of(TrackedObject.createdFile(
                     source.dataClass(), file, planned.values(), ValueType.Spelling.EXACT, scope, database)));
             return file.name();
         });
-    }
-
-    private Effect<FileContent> effect(String fileName, Scope scope) {
-        return rows == null
-                ? FileEffect.pdf(fileName, markdown(requireNonNull(content), scope))
-                : FileEffect.sheet(
-                        fileName,
-                        scope.resolve(rows),
-                        requireNonNullElse(scope.resolveIfSet(columns), List.of()),
-                        byteOrderMark);
     }
 
     private static Markdown markdown(Prompt content, Scope scope) {
@@ -166,5 +167,11 @@ record CreateFile(
     @Override
     public String summary() {
         return name.toString();
+    }
+
+    @Override
+    public void describe(DataFlow flow) {
+        if (content != null) flow.writesFile(dataSource, content.text());
+        if (rows != null) flow.writesFile(dataSource, rows);
     }
 }

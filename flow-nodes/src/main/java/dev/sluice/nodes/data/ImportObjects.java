@@ -1,4 +1,9 @@
 package dev.sluice.nodes.data;
+import dev.sluice.value.shape.Shapes;
+import dev.sluice.flow.effect.Effect;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.flow.Block;
+import dev.sluice.flow.variable.DataSourceAccess;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.ImportHints;
@@ -40,7 +45,8 @@ record ImportObjects(
         @Help("Gets the objects.") DataSourceRef dataSource,
         @Help("The data source that has the file.") DataSourceRef from,
         @Help(ChosenFiles.HELP) @Nullable Binding<JsonNode> file,
-        @Heading("How to read it") @Help(ENCODING) @Nullable Binding<String> encoding,
+        @Help(BATCH + " Persist there: what is saved leaves the data source before the next.") @Range(min = 1, max = 100_000) @Nullable Integer batch,
+ @Heading("How to read it") @Help(ENCODING) @Nullable Binding<String> encoding,
         @Help(SHEET) @Nullable Binding<String> sheet,
         @Help(DATES) @Nullable Binding<ImportHints.Dates> dates,
         @Help(DECIMAL) @Nullable Binding<ImportHints.Decimal> decimal,
@@ -55,45 +61,40 @@ record ImportObjects(
                 "For a reference, the unique property of its class that the cells have, or id. Left out, it is whichever they fit.")
         Map<String, String> matchBy,
 
-        @Help(OFFSET) @Range @Default("0") Binding<Integer> offset,
-        @Range @Nullable Binding<Integer> limit)
-        implements NodeType, SheetSettings, Checked, MovesValues {
+        Block nodes)
+implements SheetSettings, Checked, MovesValues {
+    private record Start(TrackedObject file, UUID firstId, JsonNode hints) {}
+
     @Override
     public String run(Frame frame) {
-        DataClass files = frame.context().classOf(from.name()).orElseThrow();
-        DataClass target = frame.context().classOf(dataSource.name()).orElseThrow();
-        UUID firstId = frame.step("id", UUID.class, Scope::newId);
-        SheetObjects.NewObject[] rows = frame.call(
-                "read",
-                SheetObjects.NewObject[].class,
-                context -> context.perform(context.resolve(scope -> FileEffect.importing(
-                                files,
-                                ChosenFiles.one(from, file, scope),
-                                target,
-                                hints(scope, matchBy),
-                                range(scope),
-                                firstId)))
-                        .toArray(SheetObjects.NewObject[]::new));
+        Start start = frame.step("start", Start.class, scope -> new Start(ChosenFiles.one(from, file, scope), scope.newId(), ShapeWriter.write(hints(scope, matchBy))));
+        var sheet = new FileEffect.Import(
+                frame.context().classOf(from.name()).orElseThrow(), frame.context().classOf(dataSource.name()).orElseThrow(),
+                Shapes.read(ImportHints.class, start.hints()), start.firstId());
+        return batch == null
+                ? Texts.count(add(frame, sheet.all(start.file())), "object")
+                : inBatches(frame, start.file(), _ -> sheet.batches(start.file(), batch), (round, rows) -> add(round, sheet.ofBatch(rows)));
+    }
+
+    /** Gives how many. */
+    private int add(Frame frame, Effect<List<SheetObjects.NewObject>> reading) {
+        SheetObjects.NewObject[] rows = frame.call("read", SheetObjects.NewObject[].class, context -> context.perform(reading).toArray(SheetObjects.NewObject[]::new));
         frame.step("create", scope -> {
+            DataSourceAccess source = scope.source(dataSource.name());
+            DataClass target = source.dataClass();
             Memory.await(rows.length * target.bytesOfNewObject());
-            scope.source(dataSource.name())
-                    .add(Stream.of(rows)
-                            .map(row -> TrackedObject.created(
-                                    target.newObject(
-                                            row.values(),
-                                            ValueType.Spelling.EXACT,
-                                            row.id(),
-                                            scope.now(),
-                                            scope.caller()),
-                                    row.values()))
-                            .toList());
+            if (batch != null) source.remove(source.all().stream().filter(earlier -> !earlier.pending()).toList());
+            source.add(Stream.of(rows)
+                    .map(row -> TrackedObject.created(target.newObject(row.values(), ValueType.Spelling.EXACT, row.id(), scope.now(), scope.caller()), row.values()))
+                    .toList());
         });
-        return Texts.count(rows.length, "object");
+        return rows.length;
     }
 
     @Override
     public void check(Check check) {
         from.requireFiles(check);
+checkBatches(check);
         check.context().classOf(dataSource.name()).ifPresent(target -> {
             if (target.isFile())
                 check.problem(dataSource, target.name() + " is a file class, whose objects can't be rows.");

@@ -1,10 +1,16 @@
 package dev.sluice.nodes.data;
+import dev.sluice.flow.Block;
+import dev.sluice.flow.variable.TrackedObject;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.io.IOException;
+import dev.sluice.data.sheet.RowBatches;
+import java.util.function.Function;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.FileValue;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.PlainRows;
-import dev.sluice.data.sheet.RowRange;
 import dev.sluice.effect.FileEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -51,6 +57,7 @@ record ReadFile(
         As as,
 
         VariableRef into,
+ @Help(BATCH) @VisibleWhen(setting = "as", is = "rows") @Range(min = 1, max = 100_000) @Nullable Integer batch,
         @Heading("How to read it") @Help(ENCODING) @Nullable Binding<String> encoding,
 
         @Help("In XML, the elements that are a list also where there is only one.")
@@ -88,12 +95,8 @@ record ReadFile(
         @Help("For a column, the key that it gets.") @VisibleWhen(setting = "as", is = "rows")
         Map<String, String> columns,
 
-        @Help(OFFSET) @VisibleWhen(setting = "as", is = "rows") @Range @Default("0")
-        Binding<Integer> offset,
-
-        @VisibleWhen(setting = "as", is = "rows") @Range @Nullable
-        Binding<Integer> limit)
-        implements NodeType, SheetSettings, Checked, MovesValues {
+        Block nodes)
+implements SheetSettings, Checked, MovesValues {
     enum As {
         TEXT,
         ROWS,
@@ -123,39 +126,44 @@ record ReadFile(
     @Override
     public String run(Frame frame) {
         DataClass files = frame.context().classOf(dataSource.name()).orElseThrow();
-        JsonNode value = frame.call(
-                "read", JsonNode.class, context -> context.perform(context.resolve(scope -> effect(files, scope))));
-        frame.step("into", scope -> scope.set(into.name(), value, ValueType.Spelling.EXACT));
-        return value.isString()
-                ? Texts.count(value.stringValue().length(), "character")
-                : value.isArray() ? Texts.count(value.size(), "row") : "";
+        TrackedObject chosen = frame.step("file", TrackedObject.class, scope -> ChosenFiles.one(dataSource, file, scope));
+        if (batch != null)
+            return inBatches(frame, chosen,
+                    scope -> effect(files, chosen, scope, (value, layout, zone) -> RowBatches.of(batch, rows -> value.forEachRow(layout, zone, rows))),
+                    (round, rows) -> load(round, _ -> FileEffect.reading(files, rows, Json.object(), (content, _) -> Json.parse(content.content()))).size());
+        JsonNode read = load(frame, scope -> effect(files, chosen, scope, (value, layout, zone) -> switch (as) {
+            case TEXT -> Json.of(value.text());
+            case ROWS -> value.rows(layout, zone);
+            case JSON -> value.json(Set.copyOf(lists), layout, zone);
+        }));
+        return read.isString() ? Texts.count(read.stringValue().length(), "character") : read.isArray() ? Texts.count(read.size(), "row") : "";
     }
 
-    private Effect<JsonNode> effect(DataClass files, Scope scope) {
+    private JsonNode load(Frame frame, Function<Scope, Effect<JsonNode>> effect) {
+        JsonNode value = frame.call("read", JsonNode.class, context -> context.perform(context.resolve(effect)));
+        frame.step("into", scope -> scope.set(into.name(), value, ValueType.Spelling.EXACT));
+        return value;
+    }
+
+    @FunctionalInterface
+    private interface Reading<A> {
+        A of(FileValue value, PlainRows.Layout layout, Optional<ZoneId> zone) throws IOException;
+    }
+
+    private <A> Effect<A> effect(DataClass files, TrackedObject chosen, Scope scope, Reading<A> reading) {
         ImportHints hints = hints(scope, Map.of());
-        RowRange range = range(scope);
         Map<String, Type> typed = new TreeMap<>();
         types.forEach((column, type) -> typed.put(column, Type.valueOf(type.name())));
         var layout = new PlainRows.Layout(scope.resolveIfSet(header), typed);
-        JsonNode settings = Json.object()
-                .put("as", as.toString())
-                .set("hints", ShapeWriter.write(hints))
-                .set("layout", Json.of(layout))
-                .set("range", Json.of(range))
-                .set("lists", Json.of(lists));
-        return FileEffect.reading(files, ChosenFiles.one(dataSource, file, scope), settings, (content, zone) -> {
-            var value = new FileValue(content, hints);
-            return switch (as) {
-                case TEXT -> Json.of(value.text());
-                case ROWS -> value.rows(layout, range, zone);
-                case JSON -> value.json(Set.copyOf(lists), layout, range, zone);
-            };
-        });
+        JsonNode settings = Json.object().put("as", as.toString()).put("batch", batch).set("hints", ShapeWriter.write(hints)).set("layout", Json.of(layout)).set("lists", Json.of(lists));
+        return FileEffect.reading(files, chosen, settings, (content, zone) -> reading.of(new FileValue(content, hints), layout, zone));
     }
 
     @Override
     public void check(Check check) {
         dataSource.requireFiles(check);
+        checkBatches(check);
+        if (batch != null && as != As.ROWS) check.problem(this, "as", "Only rows can be taken in batches.");
         into.in(check.context())
                 .filter(variable -> as == As.TEXT
                         ? variable.list() || (variable.type() != Type.STRING && variable.type() != Type.JSON)

@@ -25,14 +25,15 @@ import org.springframework.http.ContentDisposition;
  * @param name null for the one that the answer or the address has
  */
 record HttpDownload(@Nullable String name) {
-    /** @param file null where the answer is an error */
+    /** @param file null where the answer is an error, or the request was not sent */
     record Received(HttpOutcome outcome, @Nullable FileContent file) {}
 
     Network.Reading<Received> reading(URI url) {
         return new Network.Reading<>() {
             @Override
             public Received read(HttpResponse answer) throws IOException {
-                return answer.status() >= 400
+                // Committing a rehearsal would otherwise save an empty file.
+ return answer.status() >= 400 || answer.isHeldBack()
                         ? new Received(HttpOutcome.of(answer), null)
                         : new Received(
                                 new HttpOutcome(

@@ -119,8 +119,7 @@ final class PageReader {
         // An answer without a body, as is that of a request which a rehearsal holds back, has nothing for the bindings
         // to read.
         boolean isLast = page.body().isNull()
-                || (isCounted() && items.isEmpty())
-                || (paging.more() != null && !scope.resolve(paging.more(), names));
+                || (paging.more() != null ? !scope.resolve(paging.more(), names) : isCounted() && items.isEmpty());
         return new Read(
                 items.size(),
                 EffectDescriptions.digestOfJson(items),

@@ -91,6 +91,10 @@ record Respond(
                 throw Failure.validation("A flow can't set the header %s.".formatted(header.name()));
             sent.put(header.name(), HttpRequest.headerLine(header.name(), header.text()));
         }
+        if (copy != null && opensAsSheet(sent) && !Formulas.isSheetName(copy.facts().path("name").stringValue())
+                && !Formulas.isSheetType(copy.facts().path("mimeType").stringValue()))
+            throw Failure.validation("%s can't be sent as CSV, as a spreadsheet would then run any formula in it. Create the file under that name."
+                    .formatted(copy.facts().path("name").stringValue()));
         Optional<HttpBody> payload =
                 body == null ? Optional.empty() : HttpBody.of(body, sent.getOrDefault("Content-Type", ""), scope);
         payload.ifPresent(given -> sent.put("Content-Type", given.type()));
@@ -102,15 +106,15 @@ record Respond(
                 copy == null ? null : copy.content());
     }
 
+    private static boolean opensAsSheet(Map<String, String> headers) {
+        return Formulas.isSheetType(headers.getOrDefault("Content-Type", ""))
+                || Stream.of(headers.getOrDefault("Content-Disposition", "").split("[\";]")).anyMatch(Formulas::isSheetName);
+    }
+
     /** Without formulas, where it would open in a spreadsheet. */
     private static String escaped(String text, Map<String, String> headers) {
-        String type = headers.getOrDefault("Content-Type", "");
-        String download = headers.getOrDefault("Content-Disposition", "");
-        boolean isSheet =
-                Formulas.isSheetType(type) || Stream.of(download.split("[\";]")).anyMatch(Formulas::isSheetName);
-        return isSheet
-                ? Formulas.escape(text, (type + " " + download).matches("(?i).*(tab-separated|[./]tsv\\b).*"))
-                : text;
+        String typeAndName = headers.getOrDefault("Content-Type", "") + " " + headers.getOrDefault("Content-Disposition", "");
+        return opensAsSheet(headers) ? Formulas.escape(text, typeAndName.matches("(?i).*(tab-separated|[./]tsv\\b).*")) : text;
     }
 
     @Override

@@ -1,4 +1,9 @@
 package dev.sluice.nodes.agent.tool.code;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.ActionAnalysis;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.MovesValues;
+import dev.sluice.flow.provenance.Target;
 
 import static java.util.stream.Collectors.joining;
 
@@ -56,7 +61,7 @@ record CodeTool(
 
         @Help("For one call.") @Range(min = 1, max = Sandbox.SECONDS) @Default("120")
         int timeoutSeconds)
-        implements Tool {
+        implements Tool, MovesValues {
 
     private static final int MAX_LENGTH = 100_000;
 
@@ -125,6 +130,22 @@ record CodeTool(
     }
 
     @Override
+    public void describe(DataFlow flow) {
+        dataSources.forEach(flow::letsModelWriteFiles);
+    }
+
+    /** Where a node takes a target from a file, the code that writes that file chooses it. */
+    @Override
+    public Exposure exposure(FlowContext context) {
+        Exposure usual = Tool.super.exposure(context);
+        return dataSources.stream()
+                .flatMap(source -> context.classOf(source.name()).flatMap(files -> ActionAnalysis.of(context).targetInContent(source.name(), files)).stream())
+                .findFirst()
+                .map(content -> usual.with(Exposure.Access.WRITES, List.of(Target.of("code", content.kind()))))
+                .orElse(usual);
+    }
+
+    @Override
     public Card card(FlowContext context) {
         return new Card("run_code", "Code · " + language, Named.names(dataSources));
     }
@@ -177,7 +198,7 @@ record CodeTool(
                 ObjectNode files = Json.object();
                 given.forEach((path, file) -> files.set(path, textOrCause(path, data.content(path, file, context))));
                 values.put("$files", files);
-                JsonNode ran = context.runScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
+                JsonNode ran = context.runModelsScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
                 Map<String, Bytes> written = new TreeMap<>();
                 ran.path("written").forEachEntry((path, text) -> written.put(path, Bytes.of(Json.spliced(text))));
                 String output = ran.path("output").stringValue("");
