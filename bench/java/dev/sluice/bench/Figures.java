@@ -1,12 +1,12 @@
 package dev.sluice.bench;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
-import java.lang.management.ManagementFactory;
 
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 
 /** Timing, and printing a figure as a row of docs/performance.md. */
@@ -49,6 +49,4 @@ public final class Figures {
         }
         return (most - before) / 1e6;
     }
-
-
 }

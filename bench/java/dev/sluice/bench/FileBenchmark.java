@@ -1,29 +1,27 @@
 package dev.sluice.bench;
-import dev.sluice.testing.App;
-import java.util.Map;
-import org.apache.commons.io.function.Uncheck;
-import java.util.LinkedHashMap;
-import java.time.LocalDate;
-import java.io.IOException;
-import java.time.Duration;
-import java.util.List;
-import org.apache.commons.io.IOUtils;
-import java.util.Random;
-import dev.sluice.testing.TestFlow;
-import java.net.URI;
-import java.net.URLConnection;
 
 import static dev.sluice.bench.Figures.millis;
 import static dev.sluice.testing.App.ADMIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.TestFlow;
+import java.io.IOException;
 import java.io.InputStream;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.URI;
+import java.net.URLConnection;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 
-/** Rows into and out of files, by flows and by the export. */
+/** Rows into and out of files. */
 class FileBenchmark {
     private static final int ROWS = 100_000;
     private static final String ORDER = """
@@ -37,17 +35,31 @@ class FileBenchmark {
         var random = new Random(1);
         var csv = new StringBuilder("number,customer,note,amount,due,paid\n");
         for (int i = 0; i < rows; i++)
-            csv.append("%d,Customer %d,Deliver to door %x before noon,%d.50,%s,%b\n".formatted(
-                    i, random.nextInt(5_000), random.nextLong(), random.nextInt(1_000), LocalDate.ofEpochDay(random.nextInt(20_000)), random.nextBoolean()));
+            csv.append("%d,Customer %d,Deliver to door %x before noon,%d.50,%s,%b\n"
+                    .formatted(
+                            i,
+                            random.nextInt(5_000),
+                            random.nextLong(),
+                            random.nextInt(1_000),
+                            LocalDate.ofEpochDay(random.nextInt(20_000)),
+                            random.nextBoolean()));
         String orders = App.objectClass(ORDER);
-        ADMIN.post("classes/" + orders + "/import", csv.toString().getBytes(UTF_8)).ok();
+        ADMIN.post("classes/" + orders + "/import", csv.toString().getBytes(UTF_8))
+                .ok();
         for (String format : List.of("csv", "xlsx"))
-            ADMIN.upload(files, rows + "." + format, Uncheck.get(() -> export(orders, format).readAllBytes())).ok();
+            ADMIN.upload(
+                            files,
+                            rows + "." + format,
+                            Uncheck.get(() -> export(orders, format).readAllBytes()))
+                    .ok();
         return orders;
     }
 
     private static InputStream export(String orders, String format) throws IOException {
-        URLConnection request = URI.create("%s/api/v1/classes/%s/export?format=%s".formatted(ADMIN.address(), orders, format)).toURL().openConnection();
+        URLConnection request = URI.create(
+                        "%s/api/v1/classes/%s/export?format=%s".formatted(ADMIN.address(), orders, format))
+                .toURL()
+                .openConnection();
         request.setRequestProperty("Authorization", "Bearer " + ADMIN.key());
         return request.getInputStream();
     }
@@ -70,16 +82,45 @@ class FileBenchmark {
         Map<String, Runnable> all = new LinkedHashMap<>();
         for (String format : List.of("csv", "xlsx")) {
             String file = rows + "." + format;
-            all.put("readFile, " + format, flow(orders, rows, "{id: 'r', type: 'readFile', dataSource: 'f', file: '%s', as: 'rows', into: 'rows'}, %s", file, counting("rows.length")));
-            all.put("readFile in batches, " + format, flow(orders, rows, "{id: 'r', type: 'readFile', dataSource: 'f', file: '%s', as: 'rows', into: 'rows', batch: 2000, nodes: [%s]}", file, counting("count + rows.length")));
- all.put("importObjects and persistObjects in batches, " + format, flow(App.objectClass(ORDER), rows,
-   "{id: 'i', type: 'importObjects', from: 'f', file: '%s', dataSource: 's', batch: 2000, nodes: [{id: 'p', type: 'persistObjects', dataSources: ['s']}, %s]}", file, counting("count + s.length")));
- all.put("importObjects and persistObjects, " + format, flow(App.objectClass(ORDER), rows,
-                    "{id: 'i', type: 'importObjects', from: 'f', file: '%s', dataSource: 's'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}, %s", file, counting("s.length")));
-            all.put("readObjects, createFile and persistObjects, " + format, flow(orders, rows, """
+            all.put(
+                    "readFile, " + format,
+                    flow(
+                            orders,
+                            rows,
+                            "{id: 'r', type: 'readFile', dataSource: 'f', file: '%s', as: 'rows', into: 'rows'}, %s",
+                            file,
+                            counting("rows.length")));
+            all.put(
+                    "readFile in batches, " + format,
+                    flow(
+                            orders,
+                            rows,
+                            "{id: 'r', type: 'readFile', dataSource: 'f', file: '%s', as: 'rows', into: 'rows', batch: 2000, nodes: [%s]}",
+                            file,
+                            counting("count + rows.length")));
+            all.put(
+                    "importObjects and persistObjects in batches, " + format,
+                    flow(
+                            App.objectClass(ORDER),
+                            rows,
+                            "{id: 'i', type: 'importObjects', from: 'f', file: '%s', dataSource: 's', batch: 2000, nodes: [{id: 'p', type: 'persistObjects', dataSources: ['s']}, %s]}",
+                            file,
+                            counting("count + s.length")));
+            all.put(
+                    "importObjects and persistObjects, " + format,
+                    flow(
+                            App.objectClass(ORDER),
+                            rows,
+                            "{id: 'i', type: 'importObjects', from: 'f', file: '%s', dataSource: 's'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}, %s",
+                            file,
+                            counting("s.length")));
+            all.put(
+                    "readObjects, createFile and persistObjects, " + format,
+                    flow(orders, rows, """
                     {id: 'r', type: 'readObjects', dataSource: 's'}, {id: 'c', type: 'createFile', dataSource: 'made', name: '%s', rows: '{{ s }}'},
                     {id: 'p', type: 'persistObjects', dataSources: ['made']}, %s""", file, counting("s.length")));
-            all.put("The export, " + format, () -> assertThat(Uncheck.get(() -> IOUtils.consume(export(orders, format)))).isGreaterThan(20L * rows));
+all.put("exportObjects and persistObjects, " + format, flow(orders, 1,
+ "{id: 'e', type: 'exportObjects', dataSource: 's', saveTo: 'made', saveAs: '%s'}, {id: 'p', type: 'persistObjects', dataSources: ['made']}, %s", file, counting("made.filter(file => file.size > %d).length".formatted(20 * rows))));
         }
         return all;
     }
@@ -90,7 +131,8 @@ class FileBenchmark {
         few.values().forEach(Runnable::run);
         work(ROWS).forEach((what, work) -> {
             Figures.report(what, millis(work) / 1_000, "s");
-            Figures.report("… heap, for a tenth of the rows", Figures.heapAdded(Duration.ofMillis(50), few.get(what)), "MB");
+            Figures.report(
+                    "… heap, for a tenth of the rows", Figures.heapAdded(Duration.ofMillis(50), few.get(what)), "MB");
             Figures.report("… heap", Figures.heapAdded(Duration.ofMillis(300), work), "MB");
         });
     }

@@ -91,8 +91,11 @@ final class ConnectionOAuth extends OAuthService {
 
     @Override
     Optional<OAuthTokens> renew(Optional<OAuthTokens> old) throws InterruptedException {
-        // A flow chooses the path, so one 401 doesn't show that a token is dead, and only a person could replace this one.
-        if (hasAccounts() && old.filter(tokens -> tokens.refresh().isEmpty() && !tokens.isStale()).isPresent()) return old;
+        // A flow chooses the path, so one 401 doesn't show that a token is dead, and only a person could replace this
+        // one.
+        if (hasAccounts()
+                && old.filter(tokens -> tokens.refresh().isEmpty() && !tokens.isStale())
+                        .isPresent()) return old;
         if (hasAccounts()) return super.renew(old);
         OAuthClient client = old.map(OAuthTokens::client).orElseGet(() -> client(settings.scopes()));
         if (settings.grant() == SignInMethod.OAuth2.Grant.JWT_BEARER)

@@ -1,5 +1,4 @@
 package dev.sluice.connect;
-import dev.sluice.outbound.HttpRequest;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -7,6 +6,7 @@ import dev.sluice.access.InternalSecrets;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.UsableResources;
 import dev.sluice.access.User;
+import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.KnownCredentials;
 import dev.sluice.outbound.Network;
 import dev.sluice.server.Database;
@@ -207,8 +207,11 @@ public class Connections implements KnownCredentials {
         Connection connection = Shapes.read(Connection.class, definition);
         connection.check();
         for (String key : List.of("tokenUrl", "authorizationUrl"))
-            if (definition.has(key) && !network.isConfidential(HttpRequest.url(definition.get(key).stringValue())))
-                throw Failure.validationAt("/" + key, "This must begin with https://, unless its host is in SLUICE_EGRESS_ALLOW.");
+            if (definition.has(key)
+                    && !network.isConfidential(
+                            HttpRequest.url(definition.get(key).stringValue())))
+                throw Failure.validationAt(
+                        "/" + key, "This must begin with https://, unless its host is in SLUICE_EGRESS_ALLOW.");
         // Where a password is left out, the username would be taken for a key, and the password lost without a word.
         if (!definition.has("password") && old.has("username") && connection.method() instanceof SignInMethod.Basic)
             throw Failure.validationAt("/password", "Give the password again, as a host has been added.");

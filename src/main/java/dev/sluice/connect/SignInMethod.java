@@ -1,5 +1,4 @@
 package dev.sluice.connect;
-import dev.sluice.value.shape.Labelled;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,6 +14,7 @@ import dev.sluice.value.SchemaName;
 import dev.sluice.value.shape.EditedAs;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Labelled;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import dev.sluice.value.shape.VisibleWhen;
@@ -68,8 +68,7 @@ public sealed interface SignInMethod {
             icon = "user-round-key",
             help = "Sluice gets tokens from a provider, and renews them.")
     record OAuth2(
-            @Help(
-                    "With an authorization code, people sign in. Otherwise Sluice does, by itself.")
+            @Help("With an authorization code, people sign in. Otherwise Sluice does, by itself.")
             Grant grant,
 
             @Help("Where people sign in. Register Sluice's address with /connected after it as the redirect address.")
@@ -104,7 +103,9 @@ public sealed interface SignInMethod {
             implements SignInMethod {
         @SchemaName("OAuthGrant")
         public enum Grant implements Labelled {
-            CLIENT_CREDENTIALS, AUTHORIZATION_CODE, JWT_BEARER;
+            CLIENT_CREDENTIALS,
+            AUTHORIZATION_CODE,
+            JWT_BEARER;
 
             @Override
             public String label() {

@@ -64,7 +64,9 @@ public class SignedInRequests {
             Sender<T> sender)
             throws IOException, InterruptedException {
         if (!network.isConfidential(request.url()))
-            throw Failure.permission("The connection %s signs in only over https, except at a host in SLUICE_EGRESS_ALLOW.".formatted(connection));
+            throw Failure.permission(
+                    "The connection %s signs in only over https, except at a host in SLUICE_EGRESS_ALLOW."
+                            .formatted(connection));
         // A server that many share would hand the request to whoever has that name there.
         if (request.headers().keySet().stream().anyMatch("Host"::equalsIgnoreCase))
             throw Failure.permission("A request that a connection signs in can't set the header Host.");
@@ -105,8 +107,9 @@ public class SignedInRequests {
         return new Network.Reading<>() {
             @Override
             public T read(HttpResponse answer) throws IOException {
-                // After a redirect, the request may have taken effect, and the answer may be from a server that never got the token.
- if (answer.status() == 401 && !answer.redirected()) throw new TokenRefused();
+                // After a redirect, the request may have taken effect, and the answer may be from a server that never
+                // got the token.
+                if (answer.status() == 401 && !answer.redirected()) throw new TokenRefused();
                 return reading.read(answer);
             }
 

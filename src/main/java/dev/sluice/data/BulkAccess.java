@@ -84,8 +84,9 @@ public final class BulkAccess implements ValueReader {
         return deleted;
     }
 
-    /** Every match in the query's order, in pages that fit the memory. Only in a snapshot is each still there when its page is read. */
-    void forEachPage(Query query, Consumer<List<JsonNode>> reader) {
+    /** Every match in the query's order, in pages that fit the memory. Outside a snapshot, one that is deleted meanwhile may be left out. */
+    void forEachPage(Query query, BiConsumer<List<JsonNode>, ValueReader> pages) {
+ Consumer<List<JsonNode>> reader = page -> pages.accept(page, this);
         Optional<Stream<JsonNode>> whole =
                 access.store().objects(query, access.grants().readFilters(query, query.sortPaths()));
         if (whole.isPresent()) {
@@ -128,7 +129,7 @@ public final class BulkAccess implements ValueReader {
             // Its reader needs some too.
             Memory.require(PAGE_BYTES);
             return Optional.of(
-                    ids.stream().map(id -> requireNonNull(found.get(id))).toList());
+                    ids.stream().flatMap(id -> Stream.ofNullable(found.get(id))).toList());
         } catch (MemoryRefusal refusal) {
             if (ids.size() == 1) throw refusal;
             return Optional.empty();

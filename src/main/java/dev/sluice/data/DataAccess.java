@@ -1,4 +1,8 @@
 package dev.sluice.data;
+import java.util.function.BiConsumer;
+import dev.sluice.server.LongWork;
+import dev.sluice.value.filter.PropertyPath;
+import dev.sluice.data.classes.Grant;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
@@ -20,11 +24,28 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads and writes for one caller: it puts their grants on each request to a store. */
 record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<List<Change>> onSaved)
-        implements DataWriter {
+        implements DataWriter, BulkReader {
 
     @Override
     public List<JsonNode> find(Query query) {
         return store.find(query, grants.readFilters(query, query.sortPaths()));
+    }
+
+    @Override
+    public void forEachPage(Query query, BiConsumer<List<JsonNode>, ValueReader> reader) {
+        Stream<DataClass> referenced = query.from().references().stream().flatMap(reference -> grants.schema().find(reference.objectClass()).stream()).filter(grants::mayRead);
+        Stream<DataClass> compared = classesOn(Stream.concat(query.filter().paths(), query.sortPaths()));
+        List<DataClass> classes = Stream.concat(Stream.of(query.from()), Stream.concat(referenced, compared))
+                .flatMap(read -> Stream.concat(Stream.of(read), classesOn(grants.allowing(read, Grant.Operation.READ).paths())))
+                .distinct()
+                .toList();
+        try (var _ = LongWork.EXPORT.awaitTurnIn(query.from().database())) {
+            store.inSnapshot(classes, snapshot -> new BulkAccess(new DataAccess(snapshot, grants, run, onSaved)).forEachPage(query, reader));
+        }
+    }
+
+    private Stream<DataClass> classesOn(Stream<PropertyPath> paths) {
+        return paths.flatMap(path -> path.references().reversed().stream()).map(grants.schema()::target);
     }
 
     @Override

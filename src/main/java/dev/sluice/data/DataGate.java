@@ -109,6 +109,17 @@ public class DataGate {
         return new RoutedAccess(name -> new RehearsalAccess(name, store(name, session, schema), grants, run, stage));
     }
 
+    /** @param stage a rehearsal's changes, which are then seen too */
+    public BulkReader bulkInsideFlow(User caller, Schema schema, SqlSession pool, UUID run, Optional<StagedChanges> stage) {
+        Grants grants = grants(caller, schema, false);
+        return (query, reader) -> {
+            Optional<String> name = query.from().database();
+            DataStore store = store(name, pool, schema);
+            BulkReader bulk = stage.isPresent() ? new RehearsalAccess(name, store, grants, run, stage.get()) : access(store, pool, grants, null);
+            bulk.forEachPage(query, reader);
+        };
+    }
+
     /** Applies those of a run's changes in Sluice's own database that have no conflict. Listeners are not told until {@link #announce}. */
     public AppliedChanges apply(SqlSession transaction, ChangesToApply wanted) {
         return apply(store(Optional.empty(), transaction, wanted.now()), wanted);

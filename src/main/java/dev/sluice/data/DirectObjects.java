@@ -81,32 +81,9 @@ public final class DirectObjects {
         return access().find(query(criteria, offset, limit, null));
     }
 
-    /**
-     * The matches as they were at one moment, a page at a time. The reader can look up what they refer to as it was then.
-     * No class that this reads can be changed meanwhile, so the reader must not wait for anyone.
-     */
-    public void forEachPage(Criteria criteria, BiConsumer<List<JsonNode>, BulkAccess> reader) {
-        Grants current = grants.get();
-        Query query = query(criteria, 0, 0, null);
-        Stream<DataClass> referenced =
-                dataClass.definition().properties().stream().flatMap(property -> readableTarget(property).stream());
-        Stream<DataClass> compared = classesOn(Stream.concat(query.filter().paths(), query.sortPaths()));
-        List<DataClass> classes = Stream.concat(Stream.of(dataClass), Stream.concat(referenced, compared))
-                .flatMap(read -> Stream.concat(
-                        Stream.of(read),
-                        classesOn(current.allowing(read, Grant.Operation.READ).paths())))
-                .distinct()
-                .toList();
-        try (var _ = LongWork.EXPORT.awaitTurnIn(dataClass.database())) {
-            store().inSnapshot(classes, snapshot -> {
-                var bulk = new BulkAccess(gate.access(snapshot, pool, current, null));
-                bulk.forEachPage(query, page -> reader.accept(page, bulk));
-            });
-        }
-    }
-
-    private Stream<DataClass> classesOn(Stream<PropertyPath> paths) {
-        return paths.flatMap(path -> path.references().reversed().stream()).map(schema::target);
+    /** See {@link BulkReader}. */
+    public void forEachPage(Criteria criteria, BiConsumer<List<JsonNode>, ValueReader> reader) {
+        access().forEachPage(query(criteria, 0, 0, null), reader);
     }
 
     /** The class that a reference points into, if it is one and the caller has a grant to read that. */

@@ -1,4 +1,6 @@
 package dev.sluice.data;
+import java.util.function.BiConsumer;
+import dev.sluice.server.LongWork;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
@@ -35,7 +37,7 @@ import tools.jackson.databind.JsonNode;
  * back, so grants, constraints and searches hold exactly as in a real run. Staged changes that can't affect the outcome are left out,
  * or a loop that saves in each round would take quadratic time.
  */
-final class RehearsalAccess implements DataWriter {
+final class RehearsalAccess implements DataWriter, BulkReader {
     private final Optional<String> database;
     private final DataStore store;
     private final Grants grants;
@@ -58,6 +60,16 @@ final class RehearsalAccess implements DataWriter {
     @Override
     public List<JsonNode> find(Query query) {
         return withRestored(neededToRead(query, Stream.empty()), access -> access.find(query));
+    }
+
+    @Override
+    public void forEachPage(Query query, BiConsumer<List<JsonNode>, ValueReader> reader) {
+        try (var _ = LongWork.EXPORT.awaitTurnIn(database)) {
+            withRestored(staged.list(), access -> {
+                new BulkAccess(access).forEachPage(query, reader);
+                return true;
+            });
+        }
     }
 
     @Override
@@ -196,7 +208,7 @@ final class RehearsalAccess implements DataWriter {
                 .map(Property::name);
     }
 
-    private <T> T withRestored(List<Change> needed, Function<DataWriter, T> work) {
+    private <T> T withRestored(List<Change> needed, Function<DataAccess, T> work) {
         List<Change> changes = NetChanges.of(Stream.concat(needed.stream(), saved.stream())
                 .filter(change ->
                         grants.schema().get(change.objectClass()).database().equals(database)));

@@ -1,6 +1,6 @@
 package dev.sluice.effect;
+import dev.sluice.data.Query;
 
-import java.security.DigestOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.connect.McpTarget;
@@ -9,6 +9,7 @@ import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
 import dev.sluice.value.memory.Bytes;
 import java.io.OutputStream;
+import java.security.DigestOutputStream;
 import java.util.HexFormat;
 import java.util.List;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -45,8 +46,7 @@ public final class EffectDescriptions {
 
     /** Of a value as JSON, without holding that. */
     public static String digestOfJson(Object value) {
-        var hashing =
-                new DigestOutputStream(OutputStream.nullOutputStream(), DigestUtils.getSha256Digest());
+        var hashing = new DigestOutputStream(OutputStream.nullOutputStream(), DigestUtils.getSha256Digest());
         Uncheck.run(() -> Json.write(value, hashing));
         return HexFormat.of().formatHex(hashing.getMessageDigest().digest(), 0, 8);
     }
@@ -58,7 +58,17 @@ public final class EffectDescriptions {
                         Texts.count(object.path("size").longValue(), "byte"));
     }
 
-    public static ObjectNode objects(String objectClass, Filter filter) {
+        public static ObjectNode objects(Query query) {
+        ObjectNode request = objects(query.from().name(), query.filter());
+        query.sort()
+                .keys()
+                .forEach(key -> request.withArrayProperty("sort")
+                        .add(key.property() + (key.descending() ? " descending" : "")));
+        if (query.offset() > 0) request.put("offset", query.offset());
+        return request.put("limit", query.limit());
+    }
+
+public static ObjectNode objects(String objectClass, Filter filter) {
         return Json.object().put("class", objectClass).set("filter", conditions(filter));
     }
 

@@ -1,6 +1,8 @@
 package dev.sluice.effect;
-import dev.sluice.value.memory.Bytes;
-import org.apache.commons.io.function.IOBiFunction;
+import java.util.Map;
+import dev.sluice.data.Query;
+import dev.sluice.value.memory.Spool;
+import dev.sluice.data.sheet.SheetExport;
 
 import static java.util.stream.Collectors.joining;
 
@@ -14,7 +16,6 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.SheetFile;
 import dev.sluice.data.sheet.SheetObjects;
-import dev.sluice.data.sheet.Upload;
 import dev.sluice.data.text.Markdown;
 import dev.sluice.data.text.PdfWriter;
 import dev.sluice.flow.effect.Effect;
@@ -23,15 +24,16 @@ import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.ShapeWriter;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.commons.io.function.IOBiFunction;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -54,8 +56,14 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
         A of(FileContent file, Optional<ZoneId> zone) throws IOException;
     }
 
-    public static <A> FileEffect<A> reading(DataClass files, TrackedObject file, JsonNode settings, Reading<A> reading) {
-        return of(file, settings, server -> reading.of(file.streamedContent(files, server.data()), server.service(TimeZones.class).chosenFor(server.caller())));
+    public static <A> FileEffect<A> reading(
+            DataClass files, TrackedObject file, JsonNode settings, Reading<A> reading) {
+        return of(
+                file,
+                settings,
+                server -> reading.of(
+                        file.streamedContent(files, server.data()),
+                        server.service(TimeZones.class).chosenFor(server.caller())));
     }
 
     /** @param firstId see {@link SheetObjects} */
@@ -72,11 +80,12 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
             return reading(batch, 0, (sheet, content) -> sheet.ofBatch(content.content()));
         }
 
-        private <A> FileEffect<A> reading(TrackedObject file, int batch, IOBiFunction<SheetObjects, FileContent, A> work) {
-            return of(file, Json.object().put("class", into.name()).put("batch", batch).set("hints", ShapeWriter.write(hints)), server -> {
-                DirectObjects objects = server.service(DataGate.class).forFlow(server.caller(), server.flow().catalog().schema(), into);
-                return work.apply(new SheetObjects(objects, hints, ValueReader.of(server.data()), firstId), file.streamedContent(files, server.data()));
-            });
+        private <A> FileEffect<A> reading(
+                TrackedObject file, int batch, IOBiFunction<SheetObjects, FileContent, A> work) {
+            return of(
+                    file,
+                    Json.object().put("class", into.name()).put("batch", batch).set("hints", ShapeWriter.write(hints)),
+                    server -> work.apply(new SheetObjects(objects(into, server), hints, ValueReader.of(server.data()), firstId), file.streamedContent(files, server.data())));
         }
     }
 
@@ -90,6 +99,24 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
 
     public static FileEffect<FileContent> sheet(String name, SheetFile sheet, boolean withByteOrderMark) {
         return making(name, List.of(sheet.source(), withByteOrderMark), _ -> sheet.write(name, withByteOrderMark));
+    }
+
+    public record Exported(FileContent file, long rows) {}
+
+    /** See {@link SheetExport}. */
+    public static FileEffect<Exported> export(String name, Query query, List<String> columns, Map<String, String> matchBy, boolean withByteOrderMark) {
+        ObjectClass.requireFileName(name);
+        SheetExport.Format format = SheetExport.Format.ofFile(name);
+        JsonNode request = EffectDescriptions.objects(query).put("byteOrderMark", withByteOrderMark).set("columns", Json.of(columns)).set("matchBy", Json.of(matchBy));
+        return new FileEffect<>("export", name, request, server -> {
+            Spool content = FileContent.spool();
+            long rows = new SheetExport(objects(query.from(), server), columns, matchBy, reader -> server.bulkData().forEachPage(query, reader)).write(content, format, withByteOrderMark);
+            return new Exported(new FileContent(name, format.mediaType.split(";", 2)[0], content), rows);
+        });
+    }
+
+    private static DirectObjects objects(DataClass of, ServerContext server) {
+        return server.service(DataGate.class).forFlow(server.caller(), server.flow().catalog().schema(), of);
     }
 
     public static FileEffect<FileContent> pdf(String name, Markdown markdown) {

@@ -1,4 +1,5 @@
 package dev.sluice.effect;
+import dev.sluice.data.BulkReader;
 
 import dev.sluice.access.User;
 import dev.sluice.data.DataReader;
@@ -33,6 +34,9 @@ public interface ServerContext extends EffectContext {
 
     /** The data as the run's caller sees it. What is read through this is in no journal. */
     DataReader data();
+
+    /** The same, for any number of objects. Not inside a write. */
+    BulkReader bulkData();
 
     /** Inside a write, its transaction. The database ends a statement when the step's time is up. */
     DSLContext sql();

@@ -51,7 +51,7 @@ public record HttpResponse(
 
     private static final String HELD_BACK = "sluice-rehearsal";
 
- private static final Pattern BINARY =
+    private static final Pattern BINARY =
             Pattern.compile("(image|audio|video|font)/.*|.*(pdf|zip|protobuf|msgpack|cbor|grpc|wasm)");
 
     static HttpResponse of(ClassicHttpResponse response, SecretScrubber scrubber, int mostMb) throws IOException {
@@ -76,11 +76,7 @@ public record HttpResponse(
     /** What a rehearsal gets for a request that it did not send. */
     public static HttpResponse heldBack() {
         return new HttpResponse(
-                200,
-                Map.of(HELD_BACK, "held back"),
-                InputStream.nullInputStream(),
-                new SecretScrubber(),
-                false);
+                200, Map.of(HELD_BACK, "held back"), InputStream.nullInputStream(), new SecretScrubber(), false);
     }
 
     /** @param cookies the Set-Cookie headers of the redirects, which a flow may need for its next request */

@@ -127,7 +127,8 @@ public class Network implements AutoCloseable {
     /** Whether what is sent there is encrypted, or stays on this machine or in a network that the operator has named. */
     public boolean isConfidential(URI url) {
         return url.getScheme().equalsIgnoreCase("https")
-                || allowed.contains(Authority.of(url).toString()) || Authority.of(url).host().matches("(?i)localhost|127(\\.\\d{1,3}){3}");
+                || allowed.contains(Authority.of(url).toString())
+                || Authority.of(url).host().matches("(?i)localhost|127(\\.\\d{1,3}){3}");
     }
 
     private CloseableHttpClient clientForFlows(URI url) {

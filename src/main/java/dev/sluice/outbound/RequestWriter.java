@@ -100,7 +100,11 @@ record RequestWriter(Secrets secrets, HttpRequest request, SecretScrubber scrubb
                 // A server that many share goes by the Host header, so the secret must be allowed there too.
                 request.headers().forEach((header, host) -> {
                     if (header.equalsIgnoreCase("Host") && host instanceof HttpValue.Plain plain)
-                        secrets.revealFor(owner, name, HttpRequest.url(request.url().getScheme() + "://" + plain.text().strip()));
+                        secrets.revealFor(
+                                owner,
+                                name,
+                                HttpRequest.url(request.url().getScheme() + "://"
+                                        + plain.text().strip()));
                 });
                 yield prefix + scrubbed(secrets.revealFor(owner, name, request.url()));
             }

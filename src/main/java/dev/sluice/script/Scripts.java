@@ -73,9 +73,13 @@ public class Scripts implements AutoCloseable {
     }
 
     public Scripts withoutSigning() {
-        return new Scripts(pool, listener, _ -> {
-            throw Failure.permission("An agent's code can't sign with a secret.");
-        }, exact);
+        return new Scripts(
+                pool,
+                listener,
+                _ -> {
+                    throw Failure.permission("An agent's code can't sign with a secret.");
+                },
+                exact);
     }
 
     private JsonNode work(Code code, Values values, boolean ownBuiltIns, Duration limit) {

@@ -133,8 +133,12 @@ final class BehaviourChanges {
                 new Change(
                         "A file that a flow makes is what its name says",
                         "The content of a .pdf is Markdown, and text under a name such as .xlsx or .docx is refused. Give rows for a workbook.",
-                        flow -> flow.parts("createFile").anyMatch(node -> node.has("content")
-                                && Json.spliced(node.path("name")).matches("(?is).*\\.(pdf|xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)"))),
+                        flow -> flow.parts("createFile")
+                                .anyMatch(
+                                        node -> node.has("content")
+                                                && Json.spliced(node.path("name"))
+                                                        .matches(
+                                                                "(?is).*\\.(pdf|xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)"))),
                 new Change(
                         "Data changes queue their runs while a trigger is off",
                         "They start when it is turned on, unless you tick Skip them. Archive a trigger that is off for good.",

@@ -258,8 +258,8 @@ class AccessTableTest {
                         .flatMap(view -> Stream.concat(
                                 Stream.of(view.getAnnotationOfType(Route.class).value()),
                                 view.tryGetAnnotationOfType(RouteAlias.class).map(RouteAlias::value).stream()))
- // The start page is the screen of flows.
- .filter(path -> !path.isEmpty())
+                        // The start page is the screen of flows.
+                        .filter(path -> !path.isEmpty())
                         .forEach(path -> served.add("SCREEN " + path.replaceAll(":\\w+", "*")));
         assertThat(Stream.concat(rows(false).stream(), rows(true).stream())
                         .map(row -> row.route().replaceFirst("^\\w+ (?=/hooks/|/api/\\*\\*)", "")))

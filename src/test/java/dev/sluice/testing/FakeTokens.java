@@ -1,6 +1,5 @@
 package dev.sluice.testing;
 
-import java.net.URLEncoder;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,6 +14,7 @@ import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.value.Json;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,9 @@ public final class FakeTokens {
     /** Whether it takes a client's secret only in the form. */
     public final AtomicBoolean wantsForm = new AtomicBoolean();
 
-    private final Set<String> grants = ConcurrentHashMap.newKeySet();
+    public final AtomicBoolean givesRefreshTokens = new AtomicBoolean(true);
+
+ private final Set<String> grants = ConcurrentHashMap.newKeySet();
     private final FakeServer server = new FakeServer(this::answer);
 
     /** Sets up a connection to it, and gives its name. */
@@ -123,8 +125,7 @@ public final class FakeTokens {
         }
         JsonNode form = HookRequest.fields(request.body());
         String basic = "Basic "
-                + Base64.getEncoder()
-                        .encodeToString(("id:" + URLEncoder.encode(SECRET, UTF_8)).getBytes(UTF_8));
+                + Base64.getEncoder().encodeToString(("id:" + URLEncoder.encode(SECRET, UTF_8)).getBytes(UTF_8));
         boolean isKnown = form.has("assertion")
                 || (wantsForm.get()
                         ? form.path("client_secret").stringValue("").equals(SECRET)
@@ -149,6 +150,6 @@ public final class FakeTokens {
                 exchange,
                 200,
                 "application/json",
-                (grant.isEmpty() ? tokens : tokens.put("refresh_token", granted())).toString());
+                (grant.isEmpty() || !givesRefreshTokens.get() ? tokens : tokens.put("refresh_token", granted())).toString());
     }
 }

@@ -1,11 +1,11 @@
 package dev.sluice.ui;
-import com.microsoft.playwright.Page;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.unique;
 
 import com.microsoft.playwright.Download;
+import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.chat.SentFilesTest;
 import dev.sluice.data.FileContent;

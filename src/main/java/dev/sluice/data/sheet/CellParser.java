@@ -29,8 +29,8 @@ final class CellParser {
     private static final Pattern SHORT_YEAR = Pattern.compile("\\d{1,2}[-/. ]\\w+[-/. ]\\d{2}( .*)?");
     private static final Pattern LEADING_ZERO = Pattern.compile("0\\d");
     private static final Pattern YES = Pattern.compile("(?i)true|yes|y|1");
- private static final Pattern NO = Pattern.compile("(?i)false|no|n|0");
- private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
+    private static final Pattern NO = Pattern.compile("(?i)false|no|n|0");
+    private static final Pattern EXPONENT = Pattern.compile("\\d[eE]");
 
     private final ImportHints hints;
     private final Optional<ZoneId> zone;

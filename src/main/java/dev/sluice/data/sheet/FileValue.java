@@ -1,30 +1,30 @@
 package dev.sluice.data.sheet;
-import dev.sluice.value.ValueType;
-import dev.sluice.data.classes.Property;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.value.memory.Memory;
-import java.util.Collection;
-import dev.sluice.value.Type;
-import java.util.function.Consumer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.sluice.data.FileContent;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.text.PlainText;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.StrictText;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.XmlJson;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What a flow gets of a file that it reads. */
 public record FileValue(FileContent file, ImportHints hints) {
@@ -84,24 +84,30 @@ public record FileValue(FileContent file, ImportHints hints) {
         return all;
     }
 
-    public void forEachRow(PlainRows.Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader) throws IOException {
+    public void forEachRow(PlainRows.Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader)
+            throws IOException {
         switch (format()) {
             case SHEET -> {
-                try (InputStream content = file.content().open(); var sheet = new Upload(content)) {
+                try (InputStream content = file.content().open();
+                        var sheet = new Upload(content)) {
                     PlainRows.read(sheet, hints, layout, zone, reader);
                 }
             }
             case JSON -> {
                 JsonNode all = parse(decoded("application/json"), "");
-                if (!all.isArray()) throw Failure.validation("Its JSON is no list, so it has no rows. Read it as json.");
+                if (!all.isArray())
+                    throw Failure.validation("Its JSON is no list, so it has no rows. Read it as json.");
                 for (int i = 0; i < all.size(); i++) reader.accept(withSettings(all.get(i), layout, i + 1));
             }
             case JSON_LINES -> {
                 int number = 0;
-                for (Iterator<String> lines = decoded("application/json").lines().iterator(); lines.hasNext(); ) {
+                for (Iterator<String> lines =
+                                decoded("application/json").lines().iterator();
+                        lines.hasNext(); ) {
                     String line = lines.next();
                     String where = "Line %d: ".formatted(++number);
-                    if (!line.isBlank()) reader.accept(withSettings(Memory.scoped(() -> parse(line, where)), layout, number));
+                    if (!line.isBlank())
+                        reader.accept(withSettings(Memory.scoped(() -> parse(line, where)), layout, number));
                 }
             }
             case XML -> throw Failure.validation("XML has no rows. Read it as json.");
@@ -111,21 +117,34 @@ public record FileValue(FileContent file, ImportHints hints) {
 
     /** A row of JSON, with its keys left out, renamed and typed as a sheet's columns are. */
     private JsonNode withSettings(JsonNode row, PlainRows.Layout layout, int number) {
-        if (!row.isObject() || (hints.ignore().isEmpty() && hints.columns().isEmpty() && layout.types().isEmpty())) return row;
+        if (!row.isObject()
+                || (hints.ignore().isEmpty()
+                        && hints.columns().isEmpty()
+                        && layout.types().isEmpty())) return row;
         ObjectNode values = Json.object();
         var problems = new RowProblems();
         row.forEachEntry((name, value) -> {
             if (spelled(hints.ignore(), name).isPresent()) return;
-            String key = spelled(hints.columns().keySet(), name).map(hints.columns()::get).or(() -> spelled(layout.types().keySet(), name)).orElse(name);
+            String key = spelled(hints.columns().keySet(), name)
+                    .map(hints.columns()::get)
+                    .or(() -> spelled(layout.types().keySet(), name))
+                    .orElse(name);
             Type type = layout.types().get(key);
-            problems.attempt(number, key, () -> values.set(key, type == null ? value : Property.of(key, type).accept(value, ValueType.Spelling.TEXT_TOO)));
+            problems.attempt(
+                    number,
+                    key,
+                    () -> values.set(
+                            key,
+                            type == null ? value : Property.of(key, type).accept(value, ValueType.Spelling.TEXT_TOO)));
         });
         problems.throwIfAny();
         return values;
     }
 
     private static Optional<String> spelled(Collection<String> names, String name) {
-        return names.stream().filter(one -> HeaderRow.normalized(one).equals(HeaderRow.normalized(name))).findFirst();
+        return names.stream()
+                .filter(one -> HeaderRow.normalized(one).equals(HeaderRow.normalized(name)))
+                .findFirst();
     }
 
     /** @param type what it is, whatever its sender has said */

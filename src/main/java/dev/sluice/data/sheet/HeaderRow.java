@@ -1,6 +1,4 @@
 package dev.sluice.data.sheet;
-import org.dhatim.fastexcel.reader.CellAddress;
-import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,8 +27,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.dhatim.fastexcel.reader.CellAddress;
 
 /**
  * The row that names the columns, and with it the sheet or separator to read the file by: of the rows near the top, the one
@@ -158,7 +158,10 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     }
 
     Set<String> forms() {
-        return columns.stream().flatMap(Optional::stream).map(property -> normalized(property.name())).collect(Collectors.toSet());
+        return columns.stream()
+                .flatMap(Optional::stream)
+                .map(property -> normalized(property.name()))
+                .collect(Collectors.toSet());
     }
 
     /**
@@ -171,8 +174,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
                 .map(Cell::text)
                 .filter(text -> !text.isBlank())
                 .toList();
-        Predicate<String> isColumn =
-                text -> text.length() <= 200 && forms.contains(normalized(text));
+        Predicate<String> isColumn = text -> text.length() <= 200 && forms.contains(normalized(text));
         if (cells.size() > 1
                 && cells.stream().allMatch(isColumn)
                 && cells.stream().distinct().count() > 1) {
@@ -185,7 +187,8 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         for (Cell cell : line.cells())
             if (cell.type() == CellType.BROKEN) throw sheet.refusal("Row %d: %s".formatted(line.number(), cell.text()));
         try (Stream<Line> lines = sheet.lines()) {
-            lines.takeWhile(above -> above.number() < line.number()).forEach(above -> requireNoSecondHeader(above, forms()));
+            lines.takeWhile(above -> above.number() < line.number())
+                    .forEach(above -> requireNoSecondHeader(above, forms()));
         }
         String choices = Texts.choices(Named.names(dataClass.definition().properties()));
         if (matches() == 0)

@@ -1,5 +1,4 @@
 package dev.sluice.data.sheet;
-import java.util.function.Consumer;
 
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.Sheet.Line;
@@ -10,7 +9,6 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
-import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.time.LocalTime;
 import java.time.ZoneId;
@@ -22,13 +20,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.dhatim.fastexcel.reader.CellAddress;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A CSV or xlsx file's rows as objects, with the header's names as keys. CSV has no types, so its values are text unless someone says otherwise. */
@@ -46,9 +43,12 @@ public final class PlainRows {
         this.types = new HashMap<>(types);
     }
 
-    public static void read(Upload file, ImportHints hints, Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader) throws IOException {
+    public static void read(
+            Upload file, ImportHints hints, Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader)
+            throws IOException {
         file.read(hints, sheets -> {
-            new PlainRows(PlainHeader.find(sheets, layout.header()).orElseThrow(HeaderRow::none), hints, layout.types()).read(zone, reader);
+            new PlainRows(PlainHeader.find(sheets, layout.header()).orElseThrow(HeaderRow::none), hints, layout.types())
+                    .read(zone, reader);
             return true;
         });
     }
@@ -56,7 +56,10 @@ public final class PlainRows {
     private void read(Optional<ZoneId> zone, Consumer<? super JsonNode> reader) throws IOException {
         List<Optional<String>> keys = keys();
         if (hints.decimal() != null || hints.dates() != null) addHintedTypes(keys);
-        Set<String> untyped = keys.stream().flatMap(Optional::stream).filter(key -> !types.containsKey(key)).collect(Collectors.toSet());
+        Set<String> untyped = keys.stream()
+                .flatMap(Optional::stream)
+                .filter(key -> !types.containsKey(key))
+                .collect(Collectors.toSet());
         var sheet = new SheetRows(headerRow(keys), hints, zone, untyped);
         sheet.scan();
         List<Property> columns = sheet.properties();
@@ -67,7 +70,11 @@ public final class PlainRows {
                 for (Property column : columns) {
                     JsonNode value = row.values().path(column.name()).missingAs(Json.NULL);
                     if (untyped.contains(column.name())) values.set(column.name(), value);
-                    else problems.attempt(row.number(), column.name(), () -> values.set(column.name(), column.accept(value, ValueType.Spelling.EXACT)));
+                    else
+                        problems.attempt(
+                                row.number(),
+                                column.name(),
+                                () -> values.set(column.name(), column.accept(value, ValueType.Spelling.EXACT)));
                 }
                 if (problems.isEmpty()) reader.accept(values);
             });

@@ -1,4 +1,5 @@
 package dev.sluice.data.sheet;
+import dev.sluice.data.ValueReader;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -196,7 +197,7 @@ final class ReferenceColumn {
     }
 
     /** For an export: these objects' names, by id. One that an import would not find its object by is left out. */
-    Map<String, String> namesOf(BulkAccess data, Set<String> ids) {
+    Map<String, String> namesOf(ValueReader data, Set<String> ids) {
         Map<String, String> names = new HashMap<>();
         if (exported.equals(ObjectClass.ID) || ids.isEmpty()) return names;
         data.forEachValue(requireNonNull(target), Filter.Test.in(ObjectClass.ID, ids), exported, (id, value) -> {

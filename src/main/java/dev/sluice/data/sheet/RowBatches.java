@@ -1,18 +1,18 @@
 package dev.sluice.data.sheet;
-import java.util.function.Consumer;
+
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import org.apache.commons.io.function.Uncheck;
-import java.io.IOException;
 import dev.sluice.value.memory.Bytes;
-import java.util.List;
 import dev.sluice.value.memory.Memory;
-import java.util.ArrayList;
 import dev.sluice.value.memory.Spool;
-import java.io.OutputStream;
-import org.apache.commons.io.function.IOConsumer;
-
 import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.Uncheck;
 
 /** Gathers rows on disk, as JSON lists of so many rows each. */
 public final class RowBatches {
@@ -20,7 +20,8 @@ public final class RowBatches {
     private static final int MAX_MB = 512;
 
     private final int size;
-    private final Spool spool = new Spool(MAX_MB << 20, () -> Failure.limit("As JSON, a file's rows can take at most %d MB.".formatted(MAX_MB)));
+    private final Spool spool = new Spool(
+            MAX_MB << 20, () -> Failure.limit("As JSON, a file's rows can take at most %d MB.".formatted(MAX_MB)));
     private final OutputStream out = new BufferedOutputStream(spool);
     private final List<Bytes> all = new ArrayList<>();
     private long start;
@@ -45,7 +46,8 @@ public final class RowBatches {
     }
 
     private void endBatch() throws IOException {
-        if (all.size() == MAX_BATCHES) throw Failure.limit("A file can be taken in at most %,d batches. Raise batch.".formatted(MAX_BATCHES));
+        if (all.size() == MAX_BATCHES)
+            throw Failure.limit("A file can be taken in at most %,d batches. Raise batch.".formatted(MAX_BATCHES));
         out.write(']');
         out.flush();
         all.add(spool.since(start));

@@ -1,4 +1,8 @@
 package dev.sluice.data.sheet;
+import dev.sluice.data.ValueReader;
+import java.util.function.BiConsumer;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.value.Failure;
 
 import dev.sluice.data.BulkAccess;
 import dev.sluice.data.Criteria;
@@ -34,6 +38,11 @@ public final class SheetExport {
             this.mediaType = mediaType;
         }
 
+        public static Format ofFile(String name) {
+            return Stream.of(values()).filter(format -> name.toLowerCase(Locale.ROOT).endsWith("." + format)).findFirst()
+                    .orElseThrow(() -> Failure.validation("An export is a .csv or .xlsx file, and %s is neither.".formatted(Json.quoted(name))));
+        }
+
         /** Also the ending of its files. */
         @Override
         public String toString() {
@@ -41,34 +50,56 @@ public final class SheetExport {
         }
     }
 
-    private SheetExport() {}
+    private final List<Property> properties;
+    private final List<ReferenceColumn> references;
+    private final Consumer<BiConsumer<List<JsonNode>, ValueReader>> pages;
+    private long count;
 
-    /** @param matchBy for a reference, the unique property to name its object by, as for an import */
-    public static void to(
-            OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy)
-            throws IOException {
-        ObjectClass definition = objects.dataClass().definition();
-        List<Property> properties = Stream.concat(
-                        definition.fileFacts().stream(),
-                        objects.properties(objects.dataClass(), Grant.Operation.READ).stream())
-                .toList();
-        List<ReferenceColumn> references = ReferenceColumn.allOf(objects, matchBy);
-        Consumer<Consumer<JsonNode>> forEachObject = write -> objects.forEachPage(criteria, (page, data) -> {
-            references.forEach(column -> putNames(column, page, data));
-            page.forEach(write);
-        });
+    /**
+     * @param columns without any, all that the caller may read
+     * @param matchBy for a reference, the unique property to name its object by, as for an import
+     * @param pages is given what takes each page
+     */
+    public SheetExport(DirectObjects objects, List<String> columns, Map<String, String> matchBy, Consumer<BiConsumer<List<JsonNode>, ValueReader>> pages) {
+        DataClass from = objects.dataClass();
+        List<Property> readable = objects.properties(from, Grant.Operation.READ);
+        properties = columns.isEmpty()
+                ? Stream.concat(from.definition().fileFacts().stream(), readable.stream()).toList()
+                : columns.stream().map(name -> Named.find(from.allProperties(), name).orElseThrow()).toList();
+        for (Property column : properties)
+            if (from.definition().properties().contains(column) && !readable.contains(column))
+                throw Failure.permission("You may not read the %s of a %s.".formatted(column.name(), from.name()));
+        references = ReferenceColumn.allOf(objects, matchBy).stream().filter(column -> properties.contains(column.property())).toList();
+        this.pages = pages;
+    }
+
+    public static void to(OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy) throws IOException {
+        new SheetExport(objects, List.of(), matchBy, reader -> objects.forEachPage(criteria, reader)).write(out, format, true);
+    }
+
+    /** Gives the number of rows. */
+    public long write(OutputStream out, Format format, boolean withByteOrderMark) throws IOException {
         if (format == Format.XLSX) {
             var workbook = new XlsxWriter(out, properties);
-            forEachObject.accept(object -> workbook.add(properties.stream()
+            forEachObject(object -> workbook.add(properties.stream()
                     .map(property -> object.path(property.name()))
                     .toList()));
             workbook.finish();
-            return;
+ return count;
         }
-        var csv = new CsvWriter(out, ',', true);
+        var csv = new CsvWriter(out, ',', withByteOrderMark);
         csv.add(Named.names(properties));
-        forEachObject.accept(object -> csv.add(cells(properties, object)));
+        forEachObject(object -> csv.add(cells(properties, object)));
         csv.finish();
+ return count;
+    }
+
+    private void forEachObject(Consumer<JsonNode> write) {
+        pages.accept((page, data) -> {
+            references.forEach(column -> putNames(column, page, data));
+            page.forEach(write);
+            count += page.size();
+        });
     }
 
     private static List<String> cells(List<Property> properties, JsonNode object) {
@@ -81,7 +112,7 @@ public final class SheetExport {
     }
 
     /** An object that has no name to be found by keeps its id. */
-    private static void putNames(ReferenceColumn column, List<JsonNode> page, BulkAccess data) {
+    private static void putNames(ReferenceColumn column, List<JsonNode> page, ValueReader data) {
         Map<String, String> names =
                 column.namesOf(data, page.stream().flatMap(column::textsIn).collect(Collectors.toSet()));
         for (JsonNode object : page)

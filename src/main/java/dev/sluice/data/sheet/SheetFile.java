@@ -1,10 +1,10 @@
 package dev.sluice.data.sheet;
-import dev.sluice.value.Texts;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
 import dev.sluice.value.memory.Spool;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public final class SheetFile {
 
     private final List<String> names;
     private final List<String> unknown;
-private final JsonNode rows;
+    private final JsonNode rows;
 
     /** For each name, its place in a row that is a list. */
     private final Map<String, Integer> places = new HashMap<>();
@@ -54,10 +54,13 @@ private final JsonNode rows;
             all.addAll(row.propertyNames());
         }
         names = wanted.isEmpty() ? List.copyOf(all) : wanted;
-        unknown = all.isEmpty() ? List.of() : wanted.stream().filter(key -> !all.contains(key)).toList();
+        unknown = all.isEmpty()
+                ? List.of()
+                : wanted.stream().filter(key -> !all.contains(key)).toList();
         // Objects may lack a key today that they have tomorrow, but a query has all its columns.
         if (isQueried && !unknown.isEmpty())
-            throw Failure.validation("The query has no column %s. %s".formatted(Json.quoted(unknown.getFirst()), Texts.choices(all)));
+            throw Failure.validation(
+                    "The query has no column %s. %s".formatted(Json.quoted(unknown.getFirst()), Texts.choices(all)));
     }
 
     /** The wanted keys that no row has. */
@@ -67,7 +70,8 @@ private final JsonNode rows;
 
     /** All that its cells depend on. */
     public List<Object> source() {
-        return List.of(names, names.stream().map(key -> places.getOrDefault(key, -1)).toList(), rows);
+        return List.of(
+                names, names.stream().map(key -> places.getOrDefault(key, -1)).toList(), rows);
     }
 
     public static boolean canBeCalled(String name) {

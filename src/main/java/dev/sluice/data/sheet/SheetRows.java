@@ -1,5 +1,4 @@
 package dev.sluice.data.sheet;
-import dev.sluice.value.memory.Memory;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,13 +11,13 @@ import dev.sluice.data.text.Cell.CellType;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.memory.Memory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -32,7 +31,7 @@ final class SheetRows {
     private final ImportHints hints;
     private final CellParser cells;
     private final boolean[] ignored;
-private final Set<String> forms;
+    private final Set<String> forms;
     private Line last;
     private long rowCount;
     private long shortRows;
@@ -46,7 +45,7 @@ private final Set<String> forms;
         ignored = new boolean[header.columns().size()];
         for (int i = 0; i < ignored.length; i++) ignored[i] = header.isIgnored(i, hints);
         forms = header.forms();
-last = header.line();
+        last = header.line();
     }
 
     static SheetRows of(List<Sheet> sheets, DirectObjects objects, ImportHints hints) throws IOException {
@@ -86,7 +85,9 @@ last = header.line();
      * Those that can be read, until there are problems enough. Call {@link #scan} first, and close it. Whoever keeps a row counts its memory.
      */
     Stream<Row> rows(RowProblems problems) throws IOException {
-        return lines().takeWhile(_ -> !problems.isFull()).map(line -> Memory.scoped(() -> read(line, problems))).flatMap(Optional::stream);
+        return lines().takeWhile(_ -> !problems.isFull())
+                .map(line -> Memory.scoped(() -> read(line, problems)))
+                .flatMap(Optional::stream);
     }
 
     /** The first pass over the file. */

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Bidi;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -29,10 +30,9 @@ import org.apache.fontbox.ttf.TTFParser;
 import org.apache.fontbox.ttf.TrueTypeFont;
 import org.apache.pdfbox.io.RandomAccessReadBuffer;
 import org.jsoup.helper.W3CDom;
-import org.jsoup.nodes.Document;
 import org.jsoup.nodes.DataNode;
+import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
-import java.text.Bidi;
 import org.jsoup.nodes.TextNode;
 import org.jspecify.annotations.Nullable;
 
@@ -119,13 +119,9 @@ public final class PdfWriter {
         Memory.take((long) PER_ELEMENT * elements);
         page.select("table").stream().filter(PdfWriter::isWide).forEach(table -> table.addClass("wide"));
         page.select("p, li, td, th, h1, h2, h3, h4, h5, h6").stream()
-                .filter(block -> !new Bidi(block.ownText(), Bidi.DIRECTION_DEFAULT_LEFT_TO_RIGHT)
-                        .baseIsLeftToRight())
+                .filter(block -> !new Bidi(block.ownText(), Bidi.DIRECTION_DEFAULT_LEFT_TO_RIGHT).baseIsLeftToRight())
                 .forEach(block -> block.attr("style", "direction: rtl; text-align: right"));
-        page.title(page.select("h1").stream()
-                .findFirst()
-                .map(Element::text)
-                .orElse(""));
+        page.title(page.select("h1").stream().findFirst().map(Element::text).orElse(""));
         page.head().appendElement("style").appendChild(new DataNode(STYLE));
         return page;
     }

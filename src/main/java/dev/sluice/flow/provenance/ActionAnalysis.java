@@ -171,7 +171,8 @@ public final class ActionAnalysis {
     public List<PropertyName> untrustedTargets() {
         return reaching().entrySet().stream()
                 .flatMap(found -> found.getKey() instanceof Origin.Stored stored
-                                && !stored.property().trusted() && !stored.property().equals(OriginSearch.CONTENT)
+                                && !stored.property().trusted()
+                                && !stored.property().equals(OriginSearch.CONTENT)
                                 && found.getValue() != Target.Kind.PROPERTY
                         ? Stream.of(new PropertyName(
                                 stored.objectClass(), stored.property().name()))
@@ -247,7 +248,11 @@ public final class ActionAnalysis {
             addressedInFlow = known;
         }
         Set<PropertyName> inFlow = known;
-        return Stream.concat(dataClass.definition().properties().stream(), Stream.of(OriginSearch.CONTENT).filter(_ -> dataClass.isFile())) .filter(property -> property.trusted() || inFlow.contains(new PropertyName(dataClass.name(), property.name())))
+        return Stream.concat(
+                        dataClass.definition().properties().stream(),
+                        Stream.of(OriginSearch.CONTENT).filter(_ -> dataClass.isFile()))
+                .filter(property ->
+                        property.trusted() || inFlow.contains(new PropertyName(dataClass.name(), property.name())))
                 .map(Property::name);
     }
 

@@ -241,22 +241,33 @@ final class ActionFlows implements DataFlow {
 
     @Override
     public void fills(String name, List<DataSourceRef> from) {
-        List<Expression> used = Stream.concat(
-                        expressionsIn(nodeParts.stream()).stream(),
-                        from.stream().map(source -> OriginSearch.contentOf(source.name())))
-                .toList();
+ fillsFrom(name, from.stream().map(source -> OriginSearch.contentOf(source.name())));
+ }
+
+ @Override
+ public void exports(DataSourceRef objects, DataSourceRef files) {
+ fillsFrom(files.name(), Stream.of(Expression.Path.of(objects.name())));
+ }
+
+ private void fillsFrom(String name, Stream<Expression> read) {
+        List<Expression> used = Stream.concat(expressionsIn(nodeParts.stream()).stream(), read).toList();
         add(name, new Write.Result(List.of(new Origin.Answer(PrivateData.isIn(nodeParts.stream(), context))), used));
         classesOf(name).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, asText(used))));
     }
 
     /** So that any part of it counts as made from the whole of each. */
     private static JsonNode asText(List<Expression> used) {
-        return Json.of(used.stream().map(expression -> " {{ %s\n}}".formatted(expression.source())).toList());
+        return Json.of(used.stream()
+                .map(expression -> " {{ %s\n}}".formatted(expression.source()))
+                .toList());
     }
 
     @Override
     public void writesFile(DataSourceRef files, Binding<?> content) {
-        JsonNode template = Json.object().set(OriginSearch.CONTENT.name(), asText(Template.expressionsIn(content.template()).toList()));
+        JsonNode template = Json.object()
+                .set(
+                        OriginSearch.CONTENT.name(),
+                        asText(Template.expressionsIn(content.template()).toList()));
         add(files.name(), new Write.Copy(template));
         classesOf(files.name()).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, template)));
     }

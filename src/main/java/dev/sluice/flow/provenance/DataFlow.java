@@ -42,6 +42,9 @@ public interface DataFlow {
     /** The name gets what the node reads outside, or in these data sources' files. Any of the node's bindings may have a say in that. */
     void fills(String name, List<DataSourceRef> from);
 
+    /** The second data source gets a file of stored objects of the first one's class. */
+    void exports(DataSourceRef objects, DataSourceRef files);
+
     /** The setting is the content of a new file in that data source. */
     void writesFile(DataSourceRef files, Binding<?> content);
 

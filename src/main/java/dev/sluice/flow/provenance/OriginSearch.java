@@ -1,5 +1,4 @@
 package dev.sluice.flow.provenance;
-import dev.sluice.value.Type;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
@@ -10,6 +9,7 @@ import dev.sluice.script.BindingClock;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Named;
+import dev.sluice.value.Type;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -172,7 +172,7 @@ final class OriginSearch {
         Part part = sought.part();
         List<Property> all = dataClass.allProperties();
         boolean isContent = dataClass.isFile() && part.steps().indexOf(CONTENT.name()) == 0;
- List<Property> named = (isContent ? Stream.of(CONTENT) : all.stream())
+        List<Property> named = (isContent ? Stream.of(CONTENT) : all.stream())
                 .filter(property -> part.steps().isEmpty()
                         ? part.hints().contains(property.name())
                         : part.steps().getFirst().equals(property.name()))

@@ -1,4 +1,5 @@
 package dev.sluice.run.interpreter;
+import dev.sluice.effect.EffectDescriptions;
 
 import dev.sluice.data.Aggregate;
 import dev.sluice.data.Change;
@@ -51,7 +52,7 @@ final class RecordedDataAccess implements DataWriter {
     @Override
     public List<JsonNode> find(Query query) {
         return List.of(query(
-                RequestDescriptions.objects(query),
+                EffectDescriptions.objects(query),
                 JsonNode[].class,
                 data -> data.find(query).toArray(JsonNode[]::new)));
     }

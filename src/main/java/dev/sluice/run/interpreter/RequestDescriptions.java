@@ -23,16 +23,6 @@ import tools.jackson.databind.node.ObjectNode;
 public final class RequestDescriptions {
     private RequestDescriptions() {}
 
-    static ObjectNode objects(Query query) {
-        ObjectNode request = EffectDescriptions.objects(query.from().name(), query.filter());
-        query.sort()
-                .keys()
-                .forEach(key -> request.withArrayProperty("sort")
-                        .add(key.property() + (key.descending() ? " descending" : "")));
-        if (query.offset() > 0) request.put("offset", query.offset());
-        return request.put("limit", query.limit());
-    }
-
     static JsonNode figure(Query query, String function) {
         return EffectDescriptions.objects(query.from().name(), query.filter()).put("function", function);
     }

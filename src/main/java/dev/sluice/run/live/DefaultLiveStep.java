@@ -1,4 +1,5 @@
 package dev.sluice.run.live;
+import dev.sluice.data.BulkReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -106,6 +107,12 @@ final class DefaultLiveStep implements LiveStep {
     public DataWriter data() {
         if (data == null) data = openData();
         return data;
+    }
+
+    @Override
+    public BulkReader bulkData() {
+        return service(DataGate.class).bulkInsideFlow(caller(), flow().catalog().schema(), new SqlSession(sql()), run.id(),
+                run.mode() instanceof Rehearsal ? Optional.of(run.staged()) : Optional.empty());
     }
 
     ChangeListener.Cause cause() {

@@ -1,18 +1,18 @@
 package dev.sluice.value.memory;
 
-import org.apache.commons.codec.digest.DigestUtils;
-import java.util.Enumeration;
-import java.io.SequenceInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Bytes that need not be in memory. */
 public interface Bytes {

@@ -91,7 +91,12 @@ public final class Spool extends OutputStream implements Bytes {
     /** What has been added since it had that size. */
     public Bytes since(long from) {
         long length = size - from;
-        return Bytes.of(length, () -> BoundedInputStream.builder().setInputStream(open(from)).setMaxCount(length).get());
+        return Bytes.of(
+                length,
+                () -> BoundedInputStream.builder()
+                        .setInputStream(open(from))
+                        .setMaxCount(length)
+                        .get());
     }
 
     /** Adds a value as one line of JSON. */

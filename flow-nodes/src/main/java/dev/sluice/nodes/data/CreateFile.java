@@ -1,8 +1,4 @@
 package dev.sluice.nodes.data;
-import dev.sluice.flow.provenance.DataFlow;
-import dev.sluice.flow.provenance.MovesValues;
-import dev.sluice.flow.Event;
-import dev.sluice.flow.CallContext;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -11,13 +7,16 @@ import dev.sluice.data.FileContent;
 import dev.sluice.data.sheet.SheetFile;
 import dev.sluice.data.text.Markdown;
 import dev.sluice.effect.FileEffect;
+import dev.sluice.flow.CallContext;
+import dev.sluice.flow.Event;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
-import dev.sluice.flow.effect.Effect;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.setting.PropertyValues;
@@ -69,14 +68,16 @@ record CreateFile(
         @Nullable
         Binding<List<String>> columns,
 
-        @Help("Begins CSV with the mark by which Excel knows UTF-8. Some programs can't read it.")
+        @Help(BYTE_ORDER_MARK)
         @VisibleWhen(setting = "rows", isNot = "")
         @Default("true")
         boolean byteOrderMark,
 
         PropertyValues values)
         implements NodeType, UsesDataSource, Checked, MovesValues {
-    private static final Pattern PDF = Pattern.compile("(?is).*\\.pdf");
+    static final String BYTE_ORDER_MARK = "Begins CSV with the mark by which Excel knows UTF-8. Some programs can't read it.";
+
+private static final Pattern PDF = Pattern.compile("(?is).*\\.pdf");
     private static final Pattern NO_TEXT =
             Pattern.compile("(?is).*\\.(xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)");
 
@@ -88,7 +89,8 @@ record CreateFile(
 
     @Override
     public String run(Frame frame) {
-        if (frame.format().isBefore(RunFormat.V4) && rows == null) return createText(frame, scope -> new Planned(scope.resolve(name), scope.resolve(values.json())));
+        if (frame.format().isBefore(RunFormat.V4) && rows == null)
+            return createText(frame, scope -> new Planned(scope.resolve(name), scope.resolve(values.json())));
         Planned planned = frame.step("name", Planned.class, scope -> {
             String given = scope.resolve(name);
             JsonNode own = scope.resolve(values.json());
@@ -97,7 +99,11 @@ record CreateFile(
         if (rows == null && !PDF.matcher(planned.name()).matches()) return createText(frame, _ -> planned);
         Made made = frame.call("make", Made.class, context -> make(planned.name(), context));
         if (!made.unknown().isEmpty())
-            frame.log("unknown", new Event.Warning("%s has an empty column, as no row has the key %s.".formatted(planned.name(), Json.quoted(made.unknown().getFirst()))));
+            frame.log(
+                    "unknown",
+                    new Event.Warning("%s has an empty column, as no row has the key %s."
+                            .formatted(
+                                    planned.name(), Json.quoted(made.unknown().getFirst()))));
         frame.step("add", scope -> {
             DataSourceAccess source = scope.source(dataSource.name());
             source.add(List.of(made.file().asObject(source, planned.values(), scope)));
@@ -107,9 +113,17 @@ record CreateFile(
 
     private Made make(String fileName, CallContext context) throws InterruptedException {
         if (rows == null)
-            return new Made(StagedFile.of(context.perform(FileEffect.pdf(fileName, context.resolve(scope -> markdown(requireNonNull(content), scope)))), context), List.of());
-        SheetFile sheet = context.resolve(scope -> new SheetFile(scope.resolve(rows), requireNonNullElse(scope.resolveIfSet(columns), List.of())));
-        return new Made(StagedFile.of(context.perform(FileEffect.sheet(fileName, sheet, byteOrderMark)), context), sheet.unknownNames());
+            return new Made(
+                    StagedFile.of(
+                            context.perform(FileEffect.pdf(
+                                    fileName, context.resolve(scope -> markdown(requireNonNull(content), scope)))),
+                            context),
+                    List.of());
+        SheetFile sheet = context.resolve(scope ->
+                new SheetFile(scope.resolve(rows), requireNonNullElse(scope.resolveIfSet(columns), List.of())));
+        return new Made(
+                StagedFile.of(context.perform(FileEffect.sheet(fileName, sheet, byteOrderMark)), context),
+                sheet.unknownNames());
     }
 
     private String requireFitting(String fileName) {
@@ -130,7 +144,8 @@ record CreateFile(
             Planned planned = plan.apply(scope);
             FileContent given = FileContent.ofText(
                     planned.name(), scope.resolve(requireNonNull(content).text()));
-            FileContent file = WrittenFiles.escaped(given, planned.values().path("name").stringValue(given.name()), scope.format());
+            FileContent file = WrittenFiles.escaped(
+                    given, planned.values().path("name").stringValue(given.name()), scope.format());
             source.add(List.of(TrackedObject.createdFile(
                     source.dataClass(), file, planned.values(), ValueType.Spelling.EXACT, scope, database)));
             return file.name();

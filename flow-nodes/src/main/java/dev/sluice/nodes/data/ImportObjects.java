@@ -1,32 +1,29 @@
 package dev.sluice.nodes.data;
-import dev.sluice.value.shape.Shapes;
-import dev.sluice.flow.effect.Effect;
-import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.flow.Block;
-import dev.sluice.flow.variable.DataSourceAccess;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.SheetObjects;
 import dev.sluice.effect.FileEffect;
+import dev.sluice.flow.Block;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.NodeType;
-import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Texts;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Binding;
-import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Heading;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -45,8 +42,13 @@ record ImportObjects(
         @Help("Gets the objects.") DataSourceRef dataSource,
         @Help("The data source that has the file.") DataSourceRef from,
         @Help(ChosenFiles.HELP) @Nullable Binding<JsonNode> file,
-        @Help(BATCH + " Persist there: what is saved leaves the data source before the next.") @Range(min = 1, max = 100_000) @Nullable Integer batch,
- @Heading("How to read it") @Help(ENCODING) @Nullable Binding<String> encoding,
+
+        @Help(BATCH + " Persist there: what is saved leaves the data source before the next.")
+        @Range(min = 1, max = 100_000)
+        @Nullable
+        Integer batch,
+
+        @Heading("How to read it") @Help(ENCODING) @Nullable Binding<String> encoding,
         @Help(SHEET) @Nullable Binding<String> sheet,
         @Help(DATES) @Nullable Binding<ImportHints.Dates> dates,
         @Help(DECIMAL) @Nullable Binding<ImportHints.Decimal> decimal,
@@ -62,30 +64,48 @@ record ImportObjects(
         Map<String, String> matchBy,
 
         Block nodes)
-implements SheetSettings, Checked, MovesValues {
+        implements SheetSettings, Checked, MovesValues {
     private record Start(TrackedObject file, UUID firstId, JsonNode hints) {}
 
     @Override
     public String run(Frame frame) {
-        Start start = frame.step("start", Start.class, scope -> new Start(ChosenFiles.one(from, file, scope), scope.newId(), ShapeWriter.write(hints(scope, matchBy))));
+        Start start = frame.step(
+                "start",
+                Start.class,
+                scope -> new Start(
+                        ChosenFiles.one(from, file, scope), scope.newId(), ShapeWriter.write(hints(scope, matchBy))));
         var sheet = new FileEffect.Import(
-                frame.context().classOf(from.name()).orElseThrow(), frame.context().classOf(dataSource.name()).orElseThrow(),
+                frame.context().classOf(from.name()).orElseThrow(),
+                        frame.context().classOf(dataSource.name()).orElseThrow(),
                 Shapes.read(ImportHints.class, start.hints()), start.firstId());
         return batch == null
                 ? Texts.count(add(frame, sheet.all(start.file())), "object")
-                : inBatches(frame, start.file(), _ -> sheet.batches(start.file(), batch), (round, rows) -> add(round, sheet.ofBatch(rows)));
+                : inBatches(
+                        frame,
+                        start.file(),
+                        _ -> sheet.batches(start.file(), batch),
+                        (round, rows) -> add(round, sheet.ofBatch(rows)));
     }
 
     /** Gives how many. */
     private int add(Frame frame, Effect<List<SheetObjects.NewObject>> reading) {
-        SheetObjects.NewObject[] rows = frame.call("read", SheetObjects.NewObject[].class, context -> context.perform(reading).toArray(SheetObjects.NewObject[]::new));
+        SheetObjects.NewObject[] rows = frame.call(
+                "read",
+                SheetObjects.NewObject[].class,
+                context -> context.perform(reading).toArray(SheetObjects.NewObject[]::new));
         frame.step("create", scope -> {
             DataSourceAccess source = scope.source(dataSource.name());
             DataClass target = source.dataClass();
             Memory.await(rows.length * target.bytesOfNewObject());
-            if (batch != null) source.remove(source.all().stream().filter(earlier -> !earlier.pending()).toList());
+            if (batch != null)
+                source.remove(source.all().stream()
+                        .filter(earlier -> !earlier.pending())
+                        .toList());
             source.add(Stream.of(rows)
-                    .map(row -> TrackedObject.created(target.newObject(row.values(), ValueType.Spelling.EXACT, row.id(), scope.now(), scope.caller()), row.values()))
+                    .map(row -> TrackedObject.created(
+                            target.newObject(
+                                    row.values(), ValueType.Spelling.EXACT, row.id(), scope.now(), scope.caller()),
+                            row.values()))
                     .toList());
         });
         return rows.length;
@@ -94,7 +114,7 @@ implements SheetSettings, Checked, MovesValues {
     @Override
     public void check(Check check) {
         from.requireFiles(check);
-checkBatches(check);
+        checkBatches(check);
         check.context().classOf(dataSource.name()).ifPresent(target -> {
             if (target.isFile())
                 check.problem(dataSource, target.name() + " is a file class, whose objects can't be rows.");

@@ -1,19 +1,13 @@
 package dev.sluice.nodes.data;
-import dev.sluice.flow.Block;
-import dev.sluice.flow.variable.TrackedObject;
-import java.time.ZoneId;
-import java.util.Optional;
-import java.io.IOException;
-import dev.sluice.data.sheet.RowBatches;
-import java.util.function.Function;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.FileValue;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.PlainRows;
+import dev.sluice.data.sheet.RowBatches;
 import dev.sluice.effect.FileEffect;
+import dev.sluice.flow.Block;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
@@ -22,6 +16,7 @@ import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
@@ -34,11 +29,15 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.VisibleWhen;
+import java.io.IOException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -57,7 +56,10 @@ record ReadFile(
         As as,
 
         VariableRef into,
- @Help(BATCH) @VisibleWhen(setting = "as", is = "rows") @Range(min = 1, max = 100_000) @Nullable Integer batch,
+
+        @Help(BATCH) @VisibleWhen(setting = "as", is = "rows") @Range(min = 1, max = 100_000) @Nullable
+        Integer batch,
+
         @Heading("How to read it") @Help(ENCODING) @Nullable Binding<String> encoding,
 
         @Help("In XML, the elements that are a list also where there is only one.")
@@ -96,7 +98,7 @@ record ReadFile(
         Map<String, String> columns,
 
         Block nodes)
-implements SheetSettings, Checked, MovesValues {
+        implements SheetSettings, Checked, MovesValues {
     enum As {
         TEXT,
         ROWS,
@@ -126,17 +128,33 @@ implements SheetSettings, Checked, MovesValues {
     @Override
     public String run(Frame frame) {
         DataClass files = frame.context().classOf(dataSource.name()).orElseThrow();
-        TrackedObject chosen = frame.step("file", TrackedObject.class, scope -> ChosenFiles.one(dataSource, file, scope));
+        TrackedObject chosen =
+                frame.step("file", TrackedObject.class, scope -> ChosenFiles.one(dataSource, file, scope));
         if (batch != null)
-            return inBatches(frame, chosen,
-                    scope -> effect(files, chosen, scope, (value, layout, zone) -> RowBatches.of(batch, rows -> value.forEachRow(layout, zone, rows))),
-                    (round, rows) -> load(round, _ -> FileEffect.reading(files, rows, Json.object(), (content, _) -> Json.parse(content.content()))).size());
-        JsonNode read = load(frame, scope -> effect(files, chosen, scope, (value, layout, zone) -> switch (as) {
-            case TEXT -> Json.of(value.text());
-            case ROWS -> value.rows(layout, zone);
-            case JSON -> value.json(Set.copyOf(lists), layout, zone);
-        }));
-        return read.isString() ? Texts.count(read.stringValue().length(), "character") : read.isArray() ? Texts.count(read.size(), "row") : "";
+            return inBatches(
+                    frame,
+                    chosen,
+                    scope -> effect(
+                            files,
+                            chosen,
+                            scope,
+                            (value, layout, zone) ->
+                                    RowBatches.of(batch, rows -> value.forEachRow(layout, zone, rows))),
+                    (round, rows) -> load(
+                                    round,
+                                    _ -> FileEffect.reading(
+                                            files, rows, Json.object(), (content, _) -> Json.parse(content.content())))
+                            .size());
+        JsonNode read = load(
+                frame,
+                scope -> effect(files, chosen, scope, (value, layout, zone) -> switch (as) {
+                    case TEXT -> Json.of(value.text());
+                    case ROWS -> value.rows(layout, zone);
+                    case JSON -> value.json(Set.copyOf(lists), layout, zone);
+                }));
+        return read.isString()
+                ? Texts.count(read.stringValue().length(), "character")
+                : read.isArray() ? Texts.count(read.size(), "row") : "";
     }
 
     private JsonNode load(Frame frame, Function<Scope, Effect<JsonNode>> effect) {
@@ -155,8 +173,14 @@ implements SheetSettings, Checked, MovesValues {
         Map<String, Type> typed = new TreeMap<>();
         types.forEach((column, type) -> typed.put(column, Type.valueOf(type.name())));
         var layout = new PlainRows.Layout(scope.resolveIfSet(header), typed);
-        JsonNode settings = Json.object().put("as", as.toString()).put("batch", batch).set("hints", ShapeWriter.write(hints)).set("layout", Json.of(layout)).set("lists", Json.of(lists));
-        return FileEffect.reading(files, chosen, settings, (content, zone) -> reading.of(new FileValue(content, hints), layout, zone));
+        JsonNode settings = Json.object()
+                .put("as", as.toString())
+                .put("batch", batch)
+                .set("hints", ShapeWriter.write(hints))
+                .set("layout", Json.of(layout))
+                .set("lists", Json.of(lists));
+        return FileEffect.reading(
+                files, chosen, settings, (content, zone) -> reading.of(new FileValue(content, hints), layout, zone));
     }
 
     @Override

@@ -41,7 +41,7 @@ import tools.jackson.databind.JsonNode;
         label = "SQL query",
         icon = "database",
         group = "Data",
-        order = 11,
+        order = 12,
         help =
                 "Runs one SELECT over the objects that the caller may read, and puts its columns, rows and total into a variable.")
 record RunSql(

@@ -13,7 +13,7 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import tools.jackson.databind.JsonNode;
 
-@Kind(name = "setVariable", icon = "variable", group = "Data", order = 10, help = "Gives a variable a new value.")
+@Kind(name = "setVariable", icon = "variable", group = "Data", order = 11, help = "Gives a variable a new value.")
 record SetVariable(
         VariableRef variable,
 

@@ -1,27 +1,25 @@
 package dev.sluice.nodes.data;
-import dev.sluice.flow.Jump;
-import dev.sluice.flow.NodeType;
-import dev.sluice.value.memory.Bytes;
-import java.util.UUID;
-import dev.sluice.value.memory.Memory;
+
+import dev.sluice.data.FileContent;
+import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
-import dev.sluice.flow.check.Check;
-import dev.sluice.data.FileContent;
-import dev.sluice.flow.variable.TrackedObject;
-import dev.sluice.flow.effect.Effect;
-import dev.sluice.value.Texts;
 import dev.sluice.flow.Frame;
-import java.util.function.Function;
-import java.util.function.ToIntBiFunction;
-
-import static java.util.Objects.requireNonNullElse;
-
-import dev.sluice.data.sheet.ImportHints;
+import dev.sluice.flow.Jump;
+import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.effect.Effect;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.value.Texts;
+import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Binding;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of the nodes that read a file's rows. Most are an import's hints. */
@@ -81,10 +79,17 @@ interface SheetSettings extends NodeType {
      * @param load puts a batch, which is the file with other content, into the variable or the data source. It gives the number of rows
      * @return what the log says of it
      */
-    default String inBatches(Frame frame, TrackedObject file, Function<Scope, Effect<List<Bytes>>> split, ToIntBiFunction<Frame, TrackedObject> load) {
-        UUID[] batches = frame.call("split", UUID[].class, context -> context.perform(context.resolve(split)).stream()
-                .map(batch -> context.stage(new FileContent("batch.json", "application/json", batch)))
-                .toArray(UUID[]::new));
+    default String inBatches(
+            Frame frame,
+            TrackedObject file,
+            Function<Scope, Effect<List<Bytes>>> split,
+            ToIntBiFunction<Frame, TrackedObject> load) {
+        UUID[] batches = frame.call(
+                "split",
+                UUID[].class,
+                context -> context.perform(context.resolve(split)).stream()
+                        .map(batch -> context.stage(new FileContent("batch.json", "application/json", batch)))
+                        .toArray(UUID[]::new));
         long rows = 0;
         int done = 0;
         for (boolean goesOn = true; goesOn && done < batches.length; ) {
@@ -100,7 +105,8 @@ interface SheetSettings extends NodeType {
     }
 
     default void checkBatches(Check check) {
-        if (batch() == null && !nodes().nodes().isEmpty()) check.problem(this, "batch", "The nodes inside run for each batch, so say how many rows one has.");
+        if (batch() == null && !nodes().nodes().isEmpty())
+            check.problem(this, "batch", "The nodes inside run for each batch, so say how many rows one has.");
     }
 
     @Override

@@ -1,4 +1,8 @@
 package dev.sluice.nodes.data;
+import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
+import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.CallContext;
@@ -14,6 +18,13 @@ import tools.jackson.databind.node.ObjectNode;
 public record StagedFile(ObjectNode facts, UUID content) {
     public static StagedFile of(FileContent file, CallContext context) {
         return new StagedFile(file.facts(), context.stage(file));
+    }
+
+    /** Those of a {@code saveAs} setting. Only what the builder has written as an object sets properties. What a binding yields for all of it is the name. */
+    public static ObjectNode values(@Nullable Binding<JsonNode> saveAs, Scope scope) {
+        JsonNode given = requireNonNullElse(scope.resolveIfSet(saveAs), Json.NULL);
+        if (saveAs != null && saveAs.template().isObject()) return Json.copy(given);
+        return given.isNull() ? Json.object() : Json.object().put("name", Json.spliced(given));
     }
 
     /** As a new object of that data source's class, which the caller has yet to add. */

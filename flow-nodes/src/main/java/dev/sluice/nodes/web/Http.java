@@ -149,18 +149,11 @@ record Http(
     private void keep(ObjectNode answer, @Nullable StagedFile download, Scope scope) {
         if (saveTo != null && download != null) {
             DataSourceAccess source = scope.source(saveTo.name());
-            TrackedObject saved = download.asObject(source, savedValues(scope).without("name"), scope);
+            TrackedObject saved = download.asObject(source, StagedFile.values(saveAs, scope).without("name"), scope);
             source.add(List.of(saved));
             answer.set("body", saved.object());
         }
         if (into != null) scope.set(into.name(), answer, ValueType.Spelling.EXACT);
-    }
-
-    /** Only what the builder has written as an object sets properties. What a binding yields for all of it is the name. */
-    private ObjectNode savedValues(Scope scope) {
-        JsonNode given = requireNonNullElse(scope.resolveIfSet(saveAs), Json.NULL);
-        if (saveAs != null && saveAs.template().isObject()) return Json.copy(given);
-        return given.isNull() ? Json.object() : Json.object().put("name", Json.spliced(given));
     }
 
     private HttpCall resolve(Scope scope) {
@@ -187,7 +180,7 @@ record Http(
                 upload,
                 saveTo == null
                         ? null
-                        : new HttpDownload(savedValues(scope).path("name").stringValue(null)));
+                        : new HttpDownload(StagedFile.values(saveAs, scope).path("name").stringValue(null)));
         return payload.map(call::withBody).orElse(call);
     }
 

@@ -33,7 +33,7 @@ record HttpDownload(@Nullable String name) {
             @Override
             public Received read(HttpResponse answer) throws IOException {
                 // Committing a rehearsal would otherwise save an empty file.
- return answer.status() >= 400 || answer.isHeldBack()
+                return answer.status() >= 400 || answer.isHeldBack()
                         ? new Received(HttpOutcome.of(answer), null)
                         : new Received(
                                 new HttpOutcome(

@@ -1,11 +1,11 @@
 package dev.sluice.nodes.web;
-import dev.sluice.script.Template;
-import dev.sluice.script.Expression;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.script.Expression;
+import dev.sluice.script.Template;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -99,8 +99,12 @@ record Paging(
             check.problem(this, "next", "Say where a page has its cursor, such as {{ $page.body.next_cursor }}.");
         if (next != null && (by == By.PAGE || by == By.OFFSET))
             check.problem(next, "This is only for link and cursor. To end the count sooner, use more.");
-        if ((by == By.PAGE || by == By.OFFSET) && items != null && !Template.expressionsIn(items.template()).allMatch(Expression.Path.class::isInstance))
-            check.problem(items, "The count goes by a page's own items, so this must be a plain path, such as {{ $page.body.data }}. Filter them in a later node.");
+        if ((by == By.PAGE || by == By.OFFSET)
+                && items != null
+                && !Template.expressionsIn(items.template()).allMatch(Expression.Path.class::isInstance))
+            check.problem(
+                    items,
+                    "The count goes by a page's own items, so this must be a plain path, such as {{ $page.body.data }}. Filter them in a later node.");
         Stream.of(items, next, more)
                 .filter(binding -> binding != null && !Binding.isIn(binding.template()))
                 .forEach(binding -> check.problem(

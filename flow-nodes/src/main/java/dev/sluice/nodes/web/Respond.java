@@ -91,10 +91,13 @@ record Respond(
                 throw Failure.validation("A flow can't set the header %s.".formatted(header.name()));
             sent.put(header.name(), HttpRequest.headerLine(header.name(), header.text()));
         }
-        if (copy != null && opensAsSheet(sent) && !Formulas.isSheetName(copy.facts().path("name").stringValue())
+        if (copy != null
+                && opensAsSheet(sent)
+                && !Formulas.isSheetName(copy.facts().path("name").stringValue())
                 && !Formulas.isSheetType(copy.facts().path("mimeType").stringValue()))
-            throw Failure.validation("%s can't be sent as CSV, as a spreadsheet would then run any formula in it. Create the file under that name."
-                    .formatted(copy.facts().path("name").stringValue()));
+            throw Failure.validation(
+                    "%s can't be sent as CSV, as a spreadsheet would then run any formula in it. Create the file under that name."
+                            .formatted(copy.facts().path("name").stringValue()));
         Optional<HttpBody> payload =
                 body == null ? Optional.empty() : HttpBody.of(body, sent.getOrDefault("Content-Type", ""), scope);
         payload.ifPresent(given -> sent.put("Content-Type", given.type()));
@@ -108,13 +111,17 @@ record Respond(
 
     private static boolean opensAsSheet(Map<String, String> headers) {
         return Formulas.isSheetType(headers.getOrDefault("Content-Type", ""))
-                || Stream.of(headers.getOrDefault("Content-Disposition", "").split("[\";]")).anyMatch(Formulas::isSheetName);
+                || Stream.of(headers.getOrDefault("Content-Disposition", "").split("[\";]"))
+                        .anyMatch(Formulas::isSheetName);
     }
 
     /** Without formulas, where it would open in a spreadsheet. */
     private static String escaped(String text, Map<String, String> headers) {
-        String typeAndName = headers.getOrDefault("Content-Type", "") + " " + headers.getOrDefault("Content-Disposition", "");
-        return opensAsSheet(headers) ? Formulas.escape(text, typeAndName.matches("(?i).*(tab-separated|[./]tsv\\b).*")) : text;
+        String typeAndName =
+                headers.getOrDefault("Content-Type", "") + " " + headers.getOrDefault("Content-Disposition", "");
+        return opensAsSheet(headers)
+                ? Formulas.escape(text, typeAndName.matches("(?i).*(tab-separated|[./]tsv\\b).*"))
+                : text;
     }
 
     @Override

@@ -85,13 +85,13 @@ class ImportObjectsTest {
     }
 
     @Test
-    void aRehearsalFindsWhatItHasStagedAndTakesAPart() {
+    void aRehearsalFindsWhatItHasStaged() {
         TestFlow flow = importing(
                 "{id: 'n', type: 'createObjects', dataSource: 't', values: {name: 'South'}}, {id: 'q', type: 'persistObjects', dataSources: ['t']},",
-                ", offset: 1, limit: 1");
+                "");
         FinishedRun run = FinishedRun.of(ADMIN.post(
                         flow.runs() + "?rehearse=true",
-                        "{params: %s}".formatted(params("name,team\nAda,None\nBo,south\nCy,None")))
+                        "{params: %s}".formatted(params("name,team\nBo,south")))
                 .ok());
         assertThat(stored()).isEmpty();
         run.post("commit").ok();
@@ -117,12 +117,13 @@ class ImportObjectsTest {
     @ValueSource(
             strings = {
                 "{id: 'r', type: 'readFile', dataSource: 'f', into: 'v'}, {id: 'm', type: 'sendEmail', to: '{{ v }}', subject: 'Hi', body: 'Hi'}",
-                "{id: 'i', type: 'importObjects', dataSource: 's', from: 'f'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}"
+                "{id: 'i', type: 'importObjects', dataSource: 's', from: 'f'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}",
+"{id: 'e', type: 'exportObjects', dataSource: 'f', saveTo: 'g', saveAs: 'b.csv', filter: [{property: 'name', op: 'eq', value: '{{ URL }}'}]}, {id: 'r', type: 'readFile', dataSource: 'g', into: 'v'}, {id: 'm', type: 'sendEmail', to: '{{ v }}', subject: 'Hi', body: 'Hi'}"
             })
     void aParamThatGoesThroughAFileToATargetIsOne(String nodes) {
         TestFlow flow = App.flow(
                 """
-                {params: [{name: 'URL', type: 'string'}], variables: [{name: 'v', type: 'string'}], dataSources: [{name: 'f', class: '%s'}, {name: 's', class: '%s'}],
+                {params: [{name: 'URL', type: 'string'}], variables: [{name: 'v', type: 'string'}], dataSources: [{name: 'f', class: '%s'}, {name: 'g', class: '%1$s'}, {name: 's', class: '%s'}],
                  nodes: [{id: 'c', type: 'createFile', dataSource: 'f', name: 'a.csv', content: '{{ URL.trim() }}'}, %s]}""", FILES, App.objectClass("{properties: [{name: 'email', type: 'string', trusted: true}]}"), nodes);
         FlowContext context =
                 App.bean(RunnableActions.class).published(App.bean(Users.class).admin(), flow.name(), "main");

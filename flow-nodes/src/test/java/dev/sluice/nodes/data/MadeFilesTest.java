@@ -1,9 +1,6 @@
 package dev.sluice.nodes.data;
+import dev.sluice.testing.Documents;
 
-import java.awt.Rectangle;
-import org.apache.pdfbox.text.PDFTextStripperByArea;
-import org.apache.pdfbox.pdmodel.interactive.action.PDActionURI;
-import org.dhatim.fastexcel.reader.ReadableWorkbook;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -17,13 +14,17 @@ import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.awt.Rectangle;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
 import org.apache.pdfbox.Loader;
 import org.apache.pdfbox.pdmodel.PDDocument;
+import org.apache.pdfbox.pdmodel.interactive.action.PDActionURI;
 import org.apache.pdfbox.pdmodel.interactive.annotation.PDAnnotationLink;
+import org.apache.pdfbox.text.PDFTextStripperByArea;
+import org.dhatim.fastexcel.reader.ReadableWorkbook;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -146,9 +147,7 @@ class MadeFilesTest {
         assertThat(picture.received()).isEmpty();
         try (PDDocument document = Loader.loadPDF(pdf)) {
             assertThat(document.getPage(0).getAnnotations())
-                    .map(link -> ((PDActionURI)
-                                    ((PDAnnotationLink) link).getAction())
-                            .getURI())
+                    .map(link -> ((PDActionURI) ((PDAnnotationLink) link).getAction()).getURI())
                     .containsExactly("https://pay.example/7");
         }
     }
@@ -199,5 +198,13 @@ class MadeFilesTest {
         assertThat(run.replay("1").path("same").booleanValue()).isTrue();
         flow.edit("nodes/0/rows/0/n", Json.of(2));
         assertThat(run.replay("draft").at("/difference/node").stringValue()).isEqualTo("c");
+    }
+
+@Test
+    void aColumnThatNoRowHasIsPointedOut() {
+        TestFlow flow = making("name: 'a.csv', rows: '{{ given }}', columns: ['a', 'b']");
+        assertThat(flow.error(ADMIN, "{given: {columns: ['a'], rows: [[1]]}}")).contains("The query has no column \"b\".");
+        assertThat(Documents.each(Json.of(ADMIN.events(flow.run(ADMIN, "{given: [{a: 1}]}"), "warning")), "message"))
+                .containsExactly("a.csv has an empty column, as no row has the key \"b\".");
     }
 }

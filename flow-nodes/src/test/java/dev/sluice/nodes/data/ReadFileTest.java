@@ -1,6 +1,5 @@
 package dev.sluice.nodes.data;
 
-import org.dhatim.fastexcel.Workbook;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.pdfbox.pdmodel.PDDocument;
 import org.apache.pdfbox.pdmodel.PDPage;
+import org.dhatim.fastexcel.Workbook;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -76,7 +76,8 @@ class ReadFileTest {
             Date:,today\\na,b,c,d\\n1,2,3,4       | as: 'json'                                  | [{a: '1', b: '2', c: '3', d: '4'}]
             1,2\\n3,4                            | as: 'rows', header: 0                       | [{A: '1', B: '2'}, {A: '3', B: '4'}]
             x,y\\na,b\\n1,2\\nTotal,2             | as: 'rows', header: 2, footer: 1            | [{a: '1', b: '2'}]
-            n\\na\\nb\\nc                          | as: 'rows', offset: 1, limit: 1             | [{n: 'b'}]
+            ,n\\n0,x                             | as: 'rows', ignore: ['a']                   | [{n: 'x'}]
+            [{"Pin":1,"A b":"7","c":2}]         | as: 'rows', ignore: ['pin'], types: {ab: 'integer'}, columns: {c: 'd'} | [{ab: 7, d: 2}]
             A B;Due;x\\n1.234,5;24/12/2026;1     | as: 'rows', types: {ab: 'decimal', due: 'date'}, ignore: ['X'] | [{ab: 1234.5, due: '2026-12-24'}]
             zip;sum;on\\n0150;1,234;03/04/2026   | as: 'rows', decimal: 'comma', dates: 'dmy', columns: {ON: 'day'} | [{zip: '0150', sum: 1.234, day: '2026-04-03'}]
             [{"a":9007199254740993}]            | as: 'rows'                                  | [{a: 9007199254740993}]

@@ -1,4 +1,5 @@
 package dev.sluice.nodes.agent.tool;
+import static dev.sluice.testing.Documents.unique;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
@@ -263,5 +264,15 @@ class CodeToolTest {
         var sandbox = new Sandbox(Settings.from(App.environment(Map.of("SLUICE_PYTHON", "no-such-python"))));
         assertThatThrownBy(() -> sandbox.run(new Program(Program.Language.PYTHON, "print(1)", List.of(), Map.of()), 1))
                 .hasMessageContaining("SLUICE_PYTHON");
+    }
+
+@Test
+    void anAgentsCodeCannotSignWithTheFlowsSecret() {
+        String secret = unique("KEY");
+        ADMIN.send("PUT", "secrets/" + secret, "{value: 'signs for the builder'}").ok();
+        String signing = "$hmac('sha256', '%s', 'a')".formatted(secret);
+        FakeModel model = FakeModel.that(runs("return " + signing), says("Done."));
+        model.flow("{tools: [{type: 'code', language: 'javascript'}]}", "{nodes: [{id: 'l', type: 'log', message: \"{{ %s }}\"}]}".formatted(signing)).result();
+        assertThat(model.results()).singleElement().asString().contains("An agent's code can't sign with a secret.");
     }
 }

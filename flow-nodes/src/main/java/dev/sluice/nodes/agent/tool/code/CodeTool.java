@@ -1,9 +1,4 @@
 package dev.sluice.nodes.agent.tool.code;
-import dev.sluice.flow.provenance.DataFlow;
-import dev.sluice.flow.provenance.ActionAnalysis;
-import dev.sluice.flow.provenance.Exposure;
-import dev.sluice.flow.provenance.MovesValues;
-import dev.sluice.flow.provenance.Target;
 
 import static java.util.stream.Collectors.joining;
 
@@ -15,6 +10,11 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Tool;
+import dev.sluice.flow.provenance.ActionAnalysis;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.MovesValues;
+import dev.sluice.flow.provenance.Target;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
@@ -139,7 +139,10 @@ record CodeTool(
     public Exposure exposure(FlowContext context) {
         Exposure usual = Tool.super.exposure(context);
         return dataSources.stream()
-                .flatMap(source -> context.classOf(source.name()).flatMap(files -> ActionAnalysis.of(context).targetInContent(source.name(), files)).stream())
+                .flatMap(source -> context
+                        .classOf(source.name())
+                        .flatMap(files -> ActionAnalysis.of(context).targetInContent(source.name(), files))
+                        .stream())
                 .findFirst()
                 .map(content -> usual.with(Exposure.Access.WRITES, List.of(Target.of("code", content.kind()))))
                 .orElse(usual);
@@ -198,7 +201,8 @@ record CodeTool(
                 ObjectNode files = Json.object();
                 given.forEach((path, file) -> files.set(path, textOrCause(path, data.content(path, file, context))));
                 values.put("$files", files);
-                JsonNode ran = context.runModelsScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
+                JsonNode ran =
+                        context.runModelsScript(Code.of(around(code)), Values.of(values), Duration.ofSeconds(seconds));
                 Map<String, Bytes> written = new TreeMap<>();
                 ran.path("written").forEachEntry((path, text) -> written.put(path, Bytes.of(Json.spliced(text))));
                 String output = ran.path("output").stringValue("");

@@ -30,7 +30,9 @@ public record DataExposure(DataSourceView view) {
                                     .targetsInObjects(tool.dataSource().name(), dataClass)
                                     .stream()
                                     .filter(target -> tool.changes()
-                                            && (tool.selected().contains(target.argument()) || (dataClass.isFile() && target.argument().equals("content")))
+                                            && (tool.selected().contains(target.argument())
+                                                    || (dataClass.isFile()
+                                                            && target.argument().equals("content")))
                                             && !tool.values().json().template().has(target.argument()))
                                     .toList();
                     return Exposure.giving(Label.PRIVATE).trustedIf(isTrusted).with(Exposure.Access.WRITES, targets);
@@ -48,7 +50,11 @@ public record DataExposure(DataSourceView view) {
                                 Exposure.Access.WRITES,
                                 ActionAnalysis.of(context).targetsInObjects(view.name(), view.dataClass()));
                     case "REMOVE", "PERSIST" -> objects.readBy((_, _) -> Reading.NOTHING);
-                    case "REPLACE" -> objects.with(Exposure.Access.WRITES, ActionAnalysis.of(context).targetInContent(view.name(), view.dataClass()).stream().toList());
+                    case "REPLACE" ->
+                        objects.with(
+                                Exposure.Access.WRITES,
+                                ActionAnalysis.of(context).targetInContent(view.name(), view.dataClass()).stream()
+                                        .toList());
                     case "SEND" -> Exposure.giving(Label.PRIVATE);
                     case "AGGREGATE" -> Exposure.giving(Label.PRIVATE).with(Exposure.Access.READS, List.of());
                     default -> objects.with(Exposure.Access.READS, List.of());
