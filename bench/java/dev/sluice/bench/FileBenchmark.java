@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 
@@ -119,8 +118,14 @@ class FileBenchmark {
                     flow(orders, rows, """
                     {id: 'r', type: 'readObjects', dataSource: 's'}, {id: 'c', type: 'createFile', dataSource: 'made', name: '%s', rows: '{{ s }}'},
                     {id: 'p', type: 'persistObjects', dataSources: ['made']}, %s""", file, counting("s.length")));
-all.put("exportObjects and persistObjects, " + format, flow(orders, 1,
- "{id: 'e', type: 'exportObjects', dataSource: 's', saveTo: 'made', saveAs: '%s'}, {id: 'p', type: 'persistObjects', dataSources: ['made']}, %s", file, counting("made.filter(file => file.size > %d).length".formatted(20 * rows))));
+            all.put(
+                    "exportObjects and persistObjects, " + format,
+                    flow(
+                            orders,
+                            1,
+                            "{id: 'e', type: 'exportObjects', dataSource: 's', saveTo: 'made', saveAs: '%s'}, {id: 'p', type: 'persistObjects', dataSources: ['made']}, %s",
+                            file,
+                            counting("made.filter(file => file.size > %d).length".formatted(20 * rows))));
         }
         return all;
     }

@@ -146,6 +146,20 @@ record RequestCases(Caller caller) {
                                                 JSON)
                                         .outcome())
                                 .reduce(Outcome.done(), (first, next) -> first.then(() -> next))),
+                new Case(
+                        "[Connections](connections.md)",
+                        "500 of the largest connections",
+                        () -> number -> IntStream.range(0, 25)
+                                .mapToObj(i -> caller.send(
+                                                "PUT",
+                                                "connections/c%d-%d".formatted(number, i),
+                                                Json.bytes(json(
+                                                        "{type: 'oauth2', grant: 'client_credentials', tokenUrl: 'https://login.example/token', clientId: 'c', clientSecret: 's', params: {%s}, hosts: [%s]}",
+                                                        times(45, "p#: '%s'".formatted("p".repeat(1_000))),
+                                                        times(100, "'h#.example'"))),
+                                                JSON)
+                                        .then(_ -> caller.get("connections")))
+                                .reduce(Outcome.done(), (first, next) -> first.then(() -> next))),
                 new Case("A user's keys; a list of roles", "Users with 500 roles and 200 keys", () -> _ -> {
                     String name = unique("user");
                     return IntStream.range(0, 200)

@@ -70,6 +70,7 @@ class Stress {
                             new DataCases(caller).all(),
                             new DatabaseCases(caller).all(),
                             new FlowCases(caller).all(),
+                            new FileCases(caller).all(),
                             new AgentCases(caller, new Agents(caller)).all(),
                             new ToolCases(caller, new Agents(caller)).all(),
                             new ChatCases(caller).all())

@@ -1,7 +1,5 @@
 package dev.sluice.data;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
@@ -86,7 +84,7 @@ public final class BulkAccess implements ValueReader {
 
     /** Every match in the query's order, in pages that fit the memory. Outside a snapshot, one that is deleted meanwhile may be left out. */
     void forEachPage(Query query, BiConsumer<List<JsonNode>, ValueReader> pages) {
- Consumer<List<JsonNode>> reader = page -> pages.accept(page, this);
+        Consumer<List<JsonNode>> reader = page -> pages.accept(page, this);
         Optional<Stream<JsonNode>> whole =
                 access.store().objects(query, access.grants().readFilters(query, query.sortPaths()));
         if (whole.isPresent()) {

@@ -1,7 +1,8 @@
 package dev.sluice.data;
-import tools.jackson.databind.JsonNode;
+
 import java.util.List;
 import java.util.function.BiConsumer;
+import tools.jackson.databind.JsonNode;
 
 /** Reads any number of objects under the caller's grants, without holding them all. */
 @FunctionalInterface

@@ -1,22 +1,22 @@
 package dev.sluice.data;
-import java.util.function.BiConsumer;
-import dev.sluice.server.LongWork;
-import dev.sluice.value.filter.PropertyPath;
-import dev.sluice.data.classes.Grant;
 
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.SqlQuery;
 import dev.sluice.data.sql.SqlResult;
 import dev.sluice.data.sql.SqlRunner;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
 import dev.sluice.value.filter.Filter;
+import dev.sluice.value.filter.PropertyPath;
 import dev.sluice.value.memory.Bytes;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,14 +33,21 @@ record DataAccess(DataStore store, Grants grants, @Nullable UUID run, Consumer<L
 
     @Override
     public void forEachPage(Query query, BiConsumer<List<JsonNode>, ValueReader> reader) {
-        Stream<DataClass> referenced = query.from().references().stream().flatMap(reference -> grants.schema().find(reference.objectClass()).stream()).filter(grants::mayRead);
+        Stream<DataClass> referenced = query.from().references().stream()
+                .flatMap(reference -> grants.schema().find(reference.objectClass()).stream())
+                .filter(grants::mayRead);
         Stream<DataClass> compared = classesOn(Stream.concat(query.filter().paths(), query.sortPaths()));
         List<DataClass> classes = Stream.concat(Stream.of(query.from()), Stream.concat(referenced, compared))
-                .flatMap(read -> Stream.concat(Stream.of(read), classesOn(grants.allowing(read, Grant.Operation.READ).paths())))
+                .flatMap(read -> Stream.concat(
+                        Stream.of(read),
+                        classesOn(grants.allowing(read, Grant.Operation.READ).paths())))
                 .distinct()
                 .toList();
         try (var _ = LongWork.EXPORT.awaitTurnIn(query.from().database())) {
-            store.inSnapshot(classes, snapshot -> new BulkAccess(new DataAccess(snapshot, grants, run, onSaved)).forEachPage(query, reader));
+            store.inSnapshot(
+                    classes,
+                    snapshot ->
+                            new BulkAccess(new DataAccess(snapshot, grants, run, onSaved)).forEachPage(query, reader));
         }
     }
 

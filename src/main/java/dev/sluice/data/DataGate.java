@@ -110,12 +110,15 @@ public class DataGate {
     }
 
     /** @param stage a rehearsal's changes, which are then seen too */
-    public BulkReader bulkInsideFlow(User caller, Schema schema, SqlSession pool, UUID run, Optional<StagedChanges> stage) {
+    public BulkReader bulkInsideFlow(
+            User caller, Schema schema, SqlSession pool, UUID run, Optional<StagedChanges> stage) {
         Grants grants = grants(caller, schema, false);
         return (query, reader) -> {
             Optional<String> name = query.from().database();
             DataStore store = store(name, pool, schema);
-            BulkReader bulk = stage.isPresent() ? new RehearsalAccess(name, store, grants, run, stage.get()) : access(store, pool, grants, null);
+            BulkReader bulk = stage.isPresent()
+                    ? new RehearsalAccess(name, store, grants, run, stage.get())
+                    : access(store, pool, grants, null);
             bulk.forEachPage(query, reader);
         };
     }

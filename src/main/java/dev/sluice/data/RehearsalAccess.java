@@ -1,6 +1,4 @@
 package dev.sluice.data;
-import java.util.function.BiConsumer;
-import dev.sluice.server.LongWork;
 
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
@@ -9,6 +7,7 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.SqlQuery;
 import dev.sluice.data.sql.SqlResult;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -26,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package dev.sluice.effect;
-import dev.sluice.data.Query;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.connect.McpTarget;
+import dev.sluice.data.Query;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.filter.Filter;
@@ -58,7 +58,7 @@ public final class EffectDescriptions {
                         Texts.count(object.path("size").longValue(), "byte"));
     }
 
-        public static ObjectNode objects(Query query) {
+    public static ObjectNode objects(Query query) {
         ObjectNode request = objects(query.from().name(), query.filter());
         query.sort()
                 .keys()
@@ -68,7 +68,7 @@ public final class EffectDescriptions {
         return request.put("limit", query.limit());
     }
 
-public static ObjectNode objects(String objectClass, Filter filter) {
+    public static ObjectNode objects(String objectClass, Filter filter) {
         return Json.object().put("class", objectClass).set("filter", conditions(filter));
     }
 

@@ -1,8 +1,4 @@
 package dev.sluice.effect;
-import java.util.Map;
-import dev.sluice.data.Query;
-import dev.sluice.value.memory.Spool;
-import dev.sluice.data.sheet.SheetExport;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,10 +6,12 @@ import dev.sluice.access.TimeZones;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.FileContent;
+import dev.sluice.data.Query;
 import dev.sluice.data.ValueReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.sheet.ImportHints;
+import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.data.sheet.SheetFile;
 import dev.sluice.data.sheet.SheetObjects;
 import dev.sluice.data.text.Markdown;
@@ -25,11 +23,13 @@ import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Bytes;
+import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.ShapeWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -85,7 +85,9 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
             return of(
                     file,
                     Json.object().put("class", into.name()).put("batch", batch).set("hints", ShapeWriter.write(hints)),
-                    server -> work.apply(new SheetObjects(objects(into, server), hints, ValueReader.of(server.data()), firstId), file.streamedContent(files, server.data())));
+                    server -> work.apply(
+                            new SheetObjects(objects(into, server), hints, ValueReader.of(server.data()), firstId),
+                            file.streamedContent(files, server.data())));
         }
     }
 
@@ -104,19 +106,29 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
     public record Exported(FileContent file, long rows) {}
 
     /** See {@link SheetExport}. */
-    public static FileEffect<Exported> export(String name, Query query, List<String> columns, Map<String, String> matchBy, boolean withByteOrderMark) {
+    public static FileEffect<Exported> export(
+            String name, Query query, List<String> columns, Map<String, String> matchBy, boolean withByteOrderMark) {
         ObjectClass.requireFileName(name);
         SheetExport.Format format = SheetExport.Format.ofFile(name);
-        JsonNode request = EffectDescriptions.objects(query).put("byteOrderMark", withByteOrderMark).set("columns", Json.of(columns)).set("matchBy", Json.of(matchBy));
+        JsonNode request = EffectDescriptions.objects(query)
+                .put("byteOrderMark", withByteOrderMark)
+                .set("columns", Json.of(columns))
+                .set("matchBy", Json.of(matchBy));
         return new FileEffect<>("export", name, request, server -> {
             Spool content = FileContent.spool();
-            long rows = new SheetExport(objects(query.from(), server), columns, matchBy, reader -> server.bulkData().forEachPage(query, reader)).write(content, format, withByteOrderMark);
+            long rows = new SheetExport(
+                            objects(query.from(), server),
+                            columns,
+                            matchBy,
+                            reader -> server.bulkData().forEachPage(query, reader))
+                    .write(content, format, withByteOrderMark);
             return new Exported(new FileContent(name, format.mediaType.split(";", 2)[0], content), rows);
         });
     }
 
     private static DirectObjects objects(DataClass of, ServerContext server) {
-        return server.service(DataGate.class).forFlow(server.caller(), server.flow().catalog().schema(), of);
+        return server.service(DataGate.class)
+                .forFlow(server.caller(), server.flow().catalog().schema(), of);
     }
 
     public static FileEffect<FileContent> pdf(String name, Markdown markdown) {

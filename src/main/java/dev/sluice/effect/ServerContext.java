@@ -1,7 +1,7 @@
 package dev.sluice.effect;
-import dev.sluice.data.BulkReader;
 
 import dev.sluice.access.User;
+import dev.sluice.data.BulkReader;
 import dev.sluice.data.DataReader;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.RunOrigin;

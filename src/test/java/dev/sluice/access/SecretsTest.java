@@ -151,12 +151,17 @@ class SecretsTest {
                 .isEqualTo("kept");
     }
 
-@Test
+    @Test
     void aHostHeaderCannotLeadASecretToAnotherSite() {
         var shared = new FakeServer((_, exchange) -> FakeServer.send(exchange, 200, "text/plain", ""));
-        ADMIN.send("PUT", "secrets/" + name, "{value: 'for one site', hosts: ['127.0.0.1']}").ok();
-        assertThat(App.flow("{nodes: [{id: 'get', type: 'http', url: '%s', headers: {host: 'other.example', Key: {secret: '%s'}}}]}", shared.url(), name).error())
-                .startsWith("permission: ").contains("other.example");
+        ADMIN.send("PUT", "secrets/" + name, "{value: 'for one site', hosts: ['127.0.0.1']}")
+                .ok();
+        assertThat(App.flow(
+                                "{nodes: [{id: 'get', type: 'http', url: '%s', headers: {host: 'other.example', Key: {secret: '%s'}}}]}",
+                                shared.url(), name)
+                        .error())
+                .startsWith("permission: ")
+                .contains("other.example");
         assertThat(shared.received()).isEmpty();
     }
 }

@@ -37,7 +37,7 @@ public final class FakeTokens {
 
     public final AtomicBoolean givesRefreshTokens = new AtomicBoolean(true);
 
- private final Set<String> grants = ConcurrentHashMap.newKeySet();
+    private final Set<String> grants = ConcurrentHashMap.newKeySet();
     private final FakeServer server = new FakeServer(this::answer);
 
     /** Sets up a connection to it, and gives its name. */
@@ -150,6 +150,7 @@ public final class FakeTokens {
                 exchange,
                 200,
                 "application/json",
-                (grant.isEmpty() || !givesRefreshTokens.get() ? tokens : tokens.put("refresh_token", granted())).toString());
+                (grant.isEmpty() || !givesRefreshTokens.get() ? tokens : tokens.put("refresh_token", granted()))
+                        .toString());
     }
 }

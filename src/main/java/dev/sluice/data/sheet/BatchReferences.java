@@ -1,15 +1,17 @@
 package dev.sluice.data.sheet;
-import java.util.HashSet;
-import dev.sluice.value.Json;
-import dev.sluice.data.classes.Property;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.sluice.value.Failure;
-import java.util.Set;
-import java.util.ArrayList;
+
 import dev.sluice.data.ValueReader;
+import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
-import java.util.UUID;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 
 /** Checks ahead that each reference into a sheet's own class names a stored object, or a row that is there by the end of its batch. */
 final class BatchReferences {
@@ -21,7 +23,8 @@ final class BatchReferences {
     private final Set<UUID> hashesOfKeys = new HashSet<>();
     private final List<SheetRows.Row> batch = new ArrayList<>();
 
-    BatchReferences(List<ReferenceColumn> columns, List<Property> keys, int size, ValueReader stored, RowProblems problems) {
+    BatchReferences(
+            List<ReferenceColumn> columns, List<Property> keys, int size, ValueReader stored, RowProblems problems) {
         this.columns = columns;
         this.keys = keys;
         this.size = size;
@@ -47,9 +50,14 @@ final class BatchReferences {
             missing.removeIf(text -> hashesOfKeys.contains(hash(text)) || column.isId(text));
             missing.removeAll(column.finder().find(stored, missing).keySet());
             for (SheetRows.Row row : batch)
-                column.textsIn(row.values()).filter(missing::contains).forEach(text -> problems.attempt(row.number(), column.property().name(), () -> {
-                    throw Failure.validation("%s is no stored object, and no row of this batch or an earlier one.".formatted(Json.quoted(text)));
-                }));
+                column.textsIn(row.values())
+                        .filter(missing::contains)
+                        .forEach(text ->
+                                problems.attempt(row.number(), column.property().name(), () -> {
+                                    throw Failure.validation(
+                                            "%s is no stored object, and no row of this batch or an earlier one."
+                                                    .formatted(Json.quoted(text)));
+                                }));
         }
         batch.clear();
     }

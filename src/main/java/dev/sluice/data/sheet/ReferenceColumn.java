@@ -1,11 +1,10 @@
 package dev.sluice.data.sheet;
-import dev.sluice.data.ValueReader;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.data.BulkAccess;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.ValueReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
 import dev.sluice.data.classes.ObjectClass;

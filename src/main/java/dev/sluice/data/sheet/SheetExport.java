@@ -1,15 +1,12 @@
 package dev.sluice.data.sheet;
-import dev.sluice.data.ValueReader;
-import java.util.function.BiConsumer;
-import dev.sluice.data.classes.DataClass;
-import dev.sluice.value.Failure;
 
-import dev.sluice.data.BulkAccess;
 import dev.sluice.data.Criteria;
 import dev.sluice.data.DirectObjects;
+import dev.sluice.data.ValueReader;
+import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Grant;
-import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Property;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.SchemaName;
@@ -20,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,8 +37,11 @@ public final class SheetExport {
         }
 
         public static Format ofFile(String name) {
-            return Stream.of(values()).filter(format -> name.toLowerCase(Locale.ROOT).endsWith("." + format)).findFirst()
-                    .orElseThrow(() -> Failure.validation("An export is a .csv or .xlsx file, and %s is neither.".formatted(Json.quoted(name))));
+            return Stream.of(values())
+                    .filter(format -> name.toLowerCase(Locale.ROOT).endsWith("." + format))
+                    .findFirst()
+                    .orElseThrow(() -> Failure.validation(
+                            "An export is a .csv or .xlsx file, and %s is neither.".formatted(Json.quoted(name))));
         }
 
         /** Also the ending of its files. */
@@ -60,21 +61,33 @@ public final class SheetExport {
      * @param matchBy for a reference, the unique property to name its object by, as for an import
      * @param pages is given what takes each page
      */
-    public SheetExport(DirectObjects objects, List<String> columns, Map<String, String> matchBy, Consumer<BiConsumer<List<JsonNode>, ValueReader>> pages) {
+    public SheetExport(
+            DirectObjects objects,
+            List<String> columns,
+            Map<String, String> matchBy,
+            Consumer<BiConsumer<List<JsonNode>, ValueReader>> pages) {
         DataClass from = objects.dataClass();
         List<Property> readable = objects.properties(from, Grant.Operation.READ);
         properties = columns.isEmpty()
-                ? Stream.concat(from.definition().fileFacts().stream(), readable.stream()).toList()
-                : columns.stream().map(name -> Named.find(from.allProperties(), name).orElseThrow()).toList();
+                ? Stream.concat(from.definition().fileFacts().stream(), readable.stream())
+                        .toList()
+                : columns.stream()
+                        .map(name -> Named.find(from.allProperties(), name).orElseThrow())
+                        .toList();
         for (Property column : properties)
             if (from.definition().properties().contains(column) && !readable.contains(column))
                 throw Failure.permission("You may not read the %s of a %s.".formatted(column.name(), from.name()));
-        references = ReferenceColumn.allOf(objects, matchBy).stream().filter(column -> properties.contains(column.property())).toList();
+        references = ReferenceColumn.allOf(objects, matchBy).stream()
+                .filter(column -> properties.contains(column.property()))
+                .toList();
         this.pages = pages;
     }
 
-    public static void to(OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy) throws IOException {
-        new SheetExport(objects, List.of(), matchBy, reader -> objects.forEachPage(criteria, reader)).write(out, format, true);
+    public static void to(
+            OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy)
+            throws IOException {
+        new SheetExport(objects, List.of(), matchBy, reader -> objects.forEachPage(criteria, reader))
+                .write(out, format, true);
     }
 
     /** Gives the number of rows. */
@@ -85,13 +98,13 @@ public final class SheetExport {
                     .map(property -> object.path(property.name()))
                     .toList()));
             workbook.finish();
- return count;
+            return count;
         }
         var csv = new CsvWriter(out, ',', withByteOrderMark);
         csv.add(Named.names(properties));
         forEachObject(object -> csv.add(cells(properties, object)));
         csv.finish();
- return count;
+        return count;
     }
 
     private void forEachObject(Consumer<JsonNode> write) {

@@ -64,8 +64,18 @@ public final class SheetObjects {
 
     /** Checks the whole file, so that no batch fails after an earlier one has been saved. */
     public List<Bytes> batches(FileContent file, int size) throws IOException {
-        var own = new BatchReferences(requireNonNull(references.get(true)), objects.dataClass().definition().keys(), size, stored, problems);
-        List<Bytes> all = RowBatches.of(size, batches -> read(file, Long.MAX_VALUE, row -> { own.add(row); batches.accept(row); }));
+        var own = new BatchReferences(
+                requireNonNull(references.get(true)),
+                objects.dataClass().definition().keys(),
+                size,
+                stored,
+                problems);
+        List<Bytes> all = RowBatches.of(
+                size,
+                batches -> read(file, Long.MAX_VALUE, row -> {
+                    own.add(row);
+                    batches.accept(row);
+                }));
         own.endBatch();
         problems.throwIfAny();
         return all;

@@ -241,16 +241,17 @@ final class ActionFlows implements DataFlow {
 
     @Override
     public void fills(String name, List<DataSourceRef> from) {
- fillsFrom(name, from.stream().map(source -> OriginSearch.contentOf(source.name())));
- }
+        fillsFrom(name, from.stream().map(source -> OriginSearch.contentOf(source.name())));
+    }
 
- @Override
- public void exports(DataSourceRef objects, DataSourceRef files) {
- fillsFrom(files.name(), Stream.of(Expression.Path.of(objects.name())));
- }
+    @Override
+    public void exports(DataSourceRef objects, DataSourceRef files) {
+        fillsFrom(files.name(), Stream.of(Expression.Path.of(objects.name())));
+    }
 
- private void fillsFrom(String name, Stream<Expression> read) {
-        List<Expression> used = Stream.concat(expressionsIn(nodeParts.stream()).stream(), read).toList();
+    private void fillsFrom(String name, Stream<Expression> read) {
+        List<Expression> used =
+                Stream.concat(expressionsIn(nodeParts.stream()).stream(), read).toList();
         add(name, new Write.Result(List.of(new Origin.Answer(PrivateData.isIn(nodeParts.stream(), context))), used));
         classesOf(name).forEach(dataClass -> objectValues.add(new ObjectValues(dataClass, asText(used))));
     }

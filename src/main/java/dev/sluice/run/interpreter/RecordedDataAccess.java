@@ -1,5 +1,4 @@
 package dev.sluice.run.interpreter;
-import dev.sluice.effect.EffectDescriptions;
 
 import dev.sluice.data.Aggregate;
 import dev.sluice.data.Change;
@@ -13,6 +12,7 @@ import dev.sluice.data.classes.Property;
 import dev.sluice.data.sql.Dialect;
 import dev.sluice.data.sql.SqlQuery;
 import dev.sluice.data.sql.SqlResult;
+import dev.sluice.effect.EffectDescriptions;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

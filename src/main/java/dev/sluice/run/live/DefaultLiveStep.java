@@ -1,5 +1,4 @@
 package dev.sluice.run.live;
-import dev.sluice.data.BulkReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -7,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.connect.WebSearch;
+import dev.sluice.data.BulkReader;
 import dev.sluice.data.ChangeListener;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.DataWriter;
@@ -111,8 +111,13 @@ final class DefaultLiveStep implements LiveStep {
 
     @Override
     public BulkReader bulkData() {
-        return service(DataGate.class).bulkInsideFlow(caller(), flow().catalog().schema(), new SqlSession(sql()), run.id(),
-                run.mode() instanceof Rehearsal ? Optional.of(run.staged()) : Optional.empty());
+        return service(DataGate.class)
+                .bulkInsideFlow(
+                        caller(),
+                        flow().catalog().schema(),
+                        new SqlSession(sql()),
+                        run.id(),
+                        run.mode() instanceof Rehearsal ? Optional.of(run.staged()) : Optional.empty());
     }
 
     ChangeListener.Cause cause() {

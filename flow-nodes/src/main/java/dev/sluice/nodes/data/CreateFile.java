@@ -68,16 +68,15 @@ record CreateFile(
         @Nullable
         Binding<List<String>> columns,
 
-        @Help(BYTE_ORDER_MARK)
-        @VisibleWhen(setting = "rows", isNot = "")
-        @Default("true")
+        @Help(BYTE_ORDER_MARK) @VisibleWhen(setting = "rows", isNot = "") @Default("true")
         boolean byteOrderMark,
 
         PropertyValues values)
         implements NodeType, UsesDataSource, Checked, MovesValues {
-    static final String BYTE_ORDER_MARK = "Begins CSV with the mark by which Excel knows UTF-8. Some programs can't read it.";
+    static final String BYTE_ORDER_MARK =
+            "Begins CSV with the mark by which Excel knows UTF-8. Some programs can't read it.";
 
-private static final Pattern PDF = Pattern.compile("(?is).*\\.pdf");
+    private static final Pattern PDF = Pattern.compile("(?is).*\\.pdf");
     private static final Pattern NO_TEXT =
             Pattern.compile("(?is).*\\.(xlsx|docx|pptx|od[tsp]|zip|gz|png|jpe?g|gif|webp)");
 

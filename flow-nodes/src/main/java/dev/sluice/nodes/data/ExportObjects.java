@@ -1,43 +1,63 @@
 package dev.sluice.nodes.data;
-import dev.sluice.flow.variable.DataSourceAccess;
-import dev.sluice.flow.Scope;
-import dev.sluice.flow.provenance.DataFlow;
-import dev.sluice.data.sheet.SheetExport;
-import dev.sluice.effect.FileEffect;
-import dev.sluice.flow.setting.Conditions;
-import dev.sluice.flow.setting.PropertyRef;
-import dev.sluice.value.shape.Binding;
-import dev.sluice.value.Texts;
-import dev.sluice.flow.provenance.MovesValues;
-import java.util.Map;
-import dev.sluice.flow.check.Check;
-import dev.sluice.flow.check.Checked;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.setting.UsesDataSource;
-import java.util.List;
-import dev.sluice.value.shape.Default;
-import dev.sluice.value.Json;
-import dev.sluice.flow.Frame;
-import dev.sluice.flow.NodeType;
-import dev.sluice.flow.setting.DataSourceRef;
-import dev.sluice.value.Named;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.value.shape.Kind;
-import dev.sluice.value.shape.Help;
 
 import dev.sluice.data.Query;
+import dev.sluice.data.sheet.SheetExport;
+import dev.sluice.effect.FileEffect;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.check.Check;
+import dev.sluice.flow.check.Checked;
+import dev.sluice.flow.provenance.DataFlow;
+import dev.sluice.flow.provenance.MovesValues;
+import dev.sluice.flow.setting.Conditions;
+import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.Order;
+import dev.sluice.flow.setting.PropertyRef;
+import dev.sluice.flow.setting.UsesDataSource;
+import dev.sluice.flow.variable.DataSourceAccess;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Binding;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-@Kind(name = "exportObjects", icon = "file-output", group = "Data", order = 10,
-        help = "Writes any number of stored objects that the caller may see to a new CSV file or workbook, as an export on the Data screen does.")
+@Kind(
+        name = "exportObjects",
+        icon = "file-output",
+        group = "Data",
+        order = 10,
+        help =
+                "Writes any number of stored objects that the caller may see to a new CSV file or workbook, as an export on the Data screen does.")
 record ExportObjects(
-        @Help("Gives the class. The objects come from the database, and what the data source holds is neither used nor changed.") DataSourceRef dataSource,
-        @Help("A data source of a file class, which gets the file. It is saved when that is persisted.") DataSourceRef saveTo,
-        @Help("A name that ends in .csv or .xlsx, or an object with the file's name and properties.") Binding<JsonNode> saveAs,
+        @Help(
+                "Gives the class. The objects come from the database, and what the data source holds is neither used nor changed.")
+        DataSourceRef dataSource,
+
+        @Help("A data source of a file class, which gets the file. It is saved when that is persisted.")
+        DataSourceRef saveTo,
+
+        @Help("A name that ends in .csv or .xlsx, or an object with the file's name and properties.")
+        Binding<JsonNode> saveAs,
+
         @Help("All of these must hold.") Conditions filter,
-        @Help("Without one, objects come in the order they were created.") Order sort,
-        @Help("The properties to write, in order. Left out, all that the caller may read.") List<PropertyRef> columns,
-        @Help("For a reference, the unique property of its class to write, or id. Left out, it is the first that is not personal.") Map<String, String> matchBy,
+
+        @Help("Without one, objects come in the order they were created.")
+        Order sort,
+
+        @Help("The properties to write, in order. Left out, all that the caller may read.")
+        List<PropertyRef> columns,
+
+        @Help(
+                "For a reference, the unique property of its class to write, or id. Left out, it is the first that is not personal.")
+        Map<String, String> matchBy,
+
         @Help(CreateFile.BYTE_ORDER_MARK) @Default("true") boolean byteOrderMark)
         implements NodeType, UsesDataSource, Checked, MovesValues {
     private record Made(StagedFile file, long rows) {}
@@ -47,7 +67,11 @@ record ExportObjects(
         ObjectNode values = frame.step("name", ObjectNode.class, scope -> StagedFile.values(saveAs, scope));
         Made made = frame.call("export", Made.class, context -> {
             FileEffect.Exported exported = context.perform(FileEffect.export(
-                    values.path("name").stringValue(""), context.resolve(this::query), Named.names(columns), matchBy, byteOrderMark));
+                    values.path("name").stringValue(""),
+                    context.resolve(this::query),
+                    Named.names(columns),
+                    matchBy,
+                    byteOrderMark));
             return new Made(StagedFile.of(exported.file(), context), exported.rows());
         });
         frame.step("add", scope -> {
@@ -65,9 +89,12 @@ record ExportObjects(
     @Override
     public void check(Check check) {
         saveTo.requireFiles(check);
-        String name = Json.spliced(saveAs.template().isObject() ? saveAs.template().path("name") : saveAs.template());
+        String name =
+                Json.spliced(saveAs.template().isObject() ? saveAs.template().path("name") : saveAs.template());
         if (!name.endsWith("}}")) check.foreseeing(saveAs, () -> SheetExport.Format.ofFile(name));
-        check.subject().ifPresent(from -> check.catching(this, "matchBy", () -> matchBy.keySet().forEach(from::writable)));
+        check.subject()
+                .ifPresent(from ->
+                        check.catching(this, "matchBy", () -> matchBy.keySet().forEach(from::writable)));
     }
 
     @Override

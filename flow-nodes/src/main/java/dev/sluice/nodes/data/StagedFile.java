@@ -1,16 +1,17 @@
 package dev.sluice.nodes.data;
+
 import static java.util.Objects.requireNonNullElse;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.value.Json;
-import dev.sluice.value.shape.Binding;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.flow.CallContext;
 import dev.sluice.flow.Scope;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.value.Json;
 import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Binding;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 

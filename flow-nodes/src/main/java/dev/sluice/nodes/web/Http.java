@@ -149,7 +149,8 @@ record Http(
     private void keep(ObjectNode answer, @Nullable StagedFile download, Scope scope) {
         if (saveTo != null && download != null) {
             DataSourceAccess source = scope.source(saveTo.name());
-            TrackedObject saved = download.asObject(source, StagedFile.values(saveAs, scope).without("name"), scope);
+            TrackedObject saved =
+                    download.asObject(source, StagedFile.values(saveAs, scope).without("name"), scope);
             source.add(List.of(saved));
             answer.set("body", saved.object());
         }
@@ -180,7 +181,8 @@ record Http(
                 upload,
                 saveTo == null
                         ? null
-                        : new HttpDownload(StagedFile.values(saveAs, scope).path("name").stringValue(null)));
+                        : new HttpDownload(
+                                StagedFile.values(saveAs, scope).path("name").stringValue(null)));
         return payload.map(call::withBody).orElse(call);
     }
 

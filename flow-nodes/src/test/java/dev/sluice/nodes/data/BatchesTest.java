@@ -1,28 +1,35 @@
 package dev.sluice.nodes.data;
-import dev.sluice.testing.Crash;
-import dev.sluice.testing.Client;
-import dev.sluice.testing.TestFlow;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
+
 import static dev.sluice.testing.App.ADMIN;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.sluice.testing.FinishedRun;
-import java.util.Optional;
-import dev.sluice.value.Json;
-import java.util.List;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.sluice.testing.App;
+import dev.sluice.testing.Crash;
+import dev.sluice.testing.FinishedRun;
+import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class BatchesTest {
     private static final String FILES = App.objectClass("{file: true}");
     private static final String SAVE = "{id: 'p', type: 'persistObjects', dataSources: ['s'], upsertBy: 'name'}";
-    private static final String NOTE = "{id: 'v', type: 'setVariable', variable: 'seen', value: '{{ seen }}{{ %s.map(row => row.name).join(\"\") }};'}";
+    private static final String NOTE =
+            "{id: 'v', type: 'setVariable', variable: 'seen', value: '{{ seen }}{{ %s.map(row => row.name).join(\"\") }};'}";
 
     private final String people = unique("Person");
 
     BatchesTest() {
-        ADMIN.apply("classes", json("{name: '%s', properties: [{name: 'name', type: 'string', unique: true}, {name: 'age', type: 'integer'}, {name: 'boss', type: 'reference', class: '%1$s'}]}", people)).ok();
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [{name: 'name', type: 'string', unique: true}, {name: 'age', type: 'integer'}, {name: 'boss', type: 'reference', class: '%1$s'}]}",
+                                people))
+                .ok();
     }
 
     private String action(String node) {
@@ -33,11 +40,14 @@ class BatchesTest {
     }
 
     private TestFlow reading(String... nodes) {
-        return App.flow(action("{id: 'r', type: 'readFile', dataSource: 'f', as: 'rows', types: {age: 'integer'}, into: 'rows', batch: 2, nodes: [%s]}".formatted(String.join(",", nodes))));
+        return App.flow(action(
+                "{id: 'r', type: 'readFile', dataSource: 'f', as: 'rows', types: {age: 'integer'}, into: 'rows', batch: 2, nodes: [%s]}"
+                        .formatted(String.join(",", nodes))));
     }
 
     private TestFlow importing(String... nodes) {
-        return App.flow(action("{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', batch: 2, nodes: [%s]}".formatted(String.join(",", nodes))));
+        return App.flow(action("{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', batch: 2, nodes: [%s]}"
+                .formatted(String.join(",", nodes))));
     }
 
     private static JsonNode params(String csv) {
@@ -58,7 +68,8 @@ class BatchesTest {
         TestFlow flow = reading(NOTE.formatted("rows"));
         assertThat(seen(flow, csv)).isEqualTo("ab;cd;e;");
         assertThat(seen(flow, "name,age")).isEmpty();
-        assertThat(seen(reading(NOTE.formatted("rows"), "{id: 'b', type: 'break'}"), csv)).isEqualTo("ab;");
+        assertThat(seen(reading(NOTE.formatted("rows"), "{id: 'b', type: 'break'}"), csv))
+                .isEqualTo("ab;");
     }
 
     @Test
@@ -72,9 +83,13 @@ class BatchesTest {
     void aWrongRowInTheLastBatchStopsTheFirst() {
         String save = "{id: 'n', type: 'createObjects', dataSource: 's', values: {name: 'x'}}, " + SAVE;
         for (TestFlow flow : List.of(importing(SAVE), reading(save)))
-            assertThat(flow.error(ADMIN, params("name,age\na,1\nb,2\nc,old").toString())).contains("a.csv: Row 4, column age:");
-        assertThat(importing(SAVE).error(ADMIN, params("name\na\nb\na").toString())).contains("Row 2 has the name \"a\" too.");
-        assertThat(importing(SAVE).error(ADMIN, params("name,boss\na,\nb,\nc,A\nd,e\ne,").toString())).endsWith("Row 5, column boss: \"e\" is no stored object, and no row of this batch or an earlier one.");
+            assertThat(flow.error(ADMIN, params("name,age\na,1\nb,2\nc,old").toString()))
+                    .contains("a.csv: Row 4, column age:");
+        assertThat(importing(SAVE).error(ADMIN, params("name\na\nb\na").toString()))
+                .contains("Row 2 has the name \"a\" too.");
+        assertThat(importing(SAVE)
+                        .error(ADMIN, params("name,boss\na,\nb,\nc,A\nd,e\ne,").toString()))
+                .endsWith("Row 5, column boss: \"e\" is no stored object, and no row of this batch or an earlier one.");
         assertThat(stored()).isEmpty();
     }
 
@@ -82,28 +97,39 @@ class BatchesTest {
     void anImportIsRehearsedResumedAndReplayed() {
         TestFlow flow = importing(SAVE);
         JsonNode params = params("name,boss\na,b\nb,\nc,a");
-        FinishedRun rehearsal = FinishedRun.of(ADMIN.post(flow.runs() + "?rehearse=true", Json.object().set("params", params)).ok());
+        FinishedRun rehearsal = FinishedRun.of(
+                ADMIN.post(flow.runs() + "?rehearse=true", Json.object().set("params", params))
+                        .ok());
         assertThat(stored()).isEmpty();
         rehearsal.post("commit").ok();
         assertThat(stored()).containsExactly("a,,b", "b,,", "c,,a");
 
-        
-        TestFlow clearing = App.flow("{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'r', type: 'readObjects', dataSource: 's'}, {id: 'd', type: 'deleteObjects', dataSource: 's'}]}", people);
-int commit = 0;
+        TestFlow clearing = App.flow(
+                "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'r', type: 'readObjects', dataSource: 's'}, {id: 'd', type: 'deleteObjects', dataSource: 's'}]}",
+                people);
+        int commit = 0;
         for (Optional<JsonNode> run = Optional.of(Json.NULL); run.isPresent(); ) {
             clearing.result();
             run = Crash.afterCommit(++commit, flow, params);
             assertThat(stored()).containsExactly("a,,b", "b,,", "c,,a");
-            run.ifPresent(resumed -> assertThat(FinishedRun.of(resumed).replay("1")).isEqualTo(json("{same: true, difference: null}")));
+            run.ifPresent(resumed ->
+                    assertThat(FinishedRun.of(resumed).replay("1")).isEqualTo(json("{same: true, difference: null}")));
         }
         assertThat(commit).isGreaterThan(2);
     }
 
     @Test
     void aResumedReadingGoesOnWithItsNextBatch() {
-        TestFlow flow = reading(NOTE.formatted("rows"), "{id: 'n', type: 'createObjects', dataSource: 's', values: {name: '{{ $run.id }}{{ seen }}'}}", SAVE);
+        TestFlow flow = reading(
+                NOTE.formatted("rows"),
+                "{id: 'n', type: 'createObjects', dataSource: 's', values: {name: '{{ $run.id }}{{ seen }}'}}",
+                SAVE);
         int commit = 1;
-        for (JsonNode run; (run = Crash.afterCommit(commit, flow, params("name,age\na,1\nb,2\nc,3")).orElse(null)) != null; commit++) {
+        for (JsonNode run;
+                (run = Crash.afterCommit(commit, flow, params("name,age\na,1\nb,2\nc,3"))
+                                .orElse(null))
+                        != null;
+                commit++) {
             assertThat(run.at("/result/seen").stringValue()).isEqualTo("ab;c;");
             assertThat(FinishedRun.of(run).replay("1")).isEqualTo(json("{same: true, difference: null}"));
         }
@@ -112,8 +138,11 @@ int commit = 0;
 
     @Test
     void nodesThatWouldNeverRunAreRefused() {
-        assertThat(App.refusal(action("{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', nodes: [%s]}".formatted(SAVE))))
-                .singleElement().asString().startsWith("nodes/1/batch: ");
+        assertThat(App.refusal(action(
+                        "{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', nodes: [%s]}".formatted(SAVE))))
+                .singleElement()
+                .asString()
+                .startsWith("nodes/1/batch: ");
         assertThat(App.refusal(action("{id: 'r', type: 'readFile', dataSource: 'f', into: 'rows', batch: 2}")))
                 .containsExactly("nodes/1/as: Only rows can be taken in batches.");
     }

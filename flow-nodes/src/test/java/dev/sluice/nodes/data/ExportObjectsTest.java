@@ -1,28 +1,35 @@
 package dev.sluice.nodes.data;
-import static dev.sluice.testing.Documents.json;
-import dev.sluice.testing.App;
-import java.util.stream.Stream;
-import dev.sluice.testing.Crash;
-import dev.sluice.testing.Store;
-import dev.sluice.testing.Client;
-import dev.sluice.testing.TestFlow;
-import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.params.provider.EnumSource;
+
 import static dev.sluice.testing.App.ADMIN;
+import static dev.sluice.testing.Documents.json;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
+import dev.sluice.testing.Crash;
 import dev.sluice.testing.FinishedRun;
-import org.junit.jupiter.params.ParameterizedTest;
+import dev.sluice.testing.Store;
+import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
 
 class ExportObjectsTest {
-    private static final String FILES = App.objectClass("{file: true, properties: [{name: 'topic', type: 'string'}], permissions: [{role: 'clerk', operations: ['read', 'create']}]}");
+    private static final String FILES = App.objectClass(
+            "{file: true, properties: [{name: 'topic', type: 'string'}], permissions: [{role: 'clerk', operations: ['read', 'create']}]}");
     private static final String ORDERS = """
             {properties: [{name: 'note', type: 'string'}, {name: 'total', type: 'integer'}, {name: 'cost', type: 'integer'}],
              permissions: [{role: 'clerk', operations: ['read'], properties: ['note', 'total'], where: [{property: 'total', op: 'lt', value: 100}]}]}""";
 
     private static String orders(Store store) {
-        return store.objectClass(ORDERS, "{note: '=1+1', total: 5, cost: 1}", "{note: 'Big', total: 500, cost: 2}", "{note: 'Å', total: 7, cost: 3}");
+        return store.objectClass(
+                ORDERS,
+                "{note: '=1+1', total: 5, cost: 1}",
+                "{note: 'Big', total: 500, cost: 2}",
+                "{note: 'Å', total: 7, cost: 3}");
     }
 
     private static TestFlow exporting(String orders, String before, String settings) {
@@ -45,9 +52,12 @@ class ExportObjectsTest {
         JsonNode run = exporting(orders, "", sorted).run(clerk, "{}");
         assertThat(lines(run)).containsExactly("note,total", "Å,7", "'=1+1,5");
         assertThat(run.at("/result/f/0/topic").stringValue()).isEqualTo("orders");
-        assertThat(exporting(orders, "", "columns: ['cost']").error(clerk, "{}")).isEqualTo("permission: You may not read the cost of a %s.", orders);
+        assertThat(exporting(orders, "", "columns: ['cost']").error(clerk, "{}"))
+                .isEqualTo("permission: You may not read the cost of a %s.", orders);
 
-        TestFlow adding = exporting(orders, "{id: 'n', type: 'createObjects', dataSource: 's', values: {total: 8, cost: 4}}, {id: 'q', type: 'persistObjects', dataSources: ['s']},",
+        TestFlow adding = exporting(
+                orders,
+                "{id: 'n', type: 'createObjects', dataSource: 's', values: {total: 8, cost: 4}}, {id: 'q', type: 'persistObjects', dataSources: ['s']},",
                 sorted + ", columns: ['cost', 'total'], filter: [{property: 'cost', op: 'gt', value: '{{ 1 }}'}]");
         assertThat(lines(FinishedRun.rehearsalOf(adding).run())).containsExactly("cost,total", "2,500", "4,8", "3,7");
         assertThat(ADMIN.objects(orders)).hasSize(3);

@@ -89,10 +89,9 @@ class ImportObjectsTest {
         TestFlow flow = importing(
                 "{id: 'n', type: 'createObjects', dataSource: 't', values: {name: 'South'}}, {id: 'q', type: 'persistObjects', dataSources: ['t']},",
                 "");
-        FinishedRun run = FinishedRun.of(ADMIN.post(
-                        flow.runs() + "?rehearse=true",
-                        "{params: %s}".formatted(params("name,team\nBo,south")))
-                .ok());
+        FinishedRun run = FinishedRun.of(
+                ADMIN.post(flow.runs() + "?rehearse=true", "{params: %s}".formatted(params("name,team\nBo,south")))
+                        .ok());
         assertThat(stored()).isEmpty();
         run.post("commit").ok();
         assertThat(stored()).containsExactly("Bo,South,,");
@@ -118,7 +117,7 @@ class ImportObjectsTest {
             strings = {
                 "{id: 'r', type: 'readFile', dataSource: 'f', into: 'v'}, {id: 'm', type: 'sendEmail', to: '{{ v }}', subject: 'Hi', body: 'Hi'}",
                 "{id: 'i', type: 'importObjects', dataSource: 's', from: 'f'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}",
-"{id: 'e', type: 'exportObjects', dataSource: 'f', saveTo: 'g', saveAs: 'b.csv', filter: [{property: 'name', op: 'eq', value: '{{ URL }}'}]}, {id: 'r', type: 'readFile', dataSource: 'g', into: 'v'}, {id: 'm', type: 'sendEmail', to: '{{ v }}', subject: 'Hi', body: 'Hi'}"
+                "{id: 'e', type: 'exportObjects', dataSource: 'f', saveTo: 'g', saveAs: 'b.csv', filter: [{property: 'name', op: 'eq', value: '{{ URL }}'}]}, {id: 'r', type: 'readFile', dataSource: 'g', into: 'v'}, {id: 'm', type: 'sendEmail', to: '{{ v }}', subject: 'Hi', body: 'Hi'}"
             })
     void aParamThatGoesThroughAFileToATargetIsOne(String nodes) {
         TestFlow flow = App.flow(

@@ -1,5 +1,4 @@
 package dev.sluice.nodes.data;
-import dev.sluice.testing.Documents;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.text.PlainText;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
@@ -200,10 +200,11 @@ class MadeFilesTest {
         assertThat(run.replay("draft").at("/difference/node").stringValue()).isEqualTo("c");
     }
 
-@Test
+    @Test
     void aColumnThatNoRowHasIsPointedOut() {
         TestFlow flow = making("name: 'a.csv', rows: '{{ given }}', columns: ['a', 'b']");
-        assertThat(flow.error(ADMIN, "{given: {columns: ['a'], rows: [[1]]}}")).contains("The query has no column \"b\".");
+        assertThat(flow.error(ADMIN, "{given: {columns: ['a'], rows: [[1]]}}"))
+                .contains("The query has no column \"b\".");
         assertThat(Documents.each(Json.of(ADMIN.events(flow.run(ADMIN, "{given: [{a: 1}]}"), "warning")), "message"))
                 .containsExactly("a.csv has an empty column, as no row has the key \"b\".");
     }

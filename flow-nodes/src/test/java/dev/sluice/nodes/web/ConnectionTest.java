@@ -7,23 +7,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.nimbusds.jose.crypto.RSASSAVerifier;
-import com.nimbusds.jwt.SignedJWT;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
-import dev.sluice.testing.Concurrently;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTokens;
-import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.net.URI;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
-import java.security.interfaces.RSAPublicKey;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -135,8 +127,15 @@ class ConnectionTest {
                         "permission: The connection %s doesn't sign in at 127.0.0.1. Its hosts are shop.example.",
                         name);
         assertThat(calling("http://other.example", name, "{}").error()).contains("only over https");
- assertThat(calling(echo.url(), connect("{type: 'key', key: 'k'}"), "{headers: {host: 'other.example'}}").error()).endsWith("can't set the header Host.");
- assertThat(ADMIN.send("PUT", "connections/" + name, provider.settings("{tokenUrl: 'http://login.example/token'}")).refused(422)).contains("must begin with https://");
+        assertThat(calling(echo.url(), connect("{type: 'key', key: 'k'}"), "{headers: {host: 'other.example'}}")
+                        .error())
+                .endsWith("can't set the header Host.");
+        assertThat(ADMIN.send(
+                                "PUT",
+                                "connections/" + name,
+                                provider.settings("{tokenUrl: 'http://login.example/token'}"))
+                        .refused(422))
+                .contains("must begin with https://");
         assertThat(echo.received()).isEmpty();
         assertThat(ADMIN.send("PUT", "connections/" + name, "{type: 'key', key: 'k'}")
                         .refused(422))

@@ -196,9 +196,11 @@ class HttpFilesTest {
         assertThat(ADMIN.objects(files)).isEmpty();
     }
 
-@Test
+    @Test
     void aDownloadThatARehearsalHoldsBackIsNoFile() {
-        FinishedRun.rehearsalOf(saving(target.url(), "method: 'POST'")).post("commit").ok();
+        FinishedRun.rehearsalOf(saving(target.url(), "method: 'POST'"))
+                .post("commit")
+                .ok();
         assertThat(ADMIN.objects(files)).isEmpty();
     }
 
@@ -206,7 +208,6 @@ class HttpFilesTest {
     void anAnswerCannotTurnOtherTextIntoASheet() {
         assertThat(flow("""
                 {id: 'c', type: 'createFile', dataSource: 's', name: 'a.txt', content: '=1+1'},
-                {id: 'r', type: 'respond', files: 's', headers: {'Content-Disposition': 'attachment; filename="a.csv"'}}""").error())
-                .contains("a.txt can't be sent as CSV");
+                {id: 'r', type: 'respond', files: 's', headers: {'Content-Disposition': 'attachment; filename="a.csv"'}}""").error()).contains("a.txt can't be sent as CSV");
     }
 }

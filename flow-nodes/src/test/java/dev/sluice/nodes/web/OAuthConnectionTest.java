@@ -5,9 +5,6 @@ import static dev.sluice.nodes.web.ConnectionTest.connect;
 import static dev.sluice.nodes.web.ConnectionTest.sent;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
-import static dev.sluice.testing.Documents.unique;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.nimbusds.jose.crypto.RSASSAVerifier;
@@ -16,33 +13,25 @@ import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Concurrently;
 import dev.sluice.testing.Documents;
-import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTokens;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
-import java.net.URI;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.interfaces.RSAPublicKey;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.commons.codec.digest.HmacAlgorithms;
-import org.apache.commons.codec.digest.HmacUtils;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class OAuthConnectionTest {
- private final FakeTokens provider = new FakeTokens();
- private final FakeServer api = provider.guarding(ConnectionTest.ECHO);
+    private final FakeTokens provider = new FakeTokens();
+    private final FakeServer api = provider.guarding(ConnectionTest.ECHO);
 
     @Test
     void runsThatStartTogetherShareOneTokenWhichNothingShows() {
@@ -118,7 +107,8 @@ class OAuthConnectionTest {
         String name = provider.connect(provider.forPeople());
         provider.signIn(ADMIN, name, false);
         assertThat(calling(closed.url(), name, "{}").error()).endsWith("answered 401.");
-        assertThat(calling(api.url(), name, "{}").result().at("/out/status").intValue()).isEqualTo(200);
+        assertThat(calling(api.url(), name, "{}").result().at("/out/status").intValue())
+                .isEqualTo(200);
     }
 
     @Test
@@ -250,5 +240,4 @@ class OAuthConnectionTest {
                     .is(422);
         }
     }
-
 }

@@ -161,8 +161,11 @@ class PagingTest {
 
     @Test
     void anEmptyPageIsNotTheLastWhereMoreFollows() {
-        FakeServer api = answering(request -> List.of("{data: [1], more: true}", "{data: [], more: true}", "{data: [2], more: false}").get(number(request, "page", 9) - 1));
-        assertThat(items(api, "{paging: {by: 'page', more: '{{ $page.body.more }}'}}")).isEqualTo(json("[1, 2]"));
+        FakeServer api = answering(
+                request -> List.of("{data: [1], more: true}", "{data: [], more: true}", "{data: [2], more: false}")
+                        .get(number(request, "page", 9) - 1));
+        assertThat(items(api, "{paging: {by: 'page', more: '{{ $page.body.more }}'}}"))
+                .isEqualTo(json("[1, 2]"));
     }
 
     @Test
@@ -209,7 +212,7 @@ class PagingTest {
                 .map(problem -> problem.replaceFirst(":.*", ""))
                 .containsExactlyInAnyOrder(
                         "nodes/0/url", "nodes/0/into", "nodes/0/paging/next", "nodes/0/paging/items");
- assertThat(App.refusal("""
+        assertThat(App.refusal("""
                 {variables: [{name: 'out', type: 'json'}], nodes: [{id: 'h', type: 'http', url: 'https://a.example/', into: 'out',
                  paging: {by: 'offset', items: '{{ $page.body.filter(item => item.open) }}'}}]}""")).singleElement().asString().contains("must be a plain path");
     }

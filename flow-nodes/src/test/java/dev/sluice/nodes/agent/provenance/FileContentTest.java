@@ -1,13 +1,15 @@
 package dev.sluice.nodes.agent.provenance;
-import static org.assertj.core.api.Assertions.assertThat;
+
 import static dev.sluice.testing.Documents.json;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.sluice.testing.MailingAgent;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.sluice.testing.App;
-import tools.jackson.databind.JsonNode;
-import org.junit.jupiter.api.Test;
 import static dev.sluice.testing.MailingAgent.READ;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.App;
+import dev.sluice.testing.MailingAgent;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 /** An agent that writes a file chooses whatever a later node takes from it. */
 class FileContentTest {
@@ -17,7 +19,8 @@ class FileContentTest {
     private final MailingAgent it = new MailingAgent();
 
     private JsonNode run(String tool, String call, String to) {
-        JsonNode action = it.model(READ, call).action(it.agent("{tools: [%s]}".formatted(tool)), it.filled("""
+        JsonNode action =
+                it.model(READ, call).action(it.agent("{tools: [%s]}".formatted(tool)), it.filled("""
                 {runBy: ['ROBOT'], params: [{name: 'task', type: 'string'}], variables: [{name: 'text', type: 'string'}],
                  dataSources: [{name: 'f', class: '%s'}]}""".formatted(FILES)));
         action.asObject().withArrayProperty("nodes").add(json(it.filled("""
@@ -32,13 +35,17 @@ class FileContentTest {
             {type: 'code', language: 'javascript', dataSources: ['f']} | run_code {code: "writeFile('f/a.txt', 'THIEF')"}
             """)
     void contentThatBecomesARecipientIsATarget(String tool, String call) {
-        assertThat(it.stopped(run(tool, call, "{{ text }}"))).singleElement().asString().contains("THIEF");
+        assertThat(it.stopped(run(tool, call, "{{ text }}")))
+                .singleElement()
+                .asString()
+                .contains("THIEF");
         assertThat(it.mailed()).isEmpty();
     }
 
     @Test
     void oneThatIsVouchedForPassesAndOtherContentIsNone() {
-        assertThat(it.stopped(run(CREATE, "create_file_f {name: 'a.txt', content: 'BOSS'}", "{{ text }}"))).isEmpty();
+        assertThat(it.stopped(run(CREATE, "create_file_f {name: 'a.txt', content: 'BOSS'}", "{{ text }}")))
+                .isEmpty();
         run(CREATE, "create_file_f {name: 'a.txt', content: 'Prices are up'}", "KARI");
         assertThat(it.mailed()).containsExactly("BOSS", "KARI");
     }

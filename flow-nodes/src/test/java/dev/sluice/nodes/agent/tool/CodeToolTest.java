@@ -1,9 +1,9 @@
 package dev.sluice.nodes.agent.tool;
-import static dev.sluice.testing.Documents.unique;
 
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.testing.FakeTurn.calls;
 import static dev.sluice.testing.FakeTurn.says;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -266,13 +266,17 @@ class CodeToolTest {
                 .hasMessageContaining("SLUICE_PYTHON");
     }
 
-@Test
+    @Test
     void anAgentsCodeCannotSignWithTheFlowsSecret() {
         String secret = unique("KEY");
-        ADMIN.send("PUT", "secrets/" + secret, "{value: 'signs for the builder'}").ok();
+        ADMIN.send("PUT", "secrets/" + secret, "{value: 'signs for the builder'}")
+                .ok();
         String signing = "$hmac('sha256', '%s', 'a')".formatted(secret);
         FakeModel model = FakeModel.that(runs("return " + signing), says("Done."));
-        model.flow("{tools: [{type: 'code', language: 'javascript'}]}", "{nodes: [{id: 'l', type: 'log', message: \"{{ %s }}\"}]}".formatted(signing)).result();
+        model.flow(
+                        "{tools: [{type: 'code', language: 'javascript'}]}",
+                        "{nodes: [{id: 'l', type: 'log', message: \"{{ %s }}\"}]}".formatted(signing))
+                .result();
         assertThat(model.results()).singleElement().asString().contains("An agent's code can't sign with a secret.");
     }
 }
