@@ -144,7 +144,7 @@ record FileCases(Caller caller) {
                         () -> making("a.pdf", "content", "|a|b|c|d|\n|-|-|-|-|\n" + "|1|2|3|4|\n".repeat(5_500))),
                 new Case("What `$hmac` signs", "Signatures of 8 MB", () -> {
                     caller.admin()
-                            .put("secrets/SIGNING", json("{value: 'a key to sign with'}"))
+                            .send("PUT", "secrets/SIGNING", "{value: 'a key to sign with'}")
                             .ok();
                     return running(
                             caller.objectClass("{file: true}"),
