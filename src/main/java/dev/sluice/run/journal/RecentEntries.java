@@ -32,6 +32,9 @@ final class RecentEntries {
     /** By a block's hash, its {@code seq} and position. A stale or colliding one does no harm, as the bytes are compared. */
     private long[] blocks = new long[0];
 
+    /** The hash of each of those. Most places of a new entry repeat nothing, and this tells so without a look at far-off bytes. */
+    private int[] hashes = new int[0];
+
     private long bytes;
     private long storedAnew;
 
@@ -41,7 +44,7 @@ final class RecentEntries {
 
     /** The memory that it takes. */
     long weight() {
-        return bytes + (long) Long.BYTES * blocks.length;
+        return bytes + (long) (Long.BYTES + Integer.BYTES) * blocks.length;
     }
 
     List<Patch.Piece> piecesOf(byte[] json) {
@@ -49,7 +52,8 @@ final class RecentEntries {
         int covered = 0;
         for (int at = 0, hash = 0; !bySeq.isEmpty() && at + BLOCK <= json.length; ) {
             hash = at == covered ? hash(json, at) : hash * MULTIPLIER + json[at + BLOCK - 1] - LEAVING * json[at - 1];
-            long block = blocks[slot(hash)];
+            int slot = slot(hash);
+ long block = hashes[slot] == hash ? blocks[slot] : 0;
             Recent earlier = block == 0 ? null : bySeq.get((int) (block >> 32) - 1);
             int from = (int) block;
             if (earlier == null || !Arrays.equals(json, at, at + BLOCK, earlier.json(), from, from + BLOCK)) {
@@ -91,7 +95,7 @@ final class RecentEntries {
             index(added);
             return;
         }
-        blocks = new long[Integer.highestOneBit((int) Math.max(needed, 16)) * 2];
+        emptyIndex(Integer.highestOneBit((int) Math.max(needed, 16)) * 2);
         bySeq.values().forEach(this::index);
     }
 
@@ -102,13 +106,21 @@ final class RecentEntries {
 
     void clear() {
         dropIf(_ -> true);
-        blocks = new long[0];
+        emptyIndex(0);
+    }
+
+    private void emptyIndex(int slots) {
+        blocks = new long[slots];
+        hashes = new int[slots];
     }
 
     /** Backwards, so that of equal blocks the first is found, which leads to the longest copy. */
     private void index(Recent entry) {
-        for (int at = (entry.json().length / BLOCK - 1) * BLOCK; at >= 0; at -= BLOCK)
-            blocks[slot(hash(entry.json(), at))] = (entry.seq() + 1L) << 32 | at;
+        for (int at = (entry.json().length / BLOCK - 1) * BLOCK; at >= 0; at -= BLOCK) {
+ int hash = hash(entry.json(), at);
+ hashes[slot(hash)] = hash;
+ blocks[slot(hash)] = (entry.seq() + 1L) << 32 | at;
+}
     }
 
     private int slot(int hash) {
