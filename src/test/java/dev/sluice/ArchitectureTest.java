@@ -234,8 +234,11 @@ class ArchitectureTest {
                         .map(ArchitectureTest::layerOf))
                 .isNotEmpty()
                 .isSubsetOf("access", "outbound", "connect");
-        assertThat(callersOf(Secrets.class, "signingKey").map(ArchitectureTest::layerOf))
-                .containsOnly("trigger");
+        // To check a hook's signature, and to make one for $hmac.
+        assertThat(callersOf(Secrets.class, "signingKey")
+                        .filter(caller -> !layerOf(caller).equals("trigger"))
+                        .map(ArchitectureTest::fileOf))
+                .containsOnly("RunContext");
     }
 
     /** Everything else is given what it needs. */

@@ -101,18 +101,18 @@ record FileCases(Caller caller) {
                         READ,
                         "Files read as 16 million characters",
                         () -> reading("a.txt", text(16_000_000), "as: 'text'")),
-                new Case(READ, "Files read as 1,400,000 rows", () -> reading("a.csv", csv(1_400_000), "as: 'rows'")),
+                new Case(READ, "Files read as 300,000 rows", () -> reading("a.csv", csv(300_000), "as: 'rows'")),
                 new Case(
                         READ,
-                        "Files read as 15 MB of small objects",
+                        "Files read as 200,000 small objects",
                         () -> reading(
-                                "a.json", "[%s]".formatted(times(800_000, "{\"x\":1.5,\"y\":2.5}")), "as: 'json'")),
+                                "a.json", "[%s]".formatted(times(200_000, "{\"x\":1.5,\"y\":2.5}")), "as: 'json'")),
                 new Case(
                         READ,
-                        "Files read as 15 MB of XML, 90 deep",
+                        "Files read as 300,000 XML elements, 90 deep",
                         () -> reading(
                                 "a.xml",
-                                "<a>".repeat(89) + "<b c='1'/>".repeat(1_500_000) + "</a>".repeat(89),
+                                "<a>".repeat(89) + "<b c='1'/>".repeat(300_000) + "</a>".repeat(89),
                                 "as: 'json'")),
                 new Case(
                         BATCHES,

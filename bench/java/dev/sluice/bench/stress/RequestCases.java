@@ -152,7 +152,7 @@ record RequestCases(Caller caller) {
                         () -> number -> IntStream.range(0, 25)
                                 .mapToObj(i -> caller.send(
                                                 "PUT",
-                                                "connections/c%d-%d".formatted(number, i),
+                                                "connections/c%d_%d".formatted(number, i),
                                                 Json.bytes(json(
                                                         "{type: 'oauth2', grant: 'client_credentials', tokenUrl: 'https://login.example/token', clientId: 'c', clientSecret: 's', params: {%s}, hosts: [%s]}",
                                                         times(45, "p#: '%s'".formatted("p".repeat(1_000))),

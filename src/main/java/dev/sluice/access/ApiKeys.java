@@ -2,8 +2,7 @@ package dev.sluice.access;
 
 import static dev.sluice.server.jooq.Tables.API_KEYS;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.server.AccessCache;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.Settings;
@@ -58,8 +57,7 @@ public class ApiKeys {
     private final Cluster cluster;
     private final Users users;
     private final @Nullable String adminKeyHash;
-    private final Cache<String, @Nullable StoredKey> known =
-            Caffeine.newBuilder().maximumSize(10_000).build();
+    private final AccessCache<String, @Nullable StoredKey> known;
 
     ApiKeys(Database database, Cluster cluster, Users users, Settings settings) {
         this.database = database;
@@ -67,7 +65,7 @@ public class ApiKeys {
         this.users = users;
         String adminKey = settings.adminKey();
         adminKeyHash = adminKey == null ? null : hash(adminKey);
-        cluster.onChange(Cluster.Topic.ACCESS, known::invalidateAll);
+        known = new AccessCache<>(cluster, 10_000, this::lookUp);
     }
 
     /** @param latest the expiry of the key that makes this request, if it has one. The new key never expires later */
@@ -161,7 +159,7 @@ public class ApiKeys {
         String key = bearer(authorization)
                 .orElseThrow(() -> new Failure(
                         Failure.UNAUTHENTICATED, "Send an API key in the header Authorization: Bearer <key>."));
-        StoredKey stored = known.get(hash(key), this::lookUp);
+        StoredKey stored = known.get(hash(key));
         if (stored == null)
             throw new Failure(Failure.UNAUTHENTICATED, "This API key is not known. It may have been revoked.");
         Instant end = stored.expiresAt();

@@ -4,8 +4,7 @@ import static dev.sluice.server.jooq.Tables.SECRETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.server.AccessCache;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.SecretsRecord;
@@ -78,14 +77,13 @@ public class Secrets {
     private final MasterKey key;
 
     /** The decrypted secrets, by owner and name. A secret that no master key decrypts is an empty Optional. */
-    private final LoadingCache<UUID, Map<String, Optional<Secret>>> opened =
-            Caffeine.newBuilder().maximumSize(1_000).build(this::openAll);
+    private final AccessCache<UUID, Map<String, Optional<Secret>>> opened;
 
     Secrets(Database database, Cluster cluster, MasterKey key) {
         this.database = database;
         this.cluster = cluster;
         this.key = key;
-        cluster.onChange(Cluster.Topic.ACCESS, opened::invalidateAll);
+        opened = new AccessCache<>(cluster, 1_000, this::openAll);
     }
 
     /** Whether a secret with these hosts may be sent there. */

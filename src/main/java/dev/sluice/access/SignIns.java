@@ -3,8 +3,7 @@ package dev.sluice.access;
 import static dev.sluice.server.jooq.Tables.SIGN_OUTS;
 import static dev.sluice.server.jooq.Tables.USERS;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.server.AccessCache;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.Oidc;
@@ -35,13 +34,12 @@ public class SignIns {
 
     private final Database database;
     private final Cluster cluster;
-    private final LoadingCache<UUID, State> states =
-            Caffeine.newBuilder().maximumSize(10_000).build(this::load);
+    private final AccessCache<UUID, State> states;
 
     SignIns(Database database, Cluster cluster) {
         this.database = database;
         this.cluster = cluster;
-        cluster.onChange(Cluster.Topic.ACCESS, states::invalidateAll);
+        states = new AccessCache<>(cluster, 10_000, this::load);
     }
 
     private State load(UUID user) {

@@ -2,8 +2,7 @@ package dev.sluice.access;
 
 import static dev.sluice.server.jooq.Tables.USERS;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.server.AccessCache;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.UsersRecord;
@@ -58,8 +57,7 @@ public class Users {
     private final Database database;
     private final Cluster cluster;
     private final TimeZones zones;
-    private final Cache<UUID, User> byId =
-            Caffeine.newBuilder().maximumSize(10_000).build();
+    private final AccessCache<UUID, User> byId;
 
     private final ObjectProvider<DeactivationListener> listeners;
 
@@ -69,7 +67,7 @@ public class Users {
         this.listeners = listeners;
         this.database = database;
         this.cluster = cluster;
-        cluster.onChange(Cluster.Topic.ACCESS, byId::invalidateAll);
+        byId = new AccessCache<>(cluster, 10_000, id -> user(database.sql().fetchSingle(USERS, USERS.ID.eq(id))));
     }
 
     public User create(User caller, NewUser user) {
@@ -228,7 +226,7 @@ public class Users {
     }
 
     public User get(UUID id) {
-        return byId.get(id, _ -> user(database.sql().fetchSingle(USERS, USERS.ID.eq(id))));
+        return byId.get(id);
     }
 
     public User admin() {

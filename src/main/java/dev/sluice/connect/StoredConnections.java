@@ -2,10 +2,9 @@ package dev.sluice.connect;
 
 import static dev.sluice.server.jooq.Tables.CONNECTIONS;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
+import dev.sluice.server.AccessCache;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.ConnectionsRecord;
@@ -24,16 +23,17 @@ import tools.jackson.databind.JsonNode;
 @Component
 public class StoredConnections {
     private final Cluster cluster;
-    private final LoadingCache<String, SortedMap<String, JsonNode>> byKind;
+    private final AccessCache<String, SortedMap<String, JsonNode>> byKind;
 
     StoredConnections(Database database, Cluster cluster) {
         this.cluster = cluster;
-        byKind = Caffeine.newBuilder()
-                .build(kind -> new TreeMap<>(database.sql()
+        byKind = new AccessCache<>(
+                cluster,
+                100,
+                kind -> new TreeMap<>(database.sql()
                         .selectFrom(CONNECTIONS)
                         .where(CONNECTIONS.KIND.eq(kind))
                         .fetchMap(CONNECTIONS.NAME, row -> Database.json(row.getDefinition()))));
-        cluster.onChange(Cluster.Topic.ACCESS, byKind::invalidateAll);
     }
 
     public SortedMap<String, JsonNode> of(String kind) {

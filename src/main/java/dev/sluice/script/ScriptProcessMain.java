@@ -152,7 +152,8 @@ public final class ScriptProcessMain {
     }
 
     private String sign(List<String> request) {
-        if (request.getLast().length() / 4 * 3 > Digests.MAX_SIGNED_MB << 20)
+        // It is Base64.
+        if (request.getLast().length() > Math.ceilDiv(Digests.MAX_SIGNED_MB << 20, 3) * 4)
             return "!At most %d MB can be signed".formatted(Digests.MAX_SIGNED_MB);
         return ask(ScriptProtocol.Kind.SIGN, request);
     }

@@ -13,6 +13,7 @@ import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.XmlJson;
 import dev.sluice.value.memory.Memory;
+import dev.sluice.value.memory.MemoryRefusal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.ZoneId;
@@ -29,6 +30,9 @@ import tools.jackson.databind.node.ObjectNode;
 /** What a flow gets of a file that it reads. */
 public record FileValue(FileContent file, ImportHints hints) {
     private static final int MAX_CHARACTERS = 16_000_000;
+
+    /** In memory, a file's values take about this many times its size. */
+    private static final long USUAL_GROWTH = 10;
 
     /** As far as its rows or its structure go. */
     private enum Format {
@@ -71,6 +75,7 @@ public record FileValue(FileContent file, ImportHints hints) {
 
     /** @param xmlLists see {@link XmlJson#parse} */
     public JsonNode json(Set<String> xmlLists, PlainRows.Layout layout, Optional<ZoneId> zone) throws IOException {
+        awaitRoom();
         return switch (format()) {
             case XML -> XmlJson.parse(decoded("application/xml"), xmlLists);
             case JSON -> parse(decoded("application/json"), "");
@@ -79,9 +84,20 @@ public record FileValue(FileContent file, ImportHints hints) {
     }
 
     public JsonNode rows(PlainRows.Layout layout, Optional<ZoneId> zone) throws IOException {
+        awaitRoom();
         ArrayNode all = Json.array();
-        forEachRow(layout, zone, row -> all.add(Memory.kept(row)));
+        try {
+            forEachRow(layout, zone, row -> all.add(Memory.kept(row)));
+        } catch (MemoryRefusal refusal) {
+            throw refusal.causedBy("Without batch, all of a file's rows are in memory at once.");
+        }
         return all;
+    }
+
+    /** Values are made bit by bit. Runs that all began at once would each have part of what they need, and some would be refused. */
+    private void awaitRoom() {
+        Memory.await(
+                Math.min(USUAL_GROWTH * file.content().size(), Memory.account().possible() / 4));
     }
 
     public void forEachRow(PlainRows.Layout layout, Optional<ZoneId> zone, Consumer<? super JsonNode> reader)

@@ -9,6 +9,7 @@ import dev.sluice.flow.effect.Effect;
 import dev.sluice.model.TextListener;
 import dev.sluice.script.Code;
 import dev.sluice.script.Values;
+import dev.sluice.server.LongWork;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.util.HashMap;
@@ -70,7 +71,9 @@ public record RecordedCallContext(RunContext run, FramePosition position, Effect
 
     @Override
     public UUID stage(FileContent file) {
-        return RecordedDataAccess.of(executor).stage(file);
+        try (var _ = LongWork.awaitTurnToStore(file.content().size())) {
+            return RecordedDataAccess.of(executor).stage(file);
+        }
     }
 
     @Override

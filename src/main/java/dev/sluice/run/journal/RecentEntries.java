@@ -53,7 +53,7 @@ final class RecentEntries {
         for (int at = 0, hash = 0; !bySeq.isEmpty() && at + BLOCK <= json.length; ) {
             hash = at == covered ? hash(json, at) : hash * MULTIPLIER + json[at + BLOCK - 1] - LEAVING * json[at - 1];
             int slot = slot(hash);
- long block = hashes[slot] == hash ? blocks[slot] : 0;
+            long block = hashes[slot] == hash ? blocks[slot] : 0;
             Recent earlier = block == 0 ? null : bySeq.get((int) (block >> 32) - 1);
             int from = (int) block;
             if (earlier == null || !Arrays.equals(json, at, at + BLOCK, earlier.json(), from, from + BLOCK)) {
@@ -117,10 +117,10 @@ final class RecentEntries {
     /** Backwards, so that of equal blocks the first is found, which leads to the longest copy. */
     private void index(Recent entry) {
         for (int at = (entry.json().length / BLOCK - 1) * BLOCK; at >= 0; at -= BLOCK) {
- int hash = hash(entry.json(), at);
- hashes[slot(hash)] = hash;
- blocks[slot(hash)] = (entry.seq() + 1L) << 32 | at;
-}
+            int hash = hash(entry.json(), at);
+            hashes[slot(hash)] = hash;
+            blocks[slot(hash)] = (entry.seq() + 1L) << 32 | at;
+        }
     }
 
     private int slot(int hash) {

@@ -111,7 +111,7 @@ record Http(
         @Help("The name of each file's part.") @VisibleWhen(setting = "files", isNot = "") @Default("file")
         String fileField,
 
-        @Heading("Paging") @Default("{}") Paging paging,
+        @Heading("Paging") @Default("{}") HttpPaging paging,
         @Heading("Retry") @Default("{}") Retry retry)
         implements NodeType, Checked, SecretFinder.Sender, MovesValues, AddsNames {
     private static final int ATTEMPTS_FOR_A_PAGE = 5;
@@ -212,7 +212,7 @@ record Http(
 
     @Override
     public FlowContext contextOf(String setting, FlowContext outer) {
-        return setting.equals("paging") ? outer.adding(Paging.PAGE) : outer;
+        return setting.equals("paging") ? outer.adding(HttpPaging.PAGE) : outer;
     }
 
     @Override
@@ -252,6 +252,6 @@ record Http(
         flow.requests(url);
         if (!method.toString().matches("GET|HEAD")) flow.sends();
         if (saveTo != null) flow.fills(saveTo.name(), List.of());
-        if (paging.isOn()) flow.fills(Paging.PAGE, List.of());
+        if (paging.isOn()) flow.fills(HttpPaging.PAGE, List.of());
     }
 }

@@ -35,13 +35,13 @@ final class PageReader {
      */
     private record Read(int count, String digest, JsonNode next) {}
 
-    private final Paging paging;
+    private final HttpPaging paging;
     private final HttpCall first;
     private final Frame frame;
     private final Start start;
     private final PageRequests requests;
 
-    PageReader(Paging paging, HttpCall first, @Nullable Binding<JsonNode> body, Frame frame) {
+    PageReader(HttpPaging paging, HttpCall first, @Nullable Binding<JsonNode> body, Frame frame) {
         this.paging = paging;
         this.first = first;
         this.frame = frame;
@@ -77,7 +77,7 @@ final class PageReader {
                                 .formatted(
                                         first.inWords(),
                                         pages.size(),
-                                        paging.by() == Paging.By.LINK
+                                        paging.by() == HttpPaging.By.LINK
                                                 ? ""
                                                 : " Check that it calls its parameter %s, and that paging can tell the last page."
                                                         .formatted(paging.paramName())));
@@ -105,12 +105,12 @@ final class PageReader {
     }
 
     private boolean isCounted() {
-        return paging.by() == Paging.By.PAGE || paging.by() == Paging.By.OFFSET;
+        return paging.by() == HttpPaging.By.PAGE || paging.by() == HttpPaging.By.OFFSET;
     }
 
     private Values seeing(HttpOutcome page, Scope scope) {
         JsonNode answer = first.answer(page);
-        return name -> name.equals(Paging.PAGE) ? answer : scope.get(name);
+        return name -> name.equals(HttpPaging.PAGE) ? answer : scope.get(name);
     }
 
     private Read read(HttpOutcome page, String url, Scope scope) {
@@ -137,7 +137,7 @@ final class PageReader {
                     "%s says that more follows, and paging finds no next page.".formatted(first.inWords()));
         }
         if (next.isBoolean()) throw Failure.validation("paging.next must give a cursor or an address, not true.");
-        return paging.by() == Paging.By.LINK ? Json.of(requests.onSameServer(url, Json.spliced(next))) : next;
+        return paging.by() == HttpPaging.By.LINK ? Json.of(requests.onSameServer(url, Json.spliced(next))) : next;
     }
 
     private JsonNode items(HttpOutcome page, Scope scope) {

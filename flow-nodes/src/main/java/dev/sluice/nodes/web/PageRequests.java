@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param body set if the page is named there
  */
-record PageRequests(Paging paging, HttpCall first, HttpBody.@Nullable Value body, RunFormat format) {
+record PageRequests(HttpPaging paging, HttpCall first, HttpBody.@Nullable Value body, RunFormat format) {
     private static final Pattern LINK = Pattern.compile("<([^<>]*+)>([^<]*+)");
     private static final Pattern IS_NEXT =
             Pattern.compile("(?i);\\s*+rel\\s*+=\\s*+(next\\s*+([;,]|$)|\"([^\"]*\\s)?next[\\s\"])");

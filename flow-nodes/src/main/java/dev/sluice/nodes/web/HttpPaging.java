@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** How the http node gets from one page of a list to the next. */
-record Paging(
+record HttpPaging(
         @Help(
                 "link follows the Link header, or a link in the body. cursor sends next back. page and offset count up until a page is empty.")
         @Default("none")
