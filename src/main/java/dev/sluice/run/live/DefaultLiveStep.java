@@ -21,7 +21,6 @@ import dev.sluice.flow.RunMode;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.effect.WebRequest;
 import dev.sluice.flow.effect.WebResponse;
 import dev.sluice.model.Budget;
@@ -42,8 +41,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -52,8 +49,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The server as one step has it: for the run's caller, in the run's mode, and until the step's time is up. */
 final class DefaultLiveStep implements LiveStep {
-    private static final Duration LONG_WAIT = Duration.ofMinutes(1);
-
     private final LiveRun run;
     private final FramePosition position;
     private final String name;
@@ -175,46 +170,14 @@ final class DefaultLiveStep implements LiveStep {
                 .add(transaction(), request.id(), run.id(), asked, origin().liveConversation(), filed, request.until());
     }
 
-    /** No time limit ends this wait. The signal is taken before the answer is looked for, so that none is missed. */
     @Override
     public Event.ApprovalAnswered awaitApproval(Event.ApprovalRequested request) {
-        FramePosition unlimited = position.with(null);
-        while (true) {
-            CountDownLatch signal = run.approvalSignal().next();
-            run.checkpoint(unlimited);
-            if (ApprovalStore.hasAnswerTo(unlimitedSql(), request.id())) break;
-            long waitMs = Duration.between(Instant.now(), request.until()).toMillis() + 1;
-            run.branches()
-                    .waiting(
-                            request.until(),
-                            () -> run.clock()
-                                    .interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
-        }
-        ApprovalDecision decision = run.committer().fenced(sql -> ApprovalStore.take(sql, request.id()));
-        return new Event.ApprovalAnswered(
-                request.id(), decision, run.clock().activeTime().toMillis());
+        return new StepWaits(run, position).awaitApproval(request, unlimitedSql());
     }
 
     @Override
     public void sleep(Duration time, Instant until) {
-        run.checkpoint(position);
-        Supplier<Boolean> sleep = () -> {
-            run.commit();
-            return run.clock().interruptibly(position, _ -> {
-                Thread.sleep(Duration.between(Instant.now(), until));
-                return true;
-            });
-        };
-        // A time limit ends the wait too, so the run has to be woken for that.
-        Instant due = run.clock()
-                .timeLeft(position)
-                .map(Instant.now()::plus)
-                .filter(until::isAfter)
-                .orElse(until);
-        boolean isLong = run.mode().isStored()
-                && time.compareTo(LONG_WAIT) > 0
-                && due.isAfter(Instant.now().plusSeconds(1));
-        var _ = isLong ? run.branches().waiting(due, sleep) : sleep.get();
+        new StepWaits(run, position).sleep(time, until);
     }
 
     /** Runs a call's lambda. */
