@@ -44,7 +44,7 @@ record ConversationStores(Database database, DatabaseConversationStore saved, In
 
     @Override
     public void attach(DSLContext transaction, ChatContext chat, ChatContext.Attachment attachment, Bytes content) {
-        of(chat.incognito())
+        var _ = of(chat.incognito())
                 .change(
                         transaction,
                         requireNonNull(chat.conversation()),

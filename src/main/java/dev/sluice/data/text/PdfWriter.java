@@ -47,7 +47,7 @@ public final class PdfWriter {
     private static final int PER_ELEMENT = 3_000;
     private static final int PER_CHARACTER = 40;
 
-    private static final String FONTS = "/net/sf/jasperreports/fonts/dejavu/DejaVuSans%s.ttf";
+    private static final String FONTS = "/net/sf/jasperreports/fonts/dejavu/DejaVuSans";
     private static final Pattern INVISIBLE =
             Pattern.compile("[\\p{Cc}\\p{Cf}\\uFE00-\\uFE0F&&[^\\n\\t\\u200C-\\u200F]]");
     private static final String STYLE = """
@@ -163,6 +163,6 @@ public final class PdfWriter {
     }
 
     private static InputStream font(String style) {
-        return requireNonNull(PdfWriter.class.getResourceAsStream(FONTS.formatted(style)));
+        return requireNonNull(PdfWriter.class.getResourceAsStream(FONTS + style + ".ttf"));
     }
 }

@@ -60,6 +60,7 @@ public interface Bytes {
     }
 
     /** Each is opened only when the one before it has been read. */
+    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes an Enumeration
     static Bytes joined(List<Bytes> parts) {
         return of(parts.stream().mapToLong(Bytes::size).sum(), () -> {
             Iterator<Bytes> left = parts.iterator();

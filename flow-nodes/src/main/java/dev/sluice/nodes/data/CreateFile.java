@@ -156,10 +156,9 @@ record CreateFile(
         List<String> texts = new ArrayList<>();
         String source = scope.splice(content.text(), (before, value) -> {
             String after = following.next();
-            boolean isAlone = before.substring(before.lastIndexOf('\n') + 1).isBlank()
-                    && (after.isBlank() && !following.hasNext()
-                            || after.contains("\n")
-                                    && after.substring(0, after.indexOf('\n')).isBlank());
+            boolean endsLine = after.split("\n", 2)[0].isBlank() && (after.contains("\n") || !following.hasNext());
+            boolean isAlone =
+                    endsLine && before.substring(before.lastIndexOf('\n') + 1).isBlank();
             if (isAlone) return Json.spliced(value);
             texts.add(Json.spliced(value));
             return Markdown.place(texts.size() - 1);
