@@ -43,7 +43,7 @@ class PluginApiTest {
             Map.entry("RunCode", "uses the JavaScript workers and their type inference"),
             Map.entry("RunAction RunFlow ActionTool FlowTool", "resolves other actions, and checks who may call them"),
             Map.entry(
-                    "CreateObjects ReadObjects UpdateObjects RemoveObjects DeleteObjects PersistObjects CreateFile DataSourceTool FilesTool ImageTool",
+                    "CreateObjects ReadObjects UpdateObjects RemoveObjects DeleteObjects PersistObjects CreateFile ReadFile ImportObjects ExportObjects DataSourceTool FilesTool ImageTool",
                     "works on data sources, whose grants and pending changes are not in the API"),
             Map.entry(
                     "Http SendEmail",
