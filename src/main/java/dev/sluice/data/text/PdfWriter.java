@@ -59,7 +59,7 @@ public final class PdfWriter {
             code, pre { font: 9pt Code, Regular, Extra } pre { white-space: pre-wrap; padding: 6pt; background: #f3f3f3 }
             blockquote { padding-left: 10pt; border-left: 2pt solid #ccc; color: #444 }
             table { width: 100%; border-spacing: 0; -fs-table-paginate: paginate } tr { page-break-inside: avoid }
-            table.wide { table-layout: fixed; font-size: 8pt }
+            table.wide { table-layout: fixed; font-size: 7pt } .wide th, .wide td { padding: 2pt }
             th, td { padding: 3pt 5pt; border-bottom: .5pt solid #ccc; text-align: left; vertical-align: top } th { background: #f3f3f3 }
             [align=right] { text-align: right } [align=center] { text-align: center }
             a[href] { color: #1a56b0 } hr { border: 0; border-top: .5pt solid #ccc }""";
