@@ -5,7 +5,6 @@ import static dev.sluice.testing.App.ADMIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.errorprone.annotations.FormatMethod;
 import dev.sluice.testing.App;
 import dev.sluice.testing.TestFlow;
 import java.io.IOException;
@@ -65,7 +64,7 @@ class FileBenchmark {
     }
 
     /** @param nodes they leave in {@code count} what they have counted */
-    @FormatMethod
+    @SuppressWarnings("AnnotateFormatMethod") // the first text is a class's name
     private Runnable flow(String objects, int count, String nodes, Object... values) {
         TestFlow flow = App.flow("""
                 {dataSources: [{name: 'f', class: '%s'}, {name: 'made', class: '%s'}, {name: 's', class: '%s'}], returns: ['count'],
