@@ -39,6 +39,12 @@ record RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replay
         return paging.slice(reports.list(caller, run));
     }
 
+    @Doc("The content of a file that a rehearsal would write, until it is committed or discarded")
+    @GetMapping("/changes/{id}/content")
+    void content(User caller, @PathVariable UUID run, @PathVariable String id, HttpServletResponse response) throws IOException {
+        JsonBodies.sendFile(reports.file(caller, run, id), response);
+    }
+
     @Doc(
             "The conflicts that a commit or an undo would meet now, and the calls that were held back or can't be taken back")
     @GetMapping("/preview")

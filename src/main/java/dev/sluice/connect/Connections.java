@@ -255,7 +255,7 @@ public class Connections implements KnownCredentials {
                     caller.id(),
                     accounts.teamsToken(service).orElse(""));
         } catch (Failure refused) {
-            throw Failure.validation(refused.getMessage());
+            throw Failure.validation(refused.inWords());
         }
     }
 

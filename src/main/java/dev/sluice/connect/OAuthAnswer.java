@@ -93,7 +93,7 @@ record OAuthAnswer(int status, String challenge, JsonNode body) {
     }
 
     Failure noToken(OAuthService service) {
-        return service.failure("has a provider that gave no token (%s)".formatted(error()))
+        return service.failure("got no token from its provider (%s)".formatted(error()))
                 .retryable(status == 429 || status >= 500);
     }
 }

@@ -71,7 +71,7 @@ public sealed interface SignInMethod {
             @Help("With an authorization code, people sign in. Otherwise Sluice does, by itself.")
             Grant grant,
 
-            @Help("Where people sign in. Register Sluice's address with /connected after it as the redirect address.")
+            @Help("Where people sign in.")
             @VisibleWhen(setting = "grant", is = "authorization_code")
             @Nullable
             String authorizationUrl,

@@ -1,5 +1,7 @@
 package dev.sluice.effect;
 
+import dev.sluice.value.Problem;
+import tools.jackson.core.JsonPointer;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.TimeZones;
@@ -157,15 +159,20 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
         } catch (Failure failure) {
             if (!Set.of(Failure.VALIDATION, Failure.LIMIT, Failure.TOO_LARGE).contains(failure.code())) throw failure;
             // A flow has one code for what is too large, and its errors have no paths.
-            throw new Failure(
-                    failure.code().equals(Failure.VALIDATION) ? Failure.VALIDATION : Failure.LIMIT,
-                    file + ": "
-                            + failure.asProblems().stream()
-                                    .limit(5)
-                                    .map(problem -> problem.withApiAdvice().message())
-                                    .collect(joining(" ")));
+            List<Problem> problems = failure.asProblems().stream().map(Problem::withApiAdvice).toList();
+throw new Failure(new Failure.Info(failure.code().equals(Failure.VALIDATION) ? Failure.VALIDATION : Failure.LIMIT,
+ file + ": " + problems.stream().limit(5).map(Problem::message).collect(joining(" ")), null,
+ Json.object().set("problems", Json.of(problems.stream().map(FileEffect::detail).toList())), null));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** @param problem its path is its row and its column, where it has them */
+    private static JsonNode detail(Problem problem) {
+        JsonPointer path = JsonPointer.compile(problem.path());
+        return path.mayMatchElement()
+                ? Json.object().put("row", path.getMatchingIndex()).put("column", path.tail().matches() ? null : path.tail().getMatchingProperty()).put("message", problem.message())
+                : Json.object().putNull("row").putNull("column").put("message", problem.message());
     }
 }

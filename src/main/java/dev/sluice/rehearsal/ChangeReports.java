@@ -1,5 +1,9 @@
 package dev.sluice.rehearsal;
 
+import dev.sluice.data.FileContent;
+import static java.util.Objects.requireNonNull;
+import dev.sluice.data.DataGate;
+import java.util.function.Supplier;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.AppliedChanges;
@@ -36,20 +40,22 @@ public class ChangeReports {
     /**
      * @param nodes by class, the ids of the nodes that saved it
      * @param hasBackdrop whether it saw the data as if an earlier run had been undone
+     * @param files by their objects' ids, those that a rehearsal would write
      */
     public record Report(
             Run run,
             Schema schema,
             List<Change> changes,
             Map<String, Set<String>> nodes,
-            boolean hasBackdrop,
-            Preview preview) {}
+            boolean hasBackdrop, Map<String, Supplier<FileContent>> files, Preview preview) {}
 
     private final PastRuns pastRuns;
     private final Catalog catalog;
     private final RunChanges runChanges;
+private final DataGate data;
 
-    ChangeReports(PastRuns pastRuns, Catalog catalog, RunChanges runChanges) {
+    ChangeReports(PastRuns pastRuns, Catalog catalog, RunChanges runChanges, DataGate data) {
+this.data = data;
         this.pastRuns = pastRuns;
         this.catalog = catalog;
         this.runChanges = runChanges;
@@ -58,6 +64,16 @@ public class ChangeReports {
     /** The run's net change to each object. */
     public List<Change> list(User caller, UUID id) {
         return pastRuns.open(caller, id, "list a run's changes").shownChanges();
+    }
+
+    /** A file as a rehearsal would save it. */
+    public FileContent file(User caller, UUID id, String object) {
+        Change change = pastRuns.open(caller, id, "see a run's changes").rehearsedFiles().stream()
+                .filter(one -> one.id().equals(object))
+                .findFirst()
+                .orElseThrow(() -> Failure.notFound("rehearsed file", object));
+        return new FileContent(change.after().path("name").stringValue(), change.after().path("mimeType").stringValue(),
+                data.copyOfStaged(requireNonNull(requireNonNull(change.bytes()).after())));
     }
 
     public Report report(User caller, UUID id) {
@@ -86,6 +102,7 @@ public class ChangeReports {
                 changes,
                 nodes,
                 rehearsal != null && !rehearsal.baseline().isEmpty(),
+past.rehearsedFiles().stream().collect(Collectors.toMap(Change::id, change -> () -> file(caller, id, change.id()))),
                 new Preview(
                         conflicts,
                         refusal,

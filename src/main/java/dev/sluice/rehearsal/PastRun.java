@@ -165,6 +165,14 @@ final class PastRun {
                 .toList();
     }
 
+    /** Of the changes that the caller may see, those that would write a file's content. Once that is saved, its class's grants decide. */
+    List<Change> rehearsedFiles() {
+        if (!run.rehearsal() || run.changes() != null) return List.of();
+        return changesIn(entries().filter(this::isShown)).stream()
+                .filter(change -> change.bytes() != null && change.bytes().after() != null)
+                .toList();
+    }
+
     List<RunChanges.Call> calls(Predicate<Entry> wanted) {
         return ownEntries()
                 .filter(wanted)

@@ -70,6 +70,11 @@ public final class Charsets {
         return Charset.forName(MEANT.getOrDefault(declared.name(), declared.name()));
     }
 
+    /** Whether the content is UTF-8 and not of this one-byte charset. Real text in such a charset is valid UTF-8 only if it is all ASCII. */
+    public static boolean isReallyUtf8(Charset given, Bytes content) {
+        return given.canEncode() && given.newEncoder().maxBytesPerChar() == 1 && isUtf8(content);
+    }
+
     private static boolean isUtf8(Bytes content) {
         try (var text = new InputStreamReader(content.open(), UTF_8.newDecoder())) {
             text.transferTo(Writer.nullWriter());

@@ -193,6 +193,10 @@ public final class Failure extends RuntimeException {
                 : new Failure(new Info(info.code(), info.message(), node, info.details(), info.status()), problems);
     }
 
+    public Failure saying(String message) {
+        return new Failure(new Info(info.code(), message, info.node(), info.details(), info.status(), info.passingMs()));
+    }
+
     /** The same failure for programs, which a screen tells in these words. */
     public Failure shownAs(String words) {
         return new Failure(info, List.of(new Problem("", words)));

@@ -136,7 +136,7 @@ public final class FakeTokens {
                     exchange,
                     isKnown ? 400 : 401,
                     "application/json",
-                    json("{error: '%s'}", isKnown ? "invalid_grant" : "invalid_client")
+                    json(isKnown ? "{error: 'invalid_grant'}" : "{error: 'invalid_client', error_description: 'No client has this secret'}")
                             .toString());
             return;
         }

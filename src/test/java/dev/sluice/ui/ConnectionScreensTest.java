@@ -39,7 +39,8 @@ class ConnectionScreensTest {
             screen.page.locator("vaadin-dialog[opened]").getByText("Save").click();
             assertThat(screen.setting("authorizationUrl")).containsText("This is required.");
             screen.field("Authorization URL").fill(provider.url() + "/authorize");
-            screen.fits("connection-dialog");
+            screen.sees(ADMIN.address() + "/connected");
+screen.fits("connection-dialog");
             screen.confirm("Save");
             screen.page
                     .locator(".entry", new Page.LocatorOptions().setHasText(name))

@@ -34,6 +34,10 @@ public record FileValue(FileContent file, ImportHints hints) {
     /** In memory, a file's values take about this many times its size. */
     private static final long USUAL_GROWTH = 10;
 
+    public FileValue {
+        hints = hints.forFile(file);
+    }
+
     /** As far as its rows or its structure go. */
     private enum Format {
         SHEET,

@@ -1,5 +1,10 @@
 package dev.sluice.data.sheet;
 
+import dev.sluice.value.StrictText;
+import dev.sluice.data.FileContent;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.charset.Charset;
+import dev.sluice.value.Charsets;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
@@ -67,6 +72,16 @@ public record ImportHints(
     /** A refusal that a hint would mend. A screen shows that hint's control, and a program is told the advice. */
     static Failure needed(Problem.Code hint, String message, String apiAdvice) {
         return new Failure(Failure.VALIDATION, List.of(new Problem("", message, hint, apiAdvice)));
+    }
+
+    /** With the encoding of this one file. A flow's hints serve every file that comes, and only some of those are not UTF-8. */
+    ImportHints forFile(FileContent file) {
+        String own = Optional.ofNullable(encoding).map(Texts::charset)
+                .or(() -> Optional.ofNullable(StrictText.declaredIn(file.mimeType())).flatMap(Charsets::named))
+                .map(charset -> Charsets.isReallyUtf8(charset, file.content()) ? UTF_8 : charset)
+                .map(Charset::name)
+                .orElse(null);
+        return new ImportHints(dates, decimal, own, timeZone, sheet, footer, ignore, columns, matchBy, upsertBy);
     }
 
     Optional<ZoneId> zone() {

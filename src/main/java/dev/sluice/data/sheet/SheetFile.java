@@ -1,5 +1,10 @@
 package dev.sluice.data.sheet;
 
+import java.util.function.Predicate;
+import dev.sluice.data.text.Markdown;
+import static java.util.stream.Collectors.joining;
+import dev.sluice.data.text.PdfWriter;
+import java.util.function.Function;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Failure;
@@ -17,7 +22,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** A CSV, TSV or xlsx file that a flow makes of rows. */
+/** A CSV, TSV or xlsx file that a flow makes of rows, or a PDF's table. */
 public final class SheetFile {
     static final String WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
@@ -35,8 +40,7 @@ public final class SheetFile {
      * @param wanted the keys to write, in order. Without any, all that some row has
      */
     public SheetFile(JsonNode given, List<String> wanted) {
-        boolean isQueried =
-                given.path("columns").isArray() && given.path("rows").isArray();
+        boolean isQueried = isQueried(given);
         rows = isQueried ? given.get("rows") : given;
         if (!rows.isArray())
             throw Failure.validation("rows must be a list of objects, not %s.".formatted(Json.quoted(given)));
@@ -61,6 +65,32 @@ public final class SheetFile {
         if (isQueried && !unknown.isEmpty())
             throw Failure.validation(
                     "The query has no column %s. %s".formatted(Json.quoted(unknown.getFirst()), Texts.choices(all)));
+    }
+
+    private static boolean isQueried(JsonNode value) {
+        return value.path("columns").isArray() && value.path("rows").isArray();
+    }
+
+    public static boolean isRows(JsonNode value) {
+        return isQueried(value) || (value.isArray() && value.valueStream().allMatch(JsonNode::isObject));
+    }
+
+    /** @param texts gets the cells, which the table has only {@link Markdown#place}s for */
+    public String asMarkdown(List<String> texts) {
+        if (names.isEmpty()) return "";
+        // Each cell takes a character at least, and rows with keys of their own could make very many.
+        PdfWriter.requireLength((rows.size() + 1L) * names.size());
+        Function<String, String> place = text -> {
+            texts.add(text);
+            return Markdown.place(texts.size() - 1);
+        };
+        var table = new StringBuilder("\n").append(line(place)).append(line(key -> hasOnly(key, JsonNode::isNumber) ? "-:" : "-"));
+        for (JsonNode row : rows) table.append(line(key -> place.apply(Json.spliced(value(row, key)))));
+        return table.toString();
+    }
+
+    private String line(Function<String, String> cellByKey) {
+        return names.stream().map(cellByKey).collect(joining("|", "|", "|\n"));
     }
 
     /** The wanted keys that no row has. */
@@ -110,13 +140,13 @@ public final class SheetFile {
         return row.isArray() ? row.path(places.getOrDefault(key, -1)) : row.path(key);
     }
 
-    /** Whether the column has nothing else. */
     private boolean hasDates(String key) {
-        return rows.valueStream()
-                .map(row -> value(row, key))
-                .allMatch(value -> Json.isAbsent(value)
-                        || XlsxWriter.date(value.stringValue("")).isPresent());
-    }
+return hasOnly(key, value -> XlsxWriter.date(value.stringValue("")).isPresent());
+}
+
+private boolean hasOnly(String key, Predicate<JsonNode> kind) {
+return rows.valueStream().map(row -> value(row, key)).allMatch(kind.or(Json::isAbsent));
+}
 
     private static String cell(JsonNode value, Property column) {
         String text = Json.spliced(value);

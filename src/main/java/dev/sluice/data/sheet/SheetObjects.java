@@ -93,7 +93,7 @@ public final class SheetObjects {
     private void read(FileContent file, long most, Consumer<? super SheetRows.Row> reader) throws IOException {
         try (InputStream content = file.content().open();
                 var upload = new Upload(content)) {
-            upload.read(hints, sheets -> {
+            upload.read(hints.forFile(file), sheets -> {
                 SheetRows sheet = SheetRows.of(sheets, objects, hints);
                 sheet.scan(objects.dataClass());
                 if (sheet.count() > most)

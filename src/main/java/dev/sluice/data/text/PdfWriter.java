@@ -70,10 +70,14 @@ public final class PdfWriter {
 
     private PdfWriter() {}
 
+    public static void requireLength(long characters) {
+        if (characters > MAX_CHARACTERS)
+            throw Failure.limit("A PDF can be made of at most %s.".formatted(Texts.count(MAX_CHARACTERS, "character")));
+    }
+
     /** @param extraFont a TrueType file for the letters that the built-in font lacks */
     public static FileContent write(String name, Markdown markdown, @Nullable Path extraFont) throws IOException {
-        if (markdown.length() > MAX_CHARACTERS)
-            throw Failure.limit("A PDF can be made of at most %s.".formatted(Texts.count(MAX_CHARACTERS, "character")));
+        requireLength(markdown.length());
         Memory.take(
                 FOR_FONTS + PER_CHARACTER * markdown.length() + (extraFont == null ? 0 : 2 * Files.size(extraFont)));
         Document page = page(markdown);

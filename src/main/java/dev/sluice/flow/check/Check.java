@@ -1,5 +1,7 @@
 package dev.sluice.flow.check;
 
+import dev.sluice.flow.setting.OfFiles;
+import dev.sluice.flow.setting.DataSourceRef;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.classes.DataClass;
@@ -229,6 +231,7 @@ public final class Check {
             if (record instanceof AddsNames)
                 findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
             if (value != null) inside.walk(value);
+            if (value instanceof DataSourceRef source && setting.component().isAnnotationPresent(OfFiles.class)) source.requireFiles(inside);
             ResultType gives = setting.component().getAnnotation(ResultType.class);
             if (gives != null && value instanceof VariableRef variable) variable.checkHolds(gives, inside);
         }

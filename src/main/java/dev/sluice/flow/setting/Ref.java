@@ -1,5 +1,7 @@
 package dev.sluice.flow.setting;
 
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.value.shape.Setting;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.value.Json;
@@ -17,6 +19,14 @@ public interface Ref extends Named, Checked {
     }
 
     /** What it names, such as "data source". */
+    /** What that setting can be set to. */
+    static List<String> choicesFor(Setting setting, Class<?> type, Check check) {
+        boolean needsFiles = setting.component().isAnnotationPresent(OfFiles.class);
+        return blank(type).choices(check).stream()
+                .filter(name -> !needsFiles || check.context().classOf(name).filter(DataClass::isFile).isPresent())
+                .toList();
+    }
+
     String noun();
 
     List<String> choices(Check check);

@@ -1,5 +1,6 @@
 package dev.sluice.ui.designer;
 
+import dev.sluice.value.Type;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
@@ -154,8 +155,8 @@ final class DraftEditor implements FormDocument {
     }
 
     @Override
-    public void putNewVariable(String place, ResultType gives) {
-        changeValue(new FlowEdit.SetToNewVariable(place, gives.value(), gives.list()), "");
+    public void putNewVariable(String place, Type type, boolean isList) {
+        changeValue(new FlowEdit.SetToNewVariable(place, type, isList), "");
     }
 
     /** For an edit in the inspector, which leaves the selection as it is. */

@@ -1,5 +1,8 @@
 package dev.sluice.ui.form;
 
+import dev.sluice.value.Type;
+import dev.sluice.flow.setting.OfFiles;
+import dev.sluice.flow.setting.DataSourceRef;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 
@@ -126,7 +129,7 @@ final class ChoiceEditors {
     static List<String> refChoices(Class<?> ref, FieldContext context) {
         return context.edited()
                 .checkAt(context.place())
-                .map(check -> Ref.blank(ref).choices(check))
+                .map(check -> Ref.choicesFor(context.setting(), ref, check))
                 .orElse(List.of());
     }
 
@@ -134,8 +137,10 @@ final class ChoiceEditors {
         List<String> choices = refChoices(ref, context);
         Optional<FlowContext> flow = context.edited().checkAt(context.place()).map(Check::context);
         ResultType gives = context.setting().component().getAnnotation(ResultType.class);
-        if (gives == null) {
+        if (ref != VariableRef.class) {
             Select<String> select = choice(context, choices);
+            if (ref == DataSourceRef.class && choices.isEmpty() && !context.setting().optional())
+                select.setHelperText(context.setting().component().isAnnotationPresent(OfFiles.class) ? "Add one of a file class under Data sources, in the palette." : "Add one under Data sources, in the palette.");
             if (ref == ModelRef.class)
                 select.setItemLabelGenerator(name -> flow.flatMap(new ModelRef(name)::in)
                         .map(model -> name + " · " + model.caption())
@@ -144,10 +149,10 @@ final class ChoiceEditors {
         }
         Stream<String> fitting = choices.stream()
                 .filter(name -> flow.flatMap(new VariableRef(name)::in)
-                        .filter(variable -> VariableRef.holds(variable, gives))
+                        .filter(variable -> gives == null || VariableRef.holds(variable, gives))
                         .isPresent());
         return choice(context, Stream.concat(fitting, Stream.of(NEW_VARIABLE)).toList(), chosen -> {
-            if (chosen.equals(NEW_VARIABLE)) context.edited().putNewVariable(context.place(), gives);
+            if (chosen.equals(NEW_VARIABLE)) context.edited().putNewVariable(context.place(), gives == null ? Type.JSON : gives.value(), gives != null && gives.list());
             else context.edited().put(context.place(), chosen.isEmpty() ? null : Json.of(chosen));
             context.form().rebuild(context.place());
         });

@@ -1,5 +1,6 @@
 package dev.sluice.ui.form;
 
+import dev.sluice.value.Type;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
@@ -72,7 +73,7 @@ public interface FormDocument {
     }
 
     /** Declares a variable for a node to put something in, and names it at that place. */
-    default void putNewVariable(String place, ResultType gives) {
+    default void putNewVariable(String place, Type type, boolean isList) {
         throw new UnsupportedOperationException("Only a flow has variables");
     }
 }

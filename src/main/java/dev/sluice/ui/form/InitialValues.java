@@ -44,13 +44,12 @@ public final class InitialValues {
             if (setting.shape() instanceof Shape.ListOf(Shape.Group item)
                     && !item.briefs().isEmpty())
                 json.putArray(setting.key()).add(item.briefs().getFirst());
-            if (setting.required()) obvious(setting.shape(), check).ifPresent(value -> json.set(setting.key(), value));
+            if (setting.required()) obvious(setting, check).ifPresent(value -> json.set(setting.key(), value));
         }
         return json;
     }
 
-    private static Optional<JsonNode> obvious(Shape shape, Optional<Check> check) {
-        return switch (shape) {
+    private static Optional<JsonNode> obvious(Setting setting, Optional<Check> check) { return switch (setting.shape()) {
             case Shape.Choice choice ->
                 Optional.of(Json.of(choice.options().firstEntry().getKey()));
             case Shape.OneOf family ->
@@ -61,7 +60,7 @@ public final class InitialValues {
                         check));
             case Shape.Group group
             when Ref.class.isAssignableFrom(group.type()) ->
-                check.map(Ref.blank(group.type())::choices)
+                check.map(here -> Ref.choicesFor(setting, group.type(), here))
                         .filter(choices -> choices.size() == 1)
                         .map(choices -> Json.of(choices.getFirst()));
             default -> Optional.empty();

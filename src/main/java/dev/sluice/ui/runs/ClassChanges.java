@@ -1,5 +1,7 @@
 package dev.sluice.ui.runs;
 
+import java.util.function.Supplier;
+import dev.sluice.data.FileContent;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
@@ -42,6 +44,7 @@ final class ClassChanges extends Div {
     private final DataClass dataClass;
     private final List<Change> changes;
     private final Map<ObjectKey, AppliedChanges.Conflict> conflicts;
+    private final Map<String, Supplier<FileContent>> files;
     private final ReferenceLabels references;
     private final ChangeLabels labels;
     private final List<Property> columns;
@@ -50,9 +53,8 @@ final class ClassChanges extends Div {
     ClassChanges(
             DataClass dataClass,
             List<Change> changes,
-            Map<ObjectKey, AppliedChanges.Conflict> conflicts,
-            ReferenceLabels references,
-            Component by) {
+            Map<ObjectKey, AppliedChanges.Conflict> conflicts, Map<String, Supplier<FileContent>> files, ReferenceLabels references, Component by) {
+this.files = files;
         this.dataClass = dataClass;
         this.changes = changes;
         this.conflicts = conflicts;
@@ -133,9 +135,9 @@ final class ClassChanges extends Div {
         tag.setTitle(id);
         // People know a row of their own database by its key.
         if (dataClass.isExternal()) tag.add(caption(id.equals(change.id()) ? "id " + Texts.shorten(id, 40) : "new"));
-        AppliedChanges.Conflict conflict = conflicts.get(change.key());
-        if (conflict != null)
-            tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
+        Supplier<FileContent> file = files.get(change.id());
+if (file != null) tag.add(Components.download("Download", change.after().path("name").stringValue(), out -> file.get().content().sendTo(out)));
+AppliedChanges.Conflict conflict = conflicts.get(change.key()); if (conflict != null) tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
         return tag;
     }
 

@@ -96,7 +96,7 @@ final class SettingsDialogs {
                 String name = new FakeTokens().connect("{clientSecret: 'wrong'}");
                 it.open(CONNECTIONS)
                         .press("Test", name)
-                        .sees("gave no token (invalid_client)")
+                        .sees("got no token from its provider (invalid_client). It says: No client has this secret")
                         .closes();
             }),
             new DialogRow("ConnectionsPage", "tools", it -> {

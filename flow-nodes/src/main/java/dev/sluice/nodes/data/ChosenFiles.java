@@ -33,9 +33,13 @@ public final class ChosenFiles {
         return only(all(files, which, scope), files, "");
     }
 
+    public static void requireSome(List<TrackedObject> found, DataSourceRef files) {
+        if (found.isEmpty()) throw Failure.validation("%s has no file.".formatted(files.name()));
+    }
+
     /** @param otherwise what else one can do about several */
     public static TrackedObject only(List<TrackedObject> found, DataSourceRef files, String otherwise) {
-        if (found.isEmpty()) throw Failure.validation("%s has no file.".formatted(files.name()));
+        requireSome(found, files);
         if (found.size() > 1)
             throw Failure.validation("This takes one file, and %s has %,d. Say which with file%s."
                     .formatted(files.name(), found.size(), otherwise));

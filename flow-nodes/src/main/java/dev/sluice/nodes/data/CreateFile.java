@@ -1,5 +1,6 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.flow.setting.OfFiles;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -47,13 +48,13 @@ import tools.jackson.databind.JsonNode;
         group = "Data",
         order = 7,
         help =
-                "Adds a file to a data source of a file class: text, a PDF from Markdown, or CSV or a workbook from rows. It is saved when that is persisted.")
+                "Adds a file to a data source of a file class: text, a PDF from Markdown, or a spreadsheet (CSV, or xlsx for Excel) from rows. It is saved when that is persisted.")
 record CreateFile(
-        DataSourceRef dataSource,
+        @OfFiles DataSourceRef dataSource,
         @Help("Its ending gives the file its type.") Binding<String> name,
 
         @Help(
-                "Stored as UTF-8. A list or an object is written as JSON. For a .pdf it is Markdown, where a binding is plain text unless it is alone on its line.")
+                "Stored as UTF-8. A list or an object is written as JSON. For a .pdf it is Markdown, where a binding is plain text unless it is alone on its line. There, a list of objects is a table.")
         @VisibleWhen(setting = "rows", is = "")
         @Nullable
         Prompt content,
@@ -159,7 +160,7 @@ record CreateFile(
             boolean endsLine = after.split("\n", 2)[0].isBlank() && (after.contains("\n") || !following.hasNext());
             boolean isAlone =
                     endsLine && before.substring(before.lastIndexOf('\n') + 1).isBlank();
-            if (isAlone) return Json.spliced(value);
+            if (isAlone) return SheetFile.isRows(value) ? new SheetFile(value, List.of()).asMarkdown(texts) : Json.spliced(value);
             texts.add(Json.spliced(value));
             return Markdown.place(texts.size() - 1);
         });
@@ -169,7 +170,6 @@ record CreateFile(
     @Override
     public void check(Check check) {
         values.requireOne(check);
-        dataSource.requireFiles(check);
         if ((content == null) == (rows == null)) check.problem(this, "content", "Give either content or rows.");
         else if (!name.toString().endsWith("}}")
                 && !values.json().template().has("name")

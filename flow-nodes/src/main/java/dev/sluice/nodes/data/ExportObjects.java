@@ -1,5 +1,6 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.Query;
 import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.effect.FileEffect;
@@ -34,14 +35,14 @@ import tools.jackson.databind.node.ObjectNode;
         group = "Data",
         order = 10,
         help =
-                "Writes any number of stored objects that the caller may see to a new CSV file or workbook, as an export on the Data screen does.")
+                "Writes any number of stored objects that the caller may see to a new spreadsheet (CSV, or xlsx for Excel), as an export on the Data screen does.")
 record ExportObjects(
         @Help(
                 "Gives the class. The objects come from the database, and what the data source holds is neither used nor changed.")
         DataSourceRef dataSource,
 
         @Help("A data source of a file class, which gets the file. It is saved when that is persisted.")
-        DataSourceRef saveTo,
+        @OfFiles DataSourceRef saveTo,
 
         @Help("A name that ends in .csv or .xlsx, or an object with the file's name and properties.")
         Binding<JsonNode> saveAs,
@@ -88,7 +89,6 @@ record ExportObjects(
 
     @Override
     public void check(Check check) {
-        saveTo.requireFiles(check);
         String name =
                 Json.spliced(saveAs.template().isObject() ? saveAs.template().path("name") : saveAs.template());
         if (!name.endsWith("}}")) check.foreseeing(saveAs, () -> SheetExport.Format.ofFile(name));

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.SheetObjects;
@@ -37,13 +38,13 @@ import tools.jackson.databind.JsonNode;
         group = "Data",
         order = 9,
         help =
-                "Adds an object to a data source for each row of a CSV file or a workbook, all or none, as an import on the Data screen reads them. They are saved when that is persisted.")
+                "Adds an object to a data source for each row of a spreadsheet (CSV, or xlsx from Excel), all or none, as an import on the Data screen reads them. They are saved when that is persisted.")
 record ImportObjects(
         @Help("Gets the objects.") DataSourceRef dataSource,
-        @Help("The data source that has the file.") DataSourceRef from,
+        @Help("The data source that has the file.") @OfFiles DataSourceRef from,
         @Help(ChosenFiles.HELP) @Nullable Binding<JsonNode> file,
 
-        @Help(BATCH + " Persist there: what is saved leaves the data source before the next.")
+        @Help(BATCH + " Persist there: what is saved leaves the data source after each.")
         @Range(min = 1, max = 100_000)
         @Nullable
         Integer batch,
@@ -78,14 +79,16 @@ record ImportObjects(
                 frame.context().classOf(from.name()).orElseThrow(),
                         frame.context().classOf(dataSource.name()).orElseThrow(),
                 Shapes.read(ImportHints.class, start.hints()), start.firstId());
-        return batch == null
-                ? Texts.count(add(frame, sheet.all(start.file())), "object")
-                : inBatches(
-                        frame,
-                        start.file(),
-                        _ -> sheet.batches(start.file(), batch),
-                        (round, rows) -> add(round, sheet.ofBatch(rows)));
-    }
+        if (batch == null) return Texts.count(add(frame, sheet.all(start.file())), "object");
+String done = inBatches(frame, start.file(), _ -> sheet.batches(start.file(), batch), (round, rows) -> add(round, sheet.ofBatch(rows)));
+// The last batch could be taken for the whole file.
+frame.step("end", scope -> dropSaved(scope.source(dataSource.name())));
+return done;
+}
+
+private static void dropSaved(DataSourceAccess source) {
+source.remove(source.all().stream().filter(earlier -> !earlier.pending()).toList());
+}
 
     /** Gives how many. */
     private int add(Frame frame, Effect<List<SheetObjects.NewObject>> reading) {
@@ -97,10 +100,7 @@ record ImportObjects(
             DataSourceAccess source = scope.source(dataSource.name());
             DataClass target = source.dataClass();
             Memory.await(rows.length * target.bytesOfNewObject());
-            if (batch != null)
-                source.remove(source.all().stream()
-                        .filter(earlier -> !earlier.pending())
-                        .toList());
+            if (batch != null) dropSaved(source);
             source.add(Stream.of(rows)
                     .map(row -> TrackedObject.created(
                             target.newObject(
@@ -113,7 +113,6 @@ record ImportObjects(
 
     @Override
     public void check(Check check) {
-        from.requireFiles(check);
         checkBatches(check);
         check.context().classOf(dataSource.name()).ifPresent(target -> {
             if (target.isFile())

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.FileValue;
 import dev.sluice.data.sheet.ImportHints;
@@ -47,9 +48,9 @@ import tools.jackson.databind.JsonNode;
         group = "Data",
         order = 8,
         help =
-                "Puts a file's content into a variable: the text of a PDF, an Office or a text file, the rows of CSV or a workbook, or JSON or XML as a value.")
+                "Puts a file's content into a variable: the text of a PDF, an Office or a text file, the rows of a spreadsheet (CSV, or xlsx from Excel), or JSON or XML as a value.")
 record ReadFile(
-        DataSourceRef dataSource,
+        @OfFiles DataSourceRef dataSource,
         @Help(ChosenFiles.HELP) @Nullable Binding<JsonNode> file,
 
         @Help("rows gives a list of objects, with the header's names as keys.") @Default("text")
@@ -185,7 +186,6 @@ record ReadFile(
 
     @Override
     public void check(Check check) {
-        dataSource.requireFiles(check);
         checkBatches(check);
         if (batch != null && as != As.ROWS) check.problem(this, "as", "Only rows can be taken in batches.");
         into.in(check.context())

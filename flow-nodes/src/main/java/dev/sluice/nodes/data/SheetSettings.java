@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The settings of the nodes that read a file's rows. Most are an import's hints. */
 interface SheetSettings extends NodeType {
     String SHEET = "For a workbook with several sheets.";
-    String ENCODING = "For a file that is not UTF-8 and doesn't say so, such as windows-1252.";
+    String ENCODING = "For files that are not UTF-8, such as windows-1252. Left out, a file's type may name one.";
     String DATES = "Whether 03/04/2001 has the day or the month first.";
     String DECIMAL = "Whether 1,234 and 1.234 have a decimal point or a decimal comma.";
     String TIME_ZONE = "For times that name no zone. Left out, it is the caller's or the installation's.";

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.web;
 
+import dev.sluice.flow.setting.OfFiles;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -51,7 +52,7 @@ import tools.jackson.databind.node.ObjectNode;
         icon = "globe",
         group = "Call and wait",
         order = 4,
-        help = "Calls a web address. An answer of 400 or above throws http, with the answer in the error's details.")
+        help = "Calls a web address, also with OAuth, and can download or upload a file. An answer of 400 or above throws http, with the answer in the error's details.")
 record Http(
         @Default("GET") Binding<Method> method,
 
@@ -91,7 +92,7 @@ record Http(
 
         @Heading("Files")
         @Help("A data source of a file class, which gets the answer as a new file. It is saved when that is persisted.")
-        @Nullable
+        @OfFiles @Nullable
         DataSourceRef saveTo,
 
         @Help(
@@ -102,7 +103,7 @@ record Http(
 
         @Help(
                 "A data source of a file class. Its file is the body. With a body, or a multipart Content-Type, each of its files is a part.")
-        @Nullable
+        @OfFiles @Nullable
         DataSourceRef files,
 
         @Help(ChosenFiles.HELP) @VisibleWhen(setting = "files", isNot = "") @Nullable
@@ -188,7 +189,8 @@ record Http(
 
     private HttpUpload upload(DataSourceRef from, String type, Scope scope) {
         List<TrackedObject> chosen = ChosenFiles.all(from, file, scope);
-        boolean isMultipart = HttpBody.media(type).startsWith("multipart/");
+        ChosenFiles.requireSome(chosen, from);
+boolean isMultipart = HttpBody.media(type).startsWith("multipart/");
         if (body != null && !type.isEmpty() && !isMultipart)
             throw Failure.validation(
                     "With both a body and files, the Content-Type must be a multipart one, or be left out.");
@@ -230,7 +232,6 @@ record Http(
         secrets().ifPresent(secrets -> secrets.check(check));
         if (!url.toString().matches("(?is)(\\{\\{|https?://).*"))
             check.problem(url, "An address starts with https:// or http://.");
-        Stream.of(saveTo, files).filter(Objects::nonNull).forEach(source -> source.requireFiles(check));
         if (files != null && method.toString().matches("GET|HEAD"))
             check.problem(this, "method", "Files are sent with POST, PUT or PATCH.");
         if (files == null && file != null)

@@ -1,5 +1,9 @@
 package dev.sluice.nodes.web;
 
+import dev.sluice.value.Texts;
+import dev.sluice.value.Failure;
+import java.util.regex.Pattern;
+import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.check.Check;
@@ -68,6 +72,9 @@ record HttpPaging(
         Binding<Integer> maxPages)
         implements Checked {
     /** The page that has just come: its status, headers and body. */
+    private static final Pattern PATH = Pattern.compile("\\{\\{\\s*\\$page(\\??\\.\\w+|(\\?\\.)?\\[[^]]*])+\\s*}}");
+    private static final Pattern MORE = Pattern.compile("(?i)(@odata\\.)?next([-_]?page)?([-_]?(cursor|token|link|url|uri|RecordsUrl))?|has[-_]?(more|next([-_]?page)?)");
+
     static final String PAGE = "$page";
 
     enum By {
@@ -109,5 +116,27 @@ record HttpPaging(
                 .filter(binding -> binding != null && !Binding.isIn(binding.template()))
                 .forEach(binding -> check.problem(
                         binding, "This must be a binding that reads $page, such as {{ $page.body.data }}."));
+    }
+
+    /**
+     * A misspelled path gives null, just as the last page does. So a list must not end at a first page that plainly goes on. An expression is
+     * trusted, as it may have its reasons.
+     */
+    void requireNoSignOfMore(JsonNode page, String request) {
+        if (next != null && !PATH.matcher(next.toString()).matches()) return;
+        Optional<String> sign = signsOfMore(page, "$page.body").findFirst();
+        if (sign.isPresent())
+            throw Failure.validation("The first page of %s seems to go on, by its %s, but paging finds no next page. Check paging.by and paging.next, or say in paging.more when the list ends."
+                    .formatted(request, Texts.shorten(sign.get(), 200)));
+    }
+
+    private static Stream<String> signsOfMore(JsonNode value, String path) {
+        return value.propertyStream().flatMap(inner -> MORE.matcher(inner.getKey()).matches() && saysSomething(inner.getValue())
+                ? Stream.of(path + "." + inner.getKey())
+                : signsOfMore(inner.getValue(), path + "." + inner.getKey()));
+    }
+
+    private static boolean saysSomething(JsonNode value) {
+        return value.isContainer() ? value.valueStream().anyMatch(HttpPaging::saysSomething) : !value.isNull() && !value.asString().matches("|0|-1|false");
     }
 }

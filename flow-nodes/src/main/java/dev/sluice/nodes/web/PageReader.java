@@ -64,10 +64,10 @@ final class PageReader {
         long count = 0;
         for (HttpCall call = requests.of(Json.NULL, 0, 0); ; ) {
             Frame page = frame.at("page" + (pages.size() + 1));
-            HttpOutcome outcome = call.send(page);
+            HttpOutcome outcome = send(call, page, pages.size() + 1);
             pages.add(outcome);
             String url = call.url();
-            Read read = page.step("read", Read.class, scope -> read(outcome, url, scope));
+            Read read = page.step("read", Read.class, scope -> read(outcome, url, pages.size() == 1, scope));
             count += read.count();
             if ((read.count() > 0 && !seen.add(read.digest()))
                     || (!read.next().isNull() && !read.next().isBoolean() && !seen.add(read.next())))
@@ -89,6 +89,18 @@ final class PageReader {
             call = requests.of(read.next(), pages.size(), count);
         }
         return frame.step("into", String.class, scope -> gather(pages, into, scope));
+    }
+
+    private HttpOutcome send(HttpCall call, Frame page, int number) {
+        try {
+            return call.send(page);
+        } catch (Failure failure) {
+            if (number == 1 || !failure.code().equals(Failure.HTTP)) throw failure;
+            boolean mayBeTheEnd = isCounted() && paging.more() == null
+                    && Set.of(400, 404).contains(Json.of(failure.info().details()).path("status").asInt(0));
+            throw failure.saying("%s That was page %d.%s".formatted(failure.getMessage(), number,
+                    mayBeTheEnd ? " If this API refuses a page after the last, say in paging.more whether one follows." : ""));
+        }
     }
 
     private String gather(List<HttpOutcome> pages, VariableRef into, Scope scope) {
@@ -113,17 +125,16 @@ final class PageReader {
         return name -> name.equals(HttpPaging.PAGE) ? answer : scope.get(name);
     }
 
-    private Read read(HttpOutcome page, String url, Scope scope) {
+    private Read read(HttpOutcome page, String url, boolean isFirst, Scope scope) {
         JsonNode items = items(page, scope);
         Values names = seeing(page, scope);
         // An answer without a body, as is that of a request which a rehearsal holds back, has nothing for the bindings
         // to read.
         boolean isLast = page.body().isNull()
                 || (paging.more() != null ? !scope.resolve(paging.more(), names) : isCounted() && items.isEmpty());
-        return new Read(
-                items.size(),
-                EffectDescriptions.digestOfJson(items),
-                isLast ? Json.NULL : next(page, url, names, scope));
+        JsonNode next = isLast ? Json.NULL : next(page, url, names, scope);
+if (isFirst && !isLast && next.isNull() && items.size() < start.limit()) paging.requireNoSignOfMore(page.body(), first.inWords());
+return new Read(items.size(), EffectDescriptions.digestOfJson(items), next);
     }
 
     private JsonNode next(HttpOutcome page, String url, Values names, Scope scope) {

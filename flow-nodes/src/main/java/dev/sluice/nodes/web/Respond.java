@@ -1,5 +1,6 @@
 package dev.sluice.nodes.web;
 
+import dev.sluice.flow.setting.OfFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.data.classes.DataClass;
@@ -48,7 +49,7 @@ record Respond(
         @Help("Sent as JSON. Text is sent as it is, with its bindings escaped for the Content-Type.") @Nullable
         Binding<JsonNode> body,
 
-        @Help("In place of a body: a data source of a file class, whose file is sent as a download.") @Nullable
+        @Help("In place of a body: a data source of a file class, whose file is sent as a download.") @OfFiles @Nullable
         DataSourceRef files,
 
         @Help(ChosenFiles.HELP) @VisibleWhen(setting = "files", isNot = "") @Nullable
@@ -126,7 +127,6 @@ record Respond(
 
     @Override
     public void check(Check check) {
-        if (files != null) files.requireFiles(check);
         if (files != null && body != null) check.problem(body, "An answer is a body or a file, and not both.");
         if (files == null && file != null)
             check.problem(file, "This chooses among files, so name their data source there.");

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.web;
 
+import dev.sluice.flow.setting.OfFiles;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.effect.EmailEffect;
@@ -38,7 +39,7 @@ record SendEmail(
         Binding<String> subject,
         Prompt body,
 
-        @Help("A data source of a file class. Every file in it is attached.") @Nullable
+        @Help("A data source of a file class. Every file in it is attached.") @OfFiles @Nullable
         DataSourceRef attachments)
         implements NodeType, Checked, MovesValues {
     private record Resolved(List<String> to, String subject, String body, List<TrackedObject> files) {}
@@ -85,7 +86,6 @@ record SendEmail(
 
     @Override
     public void check(Check check) {
-        if (attachments != null) attachments.requireFiles(check);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.sluice.nodes.data;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.function.Function;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -129,5 +131,23 @@ class ImportObjectsTest {
         assertThat(ActionAnalysis.of(context).exposure(List.of()).targets())
                 .map(Target::path)
                 .contains(List.of("URL"));
+    }
+
+    @Test
+    void anIntakeTakesTheEncodingThatAFileDeclaresAndCanHandBackItsProblems() {
+        String path = unique("intake");
+        App.flow("""
+                {triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}], dataSources: [{name: 'f', class: '%s', input: true}, {name: 's', class: '%s'}], nodes: [
+                 {id: 't', type: 'try', nodes: [{id: 'i', type: 'importObjects', dataSource: 's', from: 'f'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}],
+                  catch: [{id: 'r', type: 'respond', status: 422, body: '{{ $error.details }}'}]}]}""", path, FILES, people);
+        Function<byte[], Client.Answer> post = csv -> ADMIN.send("POST", "/hooks/" + path, csv, "Content-Type", "text/csv; charset=windows-1252");
+
+        post.apply("name\nÅse".getBytes(ISO_8859_1)).ok();
+        post.apply("name\nØrn".getBytes(UTF_8)).ok();
+
+        assertThat(stored()).containsExactly("Åse,,,", "Ørn,,,");
+        assertThat(post.apply("name,pay\nAda,lots".getBytes(UTF_8)).is(422).toString())
+                .startsWith("{\"problems\":[{\"row\":2,\"column\":\"pay\",\"message\":\"Row 2, column pay: ");
+        assertThat(post.apply("%PDF-1.7\n".getBytes(UTF_8)).is(422).at("/problems/0/message").stringValue()).startsWith("This is a PDF or a picture");
     }
 }

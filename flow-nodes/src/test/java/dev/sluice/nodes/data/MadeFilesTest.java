@@ -1,5 +1,6 @@
 package dev.sluice.nodes.data;
 
+import dev.sluice.testing.Client;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -207,5 +208,29 @@ class MadeFilesTest {
                 .contains("The query has no column \"b\".");
         assertThat(Documents.each(Json.of(ADMIN.events(flow.run(ADMIN, "{given: [{a: 1}]}"), "warning")), "message"))
                 .containsExactly("a.csv has an empty column, as no row has the key \"b\".");
+    }
+
+    @Test
+    void inAPdfAListAloneOnItsLineIsATableOfPlainText() {
+        String settings = "name: 'a.pdf', content: 'Orders\\n{{ given }}\\nThe end'";
+
+        assertThat(pdfText(made(settings, json("[{who: 'A | B *c*', sum: 19.90}, {sum: 7, '#': 'x'}]"))).lines().map(String::strip))
+                .containsSubsequence("Orders", "who sum #", "A | B *c* 19.90", "7 x", "The end");
+        assertThat(pdfText(made(settings, json("{columns: ['n'], rows: [[1]]}"))).lines().map(String::strip)).containsSubsequence("n", "1");
+        assertThat(pdfText(made(settings, json("[]")))).doesNotContain("[");
+    }
+
+    @Test
+    void aRehearsedFileCanBeOpenedByWhoeverMaySeeItsChanges() {
+        FinishedRun run = FinishedRun.rehearsalOf(making("name: 'a.pdf', content: 'Dear Ada'"));
+        String content = "runs/%s/changes/%s/content".formatted(run.id(), ADMIN.items("runs/%s/changes".formatted(run.id())).at("/0/id").stringValue());
+
+        Client.Answer file = ADMIN.get(content);
+
+        assertThat(pdfText(file.response().body())).contains("Dear Ada");
+        assertThat(file.header("Content-Disposition")).contains("attachment", "a.pdf");
+        assertThat(App.user("builder").get(content).status()).isEqualTo(404);
+        run.post("commit").ok();
+        assertThat(ADMIN.get(content).status()).isEqualTo(404);
     }
 }

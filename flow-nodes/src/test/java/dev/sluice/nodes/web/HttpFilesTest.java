@@ -210,4 +210,14 @@ class HttpFilesTest {
                 {id: 'c', type: 'createFile', dataSource: 's', name: 'a.txt', content: '=1+1'},
                 {id: 'r', type: 'respond', files: 's', headers: {'Content-Disposition': 'attachment; filename="a.csv"'}}""").error()).contains("a.txt can't be sent as CSV");
     }
+
+    @Test
+    void anUploadWithoutAFileSendsNothing() {
+        var api = new FakeServer((_, exchange) -> FakeServer.send(exchange, 200, "text/plain", "Taken."));
+
+        String error = App.flow("{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'h', type: 'http', method: 'POST', url: '%s', files: 's', body: {a: 1}}]}", App.objectClass("{file: true}"), api.url()).error();
+
+        assertThat(error).isEqualTo("validation: s has no file.");
+        assertThat(api.received()).isEmpty();
+    }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool.file;
 
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
         help =
                 "Lets the agent list and read the files in a data source, write text files and hand files to the person in its chat, as far as you allow.")
 public record FilesTool(
-        DataSourceRef dataSource,
+        @OfFiles DataSourceRef dataSource,
 
         @Help("At least one. Nothing lasts unless the agent or a later node persists it.")
         List<Operation> operations,
@@ -100,7 +101,6 @@ public record FilesTool(
 
     @Override
     public void check(Check check) {
-        dataSource.requireFiles(check);
         if (operations.isEmpty()) check.problem(this, "operations", "Choose at least one operation.");
         checkView(check, operations.contains(Operation.CREATE));
     }

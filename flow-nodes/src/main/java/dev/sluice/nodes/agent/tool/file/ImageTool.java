@@ -1,5 +1,6 @@
 package dev.sluice.nodes.agent.tool.file;
 
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.effect.ImageEffect;
@@ -38,7 +39,7 @@ import tools.jackson.databind.JsonNode;
         help =
                 "Lets the agent have an image drawn, or one changed, into a data source of a file class. It is saved when that is persisted.")
 record ImageTool(
-        DataSourceRef dataSource,
+        @OfFiles DataSourceRef dataSource,
 
         @Help("An image model behind an OpenAI-compatible endpoint.")
         ModelRef model,
@@ -123,7 +124,6 @@ record ImageTool(
 
     @Override
     public void check(Check check) {
-        dataSource.requireFiles(check);
         values.requireOne(check);
         if (model.in(check.context())
                 .filter(chosen -> !chosen.provider().isOpenAi())
