@@ -41,7 +41,8 @@ record RehearsalRoutes(RunChanges changes, ChangeReports reports, Replays replay
 
     @Doc("The content of a file that a rehearsal would write, until it is committed or discarded")
     @GetMapping("/changes/{id}/content")
-    void content(User caller, @PathVariable UUID run, @PathVariable String id, HttpServletResponse response) throws IOException {
+    void content(User caller, @PathVariable UUID run, @PathVariable String id, HttpServletResponse response)
+            throws IOException {
         JsonBodies.sendFile(reports.file(caller, run, id), response);
     }
 

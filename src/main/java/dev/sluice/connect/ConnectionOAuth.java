@@ -1,12 +1,12 @@
 package dev.sluice.connect;
 
-import dev.sluice.value.Failure;
-import dev.sluice.outbound.SecretScrubber;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.outbound.HttpRequest;
 import dev.sluice.outbound.Network;
+import dev.sluice.outbound.SecretScrubber;
+import dev.sluice.value.Failure;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -113,17 +113,17 @@ final class ConnectionOAuth extends OAuthService {
 
     private OAuthTokens tokens(Asked asked, String refresh) {
         if (asked.answer().hasToken()) return asked.answer().tokens(asked.client(), refresh);
-Failure none = asked.answer().noToken(this);
-throw hasAccounts() ? none : withDescription(none, asked.answer());
-}
+        Failure none = asked.answer().noToken(this);
+        throw hasAccounts() ? none : withDescription(none, asked.answer());
+    }
 
-/** For the admin who tests it. A run keeps only the message, as the description could quote what was sent. */
-private Failure withDescription(Failure failure, OAuthAnswer answer) {
-if (answer.description().equals(answer.error())) return failure;
-var scrubber = new SecretScrubber();
-scrubber.addLong(List.of(settings.secret()));
-return failure.shownAs("%s It says: %s".formatted(failure.getMessage(), scrubber.scrub(answer.description())));
-}
+    /** For the admin who tests it. A run keeps only the message, as the description could quote what was sent. */
+    private Failure withDescription(Failure failure, OAuthAnswer answer) {
+        if (answer.description().equals(answer.error())) return failure;
+        var scrubber = new SecretScrubber();
+        scrubber.addLong(List.of(settings.secret()));
+        return failure.shownAs("%s It says: %s".formatted(failure.getMessage(), scrubber.scrub(answer.description())));
+    }
 
     /** RFC 6749 has every provider take the secret in a Basic header, yet some take it only in the form. The tokens keep which worked. */
     private Asked ask(OAuthClient client, Map<String, String> grant) throws InterruptedException {

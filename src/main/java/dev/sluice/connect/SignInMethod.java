@@ -71,9 +71,7 @@ public sealed interface SignInMethod {
             @Help("With an authorization code, people sign in. Otherwise Sluice does, by itself.")
             Grant grant,
 
-            @Help("Where people sign in.")
-            @VisibleWhen(setting = "grant", is = "authorization_code")
-            @Nullable
+            @Help("Where people sign in.") @VisibleWhen(setting = "grant", is = "authorization_code") @Nullable
             String authorizationUrl,
 
             @Help("A Google key file has it.") @Nullable String tokenUrl,

@@ -1,7 +1,5 @@
 package dev.sluice.effect;
 
-import dev.sluice.value.Problem;
-import tools.jackson.core.JsonPointer;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.TimeZones;
@@ -24,6 +22,7 @@ import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Spool;
 import dev.sluice.value.shape.ShapeWriter;
@@ -36,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.function.IOBiFunction;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -159,10 +159,20 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
         } catch (Failure failure) {
             if (!Set.of(Failure.VALIDATION, Failure.LIMIT, Failure.TOO_LARGE).contains(failure.code())) throw failure;
             // A flow has one code for what is too large, and its errors have no paths.
-            List<Problem> problems = failure.asProblems().stream().map(Problem::withApiAdvice).toList();
-throw new Failure(new Failure.Info(failure.code().equals(Failure.VALIDATION) ? Failure.VALIDATION : Failure.LIMIT,
- file + ": " + problems.stream().limit(5).map(Problem::message).collect(joining(" ")), null,
- Json.object().set("problems", Json.of(problems.stream().map(FileEffect::detail).toList())), null));
+            List<Problem> problems =
+                    failure.asProblems().stream().map(Problem::withApiAdvice).toList();
+            throw new Failure(new Failure.Info(
+                    failure.code().equals(Failure.VALIDATION) ? Failure.VALIDATION : Failure.LIMIT,
+                    file + ": "
+                            + problems.stream().limit(5).map(Problem::message).collect(joining(" ")),
+                    null,
+                    Json.object()
+                            .set(
+                                    "problems",
+                                    Json.of(problems.stream()
+                                            .map(FileEffect::detail)
+                                            .toList())),
+                    null));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -172,7 +182,12 @@ throw new Failure(new Failure.Info(failure.code().equals(Failure.VALIDATION) ? F
     private static JsonNode detail(Problem problem) {
         JsonPointer path = JsonPointer.compile(problem.path());
         return path.mayMatchElement()
-                ? Json.object().put("row", path.getMatchingIndex()).put("column", path.tail().matches() ? null : path.tail().getMatchingProperty()).put("message", problem.message())
+                ? Json.object()
+                        .put("row", path.getMatchingIndex())
+                        .put(
+                                "column",
+                                path.tail().matches() ? null : path.tail().getMatchingProperty())
+                        .put("message", problem.message())
                 : Json.object().putNull("row").putNull("column").put("message", problem.message());
     }
 }

@@ -1,13 +1,13 @@
 package dev.sluice.rehearsal;
 
-import dev.sluice.data.FileContent;
 import static java.util.Objects.requireNonNull;
-import dev.sluice.data.DataGate;
-import java.util.function.Supplier;
+
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
+import dev.sluice.data.DataGate;
+import dev.sluice.data.FileContent;
 import dev.sluice.data.ObjectKey;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.Rehearsal;
@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -47,15 +48,17 @@ public class ChangeReports {
             Schema schema,
             List<Change> changes,
             Map<String, Set<String>> nodes,
-            boolean hasBackdrop, Map<String, Supplier<FileContent>> files, Preview preview) {}
+            boolean hasBackdrop,
+            Map<String, Supplier<FileContent>> files,
+            Preview preview) {}
 
     private final PastRuns pastRuns;
     private final Catalog catalog;
     private final RunChanges runChanges;
-private final DataGate data;
+    private final DataGate data;
 
     ChangeReports(PastRuns pastRuns, Catalog catalog, RunChanges runChanges, DataGate data) {
-this.data = data;
+        this.data = data;
         this.pastRuns = pastRuns;
         this.catalog = catalog;
         this.runChanges = runChanges;
@@ -72,7 +75,9 @@ this.data = data;
                 .filter(one -> one.id().equals(object))
                 .findFirst()
                 .orElseThrow(() -> Failure.notFound("rehearsed file", object));
-        return new FileContent(change.after().path("name").stringValue(), change.after().path("mimeType").stringValue(),
+        return new FileContent(
+                change.after().path("name").stringValue(),
+                change.after().path("mimeType").stringValue(),
                 data.copyOfStaged(requireNonNull(requireNonNull(change.bytes()).after())));
     }
 
@@ -102,7 +107,8 @@ this.data = data;
                 changes,
                 nodes,
                 rehearsal != null && !rehearsal.baseline().isEmpty(),
-past.rehearsedFiles().stream().collect(Collectors.toMap(Change::id, change -> () -> file(caller, id, change.id()))),
+                past.rehearsedFiles().stream()
+                        .collect(Collectors.toMap(Change::id, change -> () -> file(caller, id, change.id()))),
                 new Preview(
                         conflicts,
                         refusal,

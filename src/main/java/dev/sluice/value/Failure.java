@@ -194,7 +194,8 @@ public final class Failure extends RuntimeException {
     }
 
     public Failure saying(String message) {
-        return new Failure(new Info(info.code(), message, info.node(), info.details(), info.status(), info.passingMs()));
+        return new Failure(
+                new Info(info.code(), message, info.node(), info.details(), info.status(), info.passingMs()));
     }
 
     /** The same failure for programs, which a screen tells in these words. */

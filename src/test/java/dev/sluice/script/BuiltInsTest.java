@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class BuiltInsTest {
-    private static final Pattern EXAMPLE = Pattern.compile("(?m)^\\| `(.+?)` \\| `(.+?)` \\|$");
+    private static final Pattern EXAMPLE = Pattern.compile("(?m)^\\| `([^`]+)` \\| `([^`]+)` \\|$");
     private static final JsonNode LISTED = Json.MAPPER.readTree(Code.class.getResourceAsStream("built-ins.json"));
 
     private static JsonNode resolve(String expression) {

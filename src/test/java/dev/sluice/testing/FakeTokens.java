@@ -136,7 +136,9 @@ public final class FakeTokens {
                     exchange,
                     isKnown ? 400 : 401,
                     "application/json",
-                    json(isKnown ? "{error: 'invalid_grant'}" : "{error: 'invalid_client', error_description: 'No client has this secret'}")
+                    json(isKnown
+                                    ? "{error: 'invalid_grant'}"
+                                    : "{error: 'invalid_client', error_description: 'No client has this secret'}")
                             .toString());
             return;
         }

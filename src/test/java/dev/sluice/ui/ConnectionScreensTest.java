@@ -40,7 +40,7 @@ class ConnectionScreensTest {
             assertThat(screen.setting("authorizationUrl")).containsText("This is required.");
             screen.field("Authorization URL").fill(provider.url() + "/authorize");
             screen.sees(ADMIN.address() + "/connected");
-screen.fits("connection-dialog");
+            screen.fits("connection-dialog");
             screen.confirm("Save");
             screen.page
                     .locator(".entry", new Page.LocatorOptions().setHasText(name))

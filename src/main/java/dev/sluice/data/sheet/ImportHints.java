@@ -1,15 +1,16 @@
 package dev.sluice.data.sheet;
 
-import dev.sluice.value.StrictText;
-import dev.sluice.data.FileContent;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.charset.Charset;
+
+import dev.sluice.data.FileContent;
 import dev.sluice.value.Charsets;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
+import dev.sluice.value.StrictText;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Range;
+import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -76,8 +77,10 @@ public record ImportHints(
 
     /** With the encoding of this one file. A flow's hints serve every file that comes, and only some of those are not UTF-8. */
     ImportHints forFile(FileContent file) {
-        String own = Optional.ofNullable(encoding).map(Texts::charset)
-                .or(() -> Optional.ofNullable(StrictText.declaredIn(file.mimeType())).flatMap(Charsets::named))
+        String own = Optional.ofNullable(encoding)
+                .map(Texts::charset)
+                .or(() -> Optional.ofNullable(StrictText.declaredIn(file.mimeType()))
+                        .flatMap(Charsets::named))
                 .map(charset -> Charsets.isReallyUtf8(charset, file.content()) ? UTF_8 : charset)
                 .map(Charset::name)
                 .orElse(null);

@@ -1,12 +1,11 @@
 package dev.sluice.data.sheet;
 
-import java.util.function.Predicate;
-import dev.sluice.data.text.Markdown;
 import static java.util.stream.Collectors.joining;
-import dev.sluice.data.text.PdfWriter;
-import java.util.function.Function;
+
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.Property;
+import dev.sluice.data.text.Markdown;
+import dev.sluice.data.text.PdfWriter;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -19,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
@@ -84,7 +85,9 @@ public final class SheetFile {
             texts.add(text);
             return Markdown.place(texts.size() - 1);
         };
-        var table = new StringBuilder("\n").append(line(place)).append(line(key -> hasOnly(key, JsonNode::isNumber) ? "-:" : "-"));
+        var table = new StringBuilder("\n")
+                .append(line(place))
+                .append(line(key -> hasOnly(key, JsonNode::isNumber) ? "-:" : "-"));
         for (JsonNode row : rows) table.append(line(key -> place.apply(Json.spliced(value(row, key)))));
         return table.toString();
     }
@@ -141,12 +144,12 @@ public final class SheetFile {
     }
 
     private boolean hasDates(String key) {
-return hasOnly(key, value -> XlsxWriter.date(value.stringValue("")).isPresent());
-}
+        return hasOnly(key, value -> XlsxWriter.date(value.stringValue("")).isPresent());
+    }
 
-private boolean hasOnly(String key, Predicate<JsonNode> kind) {
-return rows.valueStream().map(row -> value(row, key)).allMatch(kind.or(Json::isAbsent));
-}
+    private boolean hasOnly(String key, Predicate<JsonNode> kind) {
+        return rows.valueStream().map(row -> value(row, key)).allMatch(kind.or(Json::isAbsent));
+    }
 
     private static String cell(JsonNode value, Property column) {
         String text = Json.spliced(value);

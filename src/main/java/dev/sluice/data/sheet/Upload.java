@@ -83,7 +83,8 @@ public final class Upload implements AutoCloseable {
         if (signature.equals("d0cf11e0"))
             throw Failure.validation("This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.");
         if (signature.matches("25504446|89504e47|ffd8ff.."))
-            throw Failure.validation("This is a PDF or a picture, and has no rows. Give a CSV file or an xlsx workbook.");
+            throw Failure.validation(
+                    "This is a PDF or a picture, and has no rows. Give a CSV file or an xlsx workbook.");
         if (!signature.equals("504b0304")) return work.apply(CsvSheet.readingsOf(content, hints));
         try {
             return work.apply(XlsxSheet.readingsOf(this, hints));

@@ -72,10 +72,11 @@ final class XlsxWriter {
         Optional<LocalDate> date = property.type() == Type.DATE ? date(text) : Optional.empty();
         if (value.isBoolean()) sheet.value(row, column, value.booleanValue());
         else if (value.isNumber() && fits(value.decimalValue())) {
-sheet.value(row, column, value.decimalValue());
-Integer scale = property.scale();
-if (scale != null && scale > 0) sheet.style(row, column).format("0." + "0".repeat(scale)).set();
-} else if (date.isPresent()) {
+            sheet.value(row, column, value.decimalValue());
+            Integer scale = property.scale();
+            if (scale != null && scale > 0)
+                sheet.style(row, column).format("0." + "0".repeat(scale)).set();
+        } else if (date.isPresent()) {
             sheet.value(row, column, date.get());
             sheet.style(row, column).format("yyyy-mm-dd").set();
         } else if (!text.isEmpty()) putText(column, CellEscape.addBeforeApostrophe(text, property));

@@ -1,7 +1,5 @@
 package dev.sluice.flow.check;
 
-import dev.sluice.flow.setting.OfFiles;
-import dev.sluice.flow.setting.DataSourceRef;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.data.classes.DataClass;
@@ -10,6 +8,8 @@ import dev.sluice.flow.Node;
 import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.flow.setting.ClassRef.UsesClass;
+import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.VariableRef;
@@ -231,7 +231,8 @@ public final class Check {
             if (record instanceof AddsNames)
                 findings.checks().put(Json.pointer(findings.placeOf(record), setting.key()), inside);
             if (value != null) inside.walk(value);
-            if (value instanceof DataSourceRef source && setting.component().isAnnotationPresent(OfFiles.class)) source.requireFiles(inside);
+            if (value instanceof DataSourceRef source && setting.component().isAnnotationPresent(OfFiles.class))
+                source.requireFiles(inside);
             ResultType gives = setting.component().getAnnotation(ResultType.class);
             if (gives != null && value instanceof VariableRef variable) variable.checkHolds(gives, inside);
         }

@@ -1,12 +1,12 @@
 package dev.sluice.flow.setting;
 
 import dev.sluice.data.classes.DataClass;
-import dev.sluice.value.shape.Setting;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.ShapeReader;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,11 @@ public interface Ref extends Named, Checked {
     static List<String> choicesFor(Setting setting, Class<?> type, Check check) {
         boolean needsFiles = setting.component().isAnnotationPresent(OfFiles.class);
         return blank(type).choices(check).stream()
-                .filter(name -> !needsFiles || check.context().classOf(name).filter(DataClass::isFile).isPresent())
+                .filter(name -> !needsFiles
+                        || check.context()
+                                .classOf(name)
+                                .filter(DataClass::isFile)
+                                .isPresent())
                 .toList();
     }
 

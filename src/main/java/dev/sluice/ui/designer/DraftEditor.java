@@ -1,6 +1,5 @@
 package dev.sluice.ui.designer;
 
-import dev.sluice.value.Type;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
@@ -16,7 +15,6 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.edit.FlowEdit;
 import dev.sluice.flow.edit.Renaming;
-import dev.sluice.flow.setting.ResultType;
 import dev.sluice.knowledge.Skills;
 import dev.sluice.ui.form.FormDocument;
 import dev.sluice.ui.form.FormResources;
@@ -27,6 +25,7 @@ import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Type;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;

@@ -1,8 +1,5 @@
 package dev.sluice.ui.form;
 
-import dev.sluice.value.Type;
-import dev.sluice.flow.setting.OfFiles;
-import dev.sluice.flow.setting.DataSourceRef;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 
@@ -12,13 +9,16 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
+import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.Ref;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shape;
 import java.util.LinkedHashSet;
@@ -139,8 +139,13 @@ final class ChoiceEditors {
         ResultType gives = context.setting().component().getAnnotation(ResultType.class);
         if (ref != VariableRef.class) {
             Select<String> select = choice(context, choices);
-            if (ref == DataSourceRef.class && choices.isEmpty() && !context.setting().optional())
-                select.setHelperText(context.setting().component().isAnnotationPresent(OfFiles.class) ? "Add one of a file class under Data sources, in the palette." : "Add one under Data sources, in the palette.");
+            if (ref == DataSourceRef.class
+                    && choices.isEmpty()
+                    && !context.setting().optional())
+                select.setHelperText(
+                        context.setting().component().isAnnotationPresent(OfFiles.class)
+                                ? "Add one of a file class under Data sources, in the palette."
+                                : "Add one under Data sources, in the palette.");
             if (ref == ModelRef.class)
                 select.setItemLabelGenerator(name -> flow.flatMap(new ModelRef(name)::in)
                         .map(model -> name + " · " + model.caption())
@@ -152,7 +157,12 @@ final class ChoiceEditors {
                         .filter(variable -> gives == null || VariableRef.holds(variable, gives))
                         .isPresent());
         return choice(context, Stream.concat(fitting, Stream.of(NEW_VARIABLE)).toList(), chosen -> {
-            if (chosen.equals(NEW_VARIABLE)) context.edited().putNewVariable(context.place(), gives == null ? Type.JSON : gives.value(), gives != null && gives.list());
+            if (chosen.equals(NEW_VARIABLE))
+                context.edited()
+                        .putNewVariable(
+                                context.place(),
+                                gives == null ? Type.JSON : gives.value(),
+                                gives != null && gives.list());
             else context.edited().put(context.place(), chosen.isEmpty() ? null : Json.of(chosen));
             context.form().rebuild(context.place());
         });

@@ -1,12 +1,11 @@
 package dev.sluice.ui.form;
 
-import dev.sluice.value.Type;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.check.Check;
-import dev.sluice.flow.setting.ResultType;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Type;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -49,7 +49,8 @@ public final class InitialValues {
         return json;
     }
 
-    private static Optional<JsonNode> obvious(Setting setting, Optional<Check> check) { return switch (setting.shape()) {
+    private static Optional<JsonNode> obvious(Setting setting, Optional<Check> check) {
+        return switch (setting.shape()) {
             case Shape.Choice choice ->
                 Optional.of(Json.of(choice.options().firstEntry().getKey()));
             case Shape.OneOf family ->

@@ -1,7 +1,5 @@
 package dev.sluice.ui.runs;
 
-import java.util.function.Supplier;
-import dev.sluice.data.FileContent;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
@@ -14,6 +12,7 @@ import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
 import dev.sluice.data.AppliedChanges;
 import dev.sluice.data.Change;
+import dev.sluice.data.FileContent;
 import dev.sluice.data.ObjectKey;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Property;
@@ -30,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -53,8 +53,11 @@ final class ClassChanges extends Div {
     ClassChanges(
             DataClass dataClass,
             List<Change> changes,
-            Map<ObjectKey, AppliedChanges.Conflict> conflicts, Map<String, Supplier<FileContent>> files, ReferenceLabels references, Component by) {
-this.files = files;
+            Map<ObjectKey, AppliedChanges.Conflict> conflicts,
+            Map<String, Supplier<FileContent>> files,
+            ReferenceLabels references,
+            Component by) {
+        this.files = files;
         this.dataClass = dataClass;
         this.changes = changes;
         this.conflicts = conflicts;
@@ -136,8 +139,14 @@ this.files = files;
         // People know a row of their own database by its key.
         if (dataClass.isExternal()) tag.add(caption(id.equals(change.id()) ? "id " + Texts.shorten(id, 40) : "new"));
         Supplier<FileContent> file = files.get(change.id());
-if (file != null) tag.add(Components.download("Download", change.after().path("name").stringValue(), out -> file.get().content().sendTo(out)));
-AppliedChanges.Conflict conflict = conflicts.get(change.key()); if (conflict != null) tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
+        if (file != null)
+            tag.add(Components.download(
+                    "Download",
+                    change.after().path("name").stringValue(),
+                    out -> file.get().content().sendTo(out)));
+        AppliedChanges.Conflict conflict = conflicts.get(change.key());
+        if (conflict != null)
+            tag.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict.reason()));
         return tag;
     }
 

@@ -59,7 +59,10 @@ final class RunChangesPanel extends Div {
                 .forEach((name, changes) -> add(new ClassChanges(
                         report.schema().get(name),
                         changes,
-                        conflicts, report.files(), labels, by(report.nodes().getOrDefault(name, Set.of())))));
+                        conflicts,
+                        report.files(),
+                        labels,
+                        by(report.nodes().getOrDefault(name, Set.of())))));
         if (report.preview().unseen() > 0)
             add(Components.notice(
                     "",

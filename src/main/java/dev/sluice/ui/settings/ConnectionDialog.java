@@ -1,15 +1,15 @@
 package dev.sluice.ui.settings;
 
-import static dev.sluice.ui.kit.Components.span;
-import dev.sluice.connect.Accounts;
-import com.vaadin.flow.component.UI;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
 import static java.util.Objects.requireNonNull;
 
+import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.connect.Accounts;
 import dev.sluice.connect.Connection;
 import dev.sluice.connect.Connections;
 import dev.sluice.connect.SignInMethod;
@@ -78,16 +78,26 @@ record ConnectionDialog(CurrentUser currentUser, Connections connections, Record
     private Modal editor(JsonNode known, Runnable saved) {
         boolean isNew = !known.has("name");
         JsonNode edited = known.deepCopy();
-Div redirect = div("stack");
-Runnable showRedirect = () -> redirect.setVisible(edited.at("/signIn/grant").stringValue("").equals("authorization_code"));
-showRedirect.run();
-UI.getCurrent().getPage().fetchCurrentURL(here -> redirect.add(caption("Register this redirect address with the provider:"), span("code", "%s://%s/%s".formatted(here.getProtocol(), here.getAuthority(), Accounts.CALLBACK))));
-var form = forms.create(Fields.class, edited, key -> isNew || !key.equals("name"), showRedirect);
+        Div redirect = div("stack");
+        Runnable showRedirect = () ->
+                redirect.setVisible(edited.at("/signIn/grant").stringValue("").equals("authorization_code"));
+        showRedirect.run();
+        UI.getCurrent()
+                .getPage()
+                .fetchCurrentURL(here -> redirect.add(
+                        caption("Register this redirect address with the provider:"),
+                        span(
+                                "code",
+                                "%s://%s/%s".formatted(here.getProtocol(), here.getAuthority(), Accounts.CALLBACK))));
+        var form = forms.create(Fields.class, edited, key -> isNew || !key.equals("name"), showRedirect);
         var modal = new Modal(
                         isNew
                                 ? "Add a connection"
-                                : "Edit " + known.path("name").stringValue(), form, redirect).wide();
-if (!isNew) modal.body().add(caption("A secret that you leave empty stays as it is."));
+                                : "Edit " + known.path("name").stringValue(),
+                        form,
+                        redirect)
+                .wide();
+        if (!isNew) modal.body().add(caption("A secret that you leave empty stays as it is."));
         if (known.at("/signIn/grant").stringValue("").equals("authorization_code"))
             modal.body().add(caption("A new host, provider or scope disconnects everyone's accounts."));
         return modal.withAction("Save", () -> {

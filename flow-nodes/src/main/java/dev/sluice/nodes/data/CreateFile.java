@@ -1,6 +1,5 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.flow.setting.OfFiles;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +18,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.UsesDataSource;
@@ -160,7 +160,10 @@ record CreateFile(
             boolean endsLine = after.split("\n", 2)[0].isBlank() && (after.contains("\n") || !following.hasNext());
             boolean isAlone =
                     endsLine && before.substring(before.lastIndexOf('\n') + 1).isBlank();
-            if (isAlone) return SheetFile.isRows(value) ? new SheetFile(value, List.of()).asMarkdown(texts) : Json.spliced(value);
+            if (isAlone)
+                return SheetFile.isRows(value)
+                        ? new SheetFile(value, List.of()).asMarkdown(texts)
+                        : Json.spliced(value);
             texts.add(Json.spliced(value));
             return Markdown.place(texts.size() - 1);
         });

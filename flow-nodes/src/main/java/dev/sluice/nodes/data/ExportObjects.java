@@ -1,6 +1,5 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.Query;
 import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.effect.FileEffect;
@@ -13,6 +12,7 @@ import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.Order;
 import dev.sluice.flow.setting.PropertyRef;
 import dev.sluice.flow.setting.UsesDataSource;
@@ -41,8 +41,8 @@ record ExportObjects(
                 "Gives the class. The objects come from the database, and what the data source holds is neither used nor changed.")
         DataSourceRef dataSource,
 
-        @Help("A data source of a file class, which gets the file. It is saved when that is persisted.")
-        @OfFiles DataSourceRef saveTo,
+        @Help("A data source of a file class, which gets the file. It is saved when that is persisted.") @OfFiles
+        DataSourceRef saveTo,
 
         @Help("A name that ends in .csv or .xlsx, or an object with the file's name and properties.")
         Binding<JsonNode> saveAs,

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.SheetObjects;
@@ -13,6 +12,7 @@ import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Texts;
@@ -80,15 +80,20 @@ record ImportObjects(
                         frame.context().classOf(dataSource.name()).orElseThrow(),
                 Shapes.read(ImportHints.class, start.hints()), start.firstId());
         if (batch == null) return Texts.count(add(frame, sheet.all(start.file())), "object");
-String done = inBatches(frame, start.file(), _ -> sheet.batches(start.file(), batch), (round, rows) -> add(round, sheet.ofBatch(rows)));
-// The last batch could be taken for the whole file.
-frame.step("end", scope -> dropSaved(scope.source(dataSource.name())));
-return done;
-}
+        String done = inBatches(
+                frame,
+                start.file(),
+                _ -> sheet.batches(start.file(), batch),
+                (round, rows) -> add(round, sheet.ofBatch(rows)));
+        // The last batch could be taken for the whole file.
+        frame.step("end", scope -> dropSaved(scope.source(dataSource.name())));
+        return done;
+    }
 
-private static void dropSaved(DataSourceAccess source) {
-source.remove(source.all().stream().filter(earlier -> !earlier.pending()).toList());
-}
+    private static void dropSaved(DataSourceAccess source) {
+        source.remove(
+                source.all().stream().filter(earlier -> !earlier.pending()).toList());
+    }
 
     /** Gives how many. */
     private int add(Frame frame, Effect<List<SheetObjects.NewObject>> reading) {

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.sheet.FileValue;
 import dev.sluice.data.sheet.ImportHints;
@@ -16,6 +15,7 @@ import dev.sluice.flow.effect.Effect;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.value.Json;

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.web;
 
-import dev.sluice.flow.setting.OfFiles;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +17,7 @@ import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.AddsNames;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.VariableRef;
@@ -39,9 +39,7 @@ import dev.sluice.value.shape.VisibleWhen;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -52,7 +50,8 @@ import tools.jackson.databind.node.ObjectNode;
         icon = "globe",
         group = "Call and wait",
         order = 4,
-        help = "Calls a web address, also with OAuth, and can download or upload a file. An answer of 400 or above throws http, with the answer in the error's details.")
+        help =
+                "Calls a web address, also with OAuth, and can download or upload a file. An answer of 400 or above throws http, with the answer in the error's details.")
 record Http(
         @Default("GET") Binding<Method> method,
 
@@ -92,7 +91,8 @@ record Http(
 
         @Heading("Files")
         @Help("A data source of a file class, which gets the answer as a new file. It is saved when that is persisted.")
-        @OfFiles @Nullable
+        @OfFiles
+        @Nullable
         DataSourceRef saveTo,
 
         @Help(
@@ -103,7 +103,8 @@ record Http(
 
         @Help(
                 "A data source of a file class. Its file is the body. With a body, or a multipart Content-Type, each of its files is a part.")
-        @OfFiles @Nullable
+        @OfFiles
+        @Nullable
         DataSourceRef files,
 
         @Help(ChosenFiles.HELP) @VisibleWhen(setting = "files", isNot = "") @Nullable
@@ -190,7 +191,7 @@ record Http(
     private HttpUpload upload(DataSourceRef from, String type, Scope scope) {
         List<TrackedObject> chosen = ChosenFiles.all(from, file, scope);
         ChosenFiles.requireSome(chosen, from);
-boolean isMultipart = HttpBody.media(type).startsWith("multipart/");
+        boolean isMultipart = HttpBody.media(type).startsWith("multipart/");
         if (body != null && !type.isEmpty() && !isMultipart)
             throw Failure.validation(
                     "With both a body and files, the Content-Type must be a multipart one, or be left out.");

@@ -1,15 +1,13 @@
 package dev.sluice.nodes.web;
 
-import dev.sluice.value.Texts;
-import dev.sluice.value.Failure;
-import java.util.regex.Pattern;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
@@ -17,6 +15,8 @@ import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.VisibleWhen;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -73,7 +73,9 @@ record HttpPaging(
         implements Checked {
     /** The page that has just come: its status, headers and body. */
     private static final Pattern PATH = Pattern.compile("\\{\\{\\s*\\$page(\\??\\.\\w+|(\\?\\.)?\\[[^]]*])+\\s*}}");
-    private static final Pattern MORE = Pattern.compile("(?i)(@odata\\.)?next([-_]?page)?([-_]?(cursor|token|link|url|uri|RecordsUrl))?|has[-_]?(more|next([-_]?page)?)");
+
+    private static final Pattern MORE = Pattern.compile(
+            "(?i)(@odata\\.)?next([-_]?page)?([-_]?(cursor|token|link|url|uri|RecordsUrl))?|has[-_]?(more|next([-_]?page)?)");
 
     static final String PAGE = "$page";
 
@@ -126,17 +128,21 @@ record HttpPaging(
         if (next != null && !PATH.matcher(next.toString()).matches()) return;
         Optional<String> sign = signsOfMore(page, "$page.body").findFirst();
         if (sign.isPresent())
-            throw Failure.validation("The first page of %s seems to go on, by its %s, but paging finds no next page. Check paging.by and paging.next, or say in paging.more when the list ends."
-                    .formatted(request, Texts.shorten(sign.get(), 200)));
+            throw Failure.validation(
+                    "The first page of %s seems to go on, by its %s, but paging finds no next page. Check paging.by and paging.next, or say in paging.more when the list ends."
+                            .formatted(request, Texts.shorten(sign.get(), 200)));
     }
 
     private static Stream<String> signsOfMore(JsonNode value, String path) {
-        return value.propertyStream().flatMap(inner -> MORE.matcher(inner.getKey()).matches() && saysSomething(inner.getValue())
-                ? Stream.of(path + "." + inner.getKey())
-                : signsOfMore(inner.getValue(), path + "." + inner.getKey()));
+        return value.propertyStream()
+                .flatMap(inner -> MORE.matcher(inner.getKey()).matches() && saysSomething(inner.getValue())
+                        ? Stream.of(path + "." + inner.getKey())
+                        : signsOfMore(inner.getValue(), path + "." + inner.getKey()));
     }
 
     private static boolean saysSomething(JsonNode value) {
-        return value.isContainer() ? value.valueStream().anyMatch(HttpPaging::saysSomething) : !value.isNull() && !value.asString().matches("|0|-1|false");
+        return value.isContainer()
+                ? value.valueStream().anyMatch(HttpPaging::saysSomething)
+                : !value.isNull() && !value.asString().matches("|0|-1|false");
     }
 }

@@ -96,10 +96,19 @@ final class PageReader {
             return call.send(page);
         } catch (Failure failure) {
             if (number == 1 || !failure.code().equals(Failure.HTTP)) throw failure;
-            boolean mayBeTheEnd = isCounted() && paging.more() == null
-                    && Set.of(400, 404).contains(Json.of(failure.info().details()).path("status").asInt(0));
-            throw failure.saying("%s That was page %d.%s".formatted(failure.getMessage(), number,
-                    mayBeTheEnd ? " If this API refuses a page after the last, say in paging.more whether one follows." : ""));
+            boolean mayBeTheEnd = isCounted()
+                    && paging.more() == null
+                    && Set.of(400, 404)
+                            .contains(Json.of(failure.info().details())
+                                    .path("status")
+                                    .asInt(0));
+            throw failure.saying("%s That was page %d.%s"
+                    .formatted(
+                            failure.getMessage(),
+                            number,
+                            mayBeTheEnd
+                                    ? " If this API refuses a page after the last, say in paging.more whether one follows."
+                                    : ""));
         }
     }
 
@@ -133,8 +142,9 @@ final class PageReader {
         boolean isLast = page.body().isNull()
                 || (paging.more() != null ? !scope.resolve(paging.more(), names) : isCounted() && items.isEmpty());
         JsonNode next = isLast ? Json.NULL : next(page, url, names, scope);
-if (isFirst && !isLast && next.isNull() && items.size() < start.limit()) paging.requireNoSignOfMore(page.body(), first.inWords());
-return new Read(items.size(), EffectDescriptions.digestOfJson(items), next);
+        if (isFirst && !isLast && next.isNull() && items.size() < start.limit())
+            paging.requireNoSignOfMore(page.body(), first.inWords());
+        return new Read(items.size(), EffectDescriptions.digestOfJson(items), next);
     }
 
     private JsonNode next(HttpOutcome page, String url, Values names, Scope scope) {

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.web;
 
-import dev.sluice.flow.setting.OfFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.data.classes.DataClass;
@@ -14,6 +13,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.nodes.data.ChosenFiles;

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.web;
 
-import dev.sluice.flow.setting.OfFiles;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.effect.EmailEffect;
@@ -13,6 +12,7 @@ import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.HttpFields;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.outbound.Mail;
@@ -85,8 +85,7 @@ record SendEmail(
     }
 
     @Override
-    public void check(Check check) {
-    }
+    public void check(Check check) {}
 
     @Override
     public String summary() {

@@ -77,7 +77,12 @@ class BatchesTest {
         String csv = "name\na\nb\nc";
         assertThat(seen(importing(NOTE.formatted("s")), csv)).isEqualTo("ab;abc;");
         assertThat(seen(importing(SAVE, NOTE.formatted("s")), csv)).isEqualTo("ab;c;");
-assertThat(seen(App.flow(action("{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', batch: 2, nodes: [%s]}, %s".formatted(SAVE, NOTE.formatted("s")))), csv)).isEqualTo(";");
+        assertThat(seen(
+                        App.flow(action(
+                                "{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', batch: 2, nodes: [%s]}, %s"
+                                        .formatted(SAVE, NOTE.formatted("s")))),
+                        csv))
+                .isEqualTo(";");
     }
 
     @Test

@@ -1,10 +1,9 @@
 package dev.sluice.nodes.data;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.function.Function;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +19,7 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -140,7 +140,8 @@ class ImportObjectsTest {
                 {triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}], dataSources: [{name: 'f', class: '%s', input: true}, {name: 's', class: '%s'}], nodes: [
                  {id: 't', type: 'try', nodes: [{id: 'i', type: 'importObjects', dataSource: 's', from: 'f'}, {id: 'p', type: 'persistObjects', dataSources: ['s']}],
                   catch: [{id: 'r', type: 'respond', status: 422, body: '{{ $error.details }}'}]}]}""", path, FILES, people);
-        Function<byte[], Client.Answer> post = csv -> ADMIN.send("POST", "/hooks/" + path, csv, "Content-Type", "text/csv; charset=windows-1252");
+        Function<byte[], Client.Answer> post =
+                csv -> ADMIN.send("POST", "/hooks/" + path, csv, "Content-Type", "text/csv; charset=windows-1252");
 
         post.apply("name\nÅse".getBytes(ISO_8859_1)).ok();
         post.apply("name\nØrn".getBytes(UTF_8)).ok();
@@ -148,6 +149,10 @@ class ImportObjectsTest {
         assertThat(stored()).containsExactly("Åse,,,", "Ørn,,,");
         assertThat(post.apply("name,pay\nAda,lots".getBytes(UTF_8)).is(422).toString())
                 .startsWith("{\"problems\":[{\"row\":2,\"column\":\"pay\",\"message\":\"Row 2, column pay: ");
-        assertThat(post.apply("%PDF-1.7\n".getBytes(UTF_8)).is(422).at("/problems/0/message").stringValue()).startsWith("This is a PDF or a picture");
+        assertThat(post.apply("%PDF-1.7\n".getBytes(UTF_8))
+                        .is(422)
+                        .at("/problems/0/message")
+                        .stringValue())
+                .startsWith("This is a PDF or a picture");
     }
 }

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.data;
 
-import dev.sluice.testing.Client;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.text.PlainText;
 import dev.sluice.testing.App;
+import dev.sluice.testing.Client;
 import dev.sluice.testing.Documents;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FinishedRun;
@@ -214,16 +214,26 @@ class MadeFilesTest {
     void inAPdfAListAloneOnItsLineIsATableOfPlainText() {
         String settings = "name: 'a.pdf', content: 'Orders\\n{{ given }}\\nThe end'";
 
-        assertThat(pdfText(made(settings, json("[{who: 'A | B *c*', sum: 19.90}, {sum: 7, '#': 'x'}]"))).lines().map(String::strip))
+        assertThat(pdfText(made(settings, json("[{who: 'A | B *c*', sum: 19.90}, {sum: 7, '#': 'x'}]")))
+                        .lines()
+                        .map(String::strip))
                 .containsSubsequence("Orders", "who sum #", "A | B *c* 19.90", "7 x", "The end");
-        assertThat(pdfText(made(settings, json("{columns: ['n'], rows: [[1]]}"))).lines().map(String::strip)).containsSubsequence("n", "1");
+        assertThat(pdfText(made(settings, json("{columns: ['n'], rows: [[1]]}")))
+                        .lines()
+                        .map(String::strip))
+                .containsSubsequence("n", "1");
         assertThat(pdfText(made(settings, json("[]")))).doesNotContain("[");
     }
 
     @Test
     void aRehearsedFileCanBeOpenedByWhoeverMaySeeItsChanges() {
         FinishedRun run = FinishedRun.rehearsalOf(making("name: 'a.pdf', content: 'Dear Ada'"));
-        String content = "runs/%s/changes/%s/content".formatted(run.id(), ADMIN.items("runs/%s/changes".formatted(run.id())).at("/0/id").stringValue());
+        String content = "runs/%s/changes/%s/content"
+                .formatted(
+                        run.id(),
+                        ADMIN.items("runs/%s/changes".formatted(run.id()))
+                                .at("/0/id")
+                                .stringValue());
 
         Client.Answer file = ADMIN.get(content);
 

@@ -117,7 +117,8 @@ class ReadFileTest {
         byte[] csv = "name\nÅse".getBytes(ISO_8859_1);
         assertThat(read("a.csv", csv, "as: 'rows'")).contains("encoding=windows-1252");
         assertThat(read("a.csv", csv, "as: 'rows', encoding: 'windows-1252'")).isEqualTo("[{\"name\":\"Åse\"}]");
-        assertThat(read("a.csv", "name\nÅse", "as: 'rows', encoding: 'windows-1252'")).isEqualTo("[{\"name\":\"Åse\"}]");
+        assertThat(read("a.csv", "name\nÅse", "as: 'rows', encoding: 'windows-1252'"))
+                .isEqualTo("[{\"name\":\"Åse\"}]");
         assertThat(read("a.csv", "name\nÅse", "encoding: 'windows-1252'")).isEqualTo("\"name\\nÅse\"");
         assertThat(read("a.csv", csv, "encoding: 'windows-1252'")).isEqualTo("\"name\\nÅse\"");
         assertThat(read("a", "<?xml version='1.0' encoding='ISO-8859-1'?><a>Å</a>".getBytes(ISO_8859_1), "as: 'json'"))

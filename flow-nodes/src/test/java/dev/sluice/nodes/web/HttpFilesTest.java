@@ -215,7 +215,10 @@ class HttpFilesTest {
     void anUploadWithoutAFileSendsNothing() {
         var api = new FakeServer((_, exchange) -> FakeServer.send(exchange, 200, "text/plain", "Taken."));
 
-        String error = App.flow("{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'h', type: 'http', method: 'POST', url: '%s', files: 's', body: {a: 1}}]}", App.objectClass("{file: true}"), api.url()).error();
+        String error = App.flow(
+                        "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'h', type: 'http', method: 'POST', url: '%s', files: 's', body: {a: 1}}]}",
+                        App.objectClass("{file: true}"), api.url())
+                .error();
 
         assertThat(error).isEqualTo("validation: s has no file.");
         assertThat(api.received()).isEmpty();

@@ -129,7 +129,8 @@ class OAuthConnectionTest {
     void aWrongSecretIsNamedByItsTestAndByARun() {
         String name = provider.connect("{clientSecret: 'wrong'}");
         String cause = "The connection %s got no token from its provider (invalid_client).".formatted(name);
-        assertThat(ADMIN.post("connections/" + name + "/test", null).refused(422)).isEqualTo(cause + " It says: No client has this secret");
+        assertThat(ADMIN.post("connections/" + name + "/test", null).refused(422))
+                .isEqualTo(cause + " It says: No client has this secret");
         assertThat(calling(api.url(), name, "{}").error()).isEqualTo("http: " + cause);
         ADMIN.send("PUT", "connections/" + name, provider.settings("{}")).ok();
         ADMIN.post("connections/" + name + "/test", null).is(204);

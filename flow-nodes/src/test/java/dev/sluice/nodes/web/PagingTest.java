@@ -219,18 +219,36 @@ class PagingTest {
 
     @Test
     void aListThatPlainlyGoesOnDoesNotEndAtItsFirstPage() {
-        for (String paging : List.of("by: 'cursor', next: '{{ $page.body.meta.nxt }}'", "by: 'cursor', next: '{{ $page.body.next }}'", "by: 'link'"))
-            assertThat(reading(byCursor(), "{paging: {%s}}".formatted(paging)).error()).contains("seems to go on, by its $page.body.meta.next,");
+        for (String paging : List.of(
+                "by: 'cursor', next: '{{ $page.body.meta.nxt }}'",
+                "by: 'cursor', next: '{{ $page.body.next }}'",
+                "by: 'link'"))
+            assertThat(reading(byCursor(), "{paging: {%s}}".formatted(paging)).error())
+                    .contains("seems to go on, by its $page.body.meta.next,");
 
         var api = answering(_ -> "{data: [1], next_cursor: 'c', has_more: false, links: {next: {href: null}}}");
-        assertThat(items(api, "{paging: {by: 'cursor', next: '{{ $page.body.has_more ? $page.body.next_cursor : null }}'}}")).hasToString("[1]");
-        assertThat(items(api, "{paging: {by: 'cursor', next: '{{ $page.body.next_cursor }}', more: '{{ $page.body.has_more }}'}}")).hasToString("[1]");
-        assertThat(items(answering(_ -> "{data: [{next: 2}], nextSyncToken: 's', next_cursor: 0}"), "{paging: {by: 'cursor', next: '{{ $page.body.nextPageToken }}'}}")).hasSize(1);
+        assertThat(items(
+                        api,
+                        "{paging: {by: 'cursor', next: '{{ $page.body.has_more ? $page.body.next_cursor : null }}'}}"))
+                .hasToString("[1]");
+        assertThat(
+                        items(
+                                api,
+                                "{paging: {by: 'cursor', next: '{{ $page.body.next_cursor }}', more: '{{ $page.body.has_more }}'}}"))
+                .hasToString("[1]");
+        assertThat(items(
+                        answering(_ -> "{data: [{next: 2}], nextSyncToken: 's', next_cursor: 0}"),
+                        "{paging: {by: 'cursor', next: '{{ $page.body.nextPageToken }}'}}"))
+                .hasSize(1);
     }
 
     @Test
     void aPageThatFailsIsNamed() {
-        var api = new FakeServer((request, exchange) -> FakeServer.send(exchange, number(request, "page", 1) > 2 ? 404 : 200, "application/json", "[%d]".formatted(number(request, "page", 1))));
+        var api = new FakeServer((request, exchange) -> FakeServer.send(
+                exchange,
+                number(request, "page", 1) > 2 ? 404 : 200,
+                "application/json",
+                "[%d]".formatted(number(request, "page", 1))));
 
         JsonNode error = App.flow("""
                 {variables: [{name: 'out', type: 'json'}], nodes: [{id: 't', type: 'try', nodes: [{id: 'h', type: 'http', url: '%s', into: 'out', paging: {by: 'page'}}],

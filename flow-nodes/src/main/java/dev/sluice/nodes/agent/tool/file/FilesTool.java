@@ -1,6 +1,5 @@
 package dev.sluice.nodes.agent.tool.file;
 
-import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -9,6 +8,7 @@ import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Conditions;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
 import dev.sluice.flow.setting.UsesFiles;

@@ -1,6 +1,5 @@
 package dev.sluice.nodes.agent.tool.file;
 
-import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.data.FileContent;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.effect.ImageEffect;
@@ -13,6 +12,7 @@ import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.ModelRef;
+import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.UsesFiles;
