@@ -18,7 +18,6 @@ public interface Ref extends Named, Checked {
         return (Ref) new ShapeReader().read(type, Json.of(""));
     }
 
-    /** What it names, such as "data source". */
     /** What that setting can be set to. */
     static List<String> choicesFor(Setting setting, Class<?> type, Check check) {
         boolean needsFiles = setting.component().isAnnotationPresent(OfFiles.class);
@@ -31,6 +30,7 @@ public interface Ref extends Named, Checked {
                 .toList();
     }
 
+    /** What it names, such as "data source". */
     String noun();
 
     List<String> choices(Check check);

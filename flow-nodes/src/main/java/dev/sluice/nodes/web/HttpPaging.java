@@ -71,12 +71,12 @@ record HttpPaging(
         @Default("100")
         Binding<Integer> maxPages)
         implements Checked {
-    /** The page that has just come: its status, headers and body. */
     private static final Pattern PATH = Pattern.compile("\\{\\{\\s*\\$page(\\??\\.\\w+|(\\?\\.)?\\[[^]]*])+\\s*}}");
 
     private static final Pattern MORE = Pattern.compile(
             "(?i)(@odata\\.)?next([-_]?page)?([-_]?(cursor|token|link|url|uri|RecordsUrl))?|has[-_]?(more|next([-_]?page)?)");
 
+    /** The page that has just come: its status, headers and body. */
     static final String PAGE = "$page";
 
     enum By {
