@@ -32,6 +32,12 @@ public final class Crash {
      * @param modelCalls where each reply was recorded. A call that was made again would be here twice
      */
     public record Outcome(List<List<String>> objects, List<String> modelCalls) {
+        /** A workbook or a PDF has the time in it, which changes its compressed size. */
+        private static List<String> timeDependent(JsonNode object) {
+            boolean isDated = object.path("name").stringValue("").matches(".*\\.(xlsx|pdf)");
+            return isDated ? List.of("createdAt", "updatedAt", "size") : List.of("createdAt", "updatedAt");
+        }
+
         public static Outcome of(JsonNode run, JsonNode bundle) {
             ADMIN.items("runs?parent=" + run.path("id").stringValue())
                     .forEach(child -> ADMIN.until("succeeded", child));
@@ -40,7 +46,7 @@ public final class Crash {
                             .map(name -> ADMIN.objects(name)
                                     .valueStream()
                                     .map(object -> object.asObject()
-                                            .without(List.of("createdAt", "updatedAt"))
+                                            .without(timeDependent(object))
                                             .toString()
                                             .replaceAll("[\\p{XDigit}-]{36}", "id"))
                                     .sorted()
