@@ -155,11 +155,12 @@ record RequestCases(Caller caller) {
                                                 "connections/c%d_%d".formatted(number, i),
                                                 Json.bytes(json(
                                                         "{type: 'oauth2', grant: 'client_credentials', tokenUrl: 'https://login.example/token', clientId: 'c', clientSecret: 's', params: {%s}, hosts: [%s]}",
-                                                        times(45, "p#: '%s'".formatted("p".repeat(1_000))),
+                                                        times(17, "p#: '%s'".formatted("p".repeat(1_000))),
                                                         times(100, "'h#.example'"))),
                                                 JSON)
-                                        .then(_ -> caller.get("connections")))
-                                .reduce(Outcome.done(), (first, next) -> first.then(() -> next))),
+                                        .outcome())
+                                .reduce(Outcome.done(), (first, next) -> first.then(() -> next))
+                                .then(() -> caller.get("connections"))),
                 new Case("A user's keys; a list of roles", "Users with 500 roles and 200 keys", () -> _ -> {
                     String name = unique("user");
                     return IntStream.range(0, 200)

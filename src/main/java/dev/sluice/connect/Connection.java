@@ -23,7 +23,7 @@ public record Connection(
     public static final String SHARED_HELP =
             "Who may use it in their flows, besides admins: roles, and users as @name.";
 
-    private static final int MAX_CHARACTERS = 50_000;
+    private static final int MAX_CHARACTERS = 20_000;
 
     void check() {
         if (Json.length(ShapeWriter.write(this)) > MAX_CHARACTERS)
