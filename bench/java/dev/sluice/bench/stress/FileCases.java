@@ -17,7 +17,7 @@ import java.util.function.IntFunction;
 record FileCases(Caller caller) {
     private static final String READ = "A file that a flow reads";
     private static final String BATCHES = "A file in [batches](files.md#long-files)";
-    private static final String MOVED = "A download; files in one request";
+    private static final String MOVED = "A download or a file that a flow makes; files in one request";
     private static final String WORKBOOK = "A workbook that is written";
     private static final String PDF = "A PDF that is made";
 

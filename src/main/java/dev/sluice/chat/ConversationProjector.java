@@ -130,6 +130,11 @@ record ConversationProjector(ConversationStores stores) implements RunConversati
     }
 
     @Override
+    public void requireRoom(ChatContext chat) {
+        stores.incognito().find(requireNonNull(chat.conversation())).ifPresent(stores.incognito()::requireRoom);
+    }
+
+    @Override
     public Optional<Goal> goal(ChatContext chat) {
         return stores.of(chat.incognito())
                 .find(requireNonNull(chat.conversation()))

@@ -65,10 +65,13 @@ final class RehearsalAccess implements DataWriter, BulkReader {
     @Override
     public void forEachPage(Query query, BiConsumer<List<JsonNode>, ValueReader> reader) {
         try (var _ = LongWork.EXPORT.awaitTurnIn(database)) {
-            withRestored(staged.list(), access -> {
-                new BulkAccess(access).forEachPage(query, reader);
-                return true;
-            });
+            // The reader looks up what the objects refer to.
+            withRestored(
+                    query.from().references().isEmpty() ? neededToRead(query, Stream.empty()) : staged.list(),
+                    access -> {
+                        new BulkAccess(access).forEachPage(query, reader);
+                        return true;
+                    });
         }
     }
 

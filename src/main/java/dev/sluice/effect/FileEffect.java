@@ -1,5 +1,6 @@
 package dev.sluice.effect;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.TimeZones;
@@ -10,6 +11,7 @@ import dev.sluice.data.Query;
 import dev.sluice.data.ValueReader;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
+import dev.sluice.data.classes.Property;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.SheetExport;
 import dev.sluice.data.sheet.SheetFile;
@@ -34,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOBiFunction;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
@@ -105,7 +108,8 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
         return making(name, List.of(sheet.source(), withByteOrderMark), _ -> sheet.write(name, withByteOrderMark));
     }
 
-    public record Exported(FileContent file, long rows) {}
+    /** @param personal the properties that were left out as nobody has named them */
+    public record Exported(FileContent file, long rows, List<String> personal) {}
 
     /** See {@link SheetExport}. */
     public static FileEffect<Exported> export(
@@ -118,13 +122,25 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
                 .set("matchBy", Json.of(matchBy));
         return new FileEffect<>("export", name, request, server -> {
             Spool content = FileContent.spool();
+            DirectObjects objects = objects(query.from(), server);
+            // A file may go on to an agent, so personal data is in it only where the builder has asked for it.
+            Map<Boolean, List<String>> byPersonal = (columns.isEmpty()
+                            ? SheetExport.readableColumns(objects)
+                            : List.<Property>of())
+                    .stream()
+                            .collect(Collectors.partitioningBy(
+                                    column -> column.gdpr() != null,
+                                    Collectors.mapping(Property::name, Collectors.toList())));
             long rows = new SheetExport(
-                            objects(query.from(), server),
-                            columns,
+                            objects,
+                            columns.isEmpty() ? requireNonNull(byPersonal.get(false)) : columns,
                             matchBy,
                             reader -> server.bulkData().forEachPage(query, reader))
                     .write(content, format, withByteOrderMark);
-            return new Exported(new FileContent(name, format.mediaType.split(";", 2)[0], content), rows);
+            return new Exported(
+                    new FileContent(name, format.mediaType.split(";", 2)[0], content),
+                    rows,
+                    requireNonNull(byPersonal.get(true)));
         });
     }
 

@@ -94,6 +94,10 @@ final class ReferenceColumn {
         return reference;
     }
 
+    boolean hasKeys() {
+        return !keys.isEmpty();
+    }
+
     ReferenceFinder finder() {
         return finder;
     }

@@ -68,7 +68,7 @@ final class ReferenceFinder {
     Map<String, List<Match>> findAsIfSaved(
             ValueReader data, Set<String> texts, Stream<SheetRows.Row> rows, LongFunction<String> idOfRow) {
         Map<String, List<Match>> exact = findExactly(data, texts);
-        Map<String, List<Match>> loose = findLoosely(data, missing(texts, exact));
+        Map<String, List<Match>> looseRows = new HashMap<>();
         Map<String, List<String>> byForm = byForm(texts);
         Map<Property, Map<JsonNode, List<String>>> wanted =
                 keys.stream().collect(Collectors.toMap(key -> key, key -> byValue(key, texts)));
@@ -78,11 +78,24 @@ final class ReferenceFinder {
                     .ifPresent(value -> {
                         var match = new Match(idOfRow.apply(row.number()), key, Json.spliced(value));
                         add(exact, byValue.get(Filter.Test.plain(value)), match);
-                        if (textKeys.contains(key)) add(loose, byForm.get(LooseIndex.formOf(match.value())), match);
+                        if (textKeys.contains(key)) add(looseRows, byForm.get(LooseIndex.formOf(match.value())), match);
                     });
         }));
+        // Last, as it reads the whole class.
+        Map<String, List<Match>> loose = findLoosely(data, missing(texts, exact));
+        looseRows.forEach((text, matches) -> matches.forEach(match -> add(loose, List.of(text), match)));
         loose.forEach(exact::putIfAbsent);
         return exact;
+    }
+
+    /** The {@link LooseIndex#formOf forms} of the keys' values that the text may be. */
+    Stream<String> formsOf(String text) {
+        return Stream.concat(
+                        Stream.of(text),
+                        keys.stream()
+                                .flatMap(key -> Failure.attempt(() -> valueOf(key, text)).stream())
+                                .map(value -> Json.spliced(Filter.Test.plain(value))))
+                .map(LooseIndex::formOf);
     }
 
     private void findBy(Property key, ValueReader data, Set<String> texts, Map<String, List<Match>> found) {

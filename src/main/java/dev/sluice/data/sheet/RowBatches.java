@@ -1,5 +1,6 @@
 package dev.sluice.data.sheet;
 
+import dev.sluice.data.FileContent;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Bytes;
@@ -50,6 +51,9 @@ public final class RowBatches {
             throw Failure.limit("A file can be taken in at most %,d batches. Raise batch.".formatted(MAX_BATCHES));
         out.write(']');
         out.flush();
+        if (spool.size() - start > FileContent.MAX_MB << 20)
+            throw Failure.limit(
+                    "As JSON, one batch can take at most %d MB. Lower batch.".formatted(FileContent.MAX_MB));
         all.add(spool.since(start));
         start = spool.size();
         rows = 0;

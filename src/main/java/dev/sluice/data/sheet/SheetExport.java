@@ -57,7 +57,6 @@ public final class SheetExport {
     private long count;
 
     /**
-     * @param columns without any, all that the caller may read
      * @param matchBy for a reference, the unique property to name its object by, as for an import
      * @param pages is given what takes each page
      */
@@ -68,12 +67,9 @@ public final class SheetExport {
             Consumer<BiConsumer<List<JsonNode>, ValueReader>> pages) {
         DataClass from = objects.dataClass();
         List<Property> readable = objects.properties(from, Grant.Operation.READ);
-        properties = columns.isEmpty()
-                ? Stream.concat(from.definition().fileFacts().stream(), readable.stream())
-                        .toList()
-                : columns.stream()
-                        .map(name -> Named.find(from.allProperties(), name).orElseThrow())
-                        .toList();
+        properties = columns.stream()
+                .map(name -> Named.find(from.allProperties(), name).orElseThrow())
+                .toList();
         for (Property column : properties)
             if (from.definition().properties().contains(column) && !readable.contains(column))
                 throw Failure.permission("You may not read the %s of a %s.".formatted(column.name(), from.name()));
@@ -83,10 +79,21 @@ public final class SheetExport {
         this.pages = pages;
     }
 
+    public static List<Property> readableColumns(DirectObjects objects) {
+        DataClass from = objects.dataClass();
+        return Stream.concat(
+                        from.definition().fileFacts().stream(), objects.properties(from, Grant.Operation.READ).stream())
+                .toList();
+    }
+
     public static void to(
             OutputStream out, Format format, DirectObjects objects, Criteria criteria, Map<String, String> matchBy)
             throws IOException {
-        new SheetExport(objects, List.of(), matchBy, reader -> objects.forEachPage(criteria, reader))
+        new SheetExport(
+                        objects,
+                        Named.names(readableColumns(objects)),
+                        matchBy,
+                        reader -> objects.forEachPage(criteria, reader))
                 .write(out, format, true);
     }
 

@@ -64,21 +64,18 @@ public final class SheetObjects {
 
     /** Checks the whole file, so that no batch fails after an earlier one has been saved. */
     public List<Bytes> batches(FileContent file, int size) throws IOException {
-        var own = new BatchReferences(
-                requireNonNull(references.get(true)),
-                objects.dataClass().definition().keys(),
-                size,
-                stored,
-                problems);
-        List<Bytes> all = RowBatches.of(
-                size,
-                batches -> read(file, Long.MAX_VALUE, row -> {
-                    own.add(row);
-                    batches.accept(row);
-                }));
-        own.endBatch();
-        problems.throwIfAny();
-        return all;
+        return RowBatches.of(size, batches -> {
+            var own = new BatchReferences(
+                    requireNonNull(references.get(true)),
+                    objects.dataClass().definition().keys(),
+                    size,
+                    stored,
+                    problems,
+                    batches);
+            read(file, Long.MAX_VALUE, own::add);
+            own.endBatch();
+            problems.throwIfAny();
+        });
     }
 
     /** @param batch one of the {@link #batches} */

@@ -30,6 +30,11 @@ public record Markdown(String source, List<String> texts) {
         return "\uE000" + text + "\uE001";
     }
 
+    /** For Markdown from outside, which could otherwise move one of the texts into a link. */
+    public static String withoutPlaces(String source) {
+        return source.replace("\uE000", "");
+    }
+
     long length() {
         return source.length() + texts.stream().mapToLong(String::length).sum();
     }

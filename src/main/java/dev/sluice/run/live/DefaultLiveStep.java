@@ -13,6 +13,7 @@ import dev.sluice.data.DataWriter;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.external.ExternalTransaction;
 import dev.sluice.effect.GatedWebClient;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.ConversationAccess;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
@@ -131,9 +132,12 @@ final class DefaultLiveStep implements LiveStep {
         Supplier<DataWriter> real = () -> gate.insideFlow(caller(), schema, new SqlSession(sql()), cause());
         return switch (run.mode()) {
             case RunMode.Durable _ -> real.get();
-            case RunMode.Ephemeral _ ->
-                new IncognitoDataWriter(
-                        real.get(), run.services().conversations().files(requireNonNull(origin().chat())));
+            case RunMode.Ephemeral _ -> {
+                ChatContext chat = requireNonNull(origin().chat());
+                var conversations = run.services().conversations();
+                yield new IncognitoDataWriter(
+                        real.get(), conversations.files(chat), () -> conversations.requireRoom(chat));
+            }
             case Rehearsal _ -> gate.insideRehearsal(caller(), schema, new SqlSession(sql()), run.id(), run.staged());
         };
     }

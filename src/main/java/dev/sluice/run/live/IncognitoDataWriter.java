@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps files in memory until they are persisted, where a run would otherwise stage them in the database. */
-record IncognitoDataWriter(DataWriter writes, Map<UUID, byte[]> files) implements DataWriter {
+record IncognitoDataWriter(DataWriter writes, Map<UUID, byte[]> files, Runnable requireRoom) implements DataWriter {
     @Override
     public UUID stage(FileContent file) {
+        requireRoom.run();
         UUID id = UUID.randomUUID();
         files.put(id, file.bytes());
         return id;

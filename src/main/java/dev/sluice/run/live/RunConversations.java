@@ -25,6 +25,9 @@ public interface RunConversations {
     /** For an incognito conversation: the bytes of its files, by their ids, to read and to add to. */
     Map<UUID, byte[]> files(ChatContext chat);
 
+    /** Throws if incognito conversations have taken all the memory that they may. */
+    void requireRoom(ChatContext chat);
+
     /** @param present the conversation that is under way */
     record Among(UUID owner, @Nullable UUID present, boolean thisChatOnly) {}
 

@@ -163,7 +163,7 @@ record CreateFile(
             if (isAlone)
                 return SheetFile.isRows(value)
                         ? new SheetFile(value, List.of()).asMarkdown(texts)
-                        : Json.spliced(value);
+                        : Markdown.withoutPlaces(Json.spliced(value));
             texts.add(Json.spliced(value));
             return Markdown.place(texts.size() - 1);
         });

@@ -35,7 +35,7 @@ import tools.jackson.databind.node.ObjectNode;
         group = "Data",
         order = 10,
         help =
-                "Writes any number of stored objects that the caller may see to a new spreadsheet (CSV, or xlsx for Excel), as an export on the Data screen does.")
+                "Writes the stored objects that the caller may see to a new spreadsheet (CSV, or xlsx for Excel), as an export on the Data screen does.")
 record ExportObjects(
         @Help(
                 "Gives the class. The objects come from the database, and what the data source holds is neither used nor changed.")
@@ -52,7 +52,7 @@ record ExportObjects(
         @Help("Without one, objects come in the order they were created.")
         Order sort,
 
-        @Help("The properties to write, in order. Left out, all that the caller may read.")
+        @Help("The properties to write, in order. Left out, all that the caller may read, except those marked gdpr.")
         List<PropertyRef> columns,
 
         @Help(
@@ -61,7 +61,7 @@ record ExportObjects(
 
         @Help(CreateFile.BYTE_ORDER_MARK) @Default("true") boolean byteOrderMark)
         implements NodeType, UsesDataSource, Checked, MovesValues {
-    private record Made(StagedFile file, long rows) {}
+    private record Made(StagedFile file, long rows, List<String> personal) {}
 
     @Override
     public String run(Frame frame) {
@@ -73,13 +73,14 @@ record ExportObjects(
                     Named.names(columns),
                     matchBy,
                     byteOrderMark));
-            return new Made(StagedFile.of(exported.file(), context), exported.rows());
+            return new Made(StagedFile.of(exported.file(), context), exported.rows(), exported.personal());
         });
         frame.step("add", scope -> {
             DataSourceAccess files = scope.source(saveTo.name());
             files.add(List.of(made.file().asObject(files, values, scope)));
         });
-        return Texts.count(made.rows(), "row");
+        return Texts.count(made.rows(), "row")
+                + (made.personal().isEmpty() ? "" : ", without the personal " + String.join(", ", made.personal()));
     }
 
     private Query query(Scope scope) {

@@ -12,6 +12,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -151,5 +152,36 @@ class BatchesTest {
                 .startsWith("nodes/1/batch: ");
         assertThat(App.refusal(action("{id: 'r', type: 'readFile', dataSource: 'f', into: 'rows', batch: 2}")))
                 .containsExactly("nodes/1/as: Only rows can be taken in batches.");
+    }
+
+    @Test
+    void aReferenceIsHeldToTheRulesOfTheWholeFileBeforeTheFirstBatch() {
+        String staff = unique("Staff");
+        ADMIN.apply("classes", json("""
+                {name: '%s', properties: [{name: 'number', type: 'integer', unique: true}, {name: 'badge', type: 'integer', unique: true},
+                 {name: 'boss', type: 'reference', class: '%1$s'}]}""", staff)).ok();
+        Function<String, TestFlow> importing = settings -> App.flow(action(
+                        "{id: 'i', type: 'importObjects', from: 'f', dataSource: 's', batch: 2, nodes: [{id: 'p', type: 'persistObjects', dataSources: ['s']}] %s}"
+                                .formatted(settings))
+                .replace(people, staff));
+        String mixed = params("number,badge,boss\n1,11,\n2,12,1\n3,13,11").toString();
+
+        assertThat(importing.apply("").error(ADMIN, mixed))
+                .contains("Row 4, column boss:", "the rows above have its number");
+        assertThat(importing.apply(", matchBy: {boss: 'number'}").error(ADMIN, mixed))
+                .contains("Row 4, column boss: \"11\" is no stored object");
+        assertThat(importing
+                        .apply("")
+                        .error(
+                                ADMIN,
+                                params("number,badge,boss\n1,2,\n2,3,\n4,5,2").toString()))
+                .contains("can be more than one");
+        assertThat(ADMIN.objects(staff)).isEmpty();
+
+        importing
+                .apply("")
+                .result(params("number,badge,boss\n1,11,2\n2,12,\n3,13,01").toString());
+        assertThat(ADMIN.get("classes/" + staff + "/export").text().lines().skip(1))
+                .containsExactly("1,11,2", "2,12,", "3,13,1");
     }
 }

@@ -84,4 +84,18 @@ class ExportObjectsTest {
                 .map(problem -> problem.replaceFirst(":.*", ""))
                 .containsExactlyInAnyOrder("nodes/0/saveTo", "nodes/0/saveAs", "nodes/0/columns/0");
     }
+
+    @Test
+    void personalDataIsInItOnlyIfItIsNamed() {
+        String people = App.objectClass(
+                "{properties: [{name: 'town', type: 'string'}, {name: 'email', type: 'string', gdpr: 'personal'}]}",
+                "{town: 'Oslo', email: 'a@b.example'}");
+
+        JsonNode run = exporting(people, "", "byteOrderMark: false").run();
+
+        assertThat(lines(run)).containsExactly("town", "Oslo");
+        assertThat(ADMIN.events(run, "node.finished").getFirst().path("remark").stringValue())
+                .isEqualTo("1 row, without the personal email");
+        assertThat(lines(exporting(people, "", "columns: ['email']").run())).containsExactly("email", "a@b.example");
+    }
 }

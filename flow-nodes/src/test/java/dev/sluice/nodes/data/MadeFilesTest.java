@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.data.FileContent;
+import dev.sluice.data.text.Markdown;
 import dev.sluice.data.text.PlainText;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
@@ -222,6 +223,10 @@ class MadeFilesTest {
                         .lines()
                         .map(String::strip))
                 .containsSubsequence("n", "1");
+        assertThat(pdfText(made(
+                        "name: 'a.pdf', content: '{{ given[0] }}\\n\\nFor {{ given[1] }}'",
+                        Json.of(List.of(Markdown.place(0), "Ada")))))
+                .contains("For Ada");
         assertThat(pdfText(made(settings, json("[]")))).doesNotContain("[");
     }
 
