@@ -69,7 +69,12 @@ public class Accounts {
         owner(caller, forTeam);
         if (!service.hasAccounts())
             throw Failure.conflict("%s has no accounts to connect.".formatted(service.subject()));
-        return new PendingSignIn(service, forTeam, origin + "/" + CALLBACK);
+        return new PendingSignIn(service, forTeam, callbackAt(origin));
+    }
+
+    /** The redirect address, which the provider must know. */
+    public static String callbackAt(String origin) {
+        return origin + "/" + CALLBACK;
     }
 
     /** @param answer the query that the provider sent the browser back with */

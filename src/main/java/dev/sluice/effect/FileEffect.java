@@ -1,6 +1,5 @@
 package dev.sluice.effect;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.TimeZones;
@@ -24,6 +23,7 @@ import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Spool;
@@ -36,7 +36,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.apache.commons.io.function.IOBiFunction;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.databind.JsonNode;
@@ -124,23 +123,18 @@ public record FileEffect<A>(String name, String file, JsonNode request, Work<A> 
             Spool content = FileContent.spool();
             DirectObjects objects = objects(query.from(), server);
             // A file may go on to an agent, so personal data is in it only where the builder has asked for it.
-            Map<Boolean, List<String>> byPersonal = (columns.isEmpty()
-                            ? SheetExport.readableColumns(objects)
-                            : List.<Property>of())
-                    .stream()
-                            .collect(Collectors.partitioningBy(
-                                    column -> column.gdpr() != null,
-                                    Collectors.mapping(Property::name, Collectors.toList())));
+            List<Property> unasked = columns.isEmpty() ? SheetExport.readableColumns(objects) : List.of();
+            List<String> personal = Named.names(
+                    unasked.stream().filter(column -> column.gdpr() != null).toList());
+            List<String> others = Named.names(
+                    unasked.stream().filter(column -> column.gdpr() == null).toList());
             long rows = new SheetExport(
                             objects,
-                            columns.isEmpty() ? requireNonNull(byPersonal.get(false)) : columns,
+                            columns.isEmpty() ? others : columns,
                             matchBy,
                             reader -> server.bulkData().forEachPage(query, reader))
                     .write(content, format, withByteOrderMark);
-            return new Exported(
-                    new FileContent(name, format.mediaType.split(";", 2)[0], content),
-                    rows,
-                    requireNonNull(byPersonal.get(true)));
+            return new Exported(new FileContent(name, format.mediaType.split(";", 2)[0], content), rows, personal);
         });
     }
 

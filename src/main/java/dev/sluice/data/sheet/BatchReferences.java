@@ -81,14 +81,7 @@ final class BatchReferences {
                     .flatMap(form -> byForm.getOrDefault(form, List.of()).stream())
                     .map(KeyOfRow::row);
             Map<String, List<Match>> found = column.finder().findAsIfSaved(stored, texts, named, Long::toString);
-            String name = column.property().name();
-            for (SheetRows.Row row : batch)
-                if (row.values().has(name))
-                    problems.attempt(
-                            row.number(),
-                            name,
-                            () -> row.values()
-                                    .set(name, column.replaced(row.values(), text -> exactly(text, column, found))));
+            column.withReplaced(batch, text -> exactly(text, column, found), problems);
         }
         batch.forEach(reader);
         batch.clear();

@@ -120,10 +120,15 @@ final class ReferenceColumn {
 
     /** Puts ids in place of the column's texts, and gives the rows where that succeeded. */
     List<SheetRows.Row> withIds(List<SheetRows.Row> rows, Map<String, List<Match>> found, RowProblems problems) {
+        return withReplaced(rows, text -> idOf(text, found), problems);
+    }
+
+    /** Puts others in place of the column's texts, and gives the rows where that succeeded. */
+    List<SheetRows.Row> withReplaced(List<SheetRows.Row> rows, UnaryOperator<String> other, RowProblems problems) {
         String name = reference.name();
         List<SheetRows.Row> resolved = new ArrayList<>();
         for (SheetRows.Row row : rows) {
-            Runnable replace = () -> row.values().set(name, replaced(row.values(), text -> idOf(text, found)));
+            Runnable replace = () -> row.values().set(name, replaced(row.values(), other));
             if (!row.values().has(name) || problems.attempt(row.number(), name, replace)) resolved.add(row);
         }
         return resolved;

@@ -10,7 +10,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Tool;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.Ref;
-import dev.sluice.flow.setting.UsesFiles;
+import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.ui.form.InitialValues;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
@@ -63,8 +63,9 @@ final class NodePicker {
             Optional<Setting> first = Shapes.settings(type).stream().findFirst();
             List<String> names = first.map(Setting::shape).orElse(null) instanceof Shape.Group group
                             && Ref.class.isAssignableFrom(group.type())
-                    ? Ref.blank(group.type()).choices(check).stream()
-                            .filter(name -> !UsesFiles.class.isAssignableFrom(type) || isOfFiles(name, check.context()))
+                    ? Ref.choicesFor(first.orElseThrow(), group.type(), check).stream()
+                            .filter(name ->
+                                    !SearchesFiles.class.isAssignableFrom(type) || isFileClass(name, check.context()))
                             .toList()
                     : List.of();
             Supplier<ObjectNode> blank = () -> InitialValues.of(type, Optional.of(check));
@@ -98,11 +99,8 @@ final class NodePicker {
         open("Add a tool", choices);
     }
 
-    private static boolean isOfFiles(String name, FlowContext context) {
-        return context.classOf(name)
-                .or(() -> context.catalog().schema().find(name))
-                .filter(DataClass::isFile)
-                .isPresent();
+    private static boolean isFileClass(String name, FlowContext context) {
+        return context.catalog().schema().find(name).filter(DataClass::isFile).isPresent();
     }
 
     private static void open(String title, List<Choice> choices) {

@@ -55,6 +55,10 @@ public class ConnectAccountView extends Div implements BeforeEnterObserver {
         return link;
     }
 
+    static String originOf(URL page) {
+        return page.getProtocol() + "://" + page.getAuthority();
+    }
+
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         RouteParameters named = event.getRouteParameters();
@@ -88,7 +92,7 @@ public class ConnectAccountView extends Div implements BeforeEnterObserver {
         BackgroundTask.loadInto(
                 progress,
                 "Finding its provider",
-                () -> accounts.begin(caller, service, forTeam, here.getProtocol() + "://" + here.getAuthority()),
+                () -> accounts.begin(caller, service, forTeam, originOf(here)),
                 pending -> {
                     VaadinSession.getCurrent().setAttribute(PendingSignIn.class, pending);
                     UI.getCurrent().getPage().setLocation(pending.url());

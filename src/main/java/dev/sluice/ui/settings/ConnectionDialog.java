@@ -86,9 +86,7 @@ record ConnectionDialog(CurrentUser currentUser, Connections connections, Record
                 .getPage()
                 .fetchCurrentURL(here -> redirect.add(
                         caption("Register this redirect address with the provider:"),
-                        span(
-                                "code",
-                                "%s://%s/%s".formatted(here.getProtocol(), here.getAuthority(), Accounts.CALLBACK))));
+                        span("code", Accounts.callbackAt(ConnectAccountView.originOf(here)))));
         var form = forms.create(Fields.class, edited, key -> isNew || !key.equals("name"), showRedirect);
         var modal = new Modal(
                         isNew

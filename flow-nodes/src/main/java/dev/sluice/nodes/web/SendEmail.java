@@ -6,8 +6,6 @@ import dev.sluice.effect.EmailEffect;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.check.Check;
-import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
@@ -41,7 +39,7 @@ record SendEmail(
 
         @Help("A data source of a file class. Every file in it is attached.") @OfFiles @Nullable
         DataSourceRef attachments)
-        implements NodeType, Checked, MovesValues {
+        implements NodeType, MovesValues {
     private record Resolved(List<String> to, String subject, String body, List<TrackedObject> files) {}
 
     @Override
@@ -83,9 +81,6 @@ record SendEmail(
             return Json.spliced(value);
         }));
     }
-
-    @Override
-    public void check(Check check) {}
 
     @Override
     public String summary() {

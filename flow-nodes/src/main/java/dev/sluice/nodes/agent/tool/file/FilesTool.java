@@ -11,7 +11,6 @@ import dev.sluice.flow.setting.DataSourceRef;
 import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.SelectedProperties;
-import dev.sluice.flow.setting.UsesFiles;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
 import dev.sluice.flow.variable.OnConflict;
@@ -51,7 +50,7 @@ public record FilesTool(
         PropertyValues values,
 
         @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
-        implements ToolOnDataSource, UsesFiles {
+        implements ToolOnDataSource {
     enum Operation {
         LIST,
         READ,

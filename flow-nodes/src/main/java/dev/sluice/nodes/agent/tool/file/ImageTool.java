@@ -15,7 +15,6 @@ import dev.sluice.flow.setting.ModelRef;
 import dev.sluice.flow.setting.OfFiles;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.setting.UsesDataSource;
-import dev.sluice.flow.setting.UsesFiles;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
@@ -45,7 +44,7 @@ record ImageTool(
         ModelRef model,
 
         @Help("Forced onto every image.") PropertyValues values)
-        implements Tool, UsesFiles, UsesDataSource, Checked {
+        implements Tool, UsesDataSource, Checked {
 
     private static final int MAX_PROMPT = 32_000;
 
