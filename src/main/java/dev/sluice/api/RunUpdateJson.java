@@ -54,7 +54,7 @@ final class RunUpdateJson {
                 yield fields.without(List.of("signed", "boundTo"));
             }
             case Event.ToolStarted _ -> flatten(fields, "ruling");
-            case Event.ApprovalRequested _ -> flatten(fields, "question");
+            case Event.ApprovalRequested _ -> flatten(fields, "question").without("wording");
             case Event.ApprovalAnswered _ -> flatten(fields, "decision");
             case Event.ToolFinished tool -> fields.put("failed", tool.error() != null);
             default -> fields;
@@ -69,7 +69,7 @@ final class RunUpdateJson {
     private static List<String> keysAfterRedaction(Event event) {
         return switch (event) {
             case Event.RunFinished _ -> List.of("status", "result", "error");
-            case Event.RunWaiting _ -> List.of("until");
+            case Event.RunWaiting _, Event.CallbackAwaited _ -> List.of("until");
             case Event.NodeFinished _ -> List.of("status");
             case Event.MessageAdded _ -> List.of("message");
             case Event.ValueChanged _ -> List.of("name", "value");

@@ -225,6 +225,12 @@ public sealed interface Event {
     /** @param id null where no person was asked: a model reviewed it, or there was nobody to ask */
     record ApprovalAnswered(@Nullable UUID id, ApprovalDecision decision, long activeMs) implements Event {}
 
+    /** A callback node has run its nodes, and waits for a request at its address. */
+    record CallbackAwaited(Instant until, long activeMs) implements Event {}
+
+    /** @param request null if none came in time */
+    record CallbackReceived(@JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode request, long activeMs) implements Event {}
+
     /** @param table what the person in a chat is shown of its result */
     record ToolFinished(
             int iteration,

@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import tools.jackson.databind.JsonNode;
 import dev.sluice.data.DataReader;
 import dev.sluice.data.DataWriter;
 import dev.sluice.flow.approval.ApprovalDecision;
@@ -84,6 +85,16 @@ public interface Frame {
     /** Waits like {@link #await} until a person answers, which counts towards no time limit. With nobody to ask, it is a no at once. */
     ApprovalDecision ask(String name, ApprovalQuestion question, Duration timeout);
 
+    /** Tells the user who changed a call and approved it that it was refused as they changed it. */
+    void tellOfRefusedEdit(String name, String approver, String label);
+
+    /**
+     * Makes a one-time address, runs the body with it, and then waits like {@link #ask} for a request there, which may have come already.
+     *
+     * @return nothing if none came within that time of the address being made
+     */
+    Optional<JsonNode> awaitCallback(Duration timeout, boolean takesGet, Consumer<String> body);
+
     boolean canAskCaller();
 
     /** Where the params of this call of the action come from. */
@@ -124,7 +135,7 @@ public interface Frame {
     /** The id of the node that this is in. */
     String node();
 
-    /** This frame, for a node that handles what fails under it. An automation retries no step there. */
+    /** This frame, for a node that has a quicker answer to a failure than waiting. An automation retries no step there. */
     @PluginApi
     Frame catching();
 

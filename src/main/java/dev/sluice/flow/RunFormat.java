@@ -12,9 +12,11 @@ public enum RunFormat {
     V3,
 
     /** The name of a new file decides what is made. */
-    V4;
+    V4,
+    /** An automation retries steps inside a try too. */
+    V5;
 
-    public static final RunFormat CURRENT = V4;
+    public static final RunFormat CURRENT = V5;
 
     public boolean isBefore(RunFormat other) {
         return compareTo(other) < 0;

@@ -1,5 +1,6 @@
 package dev.sluice.notification;
 
+import static java.util.Objects.requireNonNullElse;
 import static dev.sluice.server.jooq.Tables.NOTIFICATIONS;
 
 import dev.sluice.access.User;
@@ -31,6 +32,9 @@ public class Notifications {
     private static final Duration MAIL_AGAIN = Duration.ofMinutes(5);
     private static final Duration MAIL_FOR = Duration.ofDays(1);
     private static final Duration KEPT = Duration.ofDays(90);
+
+    /** Words that the app shows in place of a notification's text. They are never mailed, and are deleted with that approval. */
+    public record Detail(UUID approval, String text) {}
 
     private final Database database;
     private final Users users;
@@ -75,6 +79,10 @@ public class Notifications {
 
     /** The notifications are stored, and mailed, only if the transaction commits. */
     public void add(DSLContext transaction, List<User> to, String title, String text, String link) {
+        add(transaction, to, title, text, link, null);
+    }
+
+    public void add(DSLContext transaction, List<User> to, String title, String text, String link, @Nullable Detail detail) {
         Instant now = Ids.now();
         OffsetDateTime at = now.atOffset(ZoneOffset.UTC);
         transaction
@@ -87,7 +95,9 @@ public class Notifications {
                                 Texts.shorten(text.replace('\0', ' '), 2_000),
                                 link,
                                 false,
-                                mail.isSetUp() && user.email() != null ? at : null))
+                                mail.isSetUp() && user.email() != null ? at : null,
+ detail == null ? null : detail.text(),
+ detail == null ? null : detail.approval()))
                         .toList())
                 .execute();
     }
@@ -106,9 +116,7 @@ public class Notifications {
                                 row.getId(),
                                 row.getAt().toInstant(),
                                 row.getTitle(),
-                                row.getText(),
-                                row.getLink(),
-                                row.getRead())),
+                                requireNonNullElse(row.getDetail(), row.getText()), row.getLink(), row.getRead())),
                 limit,
                 one -> one.id().toString());
     }

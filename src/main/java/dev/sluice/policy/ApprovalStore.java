@@ -1,5 +1,8 @@
 package dev.sluice.policy;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.sluice.server.jooq.Tables.USERS;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
 
 import dev.sluice.access.User;
@@ -25,13 +28,21 @@ import org.springframework.stereotype.Component;
 /** Stores a run's approval questions, notifies the approvers, and gives the run their answers. */
 @Component
 public class ApprovalStore {
-    /** A question, with the run that asks it. This is a stored format: add to it, and change nothing. */
+    /**
+     * A question, with the run that asks it. This is a stored format: add to it, and change nothing.
+     *
+     * @param confidential its run keeps no log or is someone's own chat, so the audit log doesn't get its values
+     */
     public record StoredQuestion(
-            String flow, String action, String user, Instant askedAt, ApprovalQuestion question, boolean rehearsal) {}
+            String flow, String action, String user, Instant askedAt, ApprovalQuestion question, boolean rehearsal, boolean confidential) {}
+
+    private static final int MAX_QUOTED = 300;
 
     private final Notifications notifications;
+    private final Users users;
 
-    ApprovalStore(Notifications notifications) {
+    ApprovalStore(Notifications notifications, Users users) {
+        this.users = users;
         this.notifications = notifications;
     }
 
@@ -58,14 +69,35 @@ public class ApprovalStore {
         List<User> told = !approvers.isEmpty()
                 ? approvers(transaction, approvers, caller)
                 : conversation == null ? List.of(caller) : List.of();
-        // Without the input or the message: they hold data, and this goes out by mail.
+        ApprovalQuestion question = filed.question();
+        String waits = "A %s of %s / %s is waiting for an answer."
+                .formatted(filed.rehearsal() ? "rehearsal" : "run", filed.flow(), filed.action());
+        // The message holds data, so mail gets only the builder's own words of it.
         notifications.add(
                 transaction,
                 told,
-                "Approval needed: " + Texts.shorten(filed.question().label(), 100),
-                "A %s of %s / %s is waiting for an answer."
-                        .formatted(filed.rehearsal() ? "rehearsal" : "run", filed.flow(), filed.action()),
-                linkTo(id));
+                "Approval needed: " + Texts.shorten(question.label(), 100),
+                quoting(requireNonNullElse(question.wording(), question.label())) + waits,
+                linkTo(id),
+                new Notifications.Detail(id, quoting(question.message()) + waits));
+    }
+
+    private static String quoting(String words) {
+        return "“%s” ".formatted(Texts.storable(Texts.shorten(words.strip(), MAX_QUOTED)));
+    }
+
+    /** The reason may quote data, and is in the run's log. */
+    public void tellOfRefusedEdit(DSLContext transaction, String approver, String label) {
+        notifications.add(
+                transaction,
+                transaction.select(USERS.ID).from(USERS).where(USERS.NAME.eq(approver)).fetch(row -> users.get(row.value1())),
+                "Not carried out: " + Texts.shorten(label, 100),
+                "You approved it with changes, and a rule or the tool refused it as you changed it. The agent is told why, and may ask again.",
+                "approvals");
+    }
+
+    public static StoredQuestion read(ApprovalsRecord row) {
+        return Json.read(row.getQuestion().data().getBytes(UTF_8), StoredQuestion.class);
     }
 
     public static String linkTo(UUID approval) {

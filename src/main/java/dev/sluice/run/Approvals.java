@@ -1,5 +1,7 @@
 package dev.sluice.run;
 
+import dev.sluice.flow.approval.EditableValue;
+import dev.sluice.catalog.Catalog;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.server.jooq.Tables.USERS;
@@ -47,7 +49,7 @@ import tools.jackson.databind.JsonNode;
 
 /** The questions that are waiting for someone, and their answers. */
 @Service
-public class Approvals implements Users.DeactivationListener {
+public class Approvals {
     private static final int MAX_COMMENT = 2_000;
 
     /**
@@ -67,11 +69,17 @@ public class Approvals implements Users.DeactivationListener {
             JsonNode pinned,
             List<Change> changes,
             List<UnvouchedValue> unvouched,
+            List<EditableValue> editable,
             List<String> approvers,
             Instant askedAt,
             Instant expiresAt,
             boolean rehearsal,
-            @Nullable String stale) {}
+            @Nullable String stale) {
+        /** Whether a plain yes is not enough. */
+        public boolean needsValues() {
+            return changes.isEmpty() && editable.stream().anyMatch(one -> one.required() && Json.isAbsent(input.path(one.name())));
+        }
+    }
 
     /** @param stale as for the question */
     public record Answered(
@@ -85,15 +93,17 @@ public class Approvals implements Users.DeactivationListener {
     public record Answer(
             boolean approve,
 
-            @Help("With a no, the agent reads it.") @Nullable
-            String comment) {}
+            @Help("With a no, the agent reads it.") @Nullable String comment,
+            @Help("With a yes, new values for what is editable. For changes to data, they go under each row's id.") @Nullable JsonNode values) {}
 
+    private final Catalog catalog;
     private final Database database;
     private final Cluster cluster;
 
     private final StaleApprovals stale;
 
-    Approvals(Database database, Cluster cluster, StaleApprovals stale) {
+    Approvals(Database database, Cluster cluster, Catalog catalog, StaleApprovals stale) {
+ this.catalog = catalog;
         this.stale = stale;
         this.database = database;
         this.cluster = cluster;
@@ -105,14 +115,14 @@ public class Approvals implements Users.DeactivationListener {
     }
 
     /** A guest's question is also that of the service account that they come through. */
-    private static Condition isAskedFor(Field<UUID> user) {
+    static Condition isAskedFor(Field<UUID> user) {
         return APPROVALS
                 .CALLER
                 .eq(user)
                 .orExists(DSL.selectOne().from(RUNS).where(RUNS.ID.eq(APPROVALS.RUN_ID), RUNS.USER_ID.eq(user)));
     }
 
-    private static Condition isUnanswered() {
+    static Condition isUnanswered() {
         return APPROVALS
                 .ANSWER
                 .isNull()
@@ -148,14 +158,13 @@ public class Approvals implements Users.DeactivationListener {
         return database.sql().fetchCount(APPROVALS, isOpen(), approver.mayAnswer());
     }
 
-    private static Waiting waiting(ApprovalsRecord row) {
+    static Waiting waiting(ApprovalsRecord row) {
         return waiting(row, _ -> Optional.empty());
     }
 
     private static Waiting waiting(
             ApprovalsRecord row, Function<ApprovalStore.StoredQuestion, Optional<String>> stale) {
-        ApprovalStore.StoredQuestion filed =
-                Json.read(row.getQuestion().data().getBytes(UTF_8), ApprovalStore.StoredQuestion.class);
+        ApprovalStore.StoredQuestion filed = ApprovalStore.read(row);
         ApprovalQuestion question = filed.question();
         return new Waiting(
                 row.getId(),
@@ -170,6 +179,7 @@ public class Approvals implements Users.DeactivationListener {
                 question.pinned(),
                 question.changes(),
                 question.unvouched(),
+ question.editable(),
                 question.approvers(),
                 filed.askedAt(),
                 row.getExpiresAt().toInstant(),
@@ -209,17 +219,17 @@ public class Approvals implements Users.DeactivationListener {
         if (comment.length() > MAX_COMMENT)
             throw Failure.validationAt(
                     "/comment", "A comment can be at most %s.".formatted(Texts.count(MAX_COMMENT, "character")));
-        var decision = new ApprovalDecision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment);
+        ApprovalsRecord row = database.sql()
+                .fetchOptional(APPROVALS, APPROVALS.ID.eq(id), approver.mayAnswer())
+                .orElseThrow(() -> Failure.notFound("approval for you", id));
+        if (row.getAnswer() != null) throw noLongerWaiting();
         // Before the answer, after which the run's own save would look like someone else's.
-        var answered = new Answered(
-                decision.approved(),
-                approver.name(),
-                decision.comment(),
-                find(approver, id).map(Waiting::stale).orElse(null));
+        Waiting asked = waiting(row, stale::reason);
+        ApprovalEdits edits = answer.approve()
+                ? ApprovalEdits.of(asked, answer.values(), catalog.snapshot().schema())
+                : new ApprovalEdits(List.of());
+        var decision = new ApprovalDecision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment, edits.values());
         return cluster.change(Cluster.Topic.ANSWERS, sql -> {
-            Waiting asked = sql.fetchOptional(APPROVALS, APPROVALS.ID.eq(id), approver.mayAnswer())
-                    .map(Approvals::waiting)
-                    .orElseThrow(() -> Failure.notFound("approval for you", id));
             // A server that is letting go of the run either sees this answer, or has let go by the time the task is
             // added.
             sql.selectOne()
@@ -232,8 +242,7 @@ public class Approvals implements Users.DeactivationListener {
                             .where(APPROVALS.ID.eq(id), isOpen())
                             .execute()
                     == 0)
-                throw Failure.conflict(
-                        "This is no longer waiting: it has been answered, its time is up, or its run has ended.");
+                throw noLongerWaiting();
             Notifications.markDealtWith(sql, ApprovalStore.linkTo(id), asked.askedAt());
             RunTasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), RunTasks.Lane.NORMAL);
             Audit.add(
@@ -241,40 +250,16 @@ public class Approvals implements Users.DeactivationListener {
                     approver.name(),
                     answer.approve() ? Audit.Action.APPROVAL_GIVEN : Audit.Action.APPROVAL_DENIED,
                     asked.run(),
-                    "%s in %s / %s"
+                    "%s in %s / %s%s"
                             .formatted(
                                     requireNonNullElse(asked.tool(), "an approval node"),
                                     asked.flow(),
-                                    asked.action()));
-            return answered;
+                                    asked.action(), edits.forAudit(ApprovalStore.read(row).confidential())));
+ return new Answered(decision.approved(), approver.name(), decision.comment(), asked.stale());
         });
     }
 
-    /** Withdraws their questions, and wakes the runs that asked, which then fail like any other of theirs. */
-    @Override
-    public void deactivated(DSLContext transaction, User user) {
-        Condition theirs = isUnanswered().and(isAskedFor(DSL.val(user.id())));
-        // For the same reason as with an answer.
-        transaction
-                .selectOne()
-                .from(RUNS)
-                .where(RUNS.ID.in(DSL.select(APPROVALS.RUN_ID).from(APPROVALS).where(theirs)))
-                .orderBy(RUNS.ID)
-                .forNoKeyUpdate()
-                .execute();
-        List<Waiting> withdrawn = transaction
-                .update(APPROVALS)
-                .set(APPROVALS.ANSWER, Database.json(ApprovalDecision.unanswered("The user was deactivated.")))
-                .where(theirs)
-                .returning()
-                .fetch(Approvals::waiting);
-        withdrawn.forEach(
-                asked -> Notifications.markDealtWith(transaction, ApprovalStore.linkTo(asked.id()), asked.askedAt()));
-        RunTasks.add(
-                transaction,
-                RUNS.ID.in(withdrawn.stream().map(Waiting::run).toList()),
-                Instant.now(),
-                RunTasks.Lane.NORMAL);
-        Cluster.announce(transaction, Cluster.Topic.ANSWERS);
+    private static Failure noLongerWaiting() {
+        return Failure.conflict("This is no longer waiting: it has been answered, its time is up, or its run has ended.");
     }
 }

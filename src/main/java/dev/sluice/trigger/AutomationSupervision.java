@@ -1,5 +1,7 @@
 package dev.sluice.trigger;
 
+import dev.sluice.run.interpreter.RunInput;
+import java.util.List;
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.RUNS;
@@ -34,7 +36,7 @@ import org.springframework.stereotype.Component;
 
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
 @Component
-record AutomationSupervision(Database database, Notifications notifications, TriggerRegistry registry)
+record AutomationSupervision(Database database, TriggerRegistry registry, FailureAlerts alerts, FailureTriggers failureTriggers)
         implements AutomationSupervisor {
     private static final int MAX_FAILURES = 5;
 
@@ -84,7 +86,24 @@ record AutomationSupervision(Database database, Notifications notifications, Tri
     }
 
     @Override
-    public void ended(DSLContext transaction, UUID automation, Run run, Failure.@Nullable Info error) {
+    public List<RunInput> ended(DSLContext transaction, RunInput input, Run run, Failure.@Nullable Info error) {
+        UUID automation = input.origin().automation();
+        boolean hasCaller = !input.origin().hasNoCaller();
+        boolean isFault = run.status() == Run.Status.FAILED && !(hasCaller && isRefusal(error));
+        if (automation != null) {
+        if (isFault) alerts.failed(transaction, automation, run);
+        if (run.status() == Run.Status.SUCCEEDED) alerts.succeeded(transaction, automation);
+        if (!hasCaller) count(transaction, automation, run, error);
+        }
+        return isFault ? failureTriggers.startedBy(input, run) : List.of();
+    }
+
+    /** The flow has worked as it should, and has told its caller no. */
+    private static boolean isRefusal(Failure.@Nullable Info error) {
+        return error != null && (error.code().equals(Failure.DENIED) || (error.status() != null && error.status() < 500));
+    }
+
+    private void count(DSLContext transaction, UUID automation, Run run, Failure.@Nullable Info error) {
         Condition it = AUTOMATIONS.ID.eq(automation);
         if (run.status() == Run.Status.SUCCEEDED)
             transaction
@@ -122,43 +141,22 @@ record AutomationSupervision(Database database, Notifications notifications, Tri
     /** Failed polls lose no event, so the automation stays on, and its owners are told once. */
     void pollFailed(DSLContext transaction, ActiveTrigger active, int inARow) {
         if (inARow == MAX_FAILURES)
-            tellOwners(
-                    transaction,
-                    active,
-                    "can't poll",
+            alerts.tellOwners(transaction, active.id(), "can't poll",
                     "%d of its polls failed in a row. It goes on trying, less often. The reason is under Automations."
-                            .formatted(MAX_FAILURES));
+                            .formatted(MAX_FAILURES), "automations");
     }
 
-    /** @param text goes out by mail, so it must quote no data */
-    void tellOwners(DSLContext transaction, ActiveTrigger active, String what, String text) {
-        UUID[] owners = transaction
-                .fetchSingle(FLOWS, FLOWS.ID.eq(active.context().version().flowId()))
-                .getOwners();
-        notifications.add(
-                transaction,
-                Users.ownersOrAdmins(transaction, owners),
-                "An automation of %s / %s %s"
-                        .formatted(
-                                active.context().flow().name(),
-                                active.context().action().name(),
-                                what),
-                text,
-                "automations");
-    }
+    void pollSucceeded(DSLContext transaction, ActiveTrigger active, int failedBefore) {
+ if (failedBefore >= MAX_FAILURES) alerts.tellOwners(transaction, active.id(), "can poll again", "Its latest poll succeeded, after %d that failed.".formatted(failedBefore), "automations");
+}
 
     private void notifyDisabled(DSLContext transaction, AutomationsRecord disabled, Run run) {
         Cluster.announce(transaction, Cluster.Topic.AUTOMATIONS);
-        var flow = transaction
-                .select(FLOWS.NAME, FLOWS.OWNERS)
-                .from(FLOWS)
-                .where(FLOWS.ID.eq(disabled.getFlowId()))
-                .fetchSingle();
         // Not the error's message: it can quote data, and this goes out by mail.
-        notifications.add(
+        alerts.tellOwners(
                 transaction,
-                Users.ownersOrAdmins(transaction, flow.value2()),
-                "An automation of %s / %s was disabled".formatted(flow.value1(), disabled.getAction()),
+                disabled.getId(),
+                "was disabled",
                 "%d of its runs failed in a row. The last, from %s, ended as “%s”. Once you have mended it, turn it on again under Automations. Data changes wait for it meanwhile."
                         .formatted(MAX_FAILURES, run.trigger(), run.errorTitle().orElseThrow()),
                 "runs?run=" + run.id());

@@ -114,7 +114,8 @@ record PollStore(Database database, Runner runner, AutomationSupervision supervi
             PollKeys.keep(sql, poll, found.keys());
             start(sql, found.starts());
             found.problems()
-                    .forEach(problem -> supervision.tellOwners(sql, claim.active(), "has left something out", problem));
+                    .forEach(problem -> supervision.alerts().tellOwners(sql, claim.active().id(), "has left something out", problem, "automations"));
+ supervision.pollSucceeded(sql, claim.active(), claim.failures());
             return true;
         });
     }

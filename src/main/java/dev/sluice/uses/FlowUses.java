@@ -66,9 +66,7 @@ final class FlowUses {
                 .flatMap(action -> action.triggers().stream()
                         .filter(has)
                         .map(trigger -> new Use(
-                                trigger instanceof HttpTrigger
-                                                || trigger instanceof ChatTrigger
-                                                || trigger instanceof McpTrigger
+                                trigger.hasCallers()
                                         ? Use.Kind.ENDPOINT
                                         : Use.Kind.TRIGGER,
                                 trigger.title(),

@@ -38,6 +38,7 @@ public final class Failure extends RuntimeException {
 
     public static final String DENIED = "denied";
     public static final String OUTCOME_UNKNOWN = "outcome_unknown";
+    public static final String TIMEOUT = "timeout";
     public static final String STALLED = "stalled";
     public static final String UNAUTHENTICATED = "unauthenticated";
     public static final String WRONG_METHOD = "wrong_method";

@@ -1,5 +1,9 @@
 package dev.sluice.api.chat;
 
+import dev.sluice.value.shape.Help;
+import java.util.LinkedHashMap;
+import dev.sluice.value.ValueType;
+import java.util.Map;
 import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
@@ -24,6 +28,14 @@ import tools.jackson.databind.JsonNode;
 @RestController
 @RequestMapping("/api/v1/approvals")
 record ApprovalRoutes(ChatAccess access, Approvals approvals) {
+    private static final int MAX_AT_ONCE = 200;
+
+    record Answers(@Help("By each approval's id, what its own route takes.") Map<String, JsonNode> answers) {}
+
+    record Refusal(String code, String message) {}
+
+    record Outcomes(Map<String, Approvals.Answered> answered, Map<String, Refusal> refused) {}
+
     @Doc("The approvals that are waiting for you")
     @GetMapping
     Page<Approvals.Waiting> list(ChatCredentials credentials, Paging paging) {
@@ -31,14 +43,36 @@ record ApprovalRoutes(ChatAccess access, Approvals approvals) {
         return approvals.list(approver, paging.after(), paging.limit());
     }
 
-    @Doc(value = "Approves or denies. A second answer is 409", takes = Approvals.Answer.class)
+    @Doc(value = "Approves, with any changed values, or denies. A second answer is 409", takes = Approvals.Answer.class)
     @PostMapping("/{approval}")
     Approvals.Answered answer(@PathVariable UUID approval, ChatCredentials credentials, HttpServletRequest request)
             throws IOException {
         Approver approver = access.approver(credentials);
-        JsonNode body = JsonBodies.json(request);
+        return approvals.answer(approver, approval, read(JsonBodies.json(request)));
+    }
+
+    @Doc(value = "Gives many answers at once. Each is taken or refused by itself", takes = Answers.class)
+    @PostMapping
+    Outcomes answerMany(ChatCredentials credentials, HttpServletRequest request) throws IOException {
+        Approver approver = access.approver(credentials);
+        Map<String, JsonNode> answers = Shapes.read(Answers.class, JsonBodies.json(request)).answers();
+        if (answers.isEmpty() || answers.size() > MAX_AT_ONCE)
+            throw Failure.validationAt("/answers", "Give 1 to %d answers, each under its approval's id.".formatted(MAX_AT_ONCE));
+        var outcomes = new Outcomes(new LinkedHashMap<>(), new LinkedHashMap<>());
+        answers.forEach((id, answer) -> {
+            try {
+                UUID approval = ValueType.id(id).orElseThrow(() -> Failure.notFound("approval for you", id));
+                outcomes.answered().put(id, approvals.answer(approver, approval, read(answer)));
+            } catch (Failure refused) {
+                outcomes.refused().put(id, new Refusal(refused.code(), refused.getMessage()));
+            }
+        });
+        return outcomes;
+    }
+
+    private static Approvals.Answer read(JsonNode body) {
         // A missing boolean would be read as false, and a denial can't be taken back.
         if (!body.hasNonNull("approve")) throw Failure.validationAt("/approve", "approve is required: true or false.");
-        return approvals.answer(approver, approval, Shapes.read(Approvals.Answer.class, body));
+        return Shapes.read(Approvals.Answer.class, body);
     }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.flow.approval;
 
+import tools.jackson.databind.JsonNode;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -11,9 +13,18 @@ import org.jspecify.annotations.Nullable;
  * The answer to an approval question.
  *
  * @param by null where nobody answered, and then the comment says why
+ * @param values set if the approver changed any: the new ones by name or, for changes to data, by each row's id and then by name
  */
 public record ApprovalDecision(
-        boolean approved, @Nullable String by, @Nullable String comment) {
+        boolean approved, @Nullable String by, @Nullable String comment, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode values) {
+    public ApprovalDecision {
+        values = values == null || values.isEmpty() ? null : values;
+    }
+
+    public ApprovalDecision(boolean approved, @Nullable String by, @Nullable String comment) {
+        this(approved, by, comment, null);
+    }
+
     public static ApprovalDecision unanswered(String why) {
         return new ApprovalDecision(false, null, why);
     }

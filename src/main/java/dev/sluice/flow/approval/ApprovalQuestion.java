@@ -19,6 +19,8 @@ import tools.jackson.databind.JsonNode;
  * @param approvers roles. With none, the caller decides
  * @param overwrites its changes are saved even if someone else has changed the same properties meanwhile
  * @param unvouched the values of its targets that nothing vouches for
+ * @param editable what the approver may change: these properties of its changes if it has any, and otherwise these parts of its input
+ * @param wording the message without what its bindings gave, for mail
  */
 public record ApprovalQuestion(
         String label,
@@ -29,8 +31,11 @@ public record ApprovalQuestion(
         List<Change> changes,
         List<String> approvers,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UnvouchedValue> unvouched) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UnvouchedValue> unvouched,
+ @JsonInclude(JsonInclude.Include.NON_EMPTY) List<EditableValue> editable,
+ @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String wording) {
     public ApprovalQuestion {
+        editable = requireNonNullElse(editable, List.of());
         unvouched = requireNonNullElse(unvouched, List.of());
     }
 

@@ -1,5 +1,6 @@
 package dev.sluice.flow.provenance;
 
+import dev.sluice.flow.trigger.FailureTrigger;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.trigger.ChatTrigger;
@@ -62,7 +63,7 @@ public final class ExpectedLabels {
         return switch (trigger) {
             case HttpTrigger http -> http.knowsItsCallers() ? Label.VOUCHED : Label.OUTSIDE;
             case Schedule _, ChatTrigger _, McpTrigger _ -> Label.VOUCHED;
-            case DataChange _, Polled _, Trigger.Unknown _ -> Label.PRIVATE;
+            case DataChange _, FailureTrigger _, Polled _, Trigger.Unknown _ -> Label.PRIVATE;
         };
     }
 }

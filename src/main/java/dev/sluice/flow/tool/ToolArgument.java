@@ -1,5 +1,8 @@
 package dev.sluice.flow.tool;
 
+import dev.sluice.flow.variable.Param;
+import dev.sluice.flow.approval.EditableValue;
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.value.Failure;
@@ -18,9 +21,14 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param schema the argument's JSON Schema, with its description
  * @param settle gives a value, or null for none, as the tool will take it. Rules and approvers see that, and not the model's spelling
+ * @param declared set if it stands for a param or a property
  */
 @PluginApi(partly = true)
-public record ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle) {
+public record ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle, @Nullable Typed declared) {
+    public ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle) {
+        this(name, schema, required, settle, null);
+    }
+
     /** An argument with any JSON Schema. Your function must check the value itself. */
     @PluginApi
     public static ToolArgument of(String name, ObjectNode schema, String description, boolean required) {
@@ -77,21 +85,32 @@ public record ToolArgument(String name, JsonNode schema, boolean required, Unary
                 declared.initialValue().isNull() ? "" : " Default: %s.".formatted(Json.quoted(declared.initialValue()));
         return of(declared.name(), declared.valueType().jsonSchema(), (describe(declared) + fallback).strip(), required)
                 .settling(value ->
-                        value.isNull() ? declared.initialValue() : declared.accept(value, ValueType.Spelling.TEXT_TOO));
-    }
+                        value.isNull() ? declared.initialValue() : declared.accept(value, ValueType.Spelling.TEXT_TOO)).standingFor(declared);
+ }
 
-    /** For a value that stays as it is when left out, so that its default is beside the point. */
+ /** For a value that stays as it is when left out, so that its default is beside the point. */
     public static ToolArgument change(Typed declared) {
         return of(
                         declared.name(),
                         declared.valueType().jsonSchema(),
                         describe(declared).strip(),
                         false)
-                .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO));
+                .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO)).standingFor(declared);
     }
 
     public ToolArgument settling(UnaryOperator<JsonNode> how) {
-        return new ToolArgument(name, schema, required, how);
+        return new ToolArgument(name, schema, required, how, declared);
+    }
+
+    private ToolArgument standingFor(Typed it) {
+        return new ToolArgument(name, schema, required, settle, it);
+    }
+
+    /** As an approver is offered it. */
+    public EditableValue editable() {
+        return declared == null
+                ? EditableValue.of(name, schema, required)
+                : EditableValue.of(declared, declared instanceof Param param ? param.label() : null, required);
     }
 
     private static String describe(Typed declared) {

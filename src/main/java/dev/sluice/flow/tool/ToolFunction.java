@@ -217,6 +217,6 @@ public record ToolFunction(
                 false,
                 false,
                 later -> use.apply(later, input),
-                _ -> {});
+                _ -> {}, null);
     }
 }

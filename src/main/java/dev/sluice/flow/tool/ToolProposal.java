@@ -1,5 +1,7 @@
 package dev.sluice.flow.tool;
 
+import org.jspecify.annotations.Nullable;
+import dev.sluice.flow.approval.EditableValue;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Frame;
 import java.util.List;
@@ -15,6 +17,7 @@ import tools.jackson.databind.JsonNode;
  * @param overwrites whatever someone else changes meanwhile
  * @param carryOut does exactly that
  * @param denied notes a no
+ * @param rows set if an approver may edit its changes
  */
 public record ToolProposal(
         String label,
@@ -23,4 +26,19 @@ public record ToolProposal(
         boolean isEmpty,
         boolean overwrites,
         Function<Frame, JsonNode> carryOut,
-        Consumer<Frame> denied) {}
+        Consumer<Frame> denied,
+        @Nullable Rows rows) {
+    /** How an approver's edits go into the changes. Each list of cells has an object for each change, in their order, which is empty if it is not edited. */
+    public interface Rows {
+        List<EditableValue> editable();
+
+        /** For each edited row, the call by which the agent would have made it so. Rules judge those. */
+        List<RowCall> asCalls(List<JsonNode> cells);
+
+        /** Changes the rows in memory, and proposes to save them. */
+        ToolProposal apply(Frame frame, List<JsonNode> cells);
+    }
+
+    /** @param row the id that the agent knows it by */
+    public record RowCall(String row, ToolFunction function, JsonNode input) {}
+}

@@ -1,5 +1,6 @@
 package dev.sluice.run.interpreter;
 
+import dev.sluice.policy.ApprovalStore;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
@@ -29,6 +30,10 @@ record ApprovalSteps(RunFrame frame) {
         FrameLimit limit = frame.position().limit();
         if (limit != null) limit.exclude(Duration.ofMillis(asked.activeMs()), Duration.ofMillis(answered.activeMs()));
         return answered.decision();
+    }
+
+    void tellOfRefusedEdit(String name, String approver, String label) {
+        frame.steps().cleanUp(name, live -> live.service(ApprovalStore.class).tellOfRefusedEdit(live.sql(), approver, label));
     }
 
     private Optional<String> whyNobodyCanAnswer(ApprovalQuestion question) {

@@ -32,6 +32,18 @@ public interface LiveStep extends ServerContext {
         void release();
     }
 
+    /** The run's one-time addresses. A rehearsal's lead nowhere. All but the wait are inside a write. */
+    interface Callbacks {
+        /** Gives the address. */
+        String open(UUID id, Instant until, boolean takesGet);
+
+        void beginWait(UUID id);
+
+        Event.CallbackReceived await(UUID id, Instant until);
+
+        void close(UUID id);
+    }
+
     @Override
     DataWriter data();
 
@@ -40,6 +52,8 @@ public interface LiveStep extends ServerContext {
     ConversationAccess chats();
 
     Keys keys();
+
+    Callbacks callbacks();
 
     /** Why this server doesn't have that, if it doesn't. */
     Optional<String> lacks(ServerFeature feature);

@@ -1,5 +1,7 @@
 package dev.sluice.run.interpreter;
 
+import tools.jackson.databind.JsonNode;
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -102,6 +104,16 @@ sealed class RunFrame implements Frame permits PluginFrame {
     @Override
     public ApprovalDecision ask(String name, ApprovalQuestion question, Duration timeout) {
         return new ApprovalSteps(this).ask(name, question, timeout);
+    }
+
+    @Override
+    public void tellOfRefusedEdit(String name, String approver, String label) {
+        new ApprovalSteps(this).tellOfRefusedEdit(name, approver, label);
+    }
+
+    @Override
+    public Optional<JsonNode> awaitCallback(Duration timeout, boolean takesGet, Consumer<String> body) {
+        return new CallbackSteps(this).await(timeout, takesGet, body);
     }
 
     @Override

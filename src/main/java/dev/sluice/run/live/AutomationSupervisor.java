@@ -1,5 +1,7 @@
 package dev.sluice.run.live;
 
+import dev.sluice.run.interpreter.RunInput;
+import java.util.List;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
@@ -27,9 +29,10 @@ public interface AutomationSupervisor {
     Optional<FlowContext> successor(UUID automation, FlowContext queuedWith);
 
     /**
-     * In the transaction that ends the run.
+     * In the transaction that ends a run that has an automation and no caller, or any real run of a published flow that has failed.
      *
      * @param error with the details, which the run's summary lacks
+     * @return the runs that its failure starts, to be queued in that transaction
      */
-    void ended(DSLContext transaction, UUID automation, Run run, Failure.@Nullable Info error);
+    List<RunInput> ended(DSLContext transaction, RunInput input, Run run, Failure.@Nullable Info error);
 }

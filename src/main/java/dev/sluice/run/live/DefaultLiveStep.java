@@ -161,6 +161,11 @@ final class DefaultLiveStep implements LiveStep {
     }
 
     @Override
+    public Callbacks callbacks() {
+        return new LiveCallbacks(run, position, this);
+    }
+
+    @Override
     public void requestApproval(Event.ApprovalRequested request, Instant now) {
         // A rehearsal asks whoever started it, and leaves the real conversation alone.
         Rehearsal rehearsal = run.mode() instanceof Rehearsal given ? given : null;
@@ -170,7 +175,8 @@ final class DefaultLiveStep implements LiveStep {
                 caller().name(),
                 now,
                 request.question(),
-                rehearsal != null);
+                rehearsal != null,
+ !run.keepsLog() || origin().isPrivate());
         User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
         service(ApprovalStore.class)
                 .add(transaction(), request.id(), run.id(), asked, origin().liveConversation(), filed, request.until());

@@ -47,7 +47,7 @@ public final class LiveRun extends RunContext {
     private final RunClock clock = new RunClock(this, interrupts);
     private final RunKeys keys = new RunKeys(this);
     private final StagedChanges staged = new StagedChanges();
-    private final WakeUpSignal approvalSignal = new WakeUpSignal();
+    private final WakeUpSignal answerSignal = new WakeUpSignal();
     private final CompletableFuture<Event.Responded> response = new CompletableFuture<>();
     private final RunProgress progress = new RunProgress(this);
 
@@ -240,8 +240,8 @@ public final class LiveRun extends RunContext {
         return progress;
     }
 
-    public WakeUpSignal approvalSignal() {
-        return approvalSignal;
+    public WakeUpSignal answerSignal() {
+        return answerSignal;
     }
 
     public RunLease lease() {

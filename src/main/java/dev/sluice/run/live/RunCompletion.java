@@ -1,5 +1,6 @@
 package dev.sluice.run.live;
 
+import dev.sluice.flow.RunMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.Event;
@@ -70,13 +71,15 @@ public record RunCompletion(LiveRun run) {
         }
         Journal journal = run.writer().journal();
         Run ended = journal.summary();
-        UUID supervised = run.origin().hasNoCaller() ? run.origin().automation() : null;
         Assignment.Work work = run.origin().work();
-        if (run.keepsLog() && supervised == null && work == null) run.commit();
+        // A worker's failure is its parent's to deal with.
+        boolean isSupervised = (run.origin().hasNoCaller() && run.origin().automation() != null)
+                || (ended.status() == Run.Status.FAILED && ended.version() != null && run.mode() instanceof RunMode.Durable && work == null);
+        if (run.keepsLog() && !isSupervised && work == null) run.commit();
         else
             run.committer().commitWith(_ -> {}, sql -> {
                 if (!run.keepsLog()) journal.erase(sql);
-                if (supervised != null) run.services().supervisor().ended(sql, supervised, ended, outcome.error());
+                if (isSupervised) LiveRuns.queue(sql, run.services().supervisor().ended(sql, run.input(), ended, outcome.error()).stream().map(next -> LiveRuns.begin(next, run.services())).toList());
                 if (work != null) reportToParent(sql, work, ended);
             });
         return ended;

@@ -1,5 +1,6 @@
 package dev.sluice.run.live;
 
+import dev.sluice.run.waiting.CallbackStore;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
@@ -69,7 +70,7 @@ public final class RunLease {
         }
     }
 
-    /** Leaves the run to the queue. An answer or a key that came while it had an owner added no task, so it looks for those last. */
+    /** Leaves the run to the queue. An answer, a callback or a key that came while it had an owner added no task, so it looks for those last. */
     void suspend(Instant due) {
         run.writer().note(run.root(), new Event.RunWaiting(due));
         var hasKey = new AtomicBoolean();
@@ -79,7 +80,7 @@ public final class RunLease {
                         sql -> RunTasks.add(
                                 sql,
                                 RUNS.ID.eq(run.id()),
-                                hasKey.get() || ApprovalStore.hasUnreadAnswerFor(sql, run.id()) ? Instant.now() : due,
+                                hasKey.get() || ApprovalStore.hasUnreadAnswerFor(sql, run.id()) || new CallbackStore(sql).hasUnreadFor(run.id()) ? Instant.now() : due,
                                 RunTasks.Lane.of(run.origin())));
         end(new LeaseState.Suspended(run.writer().journal().summary()));
     }

@@ -1,5 +1,6 @@
 package dev.sluice.run.live;
 
+import java.util.function.BooleanSupplier;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.policy.ApprovalStore;
@@ -15,23 +16,22 @@ import org.jooq.DSLContext;
 record StepWaits(LiveRun run, FramePosition position) {
     private static final Duration LONG_WAIT = Duration.ofMinutes(1);
 
-    /** No time limit ends this wait. The signal is taken before the answer is looked for, so that none is missed. */
     Event.ApprovalAnswered awaitApproval(Event.ApprovalRequested request, DSLContext reader) {
+        awaitAnswer(request.until(), () -> ApprovalStore.hasAnswerTo(reader, request.id()));
+        ApprovalDecision decision = run.committer().fenced(sql -> ApprovalStore.take(sql, request.id()));
+        return new Event.ApprovalAnswered(request.id(), decision, run.clock().activeTime().toMillis());
+    }
+
+    /** No time limit ends this wait. The signal is taken before the answer is looked for, so that none is missed. */
+    void awaitAnswer(Instant until, BooleanSupplier isOver) {
         FramePosition unlimited = position.with(null);
         while (true) {
-            CountDownLatch signal = run.approvalSignal().next();
+            CountDownLatch signal = run.answerSignal().next();
             run.checkpoint(unlimited);
-            if (ApprovalStore.hasAnswerTo(reader, request.id())) break;
-            long waitMs = Duration.between(Instant.now(), request.until()).toMillis() + 1;
-            run.branches()
-                    .waiting(
-                            request.until(),
-                            () -> run.clock()
-                                    .interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
+            if (isOver.getAsBoolean()) return;
+            long waitMs = Duration.between(Instant.now(), until).toMillis() + 1;
+            run.branches().waiting(until, () -> run.clock().interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
         }
-        ApprovalDecision decision = run.committer().fenced(sql -> ApprovalStore.take(sql, request.id()));
-        return new Event.ApprovalAnswered(
-                request.id(), decision, run.clock().activeTime().toMillis());
     }
 
     void sleep(Duration time, Instant until) {

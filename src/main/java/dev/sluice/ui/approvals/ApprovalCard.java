@@ -1,5 +1,13 @@
 package dev.sluice.ui.approvals;
 
+import com.vaadin.flow.component.checkbox.Checkbox;
+import dev.sluice.value.Failure;
+import java.util.List;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import static java.util.stream.Collectors.joining;
+import tools.jackson.databind.JsonNode;
+import dev.sluice.value.Json;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
@@ -29,15 +37,21 @@ final class ApprovalCard extends Div {
     private final TextField comment = new TextField();
     private final Div foot = div("row wrap answer");
     private final RedrawOnChange stale = new RedrawOnChange("");
+    private final Checkbox tick = new Checkbox();
+    private final Div refusal = div("");
+    private @Nullable ApprovalEditor editor;
     private boolean isSettled;
 
-    ApprovalCard(ApprovalsView.Services services, Approvals.Waiting asked) {
+    /** @param onTick is run when it is ticked or unticked */
+    ApprovalCard(ApprovalsView.Services services, Approvals.Waiting asked, Runnable onTick) {
         this.services = services;
         this.asked = asked;
         setClassName("approval-card stack");
+        tick.setAriaLabel("Select: " + Texts.shorten(asked.message(), 100));
+        tick.addValueChangeListener(_ -> onTick.run());
         Div head = div(
                 "row asked",
-                Components.tile("user-check", false),
+                tick,
                 Components.titled(
                         asked.label(), "%s / %s · for %s".formatted(asked.flow(), asked.action(), asked.user())),
                 new TimeLabel(asked.askedAt(), "caption"));
@@ -47,14 +61,16 @@ final class ApprovalCard extends Div {
         add(head);
         if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
         add(new UnvouchedValues(asked.unvouched()));
-        if (!asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
-        asked.input()
-                .forEachEntry((name, value) -> value.stringValueOpt()
+        boolean isCall = asked.tool() != null;
+        if (isCall && !asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
+        if (isCall) asked.input()
+ .forEachEntry((name, value) -> value.stringValueOpt()
                         .flatMap(id -> services.labels().create().inFlow(asked.flow(), id))
                         .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
         if (!asked.pinned().isEmpty()) add(Components.value("Fixed by the flow", "", asked.pinned()));
         if (!asked.changes().isEmpty())
             add(new ChangeTable(asked.changes(), services.labels().create()));
+        if (!asked.editable().isEmpty()) offerEdits(isCall);
         comment.setAriaLabel("Comment");
         comment.setPlaceholder(
                 asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");
@@ -68,20 +84,68 @@ final class ApprovalCard extends Div {
                 isSuspect
                         ? button("Approve", "check", () -> answer(true))
                         : primary("Approve", "check", () -> answer(true)));
-        add(stale, foot);
+        refusal.setVisible(false);
+ add(stale, refusal, foot);
         showStale(asked.stale());
     }
 
-    private void answer(boolean approve) {
-        Approvals.Answered answered = services.approvals()
-                .answer(Approver.of(services.caller()), asked.id(), new Approvals.Answer(approve, comment.getValue()));
+    /** A node's variables are there to be read and changed. Most calls are approved as they are. */
+    private void offerEdits(boolean isCall) {
+        Div place = div("stack edits");
+        Runnable open = () -> {
+            editor = new ApprovalEditor(asked, services.labels().create());
+            place.removeAll();
+            place.add(editor);
+        };
+        if (isCall) place.add(div("row", Components.linkButton("Edit before approving", "pencil", open)));
+        else open.run();
+        add(place);
+    }
+
+    /** A refusal stays on the card, as several may be answered at once. Gives whether the answer was taken. */
+    boolean answer(boolean approve) {
+        JsonNode values = editor == null || !approve ? Json.object() : editor.values();
+        Approvals.Answered answered;
+        try {
+            answered = services.approvals()
+                    .answer(Approver.of(services.caller()), asked.id(), new Approvals.Answer(approve, comment.getValue(), values));
+        } catch (Failure refused) {
+            showRefusal(refused);
+            return false;
+        }
+        showRefusal(null);
         showStale(answered.stale());
-        settle(
-                !approve
-                        ? "You denied this"
-                        : answered.stale() == null
-                                ? "You approved this"
-                                : "Nothing was saved. The agent is told why, and may ask again");
+        if (!approve) settle("You denied this");
+        else if (answered.stale() != null) settle("Nothing was saved. The agent is told why, and may ask again");
+        else if (values.isEmpty()) settle("You approved this");
+        else
+            settle("You approved this with your changes"
+                    + (asked.tool() == null ? "" : ". If a rule refuses them, you get a notification"));
+        return true;
+    }
+
+    private void showRefusal(@Nullable Failure refused) {
+        if (editor != null) editor.show(refused == null ? List.of() : refused.problems());
+        refusal.removeAll();
+        refusal.setVisible(refused != null);
+        if (refused != null)
+            refusal.add(Components.notice(
+                    "danger",
+                    "circle-x",
+                    "Your answer was not taken. " + refused.asProblems().stream().limit(5).map(Problem::message).collect(joining(" "))));
+    }
+
+    boolean isTicked() {
+        return tick.getValue();
+    }
+
+    /** What may come from planted instructions has to be read, so it is ticked only by hand. */
+    void tickWithAll(boolean ticked) {
+        if (!isSettled && (!ticked || asked.unvouched().isEmpty())) tick.setValue(ticked);
+    }
+
+    boolean isSettled() {
+        return isSettled;
     }
 
     void showStale(@Nullable String reason) {
@@ -95,6 +159,9 @@ final class ApprovalCard extends Div {
         if (isSettled) return;
         isSettled = true;
         addClassName("settled");
+ tick.setValue(false);
+ tick.setEnabled(false);
+ if (editor != null) editor.setReadOnly();
         foot.removeAll();
         foot.add(Components.notice("grow", "check", how));
     }

@@ -1,5 +1,6 @@
 package dev.sluice.ui.approvals;
 
+import java.util.LinkedHashMap;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 
@@ -57,7 +58,8 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
         private static final int SHOWN = 30;
 
         private final Optional<UUID> linked;
-        private final Map<UUID, ApprovalCard> cards = new HashMap<>();
+        private final Map<UUID, ApprovalCard> cards = new LinkedHashMap<>();
+ private final ManyAnswersBar many = new ManyAnswersBar(cards.values());
         private final Div list = div("stack");
         private final Span more = caption("More are waiting, and show as these are answered.");
         private final Div gone = Components.notice("", "info", "What that link was for is no longer waiting for you.");
@@ -71,7 +73,7 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
             this.linked = linked;
             Supplier<User> user = services.currentUser().lookup();
             setClassName("screen");
-            add(div("bar", new H1("Approvals")), div("scroll", div("page", gone, none, list, more)));
+            add(div("bar", new H1("Approvals")), div("scroll", div("page", gone, none, many, list, more)));
             show(load(user.get()));
             gone.setVisible(linked.filter(id -> !cards.containsKey(id)).isPresent());
             BackgroundTask.poll(POLL_INTERVAL, this, () -> load(user.get()), this::show);
@@ -97,11 +99,12 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
                 if (!ids.contains(id)) card.settle("No longer waiting");
             });
             for (Approvals.Waiting one : waiting.items()) {
-                ApprovalCard card = cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(services, one));
+                ApprovalCard card = cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(services, one, many::refresh));
                 if (card.getParent().isEmpty()) list.add(card);
                 card.showStale(one.stale());
             }
             none.setVisible(cards.isEmpty());
+ many.refresh();
             more.setVisible(waiting.next() != null);
         }
     }

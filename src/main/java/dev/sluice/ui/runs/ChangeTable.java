@@ -49,14 +49,18 @@ public final class ChangeTable extends Div {
         if (end < changes.size()) add(Components.more(changes.size() - end, () -> showFrom(end)));
     }
 
+    public static String titleOf(Change change, ReferenceLabels references) {
+        return "%s %s “%s”".formatted(Texts.label(change.op()), change.objectClass(),
+                ChangeLabels.of(references, references.schema().find(change.objectClass())).nameOf(change));
+    }
+
     private static Div table(Change change, ChangeLabels labels) {
         boolean isUpdate = change.before().isObject() && change.after().isObject();
         JsonNode object = change.object();
         var table = new Element("table")
                 .appendChild(new Element("caption")
                         .setAttribute("title", labels.references().idOf(change.key()))
-                        .setText("%s %s “%s”"
-                                .formatted(Texts.label(change.op()), change.objectClass(), labels.nameOf(change))));
+                        .setText(titleOf(change, labels.references())));
         object.forEachEntry((name, value) -> {
             boolean differs = isUpdate && !Json.same(change.before().path(name).missingAs(Json.NULL), value);
             if (name.equals("id") || (value.isNull() && !differs)) return;

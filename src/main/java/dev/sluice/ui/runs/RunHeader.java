@@ -150,9 +150,9 @@ final class RunHeader extends Div {
                 Formats.duration(Duration.between(run.startedAt(), end).minus(waited)),
                 waited.isZero() ? "" : "plus %s waiting".formatted(Formats.duration(waited))));
         Instant until = steps.until;
-        Optional<TimelineStep> lock =
-                steps.awaitedLock().filter(_ -> !run.status().hasEnded());
-        if (lock.isPresent()) figures.add(lockFigure(lock.get()));
+        Optional<TimelineStep> blocked =
+                steps.blockedStep().filter(_ -> !run.status().hasEnded());
+        if (blocked.isPresent()) figures.add(blockedFigure(blocked.get()));
         else if (run.status() == Run.Status.WAITING && until != null)
             figures.add(div(
                     "",
@@ -169,7 +169,9 @@ final class RunHeader extends Div {
     }
 
     /** Whoever may not open the flow is told neither the key nor the run. */
-    private static Div lockFigure(TimelineStep wait) {
+    private static Div blockedFigure(TimelineStep wait) {
+        if (wait.opening.event() instanceof Event.CallbackAwaited callback)
+            return div("", caption("Waits for a callback until"), div("row", new TimeLabel(callback.until(), "strong").withSeconds()));
         Div row = wait.opened(Event.LockAwaited.class)
                 .filter(_ -> !wait.opening.isRedacted())
                 .map(lock -> div(

@@ -97,7 +97,11 @@ final class StepDetail extends Div {
             case MODEL -> showModel(step, facts, body);
             case APPROVAL -> showApproval(step, facts, body);
             case AGENT -> showAgent(step, facts, body);
-            case NOTE -> part(body, "Message", "", step.title);
+            case NOTE -> {
+ part(body, "Message", "", step.title);
+ step.closed(Event.CallbackReceived.class).map(Event.CallbackReceived::request).filter(JsonNode::isObject)
+    .ifPresent(request -> part(body, "Request", "", Json.copy(request).without("rawBody")));
+}
             case NODE, ROUND -> fact(facts, "Outcome", step.remark);
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
@@ -132,7 +136,10 @@ final class StepDetail extends Div {
         });
         step.closed(Event.ApprovalAnswered.class)
                 .ifPresent(
-                        answered -> fact(facts, "Comment", answered.decision().comment()));
+                        answered -> {
+ fact(facts, "Comment", answered.decision().comment());
+ if (answered.decision().values() != null) part(body, "Changed by the approver", "", answered.decision().values());
+});
         body.add(new ChangeTable(asked.map(ApprovalQuestion::changes).orElse(List.of()), labels.create()));
     }
 

@@ -36,8 +36,8 @@ final class TimelineSteps {
 
     private final List<TimelineStep> waits = new ArrayList<>();
     private final List<TimelineStep> approvals = new ArrayList<>();
-    /** By their paths, the calls that wait for a key of oneAtATime. */
-    private final Map<String, TimelineStep> locks = new HashMap<>();
+    /** By their paths, the calls that wait for a key of oneAtATime, and the nodes that wait for a callback. */
+    private final Map<String, TimelineStep> blocked = new HashMap<>();
     /** By agent and tool: the last call, if it failed. */
     private final Map<String, TimelineStep> failedCalls = new HashMap<>();
 
@@ -89,9 +89,9 @@ final class TimelineSteps {
         return waits.stream().map(wait -> wait.took(now)).reduce(Duration.ZERO, Duration::plus);
     }
 
-    /** The step of a call that still waits for its key. */
-    Optional<TimelineStep> awaitedLock() {
-        return locks.values().stream().findFirst();
+    /** A step that still waits for its key or its callback. */
+    Optional<TimelineStep> blockedStep() {
+        return blocked.values().stream().findFirst();
     }
 
     boolean awaitsApproval() {
@@ -120,7 +120,7 @@ final class TimelineSteps {
                         event.isRedacted() ? requireNonNullElse(event.node(), "") : node.label(),
                         event);
             case Event.NodeFinished finished -> {
-                finishLock("stopped", event);
+                finishBlocked("stopped", event);
                 step.ifPresent(node -> finishNode(node, finished, event));
             }
             case Event.AgentStarted started -> step.ifPresent(node -> asAgent(node).agentStarted = started);
@@ -142,12 +142,13 @@ final class TimelineSteps {
                 approvals.add(asked);
             }
             case Event.ApprovalAnswered answered -> finishApproval(answered, event);
-            case Event.LockAwaited _ -> {
-                TimelineStep wait = openUnder(path + ":lock", Category.NOTE, StepSummaries.note(event), event);
+            case Event.LockAwaited _, Event.CallbackAwaited _ -> {
+                TimelineStep wait = openUnder(path + ":blocked", Category.NOTE, StepSummaries.note(event), event);
                 wait.status = "waiting";
-                locks.put(path, wait);
+                blocked.put(path, wait);
             }
-            case Event.LockAcquired _ -> finishLock("succeeded", event);
+            case Event.LockAcquired _ -> finishBlocked("succeeded", event);
+            case Event.CallbackReceived received -> finishBlocked(received.request() == null ? "stopped" : "succeeded", event);
             case Event.Warning _, Event.RunReleased _, Event.RunForked _ -> addNote("warning", event);
             case Event.Log log -> addNote(log.level().matches("warn.*|error") ? "warning" : "succeeded", event);
             case Event.ContextCompacted _, Event.GoalChecked _ -> addNote("succeeded", event);
@@ -155,9 +156,9 @@ final class TimelineSteps {
         }
     }
 
-    /** Under the step at the event's path. */
+    /** Under the step at the event's path. What follows an approver's edit belongs to the call. */
     private TimelineStep openUnder(String key, Category category, String title, Logged event) {
-        return tree.open(key, tree.find(event.path()).orElse(null), category, title, event);
+        return tree.open(key, tree.find(event.path().replaceFirst("/\\$edit\\d+$", "")).orElse(null), category, title, event);
     }
 
     private void addNote(String status, Logged event) {
@@ -174,8 +175,8 @@ final class TimelineSteps {
         if (!waits.isEmpty() && waits.getLast().end == null) tree.finish(waits.getLast(), "succeeded", event);
     }
 
-    private void finishLock(String status, Logged event) {
-        Optional.ofNullable(locks.remove(event.path())).ifPresent(wait -> tree.finish(wait, status, event));
+    private void finishBlocked(String status, Logged event) {
+        Optional.ofNullable(blocked.remove(event.path())).ifPresent(wait -> tree.finish(wait, status, event));
     }
 
     private void finishRun(Logged event) {
@@ -184,7 +185,7 @@ final class TimelineSteps {
             tree.finish(asked, "stopped", event);
             asked.remark = "Not answered";
         });
-        locks.values().forEach(wait -> tree.finish(wait, "stopped", event));
+        blocked.values().forEach(wait -> tree.finish(wait, "stopped", event));
         hasEnded = true;
     }
 
@@ -227,7 +228,7 @@ final class TimelineSteps {
         tree.finish(asked, "succeeded", event);
         String by = answered.decision().by();
         asked.remark =
-                by == null ? "Not answered" : (answered.decision().approved() ? "Approved by " : "Denied by ") + by;
+                by == null ? "Not answered" : (answered.decision().approved() ? "Approved by " : "Denied by ") + by + (answered.decision().values() == null ? "" : ", with changes");
     }
 
     private void finishModel(TimelineStep model, Reply reply, Logged event) {

@@ -1,5 +1,6 @@
 package dev.sluice.nodes.logic;
 
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
@@ -25,7 +26,7 @@ record Try(Block nodes, @Key("catch") Block handler) implements NodeType {
     @Override
     public String run(Frame frame) {
         try {
-            frame.catching().run(nodes);
+            (frame.format().isBefore(RunFormat.V5) ? frame.catching() : frame).run(nodes);
             return "";
         } catch (Failure failure) {
             JsonNode error = Json.of(failure.info())

@@ -56,7 +56,7 @@ public final class ModelFunction {
     private static final Pattern SAFE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]{0,63}");
 
     /** A call whose arguments are right, before any rule has seen it. */
-    record CheckedCall(JsonNode given, ToolGuard.@Nullable Attempt attempt) {}
+    record CheckedCall(JsonNode given, @Nullable GuardedCall attempt) {}
 
     private final ToolFunction function;
     private final @Nullable ToolGuard guard;
@@ -118,24 +118,7 @@ public final class ModelFunction {
         if (!missing.isEmpty())
             throw Failure.validation(
                     "%s %s required.".formatted(String.join(", ", missing), missing.size() == 1 ? "is" : "are"));
-        return new CheckedCall(given, guard == null ? null : guard.attempt(function, given, settled(given)));
-    }
-
-    /** The input with defaults filled in and "600" converted to 600, so that no other spelling of a value gets past a rule. */
-    private JsonNode settled(JsonNode given) {
-        ObjectNode settled = Json.object();
-        List<String> wrong = new ArrayList<>();
-        for (ToolArgument argument : arguments.values()) {
-            try {
-                JsonNode value =
-                        argument.settle().apply(given.path(argument.name()).missingAs(Json.NULL));
-                if (given.has(argument.name()) || !value.isNull()) settled.set(argument.name(), value);
-            } catch (Failure misfit) {
-                wrong.add(misfit.getMessage());
-            }
-        }
-        if (!wrong.isEmpty()) throw Failure.validation(String.join(" ", wrong));
-        return settled;
+        return new CheckedCall(given, guard == null ? null : new GuardedCall(guard, CallValues.of(function, given)));
     }
 
     public boolean takes(String key) {

@@ -160,13 +160,14 @@ public final class PendingChanges {
     private static boolean isReleased(Frame frame, WatchedSource one) {
         ToolFunction release = one.release();
         if (release == null) return true;
-        ToolGuard.Attempt attempt = one.guard().attempt(release, Json.object(), Json.object());
+        var attempt = new GuardedCall(one.guard(), CallValues.of(release, Json.object()));
+ attempt.prepare(frame, release.name(), List.of());
         // Rules match the model's functions, so they are applied to the save function that it should have called.
         RuleOutcome outcome = one.guard().tool().type().canSave()
                 ? frame.step(
                         "ruling",
                         RuleOutcome.class,
-                        scope -> attempt.judge(scope, frame.context(), release.name(), false, List.of()))
+                        scope -> attempt.judge(scope, frame.context(), false))
                 : RuleOutcome.NONE;
         try {
             var _ = attempt.use(frame.at("save"), outcome);

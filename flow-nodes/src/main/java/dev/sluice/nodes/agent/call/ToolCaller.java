@@ -63,7 +63,7 @@ public final class ToolCaller {
             Event.ToolStarted event,
             Supplier<JsonNode> work,
             Supplier<CallExposure> exposure,
-            ToolGuard.@Nullable Attempt attempt) {
+            @Nullable GuardedCall attempt) {
         String label() {
             return event.label() + (attempt == null ? "" : attempt.remark());
         }
@@ -216,7 +216,7 @@ public final class ToolCaller {
                     () -> CallExposure.refused(frame, Label.NEUTRAL),
                     null);
         }
-        ToolGuard.Attempt attempt = checked.attempt();
+        GuardedCall attempt = checked.attempt();
         if (attempt == null)
             return new StartedCall(
                     call,
@@ -225,13 +225,8 @@ public final class ToolCaller {
                     () -> find(call).function().use().apply(frame.catching(), checked.given()),
                     () -> new CallExposure(requireNonNull(find(call).function().exposure()), frame, true, List.of()),
                     null);
-        attempt.prepare(frame);
-        Event.ToolStarted event = begin.apply(scope -> attempt.judge(
-                scope,
-                frame.context(),
-                call.name(),
-                AgentRun.isCopy(frame),
-                byName.values().stream().map(ModelFunction::function).toList()));
+        attempt.prepare(frame, call.name(), byName.values().stream().map(ModelFunction::function).toList());
+        Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, frame.context(), AgentRun.isCopy(frame)));
         RuleOutcome outcome = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
         attempt.admit(outcome);
         return new StartedCall(
@@ -253,9 +248,11 @@ public final class ToolCaller {
         }
         String whole = reason == null ? Json.text(output) : "Tool %s failed: %s".formatted(call.name(), reason);
         String text = whole.length() <= maxOutput ? whole : cut(whole);
+        JsonNode edits = started.attempt() == null ? Json.object() : started.attempt().edits();
+        JsonNode input = edits.isEmpty() || find(call).function().arguments().isEmpty() ? call.input() : Json.copy(call.input()).setAll(edits.asObject());
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
-        ResultTable table = error == null ? find(call).forPerson(call.input(), output) : null;
+        ResultTable table = error == null ? find(call).forPerson(input, output) : null;
         CallExposure exposure = started.exposure().get();
         CallReading reading =
                 exposure.reading(output, reason != null, provenance.read().isOutside());
@@ -265,9 +262,7 @@ public final class ToolCaller {
                         Event.ToolFinished.class,
                         scope -> new Event.ToolFinished(
                                 started.event().iteration(),
-                                call.name(),
-                                call.input(),
-                                seen,
+                                call.name(), input, seen,
                                 Math.max(
                                         0,
                                         scope.activeTime().toMillis()
@@ -275,13 +270,19 @@ public final class ToolCaller {
                                 error,
                                 table));
         return new FinishedCall(
-                new Message.Result(call, text, error != null),
+                new Message.Result(call, told(edits) + text, error != null),
                 logged,
                 started.label(),
                 reading,
                 reason == null ? output : Json.of(reason),
                 stopped,
                 stopped != null && exposure.hasRun());
+    }
+
+    private String told(JsonNode edits) {
+        return edits.isEmpty()
+                ? ""
+                : "The person who approved this call changed it, and their values replace yours: %s\n".formatted(Texts.shorten(Json.text(edits), maxOutput));
     }
 
     private ModelFunction find(ToolCall call) {

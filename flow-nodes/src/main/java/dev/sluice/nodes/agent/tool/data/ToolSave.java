@@ -73,10 +73,14 @@ public record ToolSave(
         BiFunction<Frame, ToolSave, JsonNode> saving = (frame, toolSave) ->
                 explainingConflicts(view, frame, toolSave.approved != null, () -> save.apply(frame, toolSave));
         return view.function(verb, description, List.of(), (frame, _) -> saving.apply(frame, unapproved))
-                .proposing((frame, _) -> {
+                .proposing((frame, _) -> unapproved.propose(frame, saving));
+    }
+
+    private ToolProposal propose(Frame frame, BiFunction<Frame, ToolSave, JsonNode> saving) {
+        DataSourceView view = view();
                     Shown shown = explainingConflicts(
-                            view, frame, false, () -> frame.read("pending", Shown.class, unapproved::show));
-                    var agreed = new ToolSave(functions, unapproved.isOnlyOwn, shown.withReadValues());
+                            view, frame, false, () -> frame.read("pending", Shown.class, this::show));
+                    var agreed = new ToolSave(functions, isOnlyOwn, shown.withReadValues());
                     return new ToolProposal(
                             "Save changes to " + view.label(),
                             shown.changes(),
@@ -84,8 +88,8 @@ public record ToolSave(
                             shown.objects().isEmpty(),
                             functions.onConflict() == OnConflict.OVERWRITE,
                             later -> saving.apply(later, agreed),
-                            later -> agreed.mark(later, ChangeAuthor.Status.DENIED));
-                });
+                            later -> agreed.mark(later, ChangeAuthor.Status.DENIED),
+ new RowEdits(functions, shown.changes(), later -> propose(later, saving)));
     }
 
     /** Asks for the approval that a save would need, and then marks the changes so that a later node may save them. */

@@ -1,0 +1,48 @@
+package dev.sluice.run;
+
+import dev.sluice.server.Database;
+import org.jooq.Condition;
+import static dev.sluice.server.jooq.Tables.APPROVALS;
+import dev.sluice.access.User;
+import org.jooq.DSLContext;
+import dev.sluice.policy.ApprovalStore;
+import java.time.Instant;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import dev.sluice.run.waiting.RunTasks;
+import dev.sluice.server.Cluster;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.notification.Notifications;
+import org.springframework.stereotype.Component;
+import dev.sluice.access.Users;
+import java.util.List;
+import org.jooq.impl.DSL;
+/** Withdraws a deactivated user's questions, and wakes the runs that asked, which then fail like any other of theirs. */
+@Component
+final class ApprovalWithdrawal implements Users.DeactivationListener {
+    @Override
+    public void deactivated(DSLContext transaction, User user) {
+        Condition theirs = Approvals.isUnanswered().and(Approvals.isAskedFor(DSL.val(user.id())));
+        // A server that is letting go of a run either sees this, or has let go by the time the task is added.
+        transaction
+                .selectOne()
+                .from(RUNS)
+                .where(RUNS.ID.in(DSL.select(APPROVALS.RUN_ID).from(APPROVALS).where(theirs)))
+                .orderBy(RUNS.ID)
+                .forNoKeyUpdate()
+                .execute();
+        List<Approvals.Waiting> withdrawn = transaction
+                .update(APPROVALS)
+                .set(APPROVALS.ANSWER, Database.json(ApprovalDecision.unanswered("The user was deactivated.")))
+                .where(theirs)
+                .returning()
+                .fetch(Approvals::waiting);
+        withdrawn.forEach(
+                asked -> Notifications.markDealtWith(transaction, ApprovalStore.linkTo(asked.id()), asked.askedAt()));
+        RunTasks.add(
+                transaction,
+                RUNS.ID.in(withdrawn.stream().map(Approvals.Waiting::run).toList()),
+                Instant.now(),
+                RunTasks.Lane.NORMAL);
+        Cluster.announce(transaction, Cluster.Topic.ANSWERS);
+    }
+}

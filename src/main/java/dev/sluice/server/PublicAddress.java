@@ -1,0 +1,24 @@
+package dev.sluice.server;
+
+import org.springframework.stereotype.Component;
+import org.springframework.core.env.Environment;
+import static java.util.Objects.requireNonNullElseGet;
+/** Where others reach this installation: at SLUICE_PUBLIC_URL or, without that, at this server's own port. */
+@Component
+public final class PublicAddress {
+    private final Settings settings;
+    private final Environment environment;
+
+    PublicAddress(Settings settings, Environment environment) {
+        this.settings = settings;
+        this.environment = environment;
+    }
+
+    /** @param path with its first slash */
+    public String of(String path) {
+        return requireNonNullElseGet(
+                        settings.publicUrl(),
+                        () -> "http://127.0.0.1:" + environment.getProperty("local.server.port", String.valueOf(settings.port())))
+                + path;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.sluice.trigger;
+
+import dev.sluice.notification.Notifications;
+import static dev.sluice.server.jooq.Tables.FLOWS;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+import java.util.UUID;
+import java.time.Duration;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
+import dev.sluice.access.Users;
+import org.jooq.impl.DSL;
+import org.jooq.Field;
+import dev.sluice.run.journal.Run;
+import dev.sluice.server.Database;
+import org.jooq.DSLContext;
+import java.time.ZoneOffset;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import dev.sluice.run.journal.RunRows;
+import static dev.sluice.server.jooq.Tables.RUNS;
+import dev.sluice.server.PeriodicTasks;
+import org.jooq.Condition;
+import java.time.OffsetDateTime;
+/**
+ * Tells an automation's owners when it begins to fail, and when it works again. If it soon fails anew, they hear of that only after a pause, which
+ * doubles for as long as it keeps doing so.
+ */
+@Component
+final class FailureAlerts {
+    private static final int LONGEST_PAUSE_HOURS = 24;
+
+    private final Database database;
+    private final Notifications notifications;
+    private final TriggerRegistry registry;
+
+    FailureAlerts(Database database, Notifications notifications, TriggerRegistry registry, PeriodicTasks tasks) {
+        this.database = database;
+        this.notifications = notifications;
+        this.registry = registry;
+        tasks.every(Duration.ofSeconds(5), "send automations' alerts", this::sweep);
+    }
+
+    /** Only a change is written, so that many runs which end alike don't wait for each other. */
+    void failed(DSLContext transaction, UUID automation, Run run) {
+        transaction
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.FAILING, true)
+                .set(AUTOMATIONS.UNTOLD_RUN, run.id())
+                .where(AUTOMATIONS.ID.eq(automation), AUTOMATIONS.FAILING.isFalse())
+                .returning()
+                .fetchOptional()
+                .ifPresent(row -> tellWhatIsDue(transaction, row));
+    }
+
+    void succeeded(DSLContext transaction, UUID automation) {
+        transaction
+                .update(AUTOMATIONS)
+                .set(AUTOMATIONS.FAILING, false)
+                .where(AUTOMATIONS.ID.eq(automation), AUTOMATIONS.FAILING.isTrue())
+                .returning()
+                .fetchOptional()
+                .ifPresent(row -> tellWhatIsDue(transaction, row));
+    }
+
+    /** A run that has a caller ends without a look at its automation if it succeeds, as that would slow every call. */
+    private void sweep() {
+        Field<String> latest = DSL.select(RUNS.STATUS)
+                .from(RUNS)
+                .where(RUNS.AUTOMATION.eq(AUTOMATIONS.ID), RUNS.STATUS.in(Run.Status.SUCCEEDED.toString(), Run.Status.FAILED.toString()))
+                .orderBy(RUNS.ID.desc())
+                .limit(1)
+                .asField();
+        database.sql()
+                .select(AUTOMATIONS.ID)
+                .from(AUTOMATIONS)
+                .where(AUTOMATIONS.FAILING.isTrue(), latest.eq(Run.Status.SUCCEEDED.toString()))
+                .fetch(AUTOMATIONS.ID)
+                .stream()
+                .filter(id -> registry.find(id).filter(active -> active.trigger().hasCallers()).isPresent())
+                .forEach(id -> database.transaction(sql -> {
+                    succeeded(sql, id);
+                    return true;
+                }));
+        Condition isDue = AUTOMATIONS.UNTOLD_RUN.isNotNull().and(AUTOMATIONS.QUIET_UNTIL.le(OffsetDateTime.now(ZoneOffset.UTC)));
+        if (database.sql().fetchExists(AUTOMATIONS, isDue))
+            database.transaction(sql -> {
+                sql.selectFrom(AUTOMATIONS).where(isDue).forUpdate().skipLocked().fetch().forEach(row -> tellWhatIsDue(sql, row));
+                return true;
+            });
+    }
+
+    /** @param row is locked */
+    private void tellWhatIsDue(DSLContext transaction, AutomationsRecord row) {
+        OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
+        OffsetDateTime quietUntil = row.getQuietUntil();
+        if (row.getAlerted() && !row.getFailing()) {
+            tellOwners(transaction, row.getId(), "works again", "Its latest run succeeded.", "automations");
+            row.setAlerted(false);
+        }
+        if (row.getUntoldRun() != null && (quietUntil == null || !quietUntil.isAfter(now))) {
+            tellOfFailure(transaction, row);
+            boolean keepsFailing = quietUntil != null && quietUntil.plusHours(LONGEST_PAUSE_HOURS).isAfter(now);
+            row.setQuietHours(keepsFailing ? Math.min(LONGEST_PAUSE_HOURS, 2 * row.getQuietHours()) : 1);
+            row.setQuietUntil(now.plusHours(row.getQuietHours()));
+            row.setAlerted(row.getFailing());
+            row.setUntoldRun(null);
+        }
+        transaction.executeUpdate(row);
+    }
+
+    /** Not with the error's message: it can quote data, and this goes out by mail. */
+    private void tellOfFailure(DSLContext transaction, AutomationsRecord row) {
+        Optional<RunsRecord> run = RunRows.find(transaction, RUNS.ID.eq(row.getUntoldRun()));
+        String what = run.map(RunRows::summary)
+                .flatMap(Run::errorTitle)
+                .map("One of its runs ended as “%s”."::formatted)
+                .orElse("One of its runs failed.");
+        tellOwners(
+                transaction,
+                row.getId(),
+                row.getFailing() ? "has failed" : "has failed again",
+                what + (row.getFailing() ? " You hear from it next when it works again, or is disabled." : " A later one succeeded."),
+                run.filter(found -> !found.getPrivate()).map(found -> "runs?run=" + found.getId()).orElse("automations"));
+    }
+
+    /** @param text goes out by mail, so it must quote no data */
+    void tellOwners(DSLContext transaction, UUID automation, String what, String text, String link) {
+        transaction
+                .select(FLOWS.NAME, FLOWS.OWNERS, AUTOMATIONS.ACTION)
+                .from(AUTOMATIONS)
+                .join(FLOWS)
+                .on(FLOWS.ID.eq(AUTOMATIONS.FLOW_ID))
+                .where(AUTOMATIONS.ID.eq(automation))
+                .fetchOptional()
+                .ifPresent(flow -> notifications.add(
+                        transaction,
+                        Users.ownersOrAdmins(transaction, flow.value2()),
+                        "An automation of %s / %s %s".formatted(flow.value1(), flow.value3(), what),
+                        text,
+                        link));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.sluice.ui.approvals;
+
+import dev.sluice.ui.runs.ChangeTable;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import dev.sluice.data.Change;
+import static dev.sluice.ui.kit.Components.span;
+import dev.sluice.value.Json;
+import java.util.Optional;
+import dev.sluice.ui.kit.FoldedPart;
+import java.util.stream.Stream;
+import dev.sluice.run.Approvals;
+import static dev.sluice.ui.kit.Components.div;
+import com.vaadin.flow.component.HasValue;
+import tools.jackson.databind.node.ObjectNode;
+import java.util.List;
+import dev.sluice.value.Problem;
+import dev.sluice.ui.data.ReferenceLabels;
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.flow.approval.EditableValue;
+import dev.sluice.ui.form.ValueField;
+import com.vaadin.flow.component.HasValidation;
+/** Fields for what an approver may change: the question's values, or the cells of each of its rows. */
+final class ApprovalEditor extends Div {
+    /** @param row null unless the question is about changes to data */
+    private record Cell(@Nullable String row, EditableValue of, JsonNode shown, ValueField field) {
+        String place() {
+            return Json.pointer(row == null ? "/values" : Json.pointer("/values", row), of.name());
+        }
+    }
+
+    private final List<Cell> cells = new ArrayList<>();
+    private final List<EditableValue> editable;
+    private final ReferenceLabels labels;
+
+    ApprovalEditor(Approvals.Waiting asked, ReferenceLabels labels) {
+        this.labels = labels;
+        editable = asked.editable();
+        setClassName("stack editor");
+        List<Change> changes = asked.changes();
+        if (changes.isEmpty()) add(fields(null, asked.input()));
+        else if (changes.size() == 1) add(fields(changes.getFirst().id(), changes.getFirst().after()));
+        else {
+            Div rows = div("list");
+            Components.addInParts(rows, changes, change -> {
+                String name = ChangeTable.titleOf(change, labels);
+                return FoldedPart.entry(
+                        "Edit: " + name, div("entry", span("grow clip", name)), () -> fields(change.id(), change.after()));
+            });
+            add(rows);
+        }
+    }
+
+    private Div fields(@Nullable String row, JsonNode values) {
+        Div fields = div("stack");
+        for (EditableValue one : editable) {
+            if (row != null && !values.has(one.name())) continue;
+            JsonNode shown = values.path(one.name()).missingAs(Json.NULL);
+            labels.load(one, Stream.of(shown));
+            ValueField field = ValueField.of(
+                    one, one.label() + (one.required() && shown.isNull() ? " (required)" : ""), shown, labels.references());
+            cells.add(new Cell(row, one, shown, field));
+            fields.add(field.control());
+        }
+        return fields;
+    }
+
+    /** Only those that differ. */
+    JsonNode values() {
+        ObjectNode values = Json.object();
+        for (Cell cell : cells) {
+            JsonNode value = cell.field().value().get();
+            if (!Json.same(value, cell.shown()))
+                (cell.row() == null ? values : values.withObjectProperty(cell.row())).set(cell.of().name(), value);
+        }
+        return values;
+    }
+
+    /** Shows each problem at its field, and clears the others. */
+    void show(List<Problem> problems) {
+        for (Cell cell : cells) {
+            Optional<Problem> problem = problems.stream().filter(one -> one.isAtOrUnder(cell.place())).findFirst();
+            var control = (HasValidation) cell.field().control();
+            control.setManualValidation(true);
+            control.setErrorMessage(problem.map(Problem::message).orElse(""));
+            control.setInvalid(problem.isPresent());
+        }
+    }
+
+    void setReadOnly() {
+        cells.forEach(cell -> ((HasValue<?, ?>) cell.field().control()).setReadOnly(true));
+    }
+}
