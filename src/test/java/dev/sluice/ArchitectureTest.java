@@ -52,7 +52,7 @@ class ArchitectureTest {
 
     /** Each may use only those before it. */
     private static final List<String> LAYERS = Texts.words("""
-            value server access script outbound connect notification model data flow plugin catalog policy knowledge effect
+            value words server access script outbound connect notification model data flow plugin catalog policy knowledge effect
             run rehearsal trigger chat channel monitor upgrade uses""");
 
     /** Nothing uses these, and they don't use each other. */

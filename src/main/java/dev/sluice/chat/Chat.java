@@ -1,18 +1,31 @@
 package dev.sluice.chat;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.KeepsTraces;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
+import dev.sluice.words.WordOverride;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A published chat trigger. */
 public record Chat(ActiveTrigger active, ChatTrigger trigger) {
-    /** What a client needs in order to show it. */
+    /**
+     * What a client needs in order to show it.
+     *
+     * @param words the builder's own, for every language, as only the client knows which one it shows
+     */
     public record Info(
-            String name, String title, @Nullable String greeting, String auth, boolean attachments, boolean voice) {}
+            String name,
+            String title,
+            @Nullable String greeting,
+            String auth,
+            boolean attachments,
+            boolean voice,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WordOverride> words) {}
 
     public Info info() {
         return new Info(
@@ -21,7 +34,8 @@ public record Chat(ActiveTrigger active, ChatTrigger trigger) {
                 trigger.greeting(),
                 Kinds.kind(trigger.auth().getClass()).name(),
                 trigger.attachments(),
-                trigger.transcriptionModel() != null);
+                trigger.transcriptionModel() != null,
+                trigger.words());
     }
 
     /** The id of its action's last node. If that is an agent, no later node can give another answer. */

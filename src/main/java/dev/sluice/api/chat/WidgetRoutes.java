@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.api.JsonBodies;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.chat.SharedConversations;
+import dev.sluice.words.Languages;
+import dev.sluice.words.VisitorWords;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -41,18 +43,21 @@ class WidgetRoutes {
 
     @Doc(value = "A shared conversation, as a page", answer = "text/html", key = Doc.Key.NONE)
     @GetMapping("/shared/{token}")
-    void shared(@PathVariable String token, HttpServletResponse response) throws IOException {
+    void shared(@PathVariable String token, WebRequest request, HttpServletResponse response) throws IOException {
+        VisitorWords words = VisitorWords.of("chat", Languages.accepted(request.getHeader("Accept-Language")));
+        response.addHeader("Vary", "Accept-Language");
         String page = """
             <!doctype html>
-            <html lang="en">
+            <html lang="%s">
             <meta charset="utf-8">
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <meta name="robots" content="noindex">
-            <title>A shared conversation</title>
+            <title>%s</title>
             <style>html { color-scheme: light dark } body { margin: 0 } sluice-chat { height: 100dvh }</style>
             <script src="../embed/chat.js" defer></script>
             <main><sluice-chat shared="%s" plain></sluice-chat></main>
-            """.formatted(HtmlUtils.htmlEscape(token));
+            """.formatted(
+                        words.language(), HtmlUtils.htmlEscape(words.get("sharedTitle")), HtmlUtils.htmlEscape(token));
         JsonBodies.send(shares.exists(token) ? 200 : 404, "text/html;charset=UTF-8", page.getBytes(UTF_8), response);
     }
 }

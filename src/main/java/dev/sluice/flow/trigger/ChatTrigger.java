@@ -3,6 +3,7 @@ package dev.sluice.flow.trigger;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.data.classes.MessageClass;
+import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.DataSourceRef;
@@ -19,8 +20,11 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Offers;
 import dev.sluice.value.shape.VisibleWhen;
+import dev.sluice.words.WordOverride;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 @Kind(
@@ -66,8 +70,10 @@ public record ChatTrigger(
 
         @Help("A model at an OpenAI-compatible transcription endpoint. With one, the widget has a microphone.")
         @Nullable
-        ModelRef transcriptionModel)
-        implements Trigger, Checked {
+        ModelRef transcriptionModel,
+
+        @Help(HasWords.HELP) List<WordOverride> words)
+        implements Trigger, Checked, HasWords {
 
     @Override
     public String title() {
@@ -77,6 +83,16 @@ public record ChatTrigger(
     /** What people know it by. */
     public String shownName() {
         return requireNonNullElse(label, Texts.label(name));
+    }
+
+    @Override
+    public String surface() {
+        return "chat";
+    }
+
+    @Override
+    public Map<String, String> ownWords(Action action) {
+        return new TreeMap<>(Map.of("label", shownName(), "greeting", requireNonNullElse(greeting, "")));
     }
 
     @Override
@@ -111,6 +127,7 @@ public record ChatTrigger(
                         "%s holds %s objects, not %s.".formatted(messages.name(), held.name(), MessageClass.NAME)));
         requireParams(List.of(param.name()), "param", check);
         checkOrigins(origins, check);
+        checkWords(check);
         Optional.ofNullable(transcriptionModel)
                 .flatMap(named -> named.in(check.context()))
                 .filter(model -> !model.provider().isOpenAi())

@@ -109,6 +109,7 @@ final class Editors {
                     false),
             new Editor(
                     (_, setting) -> setting.isEditedAs(Control.GRANTED_PROPERTIES), GrantedPropertiesEditor::of, false),
+            new Editor((_, setting) -> WordEditor.edits(setting), WordEditor::of, false),
             listOf(TargetPattern.class, TargetEditors::allowed),
             listOf(SkillName.class, SkillEditor::of),
             listOf(Block.class, ListEditors::lanes));

@@ -171,7 +171,7 @@ final class ListEditors {
 
     private static String kindOf(JsonNode item) {
         return Stream.concat(
-                        Stream.concat(KINDS.stream(), Stream.of("class"))
+                        Stream.concat(KINDS.stream(), Stream.of("class", "language"))
                                 .flatMap(key -> item.path(key).stringValueOpt().stream()),
                         Stream.of("list", "required", "unique", "trusted", "untrusted", "target")
                                 .filter(key -> item.path(key).booleanValue(false)))

@@ -6,6 +6,7 @@ import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.checkbox.Checkbox;
 import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.SignIn;
+import dev.sluice.words.Languages;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 
@@ -17,7 +18,9 @@ public final class ChatWidget extends Component {
         getElement()
                 .setAttribute("chat", chat)
                 .setAttribute("conversation", conversation)
-                .setAttribute("theme", "inherit");
+                .setAttribute("theme", "inherit")
+                // The screen around it is in English.
+                .setAttribute("lang", Languages.ENGLISH);
         UI.getCurrent().getPage().addJavaScript("context://" + Assets.versioned("embed/chat.js"));
     }
 
