@@ -1,7 +1,7 @@
 // Bundles the web components, the theme and the icons into the jar's assets, and URL for its JavaScript engine.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 
 const classes = "../target/classes";
 const assets = `${classes}/META-INF/resources/assets`;
@@ -53,6 +53,24 @@ writeFileSync(
 );
 writeFileSync(`${assets}/logo.svg`, readFileSync("../themes/logo.svg"));
 
+// A translation goes in as a list in the order of English's keys, so that the keys are in the widget only once.
+const translations: Plugin = {
+  name: "translations",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /chat\.\w+\.json$/ }, ({ path }) => {
+      const english = path.replace(/\w+\.json$/, "en.json");
+      const [keys, texts] = [english, path].map((file) => JSON.parse(readFileSync(file, "utf8")));
+      const list = JSON.stringify(Object.keys(keys).map((key) => texts[key]));
+      const contents =
+        path === english
+          ? `export default ${JSON.stringify(keys)}`
+          : `import en from "./chat.en.json" with { type: "json" };
+             const texts = ${list};
+             export default Object.fromEntries(Object.keys(en).map((key, at) => [key, texts[at]]))`;
+      return { contents, loader: "js" };
+    }),
+};
+
 // The widget is one classic script that loads nothing else, so it has its styles and the icons that its source names.
 const source = readdirSync("src/chat")
   .map((file) => readFileSync(`src/chat/${file}`, "utf8"))
@@ -70,6 +88,7 @@ await build({
   },
   banner: { js: "/*! Sluice, Apache-2.0. With marked (MIT), DOMPurify (Apache-2.0) and Lucide's icons (ISC). */" },
   loader: { ".css": "text" },
+  plugins: [translations],
   logLevel: "warning",
 });
 

@@ -4,14 +4,27 @@ export type Token = string | (() => string | Promise<string>);
 export class ApiError extends Error {
   /** 0 if there was no answer. */
   readonly status: number;
+  readonly code: string;
 
-  constructor(status: number, message: string) {
+  /** The code and the message are empty unless the answer was Sluice's own. */
+  constructor(status: number, code = "", message = "") {
     super(message);
     this.status = status;
+    this.code = code;
   }
 
   get isTransient() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+/** The server takes no such attachment. */
+export class FileRefused extends ApiError {
+  readonly file: string;
+
+  constructor({ status, code, message }: ApiError, file: string) {
+    super(status, code, message);
+    this.file = file;
   }
 }
 
@@ -41,11 +54,11 @@ export class Api {
       body: body instanceof Blob ? body : body && JSON.stringify(body),
     }).catch(() => {
       // A browser tells no more than this when the site is not among the chat's origins.
-      throw new ApiError(0, "The chat can't be reached from this page.");
+      throw new ApiError(0);
     });
     if (response.ok) return response;
-    const problem: { detail?: string } = await response.json().catch(() => ({}));
-    throw new ApiError(response.status, problem.detail ?? `The chat answered ${response.status}.`);
+    const problem: { code?: string; detail?: string } = await response.json().catch(() => ({}));
+    throw new ApiError(response.status, problem.code, problem.detail);
   }
 
   async json<T>(method: string, path: string, request?: RequestOptions): Promise<T> {

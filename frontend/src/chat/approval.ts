@@ -3,10 +3,14 @@ import { button, icon, labelled } from "./controls";
 import { aroundDifference } from "./difference";
 import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
-import type { Approval, Change, Question, Unvouched } from "./types";
+import type { Answer, Approval, Change, Question, Unvouched } from "./types";
+import type { Words } from "./words";
 
-const text = (value: unknown) =>
-  value == null ? "(empty)" : typeof value === "string" ? value : JSON.stringify(value);
+function valueText(value: unknown, words: Words) {
+  if (value == null) return words.get("emptyValue");
+  if (typeof value === "number") return words.digits(String(value));
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
 
 /** "orderNo" becomes "Order no". */
 const label = (name: string) =>
@@ -17,7 +21,8 @@ const label = (name: string) =>
 const fact = (name: string, ...value: (Node | string)[]) =>
   make("span", "", make("span", "name", label(name)), " ", ...value);
 
-function change({ class: kind, op, before, after, added }: Change) {
+function change({ class: kind, op, before, after, added }: Change, words: Words) {
+  const text = (value: unknown) => valueText(value, words);
   const facts = Object.entries(after ?? {}).flatMap(([name, value]) => {
     if (before && text(before[name]) !== text(value))
       return fact(
@@ -25,23 +30,25 @@ function change({ class: kind, op, before, after, added }: Change) {
         make("del", "", aroundDifference(text(before[name]), text(value))),
         " → ",
         make("ins", "", aroundDifference(text(value), text(before[name]))),
-        added?.includes(name) ? " (the difference is added to whatever it is by then)" : "",
+        added?.includes(name) ? ` ${words.get("differenceAdded")}` : "",
       );
     return name === "id" || value === null ? [] : fact(name, text(value));
   });
-  return make("div", "facts", make("strong", "", `${op === "create" ? "New" : "Changed"} ${kind}`), ...facts);
+  const title = words.get(op === "create" ? "newObject" : "changedObject", { name: kind });
+  return make("div", "facts", make("strong", "", title), ...facts);
 }
 
-function origin({ value, source, passage }: Unvouched) {
-  const where = source ? `It first appeared in ${source}.` : "It is in none of the text that the assistant has read.";
+function origin({ value, source, passage }: Unvouched, words: Words) {
+  const where = source ? words.get("firstAppearedIn", { source }) : words.get("appearedNowhere");
   const element = make("div", "unvouched", make("strong", "", value), make("p", "", where));
   if (passage) element.append(make("blockquote", "", passage.before, make("mark", "", passage.match), passage.after));
   return element;
 }
 
 function card(session: Session, id: string, { label: title, message, input, changes, unvouched = [] }: Question) {
-  const comment = labelled(make("textarea", ""), "Comment");
-  Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: "With a no, the assistant reads it" });
+  const { words } = session;
+  const comment = labelled(make("textarea", ""), words.get("commentField"));
+  Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: words.get("commentHint") });
   const answer = async (approve: boolean) => {
     for (const one of buttons) one.disabled = true;
     await session.client.answerApproval(id, approve, comment.value).catch((error) => {
@@ -56,38 +63,48 @@ function card(session: Session, id: string, { label: title, message, input, chan
       comment.hidden = false;
       comment.focus();
     },
-    "Add a comment",
+    words.get("addComment"),
   );
   const buttons = [
-    button("deny", () => answer(false), "Deny"),
-    button("approve", () => answer(true), icon("check"), "Approve"),
+    button("deny", () => answer(false), words.get("deny")),
+    button("approve", () => answer(true), icon("check"), words.get("approve")),
   ];
   const body = make("div", "body", make("strong", "", title));
   if (message !== title) body.append(make("p", "", message));
-  body.append(...unvouched.map(origin));
+  body.append(...unvouched.map((one) => origin(one, words)));
   if (input && Object.keys(input).length > 0)
-    body.append(make("div", "facts", ...Object.entries(input).map(([name, value]) => fact(name, text(value)))));
-  body.append(...changes.map(change), comment, make("div", "answers", ...buttons, addComment));
+    body.append(
+      make("div", "facts", ...Object.entries(input).map(([name, value]) => fact(name, valueText(value, words)))),
+    );
+  body.append(...changes.map((one) => change(one, words)), comment, make("div", "answers", ...buttons, addComment));
   const element = make(
     "div",
     "approval",
-    make("div", "head", icon("user-check"), make("strong", "", "Needs your approval")),
+    make("div", "head", icon("user-check"), make("strong", "", words.get("needsApproval"))),
     body,
   );
-  return Object.assign(element, { role: "group", ariaLabel: `Needs your approval: ${title}` });
+  return Object.assign(element, { role: "group", ariaLabel: `${words.get("needsApproval")}: ${title}` });
+}
+
+function decision({ approved, by }: Answer, wasTheirs: boolean, words: Words) {
+  if (by === null) return words.get("nobodyAnswered");
+  if (wasTheirs) return words.get(approved ? "approvedByYou" : "deniedByYou");
+  if (by === "someone") return words.get(approved ? "approved" : "denied");
+  return words.get(approved ? "approvedBy" : "deniedBy", { name: by });
 }
 
 function draw(session: Session, { id, question, answer }: Approval) {
+  const { words } = session;
   if (!answer)
-    return question ? card(session, id, question) : make("div", "note", icon("hourglass"), "Waiting for approval");
-  const verb = answer.approved ? "Approved" : "Denied";
-  const who = question ? " by you" : answer.by === "someone" ? "" : ` by ${answer.by}`;
+    return question
+      ? card(session, id, question)
+      : make("div", "note", icon("hourglass"), words.get("waitingForApproval"));
   const mark = answer.approved ? icon("circle-check", "success") : icon("circle-x", "danger");
   return make(
     "div",
     "note",
     mark,
-    [question?.label, answer.by === null ? "Nobody answered in time" : verb + who].filter(Boolean).join(" · "),
+    [question?.label, decision(answer, question !== null, words)].filter(Boolean).join(" · "),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Api, RequestOptions } from "./api";
+import { type Api, ApiError, FileRefused, type RequestOptions } from "./api";
 import type { ConversationRef } from "./conversation-store";
 import type { Attachment, ChatInfo, Conversation, Queued, SubAgents } from "./types";
 
@@ -47,10 +47,7 @@ export class ChatClient {
     signal: AbortSignal,
   ): Promise<{ stream: Response } | { queued: Queued }> {
     const attachments: Attachment["id"][] = [];
-    for (const file of files) {
-      const path = `/attachments?name=${encodeURIComponent(file.name)}`;
-      attachments.push((file instanceof File ? await this.#json<Attachment>("POST", path, { body: file }) : file).id);
-    }
+    for (const file of files) attachments.push((file instanceof File ? await this.#upload(file) : file).id);
     const response = await this.#call("POST", "/messages", { body: { text, attachments }, stream: true, signal });
     return response.status === 202 ? response.json() : { stream: response };
   }
@@ -83,6 +80,13 @@ export class ChatClient {
 
   answerApproval(id: string, approve: boolean, comment: string) {
     return this.#api.call("POST", `approvals/${id}`, { key: this.ref?.key, body: { approve, comment } });
+  }
+
+  #upload(file: File) {
+    const path = `/attachments?name=${encodeURIComponent(file.name)}`;
+    return this.#json<Attachment>("POST", path, { body: file }).catch((error) => {
+      throw error instanceof ApiError && error.code === "validation" ? new FileRefused(error, file.name) : error;
+    });
   }
 
   #call(method: string, path: string, request: RequestOptions = {}) {

@@ -1,9 +1,10 @@
 import { make } from "../dom";
 import { contextMeter } from "./context-meter";
-import { button, icon, iconButton, isEnter, labelled } from "./controls";
+import { button, icon, isEnter, labelled } from "./controls";
 import { KeyedRows } from "./keyed-rows";
 import { canRecord, Microphone } from "./microphone";
 import type { Session } from "./session";
+import type { Words } from "./words";
 
 const MAX_FILES = 5;
 const MAX_FILE_MB = 10;
@@ -14,25 +15,26 @@ export type Draft = { text: string; files: File[] };
 export class Composer {
   readonly element = make("div", "composer");
   readonly #session: () => Session;
+  readonly #words: () => Words;
   readonly #text = make("textarea", "");
   readonly #picker = make("input", "");
   readonly #chips = make("div", "files");
   readonly #contextMeter = new KeyedRows();
-  readonly #attach = iconButton("Attach files", "paperclip", () => this.#picker.click());
-  readonly #stop = button("stop", () => this.#stopTurn(), icon("square"), "Stop");
-  readonly #send = labelled(
-    button("send", () => void this.#submit(), icon("arrow-up")),
-    "Send",
-  );
+  readonly #attach = button("tool", () => this.#picker.click(), icon("paperclip"));
+  readonly #stopLabel = new Text();
+  readonly #stop = button("stop", () => this.#stopTurn(), icon("square"), this.#stopLabel);
+  readonly #send = button("send", () => void this.#submit(), icon("arrow-up"));
   readonly microphone = new Microphone(
+    () => this.#words(),
     (audio) => this.#dictate(audio),
     (cause) => this.#session().fail(cause),
   );
   #files: File[] = [];
 
-  constructor(session: () => Session) {
+  constructor(session: () => Session, words: () => Words) {
+    this.#words = words;
     this.#session = session;
-    Object.assign(this.#text, { rows: 1, placeholder: "Write a message", ariaLabel: "Message", enterKeyHint: "send" });
+    Object.assign(this.#text, { rows: 1, enterKeyHint: "send" });
     Object.assign(this.#picker, { type: "file", multiple: true, hidden: true });
     this.#text.addEventListener("input", () => this.#changed());
     this.#text.addEventListener("keydown", (event) => {
@@ -75,21 +77,35 @@ export class Composer {
     this.#text.focus({ preventScroll: true });
   }
 
-  show({ info, running, turn, stored: { context } }: Session, usage: boolean) {
+  showWords(words: Words) {
+    Object.assign(this.#text, { placeholder: words.get("writeMessage"), ariaLabel: words.get("messageField") });
+    labelled(this.#attach, words.get("attachFiles"));
+    labelled(this.#send, words.get("send"));
+    this.#stopLabel.data = words.get("stop");
+    this.microphone.showWords();
+    this.#changed();
+  }
+
+  show({ info, running, turn, words, stored: { context } }: Session, usage: boolean) {
     this.#attach.hidden = !info?.attachments;
     this.microphone.element.hidden = !info?.voice || !canRecord();
     this.#stop.hidden = !running;
     this.#stop.disabled = turn.isStopping;
     this.#contextMeter.show(
-      usage && context?.conversation ? [{ key: "meter", state: context, draw: () => contextMeter(context) }] : [],
+      usage && context?.conversation
+        ? [{ key: "meter", state: context, draw: () => contextMeter(context, words) }]
+        : [],
+      words,
     );
   }
 
   add(given: FileList | null | undefined) {
     if (!given?.length || this.#attach.hidden) return;
+    const words = this.#words();
     for (const file of given) {
-      if (file.size > MAX_FILE_MB << 20) this.#session().fail(`${file.name} is larger than ${MAX_FILE_MB} MB.`);
-      else if (this.#files.length === MAX_FILES) this.#session().fail(`A message can have ${MAX_FILES} files.`);
+      if (file.size > MAX_FILE_MB << 20)
+        this.#session().fail(words.get("fileTooLarge", { name: file.name, size: MAX_FILE_MB }));
+      else if (this.#files.length === MAX_FILES) this.#session().fail(words.get("tooManyFiles", { count: MAX_FILES }));
       else this.#files.push(file);
     }
     this.#changed();
@@ -105,7 +121,7 @@ export class Composer {
       };
       return labelled(
         button("chip", remove, icon("paperclip"), make("span", "clip", file.name), icon("x")),
-        `Remove ${file.name}`,
+        this.#words().get("removeFile", { name: file.name }),
       );
     };
     this.#chips.replaceChildren(...this.#files.map(chip));
@@ -137,8 +153,8 @@ export class Composer {
   }
 
   async #dictate(audio: Blob) {
-    const words = await this.#session().client.transcribe(audio);
-    this.#text.value = [this.#text.value.trimEnd(), words].filter(Boolean).join(" ");
+    const spoken = await this.#session().client.transcribe(audio);
+    this.#text.value = [this.#text.value.trimEnd(), spoken].filter(Boolean).join(" ");
     this.#changed();
     this.focus();
   }

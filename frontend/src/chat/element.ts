@@ -1,14 +1,16 @@
 import { make } from "../dom";
-import { Api, type Token } from "./api";
+import { Api, ApiError, type Token } from "./api";
 import type { Draft } from "./composer";
 import { type ConversationRef, ConversationStore } from "./conversation-store";
+import { errorText, noticeText } from "./error-text";
 import { markdown } from "./markdown";
 import { messageRows } from "./messages";
 import { tablesIn } from "./result-data";
 import { Session, type SessionOptions } from "./session";
 import { notice } from "./transcript";
-import type { Approval, Message } from "./types";
+import type { Approval, Message, WordOverride } from "./types";
 import { ChatWindow } from "./window";
+import { Words } from "./words";
 
 /** Where the script came from, which is known only while it first runs. */
 const SERVER = new URL("..", (document.currentScript as HTMLScriptElement | null)?.src ?? location.origin).href;
@@ -27,10 +29,11 @@ function subject(token = ""): string | undefined {
 
 /** `<sluice-chat>`. docs/chat.md has its attributes, methods and events. */
 export class SluiceChat extends HTMLElement {
-  static observedAttributes = ["chat", "server", "conversation", "incognito", "shared", "token", "open"];
+  static observedAttributes = ["chat", "server", "conversation", "incognito", "shared", "token", "open", "lang"];
 
   readonly #window = new ChatWindow(this.attachShadow({ mode: "open" }), {
     session: () => this.#currentSession(),
+    words: () => this.#words(),
     choose: (ref) => this.#choose(ref),
     toggle: (open) => this.#toggle(open),
   });
@@ -38,6 +41,14 @@ export class SluiceChat extends HTMLElement {
   #token: Token | undefined;
   #subject: string | undefined;
   #frame = 0;
+  /** The chat's, which outlast a session, so that a new conversation doesn't begin in other words. */
+  #overrides: WordOverride[] = [];
+  #chosen: { from: string; words: Words } | undefined;
+  readonly #translate = () => {
+    this.#window.showWords();
+    this.#session?.redraw();
+    if (this.hasAttribute("shared")) this.#loadIfVisible();
+  };
 
   get token() {
     return this.#token;
@@ -57,6 +68,16 @@ export class SluiceChat extends HTMLElement {
     if (this.#subject !== undefined && this.#subject !== now) this.#restart();
     this.#subject = now;
     return token;
+  }
+
+  /** The same object for as long as the languages and the overrides are the same. */
+  #words() {
+    const info = this.#session?.info;
+    if (info) this.#overrides = info.words ?? [];
+    const wanted = this.lang ? [this.lang] : navigator.languages;
+    const from = JSON.stringify([wanted, this.#overrides]);
+    if (this.#chosen?.from !== from) this.#chosen = { from, words: new Words(wanted, this.#overrides) };
+    return this.#chosen.words;
   }
 
   /** The id of the conversation that is shown, once it has begun. */
@@ -95,11 +116,14 @@ export class SluiceChat extends HTMLElement {
     }
     const draft = drafts.get(this.getAttribute("conversation") ?? "");
     if (draft) this.#window.composer.draft = draft;
+    addEventListener("languagechange", this.#translate);
+    this.#window.showWords();
     this.#window.showOpen(this.hasAttribute("open"));
     this.#restart();
   }
 
   disconnectedCallback() {
+    removeEventListener("languagechange", this.#translate);
     const id = this.conversationId;
     if (id && !this.hasAttribute("incognito")) drafts.set(id, this.#window.composer.draft);
     this.#closeSession();
@@ -107,7 +131,9 @@ export class SluiceChat extends HTMLElement {
 
   attributeChangedCallback(name: string, was: string | null, now: string | null) {
     if (was === now) return;
+    if (name === "chat") this.#overrides = [];
     if (name === "token") this.token = now ?? undefined;
+    else if (name === "lang") queueMicrotask(this.#translate);
     else if (name !== "open") this.#restart();
     else {
       this.#window.showOpen(now !== null);
@@ -153,13 +179,16 @@ export class SluiceChat extends HTMLElement {
       incognito,
       askFirst: this.hasAttribute("ask-first"),
       store: incognito || this.hasAttribute("conversation") ? undefined : new ConversationStore(server, chat),
+      words: () => this.#words(),
       changed: () => {
         this.#frame ||= requestAnimationFrame(() => this.#draw());
       },
       emit: (event, detail) => {
         if (event === "message") this.#announceMessage(detail as Message);
         if (event === "approval")
-          this.#window.announce((detail as Approval).question ? "Needs your approval" : "Waiting for approval");
+          this.#window.announce(
+            this.#words().get((detail as Approval).question ? "needsApproval" : "waitingForApproval"),
+          );
         this.#emit(event, detail);
       },
     };
@@ -185,10 +214,13 @@ export class SluiceChat extends HTMLElement {
     return this.#session;
   }
 
-  #announceMessage({ role, content, question, steps }: Message) {
+  #announceMessage(message: Message) {
+    const { role, content, question, steps } = message;
     if (role !== "assistant") return;
-    const results = tablesIn(steps).map(({ title }) => `Result shown: ${title}. `);
-    this.#window.announce(results.join("") + markdown(content ?? "").textContent);
+    const words = this.#words();
+    const text = message.notice ? noticeText(message, words) : markdown(content ?? "", words).textContent;
+    const results = tablesIn(steps).map(({ title }) => `${words.get("resultShown", { title })} `);
+    this.#window.announce(results.join("") + text);
     // Only from within, as it must not take the focus from someone who is working elsewhere on the page.
     if (question && this.matches(":focus-within")) this.#window.composer.focus();
   }
@@ -201,15 +233,14 @@ export class SluiceChat extends HTMLElement {
     this.#frame = 0;
     const session = this.#session;
     if (!session) return;
+    const { info, words } = session;
     const incognito = this.hasAttribute("incognito");
-    const isOver = session.loaded && !session.error && session.client.ref !== undefined && session.info === null;
-    const caption = isOver
-      ? "This chat has ended"
-      : incognito
-        ? "Incognito: kept for a day, in memory only"
-        : "AI assistant";
+    const isOver = session.loaded && !session.error && session.client.ref !== undefined && info === null;
+    const caption = words.get(isOver ? "captionEnded" : incognito ? "captionIncognito" : "caption");
     const earlier = !incognito && !this.hasAttribute("conversation");
-    this.#window.showHeader(session.info?.title ?? session.stored.title, caption, { earlier, writable: !isOver });
+    const title = info ? (words.own("label") ?? info.title) : session.stored.title;
+    this.#window.showWords();
+    this.#window.showHeader(title, caption, { earlier, writable: !isOver });
     this.#window.showGoalAndSubAgents(session);
     this.#window.composer.show(session, this.hasAttribute("usage"));
     this.#window.transcript.show(session, this.hasAttribute("usage"), () => this.#window.composer.focus());
@@ -223,15 +254,19 @@ export class SluiceChat extends HTMLElement {
         "GET",
         `shared/${encodeURIComponent(token)}`,
       );
-      const day = new Date(sharedAt).toLocaleDateString(undefined, { dateStyle: "long" });
-      const draw = () => make("div", "", make("h1", "", title), make("p", "note", `A read-only copy, as of ${day}`));
-      this.#window.transcript.showSnapshot([
-        { key: "title", state: title, draw },
-        ...messageRows(messages, { usage: false }),
-      ]);
+      const words = this.#words();
+      const asOf = words.get("sharedAsOf", { date: words.day(sharedAt) });
+      const draw = () => make("div", "", make("h1", "", title), make("p", "note", asOf));
+      this.#window.transcript.showSnapshot(
+        [{ key: "title", state: title, draw }, ...messageRows(messages, { words, usage: false })],
+        words,
+      );
     } catch (error) {
-      const draw = () => notice("danger", "circle-exclamation-point", (error as Error).message);
-      this.#window.transcript.showSnapshot([{ key: "trouble", state: token, draw }]);
+      const words = this.#words();
+      const text =
+        error instanceof ApiError && error.code === "not_found" ? words.get("sharedRevoked") : errorText(error, words);
+      const draw = () => notice("danger", "circle-exclamation-point", text);
+      this.#window.transcript.showSnapshot([{ key: "trouble", state: token, draw }], words);
     }
   }
 }

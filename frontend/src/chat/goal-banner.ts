@@ -3,12 +3,15 @@ import { icon, iconButton, isEnter, labelled } from "./controls";
 import type { Row } from "./keyed-rows";
 import type { Session } from "./session";
 import type { Goal } from "./types";
+import type { Words } from "./words";
 
-function statusText({ status, turns, maxTurns }: Goal, running: boolean) {
-  if (status === "met") return "Goal met";
-  if (status === "capped") return `Goal not met in ${turns} ${turns === 1 ? "turn" : "turns"}`;
-  if (status === "paused") return "Goal paused";
-  return running ? `Goal, turn ${turns + 1}${maxTurns ? ` of ${maxTurns}` : ""}` : "Goal, waiting for you";
+function statusText({ status, turns, maxTurns }: Goal, running: boolean, words: Words) {
+  if (status === "met") return words.get("goalMet");
+  if (status === "capped") return words.count("goalNotMet", turns);
+  if (status === "paused") return words.get("goalPaused");
+  if (!running) return words.get("goalWaiting");
+  const turn = turns + 1;
+  return maxTurns ? words.get("goalTurnOf", { turn, total: maxTurns }) : words.get("goalTurn", { turn });
 }
 
 /** The banner of a conversation's goal, with its controls. It is not drawn again while its text is being edited. */
@@ -28,10 +31,11 @@ export class GoalBanner {
   }
 
   #draw(row: Row, goal: Goal, session: Session, focusComposer: () => void) {
+    const { words } = session;
     const changeGoal = (method: string, path: string) => session.changeGoal(method, path).then(focusComposer);
     const text = make("span", "text", goal.text);
     const edit = () => {
-      const field = labelled(make("textarea", ""), "Goal. Enter saves, and Escape cancels");
+      const field = labelled(make("textarea", ""), words.get("goalField"));
       field.value = goal.text;
       field.addEventListener("keydown", async (event) => {
         if (!isEnter(event) && event.key !== "Escape") return;
@@ -47,21 +51,21 @@ export class GoalBanner {
       text.replaceWith(field);
       field.focus();
     };
-    const words = make("div", "words grow", make("strong", "", statusText(goal, session.running)), text);
-    if (goal.reason) words.append(make("span", "note", goal.reason));
+    const summary = make("div", "words grow", make("strong", "", statusText(goal, session.running, words)), text);
+    if (goal.reason) summary.append(make("span", "note", goal.reason));
     const banner = make(
       "div",
       "goal",
       goal.status === "met" ? icon("circle-check", "success") : icon("target"),
-      words,
+      summary,
       goal.status === "met"
         ? ""
         : goal.status === "active"
-          ? iconButton("Pause the goal", "pause", () => changeGoal("POST", "/pause"))
-          : iconButton("Resume the goal", "play", () => changeGoal("POST", "/resume")),
-      iconButton("Edit the goal", "pencil", edit),
-      iconButton(goal.status === "met" ? "Dismiss the goal" : "Stop the goal", "x", () => changeGoal("DELETE", "")),
+          ? iconButton(words.get("pauseGoal"), "pause", () => changeGoal("POST", "/pause"))
+          : iconButton(words.get("resumeGoal"), "play", () => changeGoal("POST", "/resume")),
+      iconButton(words.get("editGoal"), "pencil", edit),
+      iconButton(words.get(goal.status === "met" ? "dismissGoal" : "stopGoal"), "x", () => changeGoal("DELETE", "")),
     );
-    return Object.assign(banner, { role: "region", ariaLabel: "Goal" });
+    return Object.assign(banner, { role: "region", ariaLabel: words.get("goalTitle") });
   }
 }

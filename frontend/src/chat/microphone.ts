@@ -1,4 +1,5 @@
-import { iconButton, labelled } from "./controls";
+import { button, icon, labelled } from "./controls";
+import type { WordKey, Words } from "./words";
 
 /** Browsers record at up to 128 kbit/s, so this stays well under the 25 MB that the server takes. */
 const MAX_RECORDING_MS = 15 * 60_000;
@@ -7,14 +8,21 @@ export const canRecord = () => "MediaRecorder" in window && navigator.mediaDevic
 
 /** A button that records until it is pressed again. */
 export class Microphone {
-  readonly element = iconButton("Dictate", "mic", () => void this.#toggle());
+  readonly element = button("tool", () => void this.#toggle(), icon("mic"));
+  readonly #words: () => Words;
   readonly #onRecorded: (audio: Blob) => Promise<void>;
   readonly #onError: (cause: unknown) => void;
   #recorder: MediaRecorder | undefined;
+  #name: WordKey = "dictate";
 
-  constructor(onRecorded: (audio: Blob) => Promise<void>, onError: (cause: unknown) => void) {
+  constructor(words: () => Words, onRecorded: (audio: Blob) => Promise<void>, onError: (cause: unknown) => void) {
+    this.#words = words;
     this.#onRecorded = onRecorded;
     this.#onError = onError;
+  }
+
+  showWords() {
+    labelled(this.element, this.#words().get(this.#name));
   }
 
   /** Turns the microphone off, and sends nothing. */
@@ -27,17 +35,15 @@ export class Microphone {
   async #toggle() {
     if (this.#recorder) return this.#recorder.stop();
     if (this.element.dataset.state) return;
-    this.#show("busy", "Waiting for the microphone");
+    this.#show("busy", "waitingForMicrophone");
     try {
       const audio = await this.#record();
-      this.#show("busy", "Writing it down");
+      this.#show("busy", "transcribing");
       if (audio) await this.#onRecorded(audio);
     } catch (cause) {
-      this.#onError(
-        cause instanceof DOMException ? new Error("The microphone can't be used. Is it allowed for this site?") : cause,
-      );
+      this.#onError(cause instanceof DOMException ? this.#words().get("noMicrophone") : cause);
     }
-    this.#show("", "Dictate");
+    this.#show("", "dictate");
   }
 
   async #record() {
@@ -46,7 +52,7 @@ export class Microphone {
     this.#recorder = recorder;
     const recorded = new Promise<Blob>((done) => recorder.addEventListener("dataavailable", ({ data }) => done(data)));
     // Until then nothing is heard, and a stop would give an empty recording.
-    recorder.addEventListener("start", () => this.#show("recording", "Stop dictating"));
+    recorder.addEventListener("start", () => this.#show("recording", "stopDictating"));
     recorder.start();
     const limit = setTimeout(() => recorder.stop(), MAX_RECORDING_MS);
     const audio = await recorded;
@@ -57,7 +63,9 @@ export class Microphone {
     return wanted ? audio : undefined;
   }
 
-  #show(state: string, name: string) {
-    labelled(this.element, name).dataset.state = state;
+  #show(state: string, name: WordKey) {
+    this.element.dataset.state = state;
+    this.#name = name;
+    this.showWords();
   }
 }

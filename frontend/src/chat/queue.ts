@@ -7,12 +7,13 @@ import type { Queued } from "./types";
 
 /** The messages that wait for their turn, each with the ways to change it meanwhile. */
 export function queueRows(session: Session, focusComposer: () => void): Row[] {
+  const { words } = session;
   const { queue } = session.stored;
   const change = (method: "PATCH" | "DELETE", { id }: Queued, body?: object) =>
     session.changeQueued(method, id, body).finally(focusComposer);
 
   const edit = (queued: Queued, bubble: HTMLElement) => {
-    const field = labelled(make("textarea", "mine queued"), "Queued message. Enter saves, and Escape cancels");
+    const field = labelled(make("textarea", "mine queued"), words.get("queuedField"));
     field.value = queued.text;
     field.addEventListener("keydown", async (event) => {
       if (!isEnter(event) && event.key !== "Escape") return;
@@ -34,11 +35,11 @@ export function queueRows(session: Session, focusComposer: () => void): Row[] {
       "div",
       "note end",
       icon("clock"),
-      session.running ? "Queued until this step ends" : "Not sent yet",
-      ...move("Move up", "arrow-up", position - 1),
-      ...move("Move down", "arrow-down", position + 1),
-      iconButton("Edit", "pencil", () => edit(queued, bubble)),
-      iconButton("Remove", "trash", () => change("DELETE", queued)),
+      words.get(session.running ? "queuedUntilStepEnds" : "notSentYet"),
+      ...move(words.get("moveUp"), "arrow-up", position - 1),
+      ...move(words.get("moveDown"), "arrow-down", position + 1),
+      iconButton(words.get("editQueued"), "pencil", () => edit(queued, bubble)),
+      iconButton(words.get("removeQueued"), "trash", () => change("DELETE", queued)),
     );
     return make(
       "div",

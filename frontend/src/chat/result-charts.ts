@@ -1,6 +1,7 @@
 import { make } from "../dom";
 import { svg } from "./controls";
 import { across, barScale, brief, type ChartData, extent, linePaths, ticks } from "./result-data";
+import type { Words } from "./words";
 
 const COLOURS = 6;
 
@@ -9,11 +10,13 @@ const colour = (series: number) => `colour-${series % COLOURS}`;
 const key = (series: number, ...words: (Node | string)[]) =>
   make("span", "key", make("span", `swatch ${colour(series)}`), ...words);
 
+const exact = (cell: string | null | undefined, words: Words) => (cell ? words.digits(cell) : words.get("noValue"));
+
 export const legend = ({ series }: ChartData) =>
   make("div", "legend", ...series.map(({ name }, at) => key(at, make("span", "clip", name))));
 
 /** The bars lie on their side, so that any number of rows and long labels fit a phone. A screen reader gets a list. */
-export function bars({ labels, series }: ChartData) {
+export function bars({ labels, series }: ChartData, words: Words) {
   const place = barScale(series);
   const items = labels.map((label, row) => {
     const name = make("span", "label", label);
@@ -22,8 +25,8 @@ export function bars({ labels, series }: ChartData) {
       const { start, length } = place(values[row] ?? 0);
       const bar = make("span", values[row] ? `bar ${colour(at)}` : "");
       Object.assign(bar.style, { left: `${start}%`, width: `${length}%` });
-      const figure = make("span", "figure", make("span", "unseen", `${name}: `), brief(cells[row] ?? null));
-      figure.title = `${name}: ${cells[row] ?? "no value"}`;
+      const figure = make("span", "figure", make("span", "unseen", `${name}: `), brief(cells[row] ?? null, words));
+      figure.title = `${name}: ${exact(cells[row], words)}`;
       return [make("span", "track", bar), figure];
     });
     return make("li", "", name, make("span", "values", ...parts));
@@ -34,7 +37,7 @@ export function bars({ labels, series }: ChartData) {
 }
 
 /** An unseen slider lies over the lines. With it, a pointer, a finger or the arrow keys pick the row whose values are shown. */
-export function lines({ labelName, labels, series }: ChartData, title: string) {
+export function lines({ labelName, labels, series }: ChartData, title: string, words: Words) {
   const marks = ticks(...extent(series));
   const paths = series.flatMap(({ values }, at) => {
     const { line, dots } = linePaths(values, marks[0] ?? 0, marks.at(-1) ?? 1);
@@ -46,18 +49,18 @@ export function lines({ labelName, labels, series }: ChartData, title: string) {
   const cursor = make("span", "cursor");
   const readout = make("div", "legend");
   const slider = make("input", "");
-  Object.assign(slider, { type: "range", max: labels.length - 1, ariaLabel: `${title}, line chart` });
+  Object.assign(slider, { type: "range", max: labels.length - 1, ariaLabel: words.get("lineChartOf", { title }) });
   const pick = (row: number) => {
     const label = `${labelName}: ${labels[row]}`;
     slider.valueAsNumber = row;
-    slider.ariaValueText = [label, ...series.map(({ name, cells }) => `${name}: ${cells[row] ?? "no value"}`)].join(
+    slider.ariaValueText = [label, ...series.map(({ name, cells }) => `${name}: ${exact(cells[row], words)}`)].join(
       ", ",
     );
     cursor.style.left = `${across(row, labels.length)}%`;
     readout.replaceChildren(
       make("strong", "clip", label),
       ...series.map(({ name, cells }, at) =>
-        key(at, make("span", "clip", name), make("b", "", brief(cells[row] ?? null))),
+        key(at, make("span", "clip", name), make("b", "", brief(cells[row] ?? null, words))),
       ),
     );
   };
@@ -81,7 +84,7 @@ export function lines({ labelName, labels, series }: ChartData, title: string) {
     "lines",
     captions(
       "scale",
-      marks.toReversed().map((mark) => brief(String(mark))),
+      marks.toReversed().map((mark) => brief(String(mark), words)),
     ),
     make("div", "plot", cursor, drawing, slider),
     captions(

@@ -1,4 +1,5 @@
 import type { ResultTable, Step } from "./types";
+import type { Words } from "./words";
 
 /** A value is null where there is nothing to draw. */
 export type Series = { name: string; cells: (string | null)[]; values: (number | null)[] };
@@ -9,16 +10,13 @@ const MIDNIGHT = /T00:00:00Z$/;
 
 export const tablesIn = (steps: Step[]) => steps.flatMap(({ table }) => table ?? []);
 
-const whole = (number: number) => number.toLocaleString("en");
-
-export function rowCount({ rows, total }: ResultTable) {
-  if (total === 0) return "No rows";
-  const all = `${whole(total)} ${total === 1 ? "row" : "rows"}`;
-  return rows.length < total ? `First ${whole(rows.length)} of ${all}` : all;
+export function rowCount({ rows, total }: ResultTable, words: Words) {
+  if (total === 0) return words.get("noRows");
+  return rows.length < total ? words.get("firstRows", { count: rows.length, total }) : words.count("rowCount", total);
 }
 
 /** The first column has the labels, even if they are numbers, as years are. */
-export function chartData({ columns, rows }: ResultTable): ChartData {
+export function chartData({ columns, rows }: ResultTable, words: Words): ChartData {
   const series = columns.flatMap(({ name, numeric }, at) => {
     if (at === 0 || !numeric) return [];
     const cells = rows.map((row) => row[at] ?? null);
@@ -27,7 +25,7 @@ export function chartData({ columns, rows }: ResultTable): ChartData {
   });
   // Rows that are grouped by day or month all start at midnight, which would only crowd the labels.
   const areDays = rows.every(([label]) => !label || MIDNIGHT.test(label));
-  const labels = rows.map(([label]) => (areDays ? label?.replace(MIDNIGHT, "") : label) || "(empty)");
+  const labels = rows.map(([label]) => (areDays ? label?.replace(MIDNIGHT, "") : label) || words.get("emptyValue"));
   return { labelName: columns[0]?.name ?? "", labels, series };
 }
 
@@ -78,12 +76,10 @@ export function linePaths(values: Series["values"], low: number, high: number) {
 }
 
 /** A number for where there is little room. The table has all its digits. */
-export function brief(cell: string | null) {
+export function brief(cell: string | null, words: Words) {
   if (cell === null) return "–";
-  if (cell.length <= 10) return cell;
+  if (cell.length <= 10) return words.digits(cell);
   const size = Math.abs(Number(cell));
   const notation = size >= 1e15 || size < 1e-4 ? "scientific" : size >= 1e7 ? "compact" : "standard";
-  return size === 0
-    ? "0"
-    : Number(cell).toLocaleString("en", { notation, maximumSignificantDigits: 7, useGrouping: false });
+  return size === 0 ? "0" : words.number(Number(cell), { notation, maximumSignificantDigits: 7, useGrouping: false });
 }

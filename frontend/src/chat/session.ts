@@ -2,9 +2,11 @@ import { type Api, ApiError } from "./api";
 import { ChatClient } from "./client";
 import { EMPTY_CONVERSATION, isBusy, localMessage, withMessage, withQueued } from "./conversation";
 import type { ConversationRef, ConversationStore } from "./conversation-store";
+import { errorText } from "./error-text";
 import { SubAgentPoller } from "./subagent-poller";
 import { TurnFollower } from "./turn-follower";
 import type { Attachment, ChatInfo, Message, TurnEvent, TurnResult } from "./types";
+import type { Words } from "./words";
 
 export type SessionOptions = {
   api: Api;
@@ -14,6 +16,7 @@ export type SessionOptions = {
   askFirst: boolean;
   /** Missing where the page, or nobody, keeps track of conversations. */
   store?: ConversationStore;
+  words: () => Words;
   changed: () => void;
   emit: (event: "conversation" | "message" | "approval" | "turn" | "error", detail: unknown) => void;
 };
@@ -60,6 +63,10 @@ export class Session {
       () => this.#ensureFollowing(),
     );
     this.#lastSend = this.#load();
+  }
+
+  get words() {
+    return this.#options.words();
   }
 
   get turn() {
@@ -126,7 +133,7 @@ export class Session {
 
   fail(cause: unknown) {
     if (this.#closed.signal.aborted) return;
-    this.error = cause instanceof Error ? cause.message : String(cause);
+    this.error = errorText(cause, this.words);
     this.#options.emit("error", { message: this.error });
     this.redraw();
   }

@@ -1,6 +1,7 @@
 import { make } from "../dom";
 import { approvalRows } from "./approval";
 import { button, icon, saveFile } from "./controls";
+import { turnErrorText } from "./error-text";
 import { KeyedRows, type Row } from "./keyed-rows";
 import { markdown } from "./markdown";
 import { messageRows, stepList } from "./messages";
@@ -9,6 +10,7 @@ import { resultRows } from "./result-card";
 import { tablesIn } from "./result-data";
 import type { Session } from "./session";
 import type { Attachment, Message } from "./types";
+import type { Words } from "./words";
 
 /** How near its end the reader must be for the conversation to scroll by itself, in pixels. */
 const AUTOSCROLL_PX = 40;
@@ -28,7 +30,7 @@ export class Transcript {
   #size = "";
 
   constructor() {
-    Object.assign(this.element, { tabIndex: 0, role: "region", ariaLabel: "Conversation" });
+    Object.assign(this.element, { tabIndex: 0, role: "region" });
     this.element.addEventListener("scroll", () => {
       const { scrollHeight, scrollTop, clientHeight, clientWidth } = this.element;
       const isResized = this.#size !== `${clientWidth} ${clientHeight}`;
@@ -49,18 +51,19 @@ export class Transcript {
   }
 
   /** For what is read from its top. */
-  showSnapshot(rows: Row[]) {
+  showSnapshot(rows: Row[], words: Words) {
     this.#atEnd = false;
-    this.#rows.show(rows);
+    this.#rows.show(rows, words);
   }
 
   show(session: Session, usage: boolean, focusComposer: () => void) {
-    const { stored, sending, running, error } = session;
+    const { stored, sending, running, error, info, words } = session;
     const { draft } = session.turn;
     const row = (key: string, state: unknown, draw: () => HTMLElement): Row[] => (state ? [{ key, state, draw }] : []);
-    const greeting = session.info?.greeting ?? "";
+    const greeting = (info && (words.own("greeting") ?? info.greeting)) ?? "";
     const steps = [...session.turn.steps.values()];
-    const errorText = error || (running ? "" : (stored.last?.error?.message ?? ""));
+    const turnError = !running && stored.last?.error;
+    const errorText = error || (turnError ? turnErrorText(turnError, info?.auth !== "key", words) : "");
     const suggestions = running || sending ? [] : stored.suggestions;
     const suggest = (text: string) => button("chip", () => session.send(text).then(focusComposer, () => {}), text);
     const download = (file: Attachment) =>
@@ -72,24 +75,27 @@ export class Transcript {
       session.send(content ?? "", attachments).then(focusComposer, () => {});
     const isThinking = (running || sending) && !session.offline && session.turn.awaitsModel;
     if (sending || stored.messages.length === 0) this.#atEnd = true;
-    this.#rows.show([
-      ...row("greeting", greeting, () => markdown(greeting)),
-      ...messageRows(session.messages, { usage, download, sendAgain: running ? undefined : sendAgain }),
-      ...row("steps", steps.length > 0 && steps.map(({ table: _, ...step }) => step), () => stepList(steps)),
-      ...resultRows(steps, tablesIn(session.messages.flatMap((message) => message.steps)).length),
-      ...approvalRows(session),
-      ...row("draft", draft, () => make("div", "writing", markdown(draft))),
-      ...row("thinking", isThinking && true, () => make("div", "writing", make("div", "prose", make("p", "")))),
-      ...row("stopped", !running && stored.last?.status === "cancelled", () =>
-        make("div", "note", icon("square"), "Stopped"),
-      ),
-      ...queueRows(session, focusComposer),
-      ...row("suggestions", suggestions.length > 0 && suggestions, () =>
-        make("div", "suggestions", ...suggestions.map(suggest)),
-      ),
-      ...row("offline", session.offline, () => notice("", "wifi-off", "The connection was lost. Trying again…")),
-      ...row("trouble", errorText, () => notice("danger", "circle-exclamation-point", errorText)),
-    ]);
+    this.#rows.show(
+      [
+        ...row("greeting", greeting, () => markdown(greeting, words)),
+        ...messageRows(session.messages, { words, usage, download, sendAgain: running ? undefined : sendAgain }),
+        ...row("steps", steps.length > 0 && steps.map(({ table: _, ...step }) => step), () => stepList(steps, words)),
+        ...resultRows(steps, tablesIn(session.messages.flatMap((message) => message.steps)).length, words),
+        ...approvalRows(session),
+        ...row("draft", draft, () => make("div", "writing", markdown(draft, words))),
+        ...row("thinking", isThinking && true, () => make("div", "writing", make("div", "prose", make("p", "")))),
+        ...row("stopped", !running && stored.last?.status === "cancelled", () =>
+          make("div", "note", icon("square"), words.get("stopped")),
+        ),
+        ...queueRows(session, focusComposer),
+        ...row("suggestions", suggestions.length > 0 && suggestions, () =>
+          make("div", "suggestions", ...suggestions.map(suggest)),
+        ),
+        ...row("offline", session.offline, () => notice("", "wifi-off", words.get("reconnecting"))),
+        ...row("trouble", errorText, () => notice("danger", "circle-exclamation-point", errorText)),
+      ],
+      words,
+    );
     this.#keepAtEnd();
   }
 }

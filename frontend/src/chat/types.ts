@@ -7,7 +7,10 @@ export type ChatInfo = {
   auth: "key" | "public" | "jwt";
   attachments: boolean;
   voice: boolean;
+  words?: WordOverride[];
 };
+/** With no language, it is for all. */
+export type WordOverride = { key: string; language?: string; text: string };
 export type Attachment = { id?: string; name: string };
 /** A tool's result that the person is shown. A number is text too, with all its digits. */
 export type ResultTable = {
@@ -37,7 +40,8 @@ export type Message = {
   usage?: Usage | null;
 };
 export type Queued = { id: string; text: string; attachments: Attachment[] };
-export type Outcome = { status: string; error: { message: string } | null };
+export type TurnError = { code: string; message: string };
+export type Outcome = { status: string; error: TurnError | null };
 export type ContextUse = { window: number | null } & Record<ContextPart, number>;
 export type ContextPart = "system" | "instructions" | "tools" | "skills" | "conversation";
 export type Conversation = {

@@ -2,16 +2,18 @@ import styles from "../../../themes/chat.css";
 import resultStyles from "../../../themes/chat-results.css";
 import { make } from "../dom";
 import { Composer } from "./composer";
-import { button, icon, iconButton, labelled } from "./controls";
+import { button, icon, labelled } from "./controls";
 import type { ConversationRef } from "./conversation-store";
 import { GoalBanner } from "./goal-banner";
 import { KeyedRows } from "./keyed-rows";
 import type { Session } from "./session";
 import { SubAgentDrawer } from "./subagent-drawer";
 import { Transcript } from "./transcript";
+import type { Words } from "./words";
 
 export type WindowCallbacks = {
   session: () => Session;
+  words: () => Words;
   choose: (ref?: ConversationRef) => void;
   toggle: (open: boolean) => void;
 };
@@ -29,23 +31,21 @@ export class ChatWindow {
   readonly #title = make("strong", "clip");
   readonly #caption = make("span", "note");
   readonly #earlier = make("div", "earlier");
-  readonly #history = iconButton("Earlier conversations", "list", () =>
-    this.#showEarlier(this.#earlier.hidden !== false),
-  );
+  readonly #history = button("tool", () => this.#showEarlier(this.#earlier.hidden !== false), icon("list"));
   readonly #banner = new GoalBanner();
   readonly #goal = new KeyedRows();
   readonly #drawer = new SubAgentDrawer();
-  readonly #restart: HTMLButtonElement;
+  readonly #restart = button("tool", () => this.#choose(), icon("square-pen"));
+  readonly #close = button("tool close", () => this.#callbacks.toggle(false), icon("x"));
+  readonly #root = make("div", "root");
+  #shownWords: Words | undefined;
   readonly #panel: HTMLElement;
   /** Screen readers hear whole messages from here, and not each token. */
   readonly #announcer = make("div", "unseen");
 
   constructor(root: ShadowRoot, callbacks: WindowCallbacks) {
     this.#callbacks = callbacks;
-    this.composer = new Composer(callbacks.session);
-    this.#restart = iconButton("New conversation", "square-pen", () => this.#choose());
-    const close = iconButton("Close the chat", "x", () => callbacks.toggle(false));
-    close.classList.add("close");
+    this.composer = new Composer(callbacks.session, callbacks.words);
     const words = make("div", "words grow", this.#title, this.#caption);
     const header = make(
       "div",
@@ -54,7 +54,7 @@ export class ChatWindow {
       words,
       this.#history,
       this.#restart,
-      close,
+      this.#close,
     );
     this.#panel = make(
       "section",
@@ -88,24 +88,43 @@ export class ChatWindow {
       this.composer.add(event.dataTransfer.files);
     });
     root.adoptedStyleSheets = [sheet];
-    root.append(make("div", "root", this.#panel, this.launcher, this.#announcer));
+    this.#root.append(this.#panel, this.launcher, this.#announcer);
+    root.append(this.#root);
+  }
+
+  /** Labels the controls that are made only once. */
+  showWords() {
+    const words = this.#callbacks.words();
+    if (words === this.#shownWords) return;
+    this.#shownWords = words;
+    // Not on the element itself, whose lang is the page's way to force a language.
+    this.#root.lang = words.language;
+    labelled(this.#history, words.get("earlierConversations"));
+    labelled(this.#restart, words.get("newConversation"));
+    labelled(this.#close, words.get("closeChat"));
+    this.transcript.element.ariaLabel = words.get("conversation");
+    this.composer.showWords(words);
+    this.showOpen(this.launcher.ariaExpanded === "true");
   }
 
   showHeader(title: string, caption: string, { earlier, writable }: { earlier: boolean; writable: boolean }) {
     this.#title.textContent = title;
     this.#caption.textContent = caption;
-    this.#panel.ariaLabel = title || "Chat";
+    this.#panel.ariaLabel = title || this.#callbacks.words().get("chat");
     this.#history.hidden = !earlier;
     this.#restart.hidden = this.composer.element.hidden = !writable;
   }
 
   showGoalAndSubAgents(session: Session) {
-    this.#goal.show(this.#banner.rows(session, () => this.composer.focus()));
-    this.#drawer.show(session.subAgents.latest);
+    this.#goal.show(
+      this.#banner.rows(session, () => this.composer.focus()),
+      session.words,
+    );
+    this.#drawer.show(session.subAgents.latest, session.words);
   }
 
   showOpen(open: boolean) {
-    labelled(this.launcher, open ? "Close the chat" : "Open the chat").ariaExpanded = String(open);
+    labelled(this.launcher, this.#callbacks.words().get(open ? "closeChat" : "openChat")).ariaExpanded = String(open);
   }
 
   announce(text: string) {
@@ -126,7 +145,7 @@ export class ChatWindow {
           button("", () => this.#choose(one), make("span", "clip", one.title)),
         );
         this.#earlier.replaceChildren(
-          ...(entries.length > 0 ? entries : [make("p", "note", "There are no earlier conversations.")]),
+          ...(entries.length > 0 ? entries : [make("p", "note", session.words.get("noEarlierConversations"))]),
         );
       }
       this.#earlier.hidden = !shown;

@@ -2,8 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { unsanitisedHtml } from "../../src/chat/markdown.ts";
+import { Words } from "../../src/chat/words.ts";
 
-const tags = (text: string) => [...unsanitisedHtml(text).matchAll(/<(\w+)/g)].map(([, name]) => name);
+const english = new Words(["en"]);
+
+const tags = (text: string) => [...unsanitisedHtml(text, english).matchAll(/<(\w+)/g)].map(([, name]) => name);
 
 test("HTML is shown as text", () => {
   assert.deepEqual(tags("<script>alert(1)</script>"), []);
@@ -16,7 +19,7 @@ test("text after an opening code tag is escaped too", () => {
 
 test("an image becomes a link, so that nothing is loaded", () => {
   assert.equal(
-    unsanitisedHtml("![chart](https://example.com/a.png)"),
+    unsanitisedHtml("![chart](https://example.com/a.png)", english),
     '<p><a href="https://example.com/a.png">Image: chart</a></p>\n',
   );
 });
@@ -24,7 +27,7 @@ test("an image becomes a link, so that nothing is loaded", () => {
 test("an image's address and text can't break out of the link", () => {
   const text = '![<b>](https://example.com/"onclick="x)';
   assert.deepEqual(tags(text), ["p", "a"]);
-  assert.match(unsanitisedHtml(text), /<a href="[^"]*">/);
+  assert.match(unsanitisedHtml(text, english), /<a href="[^"]*">/);
 });
 
 test("a task list has no input elements", () => {

@@ -4,6 +4,10 @@ import { csv, csvName } from "../../src/chat/result-csv.ts";
 import { barScale, brief, chartData, linePaths, rowCount, ticks } from "../../src/chat/result-data.ts";
 import { TurnState } from "../../src/chat/turn-state.ts";
 import type { ResultTable } from "../../src/chat/types.ts";
+import { Words } from "../../src/chat/words.ts";
+
+const english = new Words(["en"]);
+const chartOf = (of: ResultTable) => chartData(of, english);
 
 /** A column whose name starts with # has numbers. */
 const table = (names: string[], ...rows: ResultTable["rows"]): ResultTable => ({
@@ -36,31 +40,30 @@ test("a file's name has only the title's words", () => {
 
 test("the count says where rows are left out", () => {
   const one = table(["a"], ["x"]);
-  assert.deepEqual([table(["a"]), one, { ...one, total: 1234 }].map(rowCount), [
-    "No rows",
-    "1 row",
-    "First 1 of 1,234 rows",
-  ]);
+  assert.deepEqual(
+    [table(["a"]), one, { ...one, total: 1234 }].map((each) => rowCount(each, english)),
+    ["No rows", "1 row", "First 1 of 1,234 rows"],
+  );
 });
 
 test("the first column has the labels, and each further one with numbers is a series", () => {
-  const { labels, series } = chartData(
+  const { labels, series } = chartOf(
     table(["#year", "note", "#sum", "#huge"], ["2025", "a", "-1.5", "1e999"], [null, "b", null, null]),
   );
   assert.deepEqual(labels, ["2025", "(empty)"]);
   assert.deepEqual(series, [{ name: "#sum", cells: ["-1.5", null], values: [-1.5, null] }]);
-  assert.deepEqual(chartData(table(["#count"], ["3"])).series, []);
+  assert.deepEqual(chartOf(table(["#count"], ["3"])).series, []);
 });
 
 test("labels leave out the time of day if all are at midnight", () => {
-  const labels = (...times: string[]) => chartData(table(["at", "#n"], ...times.map((at) => [at, "1"]))).labels;
+  const labels = (...times: string[]) => chartOf(table(["at", "#n"], ...times.map((at) => [at, "1"]))).labels;
   assert.deepEqual(labels("2026-01-01T00:00:00Z", "2026-02-01T00:00:00Z"), ["2026-01-01", "2026-02-01"]);
   const hours = ["2026-01-01T00:00:00Z", "2026-01-01T01:00:00Z"];
   assert.deepEqual(labels(...hours), hours);
 });
 
 test("bars begin at zero, whatever their signs", () => {
-  const scale = (...cells: string[]) => barScale(chartData(table(["a", "#n"], ...cells.map((n) => ["", n]))).series);
+  const scale = (...cells: string[]) => barScale(chartOf(table(["a", "#n"], ...cells.map((n) => ["", n]))).series);
   assert.deepEqual(scale("-1", "3")(-1), { start: 0, length: 25 });
   assert.deepEqual(scale("-1", "3")(3), { start: 25, length: 75 });
   assert.deepEqual(scale("2", "4")(2), { start: 0, length: 50 });
@@ -83,7 +86,9 @@ test("a line breaks at a null, and a lone value among many has a dot", () => {
 
 test("only a long number is rounded in a chart", () => {
   assert.deepEqual(
-    [null, "1200.50", "5.6519417475728155", "123456789012", "0.0000000000", "0.000000012345"].map(brief),
+    [null, "1200.50", "5.6519417475728155", "123456789012", "0.0000000000", "0.000000012345"].map((cell) =>
+      brief(cell, english),
+    ),
     ["–", "1200.50", "5.651942", "123.4568B", "0", "1.2345E-8"],
   );
 });

@@ -4,6 +4,9 @@ import { Api } from "../../src/chat/api.ts";
 import type { ConversationRef } from "../../src/chat/conversation-store.ts";
 import { Session, type SessionOptions } from "../../src/chat/session.ts";
 import type { ChatInfo, Conversation, Message, TurnEvent } from "../../src/chat/types.ts";
+import { Words } from "../../src/chat/words.ts";
+
+const english = new Words(["en"]);
 
 const BASE = "https://sluice.invalid";
 
@@ -122,7 +125,16 @@ export class FakeChatServer {
   async open(ref?: ConversationRef, options: Partial<SessionOptions> = {}) {
     const emit = (event: string, detail: unknown) => this.emitted.push({ event, detail });
     const session = new Session(
-      { api: this.api, chat: "help", incognito: false, askFirst: false, changed() {}, emit, ...options },
+      {
+        api: this.api,
+        chat: "help",
+        incognito: false,
+        askFirst: false,
+        words: () => english,
+        changed() {},
+        emit,
+        ...options,
+      },
       ref,
     );
     this.#test.after(() => session.close());
