@@ -10,7 +10,7 @@ export type ChatInfo = {
   words?: WordOverride[];
 };
 /** With no language, it is for all. */
-export type WordOverride = { key: string; language?: string; text: string };
+export type WordOverride = { key: string; language?: string | null; text: string };
 export type Attachment = { id?: string; name: string };
 /** A tool's result that the person is shown. A number is text too, with all its digits. */
 export type ResultTable = {

@@ -7,7 +7,6 @@ import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.value.shape.Kinds;
 import dev.sluice.value.shape.Shapes;
-import dev.sluice.words.WordOverride;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,10 @@ public record Chat(ActiveTrigger active, ChatTrigger trigger) {
             String auth,
             boolean attachments,
             boolean voice,
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<WordOverride> words) {}
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Word> words) {}
+
+    /** @param language null for every language */
+    public record Word(String key, @Nullable String language, String text) {}
 
     public Info info() {
         return new Info(
@@ -35,7 +37,9 @@ public record Chat(ActiveTrigger active, ChatTrigger trigger) {
                 Kinds.kind(trigger.auth().getClass()).name(),
                 trigger.attachments(),
                 trigger.transcriptionModel() != null,
-                trigger.words());
+                trigger.words().stream()
+                        .map(word -> new Word(word.key(), word.language(), word.text()))
+                        .toList());
     }
 
     /** The id of its action's last node. If that is an agent, no later node can give another answer. */

@@ -1,6 +1,5 @@
 package dev.sluice.words;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.value.shape.EditedAs;
 import dev.sluice.value.shape.Help;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +8,7 @@ import org.jspecify.annotations.Nullable;
 public record WordOverride(
         @Help("Which word it replaces.") String key,
 
-        @Help("A tag such as de, sv or pt-BR. Left out, the text is for every language.")
-        @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable
+        @Help("A tag such as de, sv or pt-BR. Left out, the text is for every language.") @Nullable
         String language,
 
         @Help("It can use the placeholders of the English text, such as {name}.") @EditedAs(EditedAs.Control.TEXT_AREA)

@@ -12,8 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The one Chromium that the tests share, and its windows. */
@@ -23,10 +25,21 @@ final class Browsers {
     /** Without cookies or storage, but with the scripts in their caches. */
     private static final Deque<BrowserContext> SPARE = new ArrayDeque<>();
 
+    private static final String USUAL_LOCALE = "en-GB";
+
+    /** These are not used again, as a context's locale can't be changed. */
+    private static final Set<BrowserContext> IN_OTHER_LOCALES = new HashSet<>();
+
     private Browsers() {}
 
     static Page newPage() {
-        return (SPARE.isEmpty() ? newContext() : SPARE.pop()).newPage();
+        return (SPARE.isEmpty() ? newContext(USUAL_LOCALE) : SPARE.pop()).newPage();
+    }
+
+    static Page newPage(String locale) {
+        BrowserContext context = newContext(locale);
+        IN_OTHER_LOCALES.add(context);
+        return context.newPage();
     }
 
     static void close(Page page) {
@@ -34,6 +47,10 @@ final class Browsers {
         // minutes.
         page.navigate("about:blank");
         BrowserContext context = page.context();
+        if (IN_OTHER_LOCALES.remove(context)) {
+            context.close();
+            return;
+        }
         var storage = new JsonObject();
         storage.addProperty("origin", App.ADDRESS);
         storage.addProperty("storageTypes", "local_storage");
@@ -43,11 +60,11 @@ final class Browsers {
         SPARE.push(context);
     }
 
-    private static BrowserContext newContext() {
+    private static BrowserContext newContext(String locale) {
         return BROWSER.newContext(new Browser.NewContextOptions()
                 .setViewportSize(1440, 900)
                 .setBaseURL(App.ADDRESS)
-                .setLocale("en-GB")
+                .setLocale(locale)
                 .setReducedMotion(ReducedMotion.REDUCE)
                 .setPermissions(List.of("clipboard-read", "clipboard-write")));
     }

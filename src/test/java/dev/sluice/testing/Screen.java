@@ -51,7 +51,16 @@ public final class Screen implements AutoCloseable {
     private final List<String> scriptErrors = new ArrayList<>();
 
     public Screen() {
-        page = Browsers.newPage();
+        this(Browsers.newPage());
+    }
+
+    /** In a browser whose language is another than English. */
+    public static Screen inLocale(String locale) {
+        return new Screen(Browsers.newPage(locale));
+    }
+
+    private Screen(Page page) {
+        this.page = page;
         page.onPageError(scriptErrors::add);
         page.onConsoleMessage(message -> {
             if (message.text().contains("Content Security Policy")) scriptErrors.add(message.text());
