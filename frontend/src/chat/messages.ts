@@ -108,11 +108,11 @@ function handedOver({ attachments }: Message, { words, download }: MessageOption
 const stepsOf = ({ steps, unfinished }: Message, words: Words) =>
   Object.assign(stepList(steps, words), { open: !!unfinished && steps.length > 1 });
 
-function draw(message: Message, answered: boolean, options: MessageOptions) {
+function draw(message: Message, answered: boolean, withSteps: boolean, options: MessageOptions) {
   const { words } = options;
   const text = message.content ?? "";
   const row = make("div", "message");
-  if (message.steps.length > 0) row.append(stepsOf(message, words));
+  if (withSteps && message.steps.length > 0) row.append(stepsOf(message, words));
   if (message.notice) row.append(notice(message, words));
   else if (message.role?.toLowerCase() === "user") row.append(...mine(message, options));
   else if (message.question) {
@@ -145,7 +145,7 @@ export function messageRows(all: Message[], options: MessageOptions): Row[] {
     const own = {
       key: message.id,
       state: [answered, message.usage ?? null, message.cause ?? null, !sendAgain],
-      draw: () => draw(results.length > 0 ? { ...message, steps: [] } : message, answered, { ...options, sendAgain }),
+      draw: () => draw(message, answered, results.length === 0, { ...options, sendAgain }),
     };
     if (results.length === 0) return [own];
     return [{ key: `${message.id}-steps`, state: true, draw: () => stepsOf(message, options.words) }, ...results, own];

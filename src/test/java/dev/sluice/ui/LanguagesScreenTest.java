@@ -77,7 +77,8 @@ class LanguagesScreenTest {
 
             screen.press("Entfernen");
             screen.press("Genehmigen");
-            screen.sees("Was er bis dahin gespeichert oder gesendet hat, bleibt bestehen.");
+            assertThat(widget.locator(".message .notice"))
+                    .containsText("Was er bis dahin gespeichert oder gesendet hat, bleibt bestehen.");
             Locator alert = screen.page.getByRole(AriaRole.ALERT);
             assertThat(alert).hasText("Etwas ist schiefgelaufen, daher gibt es keine Antwort.");
             screen.shoot("widget-german-failed");
@@ -89,6 +90,11 @@ class LanguagesScreenTest {
             chat.flow().make("paused").ok();
             screen.press("Los");
             assertThat(alert).containsText("Dieser Chat ist zurzeit nicht verfügbar.");
+
+            // The longest caption.
+            widget.evaluate("chat => chat.toggleAttribute('incognito')");
+            screen.sees("Inkognito");
+            screen.fits("widget-german-incognito");
         }
     }
 
@@ -128,6 +134,10 @@ class LanguagesScreenTest {
             screen.setting("words/0/text").locator("textarea").fill("{file} är för stor.");
             screen.sees("fileTooLarge has no placeholder {file}. Use one of: {name}, {size}.");
             screen.shoot("words-setting");
+
+            // Sluice's own screens keep the widget in English, whatever the browser's language.
+            screen.page.navigate("/chats");
+            assertThat(screen.page.locator("sluice-chat")).hasAttribute("lang", "en");
         }
     }
 }
