@@ -74,7 +74,9 @@ const translations: Plugin = {
 // The widget is one classic script that loads nothing else, so it has its styles and the icons that its source names.
 const source = readdirSync("src/chat")
   .map((file) => readFileSync(`src/chat/${file}`, "utf8"))
-  .join();
+  .join()
+  // Many tags, classes and roles are the names of icons too.
+  .replaceAll(/make\("\w+", "[\w -]*"|role: "\w+"/g, "");
 const widget = `${classes}/embed/chat.js`;
 await build({
   entryPoints: ["src/chat/index.ts"],
@@ -89,6 +91,21 @@ await build({
   banner: { js: "/*! Sluice, Apache-2.0. With marked (MIT), DOMPurify (Apache-2.0) and Lucide's icons (ISC). */" },
   loader: { ".css": "text" },
   plugins: [translations],
+  logLevel: "warning",
+});
+
+// A form's page has its script and its styles inline. The other script is for the pages that embed one.
+await build({
+  entryPoints: {
+    "form-page": "src/form/page.ts",
+    form: "src/form/frames.ts",
+    "form-styles": "../themes/form-page.css",
+  },
+  outdir: `${classes}/embed`,
+  bundle: true,
+  minify: true,
+  format: "iife",
+  target,
   logLevel: "warning",
 });
 

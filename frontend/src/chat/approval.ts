@@ -1,4 +1,5 @@
 import { make } from "../dom";
+import { fields } from "./approval-fields";
 import { button, icon, labelled } from "./controls";
 import { aroundDifference } from "./difference";
 import type { Row } from "./keyed-rows";
@@ -45,13 +46,27 @@ function origin({ value, source, passage }: Unvouched, words: Words) {
   return element;
 }
 
-function card(session: Session, id: string, { label: title, message, input, changes, unvouched = [] }: Question) {
+function card(session: Session, id: string, question: Question) {
+  const { label: title, message, input, changes, unvouched = [], editable = [], tool } = question;
   const { words } = session;
+  const ofInput = fields(changes.length > 0 ? [] : editable, input ?? {});
+  const ofRows = changes.map(({ id, after }) => ({
+    id,
+    ...fields(
+      editable.filter(({ name }) => after && name in after),
+      after ?? {},
+    ),
+  }));
+  const editors = [ofInput, ...ofRows];
+  // A node's variables are there to be changed, and most calls are approved as they are.
+  for (const { element } of editors) element.hidden = tool !== null;
+  const values = () => ({ ...ofInput.changed(), ...Object.fromEntries(ofRows.map((row) => [row.id, row.changed()])) });
   const comment = labelled(make("textarea", ""), words.get("commentField"));
   Object.assign(comment, { hidden: true, rows: 2, maxLength: 2_000, placeholder: words.get("commentHint") });
   const answer = async (approve: boolean) => {
+    if (approve && !editors.every((editor) => editor.isValid())) return;
     for (const one of buttons) one.disabled = true;
-    await session.client.answerApproval(id, approve, comment.value).catch((error) => {
+    await session.client.answerApproval(id, approve, comment.value, values()).catch((error) => {
       session.fail(error);
       for (const one of buttons) one.disabled = false;
     });
@@ -65,6 +80,16 @@ function card(session: Session, id: string, { label: title, message, input, chan
     },
     words.get("addComment"),
   );
+  const edit = button(
+    "link",
+    () => {
+      edit.hidden = true;
+      for (const { element } of editors) element.hidden = false;
+      body.querySelector<HTMLElement>(".fields label > :last-child")?.focus();
+    },
+    words.get("edit"),
+  );
+  edit.hidden = tool === null || editable.length === 0;
   const buttons = [
     button("deny", () => answer(false), words.get("deny")),
     button("approve", () => answer(true), icon("check"), words.get("approve")),
@@ -72,11 +97,16 @@ function card(session: Session, id: string, { label: title, message, input, chan
   const body = make("div", "body", make("strong", "", title));
   if (message !== title) body.append(make("p", "", message));
   body.append(...unvouched.map((one) => origin(one, words)));
-  if (input && Object.keys(input).length > 0)
+  if (tool !== null && input && Object.keys(input).length > 0)
     body.append(
       make("div", "facts", ...Object.entries(input).map(([name, value]) => fact(name, valueText(value, words)))),
     );
-  body.append(...changes.map((one) => change(one, words)), comment, make("div", "answers", ...buttons, addComment));
+  body.append(
+    ofInput.element,
+    ...changes.flatMap((one, at) => [change(one, words), ofRows[at]?.element ?? ""]),
+    comment,
+    make("div", "answers", ...buttons, edit, addComment),
+  );
   const element = make(
     "div",
     "approval",

@@ -78,8 +78,8 @@ export class ChatClient {
     return this.#json<SubAgents>("GET", "/subagents", { signal });
   }
 
-  answerApproval(id: string, approve: boolean, comment: string) {
-    return this.#api.call("POST", `approvals/${id}`, { key: this.ref?.key, body: { approve, comment } });
+  answerApproval(id: string, approve: boolean, comment: string, values: object) {
+    return this.#api.call("POST", `approvals/${id}`, { key: this.ref?.key, body: { approve, comment, values } });
   }
 
   #upload(file: File) {

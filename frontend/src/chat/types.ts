@@ -69,6 +69,7 @@ export type SubAgent = Metrics & { run: string; status: string; kind: string; ta
 export type SubAgents = { items: SubAgent[]; totals: Metrics & { count: number; active: number } };
 export type TurnResult = Outcome & { run: string; messages: Message[] };
 export type Change = {
+  id: string;
   class: string;
   op: string;
   before: Record<string, unknown> | null;
@@ -86,9 +87,20 @@ export type Unvouched = {
 export type Question = {
   label: string;
   message: string;
+  /** Null for an approval node. */
+  tool: string | null;
   input: Record<string, unknown> | null;
   changes: Change[];
   unvouched?: Unvouched[];
+  editable?: Editable[];
+};
+export type Editable = {
+  name: string;
+  label: string;
+  type: string;
+  list?: boolean;
+  values?: string[];
+  required?: boolean;
 };
 export type Answer = { approved: boolean; by: string | null };
 /** There is no question where it is someone else's to decide. */

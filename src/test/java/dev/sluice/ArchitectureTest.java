@@ -120,7 +120,7 @@ class ArchitectureTest {
         "data.classes data data.text data.sheet data.knowledge",
         "catalog.tests catalog catalog.httptool catalog.publish",
         "flow.effect flow flow.edit",
-        "trigger trigger.hook",
+        "trigger trigger.hook trigger.form",
         "api.openapi api api.chat",
         "ui.kit ui.form ui.designer ui"
     })

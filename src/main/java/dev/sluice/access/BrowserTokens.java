@@ -17,10 +17,11 @@ import org.apache.commons.codec.digest.HmacAlgorithms;
 import org.apache.commons.codec.digest.HmacUtils;
 import org.springframework.stereotype.Service;
 
-/** Short-lived tokens that let a signed-in user's browser use their chats and read flows' API descriptions, and nothing else. */
+/** Short-lived tokens that let a signed-in user's browser use their chats and read flows' API descriptions, or send one form, and nothing else. */
 @Service
 public class BrowserTokens {
     public static final Duration LIFE = Duration.ofMinutes(15);
+    private static final Duration FORM_LIFE = Duration.ofHours(12);
 
     private static final Pattern FORMAT =
             Pattern.compile("(sp_([\\p{XDigit}-]{36})\\.(\\d{1,15})\\.(\\d{1,12}))\\.(\\p{XDigit}{64})");
@@ -41,14 +42,32 @@ public class BrowserTokens {
 
     /** The token is valid for {@link #LIFE}, or until the sign-in ends if that is sooner. */
     public String issue(SignIn signIn) {
+        return issue(signIn, LIFE, "");
+    }
+
+    /** A token for one form and nothing else. A form can take long to fill in, and may be sent after the session has been lost. */
+    public String issueForForm(SignIn signIn, String form) {
+        return issue(signIn, FORM_LIFE, " " + form);
+    }
+
+    private String issue(SignIn signIn, Duration life, String purpose) {
         String claim = "sp_%s.%d.%d"
-                .formatted(signIn.user(), signIn.id(), Instant.now().plus(LIFE).getEpochSecond());
-        return claim + "." + sign(claim, signIn);
+                .formatted(signIn.user(), signIn.id(), Instant.now().plus(life).getEpochSecond());
+        return claim + "." + sign(claim + purpose, signIn);
     }
 
     /** The user whose browser token or API key is in this Authorization header. */
     public User caller(String authorization) {
-        return read(authorization)
+        return caller(authorization, "");
+    }
+
+    /** The user whose token for that form, or whose API key, is in this Authorization header. */
+    public User callerOfForm(String authorization, String form) {
+        return caller(authorization, " " + form);
+    }
+
+    private User caller(String authorization, String purpose) {
+        return read(authorization, purpose)
                 .filter(token -> token.expiry().isAfter(Instant.now()))
                 .map(token -> users.get(token.signIn().user()).requireActive())
                 .orElseGet(() -> keys.caller(authorization));
@@ -59,7 +78,8 @@ public class BrowserTokens {
      * always passes.
      */
     public BooleanSupplier validityCheck(String authorization) {
-        if (read(authorization).isPresent()) return () -> read(authorization).isPresent();
+        if (read(authorization, "").isPresent())
+            return () -> read(authorization, "").isPresent();
         return isKey(authorization) ? () -> isKey(authorization) : () -> true;
     }
 
@@ -67,13 +87,13 @@ public class BrowserTokens {
         return Failure.attempt(() -> keys.caller(authorization)).isPresent();
     }
 
-    private Optional<Token> read(String authorization) {
+    private Optional<Token> read(String authorization, String purpose) {
         Matcher token = FORMAT.matcher(ApiKeys.bearer(authorization).orElse(""));
         if (!token.matches()) return Optional.empty();
         return ValueType.id(token.group(2))
                 .map(user -> new SignIn(user, Long.parseLong(token.group(3)), signIns.stamp(user)))
                 .filter(signIn -> MessageDigest.isEqual(
-                        sign(token.group(1), signIn).getBytes(UTF_8),
+                        sign(token.group(1) + purpose, signIn).getBytes(UTF_8),
                         token.group(5).getBytes(UTF_8)))
                 .filter(signIns::isValid)
                 .map(signIn -> new Token(signIn, Instant.ofEpochSecond(Long.parseLong(token.group(4)))));

@@ -23,7 +23,16 @@ public record Guest(UUID id, String name, JsonNode attributes) {
         return new Guest(UUID.randomUUID(), "a visitor", Json.object());
     }
 
-    /** Only a visitor's id is a random one. */
+    /** The visitor who holds that secret. */
+    public static Guest visitor(String secret) {
+        UUID hash = in("visitor", secret, Json.object()).id();
+        return new Guest(
+                new UUID((hash.getMostSignificantBits() & ~0xF000L) | 0x4000, hash.getLeastSignificantBits()),
+                "a visitor",
+                Json.object());
+    }
+
+    /** Only a visitor's id has the version of a random one. */
     @JsonIgnore
     public boolean isVisitor() {
         return id.version() == 4;

@@ -73,6 +73,20 @@ class ApiSecurity {
                 .build();
     }
 
+    /**
+     * Forms and callbacks. A page sets its own policy, which also says who may frame it, and a download keeps the sandbox. Their addresses can hold
+     * secrets, so they are never sent on as a referrer.
+     */
+    @Bean
+    @Order(0)
+    SecurityFilterChain formPages(HttpSecurity http) {
+        return stateless(http.securityMatcher("/forms/**", "/callbacks/*"))
+                .headers(headers -> headers.frameOptions(frames -> frames.disable())
+                        .referrerPolicy(
+                                referrer -> referrer.policy(ReferrerPolicyHeaderWriter.ReferrerPolicy.NO_REFERRER)))
+                .build();
+    }
+
     /** A param in a hook's path may hold any character. Those paths are split before they are decoded, so none can mislead. */
     @Bean
     HttpFirewall firewall() {

@@ -114,7 +114,7 @@ public class CrossOrigin extends OncePerRequestFilter {
         if (path.startsWith("/hooks/"))
             return hooks.origins(
                     requireNonNullElse(request.getHeader("Access-Control-Request-Method"), request.getMethod()),
-                    HookRoutes.path(request));
+                    HookRequests.path(request));
         Matcher chat = CHAT.matcher(path);
         Matcher conversation = CONVERSATION.matcher(path);
         if (chat.matches())

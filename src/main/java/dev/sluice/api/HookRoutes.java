@@ -1,6 +1,5 @@
 package dev.sluice.api;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,11 +11,9 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.server.Settings;
 import dev.sluice.trigger.hook.HookAnswer;
-import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.trigger.hook.Hooks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.StrictText;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryRefusal;
@@ -24,17 +21,11 @@ import dev.sluice.value.memory.Sizes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.util.UriUtils;
 
 /** The endpoints of flows' HTTP triggers. */
 @RestController
@@ -44,7 +35,7 @@ record HookRoutes(Hooks hooks, DataGate data, Settings settings) {
     @Doc(value = "Each is in its own flow's description", listed = false)
     @RequestMapping(PREFIX + "*/**")
     void call(HttpServletRequest request, HttpServletResponse response) throws IOException, InterruptedException {
-        switch (hooks.call(head(request), mostMb -> JsonBodies.body(request, mostMb))) {
+        switch (hooks.call(HookRequests.head(request, settings), mostMb -> JsonBodies.body(request, mostMb))) {
             case HookAnswer.Ready(String type, String body) ->
                 JsonBodies.send(200, type, body.getBytes(UTF_8), response);
             case HookAnswer.FromRun(RunHandle handle) -> answer(handle, response);
@@ -103,38 +94,5 @@ record HookRoutes(Hooks hooks, DataGate data, Settings settings) {
         return error.message().contains(MemoryRefusal.IN_MESSAGES)
                 ? "The run needed more memory than this server could give it."
                 : "The run stopped at a limit. Its log says which.";
-    }
-
-    private HookRequest head(HttpServletRequest request) {
-        Map<String, String> headers = new LinkedHashMap<>();
-        for (String name : Collections.list(request.getHeaderNames())) {
-            headers.put(
-                    name.toLowerCase(Locale.ROOT), text(String.join(", ", Collections.list(request.getHeaders(name)))));
-        }
-        // The caller chooses the Host header, and could pass on a request that was signed for another server.
-        String url = settings.publicUrl() == null
-                ? request.getRequestURL().toString()
-                : settings.publicUrl() + request.getRequestURI();
-        return new HookRequest(
-                request.getMethod(),
-                request.getQueryString() == null ? url : url + "?" + request.getQueryString(),
-                path(request),
-                headers,
-                request.getRemoteAddr());
-    }
-
-    /** Tomcat reads a header as Latin-1, but most senders write UTF-8. */
-    private static String text(String header) {
-        if (header.chars().allMatch(letter -> letter < 0x80)) return header;
-        return Failure.attempt(() -> StrictText.decode(Bytes.of(header.getBytes(ISO_8859_1)), null, "A header"))
-                .orElse(header);
-    }
-
-    /** Split before decoding, so that an encoded slash stays inside its segment. */
-    static List<String> path(HttpServletRequest request) {
-        return Stream.of(request.getRequestURI().split("/", -1))
-                .skip(2)
-                .map(segment -> UriUtils.decode(segment, UTF_8))
-                .toList();
     }
 }

@@ -22,7 +22,8 @@ import org.springframework.web.filter.OncePerRequestFilter;
 @Component
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
 class OverloadFilter extends OncePerRequestFilter {
-    private static final List<String> API = List.of("/api/", "/hooks/", "/v1/", "/agui/", "/mcp/");
+    private static final List<String> API =
+            List.of("/api/", "/hooks/", "/forms/", "/callbacks/", "/v1/", "/agui/", "/mcp/");
 
     private final Database database;
     private final Cluster cluster;

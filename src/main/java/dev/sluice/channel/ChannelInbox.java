@@ -259,7 +259,10 @@ final class ChannelInbox {
         try {
             return requireNonNullElse(
                     approvals
-                            .answer(approver.get(), press.approval(), new Approvals.Answer(press.approves(), null, null))
+                            .answer(
+                                    approver.get(),
+                                    press.approval(),
+                                    new Approvals.Answer(press.approves(), null, null))
                             .stale(),
                     "");
         } catch (Failure refused) {

@@ -234,14 +234,16 @@ final class ChannelOutbox {
         Messenger messenger = channel.messenger(network);
         if (fits) post(messenger, row, parts);
         String label = Texts.shorten(asked.get().label(), 200);
- boolean needsValues = asked.get().needsValues();
+        boolean needsValues = asked.get().needsValues();
         row.setMessage(messenger.ask(
                 row.getThread(),
                 !fits
- ? "%s is too long to show here, so it can be approved only in Sluice.".formatted(label)
- : needsValues ? "%s needs values, so it can be approved only in Sluice.".formatted(label) : "Do you approve? " + label,
- question.approval(),
- fits && !needsValues));
+                        ? "%s is too long to show here, so it can be approved only in Sluice.".formatted(label)
+                        : needsValues
+                                ? "%s needs values, so it can be approved only in Sluice.".formatted(label)
+                                : "Do you approve? " + label,
+                question.approval(),
+                fits && !needsValues));
         row.update();
     }
 

@@ -190,7 +190,7 @@ public final class ChatTurn implements AutoCloseable {
                         question.approvers().isEmpty()
                                 ? Json.of(question)
                                         .asObject()
-                                        .retain("label", "message", "input", "changes", "unvouched", "editable")
+                                        .retain("label", "message", "tool", "input", "changes", "unvouched", "editable")
                                 : null);
             case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, long _)
             when id != null ->

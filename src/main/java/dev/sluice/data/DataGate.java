@@ -273,7 +273,7 @@ public class DataGate {
         return new DirectObjects(this, database.session(), schema, grants, dataClass, zones.chosenFor(caller));
     }
 
-    /** For what a flow's caller may do with a class. Its reads and writes don't go through this. */
+    /** A class under the grants that a flow's caller has. A run's own reads and writes don't go through this. */
     public DirectObjects forFlow(User caller, Schema schema, DataClass dataClass) {
         Grants grants = grants(caller, schema, false);
         return new DirectObjects(this, database.session(), schema, () -> grants, dataClass, zones.chosenFor(caller));

@@ -229,7 +229,11 @@ public sealed interface Event {
     record CallbackAwaited(Instant until, long activeMs) implements Event {}
 
     /** @param request null if none came in time */
-    record CallbackReceived(@JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode request, long activeMs) implements Event {}
+    record CallbackReceived(
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            JsonNode request,
+
+            long activeMs) implements Event {}
 
     /** @param table what the person in a chat is shown of its result */
     record ToolFinished(

@@ -1,6 +1,5 @@
 package dev.sluice.flow;
 
-import tools.jackson.databind.JsonNode;
 import dev.sluice.data.DataReader;
 import dev.sluice.data.DataWriter;
 import dev.sluice.flow.approval.ApprovalDecision;
@@ -21,6 +20,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 
 /**
  * All that a node may do, at one place in a run.

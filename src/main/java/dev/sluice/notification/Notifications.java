@@ -1,7 +1,7 @@
 package dev.sluice.notification;
 
-import static java.util.Objects.requireNonNullElse;
 import static dev.sluice.server.jooq.Tables.NOTIFICATIONS;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -82,7 +82,8 @@ public class Notifications {
         add(transaction, to, title, text, link, null);
     }
 
-    public void add(DSLContext transaction, List<User> to, String title, String text, String link, @Nullable Detail detail) {
+    public void add(
+            DSLContext transaction, List<User> to, String title, String text, String link, @Nullable Detail detail) {
         Instant now = Ids.now();
         OffsetDateTime at = now.atOffset(ZoneOffset.UTC);
         transaction
@@ -96,8 +97,8 @@ public class Notifications {
                                 link,
                                 false,
                                 mail.isSetUp() && user.email() != null ? at : null,
- detail == null ? null : detail.text(),
- detail == null ? null : detail.approval()))
+                                detail == null ? null : detail.text(),
+                                detail == null ? null : detail.approval()))
                         .toList())
                 .execute();
     }
@@ -116,7 +117,9 @@ public class Notifications {
                                 row.getId(),
                                 row.getAt().toInstant(),
                                 row.getTitle(),
-                                requireNonNullElse(row.getDetail(), row.getText()), row.getLink(), row.getRead())),
+                                requireNonNullElse(row.getDetail(), row.getText()),
+                                row.getLink(),
+                                row.getRead())),
                 limit,
                 one -> one.id().toString());
     }

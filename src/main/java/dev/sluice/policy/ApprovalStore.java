@@ -1,9 +1,9 @@
 package dev.sluice.policy;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static dev.sluice.server.jooq.Tables.USERS;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.USERS;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
@@ -34,7 +34,13 @@ public class ApprovalStore {
      * @param confidential its run keeps no log or is someone's own chat, so the audit log doesn't get its values
      */
     public record StoredQuestion(
-            String flow, String action, String user, Instant askedAt, ApprovalQuestion question, boolean rehearsal, boolean confidential) {}
+            String flow,
+            String action,
+            String user,
+            Instant askedAt,
+            ApprovalQuestion question,
+            boolean rehearsal,
+            boolean confidential) {}
 
     private static final int MAX_QUOTED = 300;
 
@@ -90,7 +96,11 @@ public class ApprovalStore {
     public void tellOfRefusedEdit(DSLContext transaction, String approver, String label) {
         notifications.add(
                 transaction,
-                transaction.select(USERS.ID).from(USERS).where(USERS.NAME.eq(approver)).fetch(row -> users.get(row.value1())),
+                transaction
+                        .select(USERS.ID)
+                        .from(USERS)
+                        .where(USERS.NAME.eq(approver))
+                        .fetch(row -> users.get(row.value1())),
                 "Not carried out: " + Texts.shorten(label, 100),
                 "You approved it with changes, and a rule or the tool refused it as you changed it. The agent is told why, and may ask again.",
                 "approvals");

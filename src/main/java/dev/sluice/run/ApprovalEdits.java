@@ -1,22 +1,24 @@
 package dev.sluice.run;
 
-import dev.sluice.value.ValueType;
-import dev.sluice.value.Named;
-import dev.sluice.value.Failure;
-import java.util.Map;
-import java.util.List;
-import dev.sluice.data.classes.Schema;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.sluice.value.Texts;
-import dev.sluice.flow.approval.EditableValue;
 import static java.util.stream.Collectors.joining;
-import java.util.stream.Collectors;
-import tools.jackson.databind.JsonNode;
+
 import dev.sluice.data.Change;
-import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.data.classes.Schema;
+import dev.sluice.flow.approval.EditableValue;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
+import dev.sluice.value.Texts;
+import dev.sluice.value.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** What an approver has changed of a question, once it has been checked. */
 record ApprovalEdits(List<Edit> edits) {
     static final int MAX_LENGTH = 1_000_000;
@@ -40,14 +42,16 @@ record ApprovalEdits(List<Edit> edits) {
     private record Reader(List<EditableValue> editable, Schema schema, List<Edit> edits, Problems problems) {
         void readRows(List<Change> changes, JsonNode given) {
             Map<String, Change> byId = changes.stream().collect(Collectors.toMap(Change::id, change -> change));
-            if (!given.isObject()) problems.add("/values", "This must be an object with each row's id and its new values.");
+            if (!given.isObject())
+                problems.add("/values", "This must be an object with each row's id and its new values.");
             given.forEachEntry((id, cells) -> {
                 Change change = byId.get(id);
                 if (change != null) read(id, change.after(), cells);
                 else
                     problems.add(
                             Json.pointer("/values", id),
-                            "This approval is about changes to data, and none of its rows has the id %s.".formatted(Json.quoted(id)));
+                            "This approval is about changes to data, and none of its rows has the id %s."
+                                    .formatted(Json.quoted(id)));
             });
         }
 
@@ -67,7 +71,8 @@ record ApprovalEdits(List<Edit> edits) {
                             Json.pointer(place, name),
                             offered.isEmpty()
                                     ? "Nothing can be changed here. Approve it as it is, or deny it."
-                                    : "%s can't be changed here. %s".formatted(Json.quoted(name), Texts.choices(Named.names(offered))));
+                                    : "%s can't be changed here. %s"
+                                            .formatted(Json.quoted(name), Texts.choices(Named.names(offered))));
             });
             for (EditableValue one : offered)
                 problems.catching(Json.pointer(place, one.name()), () -> {
@@ -100,9 +105,10 @@ record ApprovalEdits(List<Edit> edits) {
                         + (edit.row() == null || isConfidential ? "" : " of " + edit.row())
                         + (isConfidential || edit.of().isPersonal()
                                 ? ""
-                                : " from %s to %s".formatted(
-                                        Texts.shorten(Json.text(edit.before()), room),
-                                        Texts.shorten(Json.text(edit.after()), room))))
+                                : " from %s to %s"
+                                        .formatted(
+                                                Texts.shorten(Json.text(edit.before()), room),
+                                                Texts.shorten(Json.text(edit.after()), room))))
                 .collect(joining());
     }
 }

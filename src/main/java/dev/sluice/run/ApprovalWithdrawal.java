@@ -1,21 +1,23 @@
 package dev.sluice.run;
 
-import dev.sluice.server.Database;
-import org.jooq.Condition;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
-import dev.sluice.access.User;
-import org.jooq.DSLContext;
-import dev.sluice.policy.ApprovalStore;
-import java.time.Instant;
 import static dev.sluice.server.jooq.Tables.RUNS;
-import dev.sluice.run.waiting.RunTasks;
-import dev.sluice.server.Cluster;
+
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.notification.Notifications;
-import org.springframework.stereotype.Component;
-import dev.sluice.access.Users;
+import dev.sluice.policy.ApprovalStore;
+import dev.sluice.run.waiting.RunTasks;
+import dev.sluice.server.Cluster;
+import dev.sluice.server.Database;
+import java.time.Instant;
 import java.util.List;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.springframework.stereotype.Component;
+
 /** Withdraws a deactivated user's questions, and wakes the runs that asked, which then fail like any other of theirs. */
 @Component
 final class ApprovalWithdrawal implements Users.DeactivationListener {

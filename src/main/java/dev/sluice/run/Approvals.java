@@ -1,20 +1,17 @@
 package dev.sluice.run;
 
-import dev.sluice.flow.approval.EditableValue;
-import dev.sluice.catalog.Catalog;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static dev.sluice.server.jooq.Tables.USERS;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Audit;
-import dev.sluice.access.User;
-import dev.sluice.access.Users;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.data.Change;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.flow.approval.EditableValue;
 import dev.sluice.flow.provenance.UnvouchedValue;
 import dev.sluice.notification.Notifications;
 import dev.sluice.policy.ApprovalStore;
@@ -40,7 +37,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jooq.Condition;
-import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +73,8 @@ public class Approvals {
             @Nullable String stale) {
         /** Whether a plain yes is not enough. */
         public boolean needsValues() {
-            return changes.isEmpty() && editable.stream().anyMatch(one -> one.required() && Json.isAbsent(input.path(one.name())));
+            return changes.isEmpty()
+                    && editable.stream().anyMatch(one -> one.required() && Json.isAbsent(input.path(one.name())));
         }
     }
 
@@ -93,8 +90,12 @@ public class Approvals {
     public record Answer(
             boolean approve,
 
-            @Help("With a no, the agent reads it.") @Nullable String comment,
-            @Help("With a yes, new values for what is editable. For changes to data, they go under each row's id.") @Nullable JsonNode values) {}
+            @Help("With a no, the agent reads it.") @Nullable
+            String comment,
+
+            @Help("With a yes, new values for what is editable. For changes to data, they go under each row's id.")
+            @Nullable
+            JsonNode values) {}
 
     private final Catalog catalog;
     private final Database database;
@@ -103,7 +104,7 @@ public class Approvals {
     private final StaleApprovals stale;
 
     Approvals(Database database, Cluster cluster, Catalog catalog, StaleApprovals stale) {
- this.catalog = catalog;
+        this.catalog = catalog;
         this.stale = stale;
         this.database = database;
         this.cluster = cluster;
@@ -179,7 +180,7 @@ public class Approvals {
                 question.pinned(),
                 question.changes(),
                 question.unvouched(),
- question.editable(),
+                question.editable(),
                 question.approvers(),
                 filed.askedAt(),
                 row.getExpiresAt().toInstant(),
@@ -228,7 +229,8 @@ public class Approvals {
         ApprovalEdits edits = answer.approve()
                 ? ApprovalEdits.of(asked, answer.values(), catalog.snapshot().schema())
                 : new ApprovalEdits(List.of());
-        var decision = new ApprovalDecision(answer.approve(), approver.name(), comment.isEmpty() ? null : comment, edits.values());
+        var decision = new ApprovalDecision(
+                answer.approve(), approver.name(), comment.isEmpty() ? null : comment, edits.values());
         return cluster.change(Cluster.Topic.ANSWERS, sql -> {
             // A server that is letting go of the run either sees this answer, or has let go by the time the task is
             // added.
@@ -241,8 +243,7 @@ public class Approvals {
                             .set(APPROVALS.ANSWER, Database.json(decision))
                             .where(APPROVALS.ID.eq(id), isOpen())
                             .execute()
-                    == 0)
-                throw noLongerWaiting();
+                    == 0) throw noLongerWaiting();
             Notifications.markDealtWith(sql, ApprovalStore.linkTo(id), asked.askedAt());
             RunTasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), RunTasks.Lane.NORMAL);
             Audit.add(
@@ -254,12 +255,14 @@ public class Approvals {
                             .formatted(
                                     requireNonNullElse(asked.tool(), "an approval node"),
                                     asked.flow(),
-                                    asked.action(), edits.forAudit(ApprovalStore.read(row).confidential())));
- return new Answered(decision.approved(), approver.name(), decision.comment(), asked.stale());
+                                    asked.action(),
+                                    edits.forAudit(ApprovalStore.read(row).confidential())));
+            return new Answered(decision.approved(), approver.name(), decision.comment(), asked.stale());
         });
     }
 
     private static Failure noLongerWaiting() {
-        return Failure.conflict("This is no longer waiting: it has been answered, its time is up, or its run has ended.");
+        return Failure.conflict(
+                "This is no longer waiting: it has been answered, its time is up, or its run has ended.");
     }
 }

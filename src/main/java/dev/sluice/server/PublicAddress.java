@@ -1,8 +1,10 @@
 package dev.sluice.server;
 
-import org.springframework.stereotype.Component;
-import org.springframework.core.env.Environment;
 import static java.util.Objects.requireNonNullElseGet;
+
+import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
+
 /** Where others reach this installation: at SLUICE_PUBLIC_URL or, without that, at this server's own port. */
 @Component
 public final class PublicAddress {
@@ -18,7 +20,8 @@ public final class PublicAddress {
     public String of(String path) {
         return requireNonNullElseGet(
                         settings.publicUrl(),
-                        () -> "http://127.0.0.1:" + environment.getProperty("local.server.port", String.valueOf(settings.port())))
+                        () -> "http://127.0.0.1:"
+                                + environment.getProperty("local.server.port", String.valueOf(settings.port())))
                 + path;
     }
 }

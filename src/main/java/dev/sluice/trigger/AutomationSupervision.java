@@ -1,18 +1,14 @@
 package dev.sluice.trigger;
 
-import dev.sluice.run.interpreter.RunInput;
-import java.util.List;
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
-import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
-import dev.sluice.access.Users;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.trigger.MailTrigger;
 import dev.sluice.flow.trigger.TriggerIds;
-import dev.sluice.notification.Notifications;
 import dev.sluice.outbound.Mail;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.live.AutomationSupervisor;
 import dev.sluice.run.waiting.RunTasks;
@@ -23,6 +19,7 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +33,8 @@ import org.springframework.stereotype.Component;
 
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
 @Component
-record AutomationSupervision(Database database, TriggerRegistry registry, FailureAlerts alerts, FailureTriggers failureTriggers)
+record AutomationSupervision(
+        Database database, TriggerRegistry registry, FailureAlerts alerts, FailureTriggers failureTriggers)
         implements AutomationSupervisor {
     private static final int MAX_FAILURES = 5;
 
@@ -91,16 +89,17 @@ record AutomationSupervision(Database database, TriggerRegistry registry, Failur
         boolean hasCaller = !input.origin().hasNoCaller();
         boolean isFault = run.status() == Run.Status.FAILED && !(hasCaller && isRefusal(error));
         if (automation != null) {
-        if (isFault) alerts.failed(transaction, automation, run);
-        if (run.status() == Run.Status.SUCCEEDED) alerts.succeeded(transaction, automation);
-        if (!hasCaller) count(transaction, automation, run, error);
+            if (isFault) alerts.failed(transaction, automation, run);
+            if (run.status() == Run.Status.SUCCEEDED) alerts.succeeded(transaction, automation);
+            if (!hasCaller) count(transaction, automation, run, error);
         }
         return isFault ? failureTriggers.startedBy(input, run) : List.of();
     }
 
     /** The flow has worked as it should, and has told its caller no. */
     private static boolean isRefusal(Failure.@Nullable Info error) {
-        return error != null && (error.code().equals(Failure.DENIED) || (error.status() != null && error.status() < 500));
+        return error != null
+                && (error.code().equals(Failure.DENIED) || (error.status() != null && error.status() < 500));
     }
 
     private void count(DSLContext transaction, UUID automation, Run run, Failure.@Nullable Info error) {
@@ -141,14 +140,24 @@ record AutomationSupervision(Database database, TriggerRegistry registry, Failur
     /** Failed polls lose no event, so the automation stays on, and its owners are told once. */
     void pollFailed(DSLContext transaction, ActiveTrigger active, int inARow) {
         if (inARow == MAX_FAILURES)
-            alerts.tellOwners(transaction, active.id(), "can't poll",
+            alerts.tellOwners(
+                    transaction,
+                    active.id(),
+                    "can't poll",
                     "%d of its polls failed in a row. It goes on trying, less often. The reason is under Automations."
-                            .formatted(MAX_FAILURES), "automations");
+                            .formatted(MAX_FAILURES),
+                    "automations");
     }
 
     void pollSucceeded(DSLContext transaction, ActiveTrigger active, int failedBefore) {
- if (failedBefore >= MAX_FAILURES) alerts.tellOwners(transaction, active.id(), "can poll again", "Its latest poll succeeded, after %d that failed.".formatted(failedBefore), "automations");
-}
+        if (failedBefore >= MAX_FAILURES)
+            alerts.tellOwners(
+                    transaction,
+                    active.id(),
+                    "can poll again",
+                    "Its latest poll succeeded, after %d that failed.".formatted(failedBefore),
+                    "automations");
+    }
 
     private void notifyDisabled(DSLContext transaction, AutomationsRecord disabled, Run run) {
         Cluster.announce(transaction, Cluster.Topic.AUTOMATIONS);

@@ -1,26 +1,28 @@
 package dev.sluice.trigger;
 
-import dev.sluice.notification.Notifications;
-import static dev.sluice.server.jooq.Tables.FLOWS;
-import java.util.Optional;
-import org.springframework.stereotype.Component;
-import java.util.UUID;
-import java.time.Duration;
-import dev.sluice.server.jooq.tables.records.AutomationsRecord;
-import dev.sluice.access.Users;
-import org.jooq.impl.DSL;
-import org.jooq.Field;
-import dev.sluice.run.journal.Run;
-import dev.sluice.server.Database;
-import org.jooq.DSLContext;
-import java.time.ZoneOffset;
-import dev.sluice.server.jooq.tables.records.RunsRecord;
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
-import dev.sluice.run.journal.RunRows;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.RUNS;
+
+import dev.sluice.access.Users;
+import dev.sluice.notification.Notifications;
+import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
+import dev.sluice.server.Database;
 import dev.sluice.server.PeriodicTasks;
-import org.jooq.Condition;
+import dev.sluice.server.jooq.tables.records.AutomationsRecord;
+import dev.sluice.server.jooq.tables.records.RunsRecord;
+import java.time.Duration;
 import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import org.springframework.stereotype.Component;
+
 /**
  * Tells an automation's owners when it begins to fail, and when it works again. If it soon fails anew, they hear of that only after a pause, which
  * doubles for as long as it keeps doing so.
@@ -63,28 +65,39 @@ final class FailureAlerts {
     }
 
     /** A run that has a caller ends without a look at its automation if it succeeds, as that would slow every call. */
-    private void sweep() {
+    void sweep() {
         Field<String> latest = DSL.select(RUNS.STATUS)
                 .from(RUNS)
-                .where(RUNS.AUTOMATION.eq(AUTOMATIONS.ID), RUNS.STATUS.in(Run.Status.SUCCEEDED.toString(), Run.Status.FAILED.toString()))
+                .where(
+                        RUNS.AUTOMATION.eq(AUTOMATIONS.ID),
+                        RUNS.STATUS.in(Run.Status.SUCCEEDED.toString(), Run.Status.FAILED.toString()))
                 .orderBy(RUNS.ID.desc())
                 .limit(1)
                 .asField();
-        database.sql()
+        database
+                .sql()
                 .select(AUTOMATIONS.ID)
                 .from(AUTOMATIONS)
                 .where(AUTOMATIONS.FAILING.isTrue(), latest.eq(Run.Status.SUCCEEDED.toString()))
                 .fetch(AUTOMATIONS.ID)
                 .stream()
-                .filter(id -> registry.find(id).filter(active -> active.trigger().hasCallers()).isPresent())
+                .filter(id -> registry.find(id)
+                        .filter(active -> active.trigger().hasCallers())
+                        .isPresent())
                 .forEach(id -> database.transaction(sql -> {
                     succeeded(sql, id);
                     return true;
                 }));
-        Condition isDue = AUTOMATIONS.UNTOLD_RUN.isNotNull().and(AUTOMATIONS.QUIET_UNTIL.le(OffsetDateTime.now(ZoneOffset.UTC)));
+        Condition isDue =
+                AUTOMATIONS.UNTOLD_RUN.isNotNull().and(AUTOMATIONS.QUIET_UNTIL.le(OffsetDateTime.now(ZoneOffset.UTC)));
         if (database.sql().fetchExists(AUTOMATIONS, isDue))
             database.transaction(sql -> {
-                sql.selectFrom(AUTOMATIONS).where(isDue).forUpdate().skipLocked().fetch().forEach(row -> tellWhatIsDue(sql, row));
+                sql.selectFrom(AUTOMATIONS)
+                        .where(isDue)
+                        .forUpdate()
+                        .skipLocked()
+                        .fetch()
+                        .forEach(row -> tellWhatIsDue(sql, row));
                 return true;
             });
     }
@@ -99,7 +112,8 @@ final class FailureAlerts {
         }
         if (row.getUntoldRun() != null && (quietUntil == null || !quietUntil.isAfter(now))) {
             tellOfFailure(transaction, row);
-            boolean keepsFailing = quietUntil != null && quietUntil.plusHours(LONGEST_PAUSE_HOURS).isAfter(now);
+            boolean keepsFailing = quietUntil != null
+                    && quietUntil.plusHours(LONGEST_PAUSE_HOURS).isAfter(now);
             row.setQuietHours(keepsFailing ? Math.min(LONGEST_PAUSE_HOURS, 2 * row.getQuietHours()) : 1);
             row.setQuietUntil(now.plusHours(row.getQuietHours()));
             row.setAlerted(row.getFailing());
@@ -119,8 +133,13 @@ final class FailureAlerts {
                 transaction,
                 row.getId(),
                 row.getFailing() ? "has failed" : "has failed again",
-                what + (row.getFailing() ? " You hear from it next when it works again, or is disabled." : " A later one succeeded."),
-                run.filter(found -> !found.getPrivate()).map(found -> "runs?run=" + found.getId()).orElse("automations"));
+                what
+                        + (row.getFailing()
+                                ? " You hear from it next when it works again, or is disabled."
+                                : " A later one succeeded."),
+                run.filter(found -> !found.getPrivate())
+                        .map(found -> "runs?run=" + found.getId())
+                        .orElse("automations"));
     }
 
     /** @param text goes out by mail, so it must quote no data */

@@ -2,18 +2,20 @@ package dev.sluice.trigger;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import dev.sluice.run.RunnableActions;
-import dev.sluice.flow.trigger.FailureTrigger;
-import dev.sluice.value.Json;
+
 import dev.sluice.flow.RunOrigin;
-import org.springframework.stereotype.Component;
+import dev.sluice.flow.trigger.FailureTrigger;
+import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
-import tools.jackson.databind.JsonNode;
 import dev.sluice.run.journal.Run;
-import java.util.UUID;
 import dev.sluice.value.Failure;
-import java.util.Map;
+import dev.sluice.value.Json;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
 /** Hands a failed run to its flow's failure triggers. */
 @Component
 record FailureTriggers(TriggerRegistry registry, RunnableActions runnables) {
@@ -24,11 +26,12 @@ record FailureTriggers(TriggerRegistry registry, RunnableActions runnables) {
                         && active.context().version().flowId().equals(flow))
                 .toList();
         // Or an action that gets failures would feed on its own.
-        if (handlers.stream().anyMatch(active -> active.context().action().name().equals(failed.action()))) return List.of();
- return handlers.stream()
-                        .filter(active -> active.account() != null && active.state() != AutomationState.ARCHIVED)
-                        .map(active -> start(active, input.origin(), failed))
-                        .toList();
+        if (handlers.stream()
+                .anyMatch(active -> active.context().action().name().equals(failed.action()))) return List.of();
+        return handlers.stream()
+                .filter(active -> active.account() != null && active.state() != AutomationState.ARCHIVED)
+                .map(active -> start(active, input.origin(), failed))
+                .toList();
     }
 
     private RunInput start(ActiveTrigger active, RunOrigin cause, Run failed) {

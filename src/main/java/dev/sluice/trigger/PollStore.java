@@ -114,8 +114,10 @@ record PollStore(Database database, Runner runner, AutomationSupervision supervi
             PollKeys.keep(sql, poll, found.keys());
             start(sql, found.starts());
             found.problems()
-                    .forEach(problem -> supervision.alerts().tellOwners(sql, claim.active().id(), "has left something out", problem, "automations"));
- supervision.pollSucceeded(sql, claim.active(), claim.failures());
+                    .forEach(problem -> supervision
+                            .alerts()
+                            .tellOwners(sql, claim.active().id(), "has left something out", problem, "automations"));
+            supervision.pollSucceeded(sql, claim.active(), claim.failures());
             return true;
         });
     }

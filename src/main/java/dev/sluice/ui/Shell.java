@@ -19,6 +19,9 @@ import dev.sluice.access.SignIn;
 import dev.sluice.access.SignIns;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Drafts;
+import dev.sluice.data.DataGate;
 import dev.sluice.notification.Notifications;
 import dev.sluice.run.Approvals;
 import dev.sluice.run.Approver;
@@ -28,6 +31,7 @@ import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.data.DataView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.explorer.ApiView;
+import dev.sluice.ui.home.HomeView;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
@@ -41,6 +45,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The navigation around every screen. */
 @Layout
@@ -52,6 +57,8 @@ public class Shell extends Div implements RouterLayout {
             CurrentUser currentUser,
             Approvals approvals,
             Notifications notifications,
+            Drafts drafts,
+            Catalog catalog,
             TimeZones zones,
             SignIns signIns,
             AuthenticationContext authentication) {
@@ -72,19 +79,31 @@ public class Shell extends Div implements RouterLayout {
         menu.addSeparator();
         menu.addItem("Sign out", _ -> authentication.logout());
 
+        RouterLink home = link("Home", "house", HomeView.class);
         RouterLink data = link("Data", "database", DataView.class);
         RouterLink automations = link("Automations", "zap", AutomationsView.class);
         RouterLink api = link("API", "braces", ApiView.class);
         RouterLink settings = link("Settings", "settings", SettingsView.class);
+        RouterLink flows = link("Flows", "workflow", FlowsView.class);
+        User user = currentUser.get();
+        boolean designs = HomeView.designs(user, drafts);
+        Stream.of(flows, automations, api).forEach(link -> link.setVisible(designs));
+        data.setVisible(designs
+                || catalog.snapshot().schema().classes().stream()
+                        .anyMatch(one -> !one.isBuiltIn() && DataGate.isKnownTo(user, one)));
         var rail = new Nav(
                 Assets.logo(),
-                link("Flows", "workflow", FlowsView.class),
+                home,
+                flows,
                 link("Chats", "messages-square", ChatsView.class),
                 data,
                 automations,
                 link("Runs", "activity", RunsView.class),
                 approvalsLink(approvals, currentUser.lookup()),
-                more(data, automations, api, settings),
+                more(
+                        designs
+                                ? Stream.of(home, data, automations, api, settings)
+                                : Stream.of(data, settings).filter(Component::isVisible)),
                 div("grow"),
                 new NotificationButton(currentUser, notifications),
                 api,
@@ -105,10 +124,10 @@ public class Shell extends Div implements RouterLayout {
     }
 
     /** On a phone, this menu takes the place of the links. */
-    private static Component more(RouterLink... links) {
+    private static Component more(Stream<RouterLink> links) {
         NativeButton more = Components.pressable("more", () -> {}, new Icon("ellipsis"), new Span("More"));
         ContextMenu menu = Components.menu(more);
-        for (RouterLink link : links) {
+        for (RouterLink link : links.toList()) {
             link.addClassName("in-more");
             menu.addItem(
                     link.getElement().getTextRecursively(), _ -> UI.getCurrent().navigate(link.getHref()));

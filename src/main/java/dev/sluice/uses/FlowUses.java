@@ -5,9 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
-import dev.sluice.flow.trigger.ChatTrigger;
-import dev.sluice.flow.trigger.HttpTrigger;
-import dev.sluice.flow.trigger.McpTrigger;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
@@ -66,9 +63,7 @@ final class FlowUses {
                 .flatMap(action -> action.triggers().stream()
                         .filter(has)
                         .map(trigger -> new Use(
-                                trigger.hasCallers()
-                                        ? Use.Kind.ENDPOINT
-                                        : Use.Kind.TRIGGER,
+                                trigger.hasCallers() ? Use.Kind.ENDPOINT : Use.Kind.TRIGGER,
                                 trigger.title(),
                                 "Starts %s / %s".formatted(flow.name(), action.name()),
                                 linkTo(flow.name()) + "?action=" + UriUtils.encodeQueryParam(action.name(), UTF_8))));

@@ -14,11 +14,14 @@ import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.OtherServer;
+import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -254,6 +257,8 @@ class TwoServersTest {
         napping.untilRuns("running");
         Awaitility.await().until(() -> bank.received().size() == 1);
 
+        Runnable finishWaits = waitsBegunThere();
+
         var stopped = CompletableFuture.runAsync(other::close);
         JsonNode nap = caller.join().is(202);
         there.get("/actuator/health").is(503);
@@ -267,5 +272,52 @@ class TwoServersTest {
         ADMIN.post("runs/%s/cancel".formatted(nap.path("id").stringValue()), null)
                 .ok();
         ADMIN.until("cancelled", nap);
+        finishWaits.run();
+    }
+
+    /** A form's run that waits for a callback and for an approver's values. Gives what answers both here, and checks its page. */
+    private static Runnable waitsBegunThere() {
+        FakeServer partner = RefundAgent.newBank();
+        String form = unique("form");
+        String role = unique("manager");
+        TestFlow flow = onBoth(App.triggered(
+                App.account(),
+                "{type: 'form', path: '%s', auth: {type: 'public'}}".formatted(form),
+                """
+                {variables: [{name: 'back', type: 'string'}, {name: 'paid', type: 'json'}, {name: 'reply', type: 'string'}], returns: ['reply'], nodes: [{id: 'both', type: 'parallel', branches: [
+                 [{id: 'wait', type: 'callback', url: 'back', into: 'paid', nodes: [{id: 'tell', type: 'http', method: 'POST', url: '%s', body: ['{{ back }}']}]}],
+                 [{id: 'ask', type: 'approval', message: 'Reply?', edit: ['reply'], approvers: ['%s']}]]},
+                 {id: 'sum', type: 'setVariable', variable: 'reply', value: '{{ reply }} {{ paid.body.amount }}'}]}""",
+                partner.url(),
+                role));
+        String submission = "a-secret-of-twenty-letters";
+        Awaitility.await()
+                .until(() -> there.post("/forms/" + form, "{'form.submission': '%s'}".formatted(submission))
+                                .status()
+                        == 202);
+        JsonNode run = flow.untilRuns("waiting").getFirst();
+        return () -> {
+            Client manager = App.user(role);
+            App.NOBODY
+                    .post(
+                            URI.create(partner.received()
+                                            .getFirst()
+                                            .json()
+                                            .path(0)
+                                            .stringValue())
+                                    .getPath(),
+                            "{amount: 42}")
+                    .ok();
+            Waits.answer(
+                            manager,
+                            Waits.forApprovals(manager, run, 1).getFirst(),
+                            "{approve: true, values: {reply: 'Received'}}")
+                    .ok();
+            flow.untilRuns("succeeded");
+            assertThat(App.NOBODY
+                            .get("/forms/%s?form.submission=%s".formatted(form, submission))
+                            .text())
+                    .contains("Received 42");
+        };
     }
 }

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** A browser tab, and what a person does in one. With {@code -Dsluice.pictures=true}, screenshots go to target/screenshots. */
 public final class Screen implements AutoCloseable {
@@ -108,7 +109,7 @@ public final class Screen implements AutoCloseable {
     public void signInAgain() {
         page.context().clearCookies();
         signIn(user.name(), PASSWORD);
-        assertThat(page.locator("h1")).hasText("Flows");
+        assertThat(page.locator("h1")).hasText(Pattern.compile("^(Flows|Home)$"));
     }
 
     public void signIn(String name, String password) {

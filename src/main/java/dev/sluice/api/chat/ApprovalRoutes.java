@@ -1,9 +1,5 @@
 package dev.sluice.api.chat;
 
-import dev.sluice.value.shape.Help;
-import java.util.LinkedHashMap;
-import dev.sluice.value.ValueType;
-import java.util.Map;
 import dev.sluice.api.JsonBodies;
 import dev.sluice.api.Paging;
 import dev.sluice.api.openapi.Doc;
@@ -13,9 +9,13 @@ import dev.sluice.run.Approvals;
 import dev.sluice.run.Approver;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
+import dev.sluice.value.ValueType;
+import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.UUID;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -30,7 +30,9 @@ import tools.jackson.databind.JsonNode;
 record ApprovalRoutes(ChatAccess access, Approvals approvals) {
     private static final int MAX_AT_ONCE = 200;
 
-    record Answers(@Help("By each approval's id, what its own route takes.") Map<String, JsonNode> answers) {}
+    record Answers(
+            @Help("By each approval's id, what its own route takes.")
+            Map<String, JsonNode> answers) {}
 
     record Refusal(String code, String message) {}
 
@@ -55,9 +57,11 @@ record ApprovalRoutes(ChatAccess access, Approvals approvals) {
     @PostMapping
     Outcomes answerMany(ChatCredentials credentials, HttpServletRequest request) throws IOException {
         Approver approver = access.approver(credentials);
-        Map<String, JsonNode> answers = Shapes.read(Answers.class, JsonBodies.json(request)).answers();
+        Map<String, JsonNode> answers =
+                Shapes.read(Answers.class, JsonBodies.json(request)).answers();
         if (answers.isEmpty() || answers.size() > MAX_AT_ONCE)
-            throw Failure.validationAt("/answers", "Give 1 to %d answers, each under its approval's id.".formatted(MAX_AT_ONCE));
+            throw Failure.validationAt(
+                    "/answers", "Give 1 to %d answers, each under its approval's id.".formatted(MAX_AT_ONCE));
         var outcomes = new Outcomes(new LinkedHashMap<>(), new LinkedHashMap<>());
         answers.forEach((id, answer) -> {
             try {

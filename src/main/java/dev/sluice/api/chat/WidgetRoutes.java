@@ -17,28 +17,45 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.util.HtmlUtils;
 
-/** The widget's script, and the page that shows a shared conversation in it. */
+/** The scripts that other sites embed, and the page that shows a shared conversation in the widget. */
 @RestController
 class WidgetRoutes {
-    private final byte[] script = new ClassPathResource("embed/chat.js").getContentAsByteArray();
-    private final String tag = DigestUtils.sha256Hex(script).substring(0, 16);
+    private record Script(byte[] source, String tag) {
+        static Script at(String path) throws IOException {
+            byte[] source = new ClassPathResource(path).getContentAsByteArray();
+            return new Script(source, DigestUtils.sha256Hex(source).substring(0, 16));
+        }
+
+        /** Its URL has no version, so it is cached only briefly. The ETag is weak, as Tomcat doesn't compress a response with a strong one. */
+        void send(WebRequest request, HttpServletResponse response) throws IOException {
+            response.setHeader("Cache-Control", "public, max-age=300");
+            response.setHeader("Cross-Origin-Resource-Policy", "cross-origin");
+            if (!request.checkNotModified("W/\"" + tag + "\""))
+                JsonBodies.send(200, "text/javascript;charset=UTF-8", source, response);
+        }
+    }
+
+    private final Script chat = Script.at("embed/chat.js");
+    private final Script form = Script.at("embed/form.js");
     private final SharedConversations shares;
 
     WidgetRoutes(SharedConversations shares) throws IOException {
         this.shares = shares;
     }
 
-    /**
-     * The script's URL has no version, so it is cached only briefly. The ETag is weak, as Tomcat doesn't compress a response with a strong
-     * one.
-     */
     @Doc(value = "The script that defines <sluice-chat>", answer = "text/javascript", key = Doc.Key.NONE)
     @GetMapping("/embed/chat.js")
     void script(WebRequest request, HttpServletResponse response) throws IOException {
-        response.setHeader("Cache-Control", "public, max-age=300");
-        response.setHeader("Cross-Origin-Resource-Policy", "cross-origin");
-        if (!request.checkNotModified("W/\"" + tag + "\""))
-            JsonBodies.send(200, "text/javascript;charset=UTF-8", script, response);
+        chat.send(request, response);
+    }
+
+    @Doc(
+            value = "The script that gives each embedded form's frame its height",
+            answer = "text/javascript",
+            key = Doc.Key.NONE)
+    @GetMapping("/embed/form.js")
+    void formScript(WebRequest request, HttpServletResponse response) throws IOException {
+        form.send(request, response);
     }
 
     @Doc(value = "A shared conversation, as a page", answer = "text/html", key = Doc.Key.NONE)

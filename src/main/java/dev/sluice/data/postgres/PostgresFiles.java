@@ -118,7 +118,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
 
     /**
      * A run can pass a file to runs that it starts, so the file stays until all of those have ended. A kept one stays as long as its run, and
-     * so does one that a caller can get again by repeating an idempotency key.
+     * so does one that a caller can get again by repeating an idempotency key, or from a form's result.
      */
     public static void sweep(SqlSession session, Instant before) {
         session.sql().execute("""
@@ -127,7 +127,7 @@ public record PostgresFiles(DSLContext sql, Schema schema) implements FileStore 
                                               union select r.id, r.ended_at from runs r join family on r.parent = family.id)
                     select from family where ended_at is null) and not exists (
                     select from runs r join idempotency_keys k on k.run_id = r.id
-                    where r.id = f.run_id and position(convert_to(f.id::text, 'UTF8') in r.response) > 0)""", DSL.val(before));
+                    where r.id = f.run_id and position(convert_to(f.id::text, 'UTF8') in coalesce(r.response, '') || r.summary) > 0)""", DSL.val(before));
     }
 
     @Override

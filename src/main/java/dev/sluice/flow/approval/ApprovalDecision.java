@@ -1,13 +1,13 @@
 package dev.sluice.flow.approval;
 
-import tools.jackson.databind.JsonNode;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.value.Failure;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The answer to an approval question.
@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param values set if the approver changed any: the new ones by name or, for changes to data, by each row's id and then by name
  */
 public record ApprovalDecision(
-        boolean approved, @Nullable String by, @Nullable String comment, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode values) {
+        boolean approved,
+        @Nullable String by,
+        @Nullable String comment,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode values) {
     public ApprovalDecision {
         values = values == null || values.isEmpty() ? null : values;
     }

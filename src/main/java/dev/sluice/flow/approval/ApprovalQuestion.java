@@ -32,8 +32,8 @@ public record ApprovalQuestion(
         List<String> approvers,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrites,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<UnvouchedValue> unvouched,
- @JsonInclude(JsonInclude.Include.NON_EMPTY) List<EditableValue> editable,
- @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String wording) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<EditableValue> editable,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String wording) {
     public ApprovalQuestion {
         editable = requireNonNullElse(editable, List.of());
         unvouched = requireNonNullElse(unvouched, List.of());

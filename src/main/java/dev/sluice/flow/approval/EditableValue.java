@@ -1,16 +1,18 @@
 package dev.sluice.flow.approval;
 
 import static java.util.Objects.requireNonNullElse;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.sluice.value.Type;
-import dev.sluice.value.Texts;
-import dev.sluice.value.Typed;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import tools.jackson.databind.JsonNode;
 import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
+import dev.sluice.value.Typed;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /**
  * A value that an approver may change: a variable, an argument of a call, or a property of the rows that a call saves. This is a stored format.
  *
@@ -51,7 +53,8 @@ public record EditableValue(
 
     /** For an argument that has only a JSON Schema. Its tool checks whatever the schema asks beyond the type. */
     public static EditableValue of(String name, JsonNode schema, boolean required) {
-        List<String> choices = schema.path("enum").valueStream().map(Json::spliced).toList();
+        List<String> choices =
+                schema.path("enum").valueStream().map(Json::spliced).toList();
         Type type = switch (schema.path("type").stringValue("")) {
             case "string" -> choices.isEmpty() ? Type.STRING : Type.ENUM;
             case "integer" -> Type.INTEGER;

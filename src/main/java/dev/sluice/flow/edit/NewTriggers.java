@@ -1,7 +1,7 @@
 package dev.sluice.flow.edit;
 
-import dev.sluice.flow.trigger.FailureTrigger;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.trigger.FailureTrigger;
 import dev.sluice.flow.trigger.ListsItems;
 import dev.sluice.flow.trigger.MailTrigger;
 import dev.sluice.flow.trigger.Trigger;
@@ -26,7 +26,8 @@ final class NewTriggers {
         BiConsumer<String, String> declare = (name, type) -> JsonEdits.append(
                 document, place + "/params", Json.object().put("name", name).put("type", type));
         Class<?> kind = Kinds.of(Trigger.class).get(trigger.path("type").stringValue(""));
-        List<String> filled = kind == MailTrigger.class ? OF_MAIL : kind == FailureTrigger.class ? FailureTrigger.PARAMS : List.of();
+        List<String> filled =
+                kind == MailTrigger.class ? OF_MAIL : kind == FailureTrigger.class ? FailureTrigger.PARAMS : List.of();
         filled.stream().filter(name -> !taken.contains(name)).forEach(name -> declare.accept(name, "string"));
         if (kind != null
                 && ListsItems.class.isAssignableFrom(kind)

@@ -1,10 +1,11 @@
 package dev.sluice.flow.provenance;
 
-import dev.sluice.flow.trigger.FailureTrigger;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.trigger.ChatTrigger;
 import dev.sluice.flow.trigger.DataChange;
+import dev.sluice.flow.trigger.FailureTrigger;
+import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.flow.trigger.HttpTrigger;
 import dev.sluice.flow.trigger.McpTrigger;
 import dev.sluice.flow.trigger.Polled;
@@ -62,6 +63,7 @@ public final class ExpectedLabels {
     private static Label of(Trigger trigger) {
         return switch (trigger) {
             case HttpTrigger http -> http.knowsItsCallers() ? Label.VOUCHED : Label.OUTSIDE;
+            case FormTrigger form -> form.isPublic() ? Label.OUTSIDE : Label.VOUCHED;
             case Schedule _, ChatTrigger _, McpTrigger _ -> Label.VOUCHED;
             case DataChange _, FailureTrigger _, Polled _, Trigger.Unknown _ -> Label.PRIVATE;
         };

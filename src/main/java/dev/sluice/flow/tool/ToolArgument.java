@@ -1,10 +1,9 @@
 package dev.sluice.flow.tool;
 
-import dev.sluice.flow.variable.Param;
-import dev.sluice.flow.approval.EditableValue;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.flow.approval.EditableValue;
+import dev.sluice.flow.variable.Param;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.PluginApi;
@@ -13,6 +12,7 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.ValueType;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,7 +24,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param declared set if it stands for a param or a property
  */
 @PluginApi(partly = true)
-public record ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle, @Nullable Typed declared) {
+public record ToolArgument(
+        String name,
+        JsonNode schema,
+        boolean required,
+        UnaryOperator<JsonNode> settle,
+        @Nullable Typed declared) {
     public ToolArgument(String name, JsonNode schema, boolean required, UnaryOperator<JsonNode> settle) {
         this(name, schema, required, settle, null);
     }
@@ -85,17 +90,19 @@ public record ToolArgument(String name, JsonNode schema, boolean required, Unary
                 declared.initialValue().isNull() ? "" : " Default: %s.".formatted(Json.quoted(declared.initialValue()));
         return of(declared.name(), declared.valueType().jsonSchema(), (describe(declared) + fallback).strip(), required)
                 .settling(value ->
-                        value.isNull() ? declared.initialValue() : declared.accept(value, ValueType.Spelling.TEXT_TOO)).standingFor(declared);
- }
+                        value.isNull() ? declared.initialValue() : declared.accept(value, ValueType.Spelling.TEXT_TOO))
+                .standingFor(declared);
+    }
 
- /** For a value that stays as it is when left out, so that its default is beside the point. */
+    /** For a value that stays as it is when left out, so that its default is beside the point. */
     public static ToolArgument change(Typed declared) {
         return of(
                         declared.name(),
                         declared.valueType().jsonSchema(),
                         describe(declared).strip(),
                         false)
-                .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO)).standingFor(declared);
+                .settling(value -> declared.accept(value, ValueType.Spelling.TEXT_TOO))
+                .standingFor(declared);
     }
 
     public ToolArgument settling(UnaryOperator<JsonNode> how) {

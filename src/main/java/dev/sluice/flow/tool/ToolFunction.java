@@ -217,6 +217,7 @@ public record ToolFunction(
                 false,
                 false,
                 later -> use.apply(later, input),
-                _ -> {}, null);
+                _ -> {},
+                null);
     }
 }

@@ -1,12 +1,12 @@
 package dev.sluice.flow.tool;
 
-import org.jspecify.annotations.Nullable;
-import dev.sluice.flow.approval.EditableValue;
 import dev.sluice.data.Change;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.approval.EditableValue;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**

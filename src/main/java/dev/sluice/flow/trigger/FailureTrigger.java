@@ -1,25 +1,32 @@
 package dev.sluice.flow.trigger;
 
-import dev.sluice.value.shape.Kind;
-import dev.sluice.value.shape.Help;
-import dev.sluice.value.shape.EditedAs;
 import dev.sluice.flow.check.Check;
-import dev.sluice.value.shape.Default;
-import dev.sluice.value.shape.Range;
-import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.value.Type;
+import dev.sluice.value.shape.Default;
+import dev.sluice.value.shape.EditedAs;
+import dev.sluice.value.shape.EditedAs.Control;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Kind;
+import dev.sluice.value.shape.Range;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.sluice.value.Type;
+
 @Kind(
         name = "failure",
         label = "When a run fails",
         icon = "siren",
-        help = "Runs the action for each failed run of this flow's other actions. It fills the text params run, action, trigger, node, code and message.")
+        help =
+                "Runs the action for each failed run of this flow's other actions. It fills the text params run, action, trigger, node, code and message.")
 public record FailureTrigger(
-        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable String id,
+        @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
+        String id,
+
         @Help("The service account that its runs act as.") RunAs runAs,
-        @Help(Trigger.RETRIES) @Range(max = 10) @Default("4") int retries,
+
+        @Help(Trigger.RETRIES) @Range(max = 10) @Default("4")
+        int retries,
+
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk)
         implements Trigger, Checked {
     public static final List<String> PARAMS = List.of("run", "action", "trigger", "node", "code", "message");
@@ -40,6 +47,9 @@ public record FailureTrigger(
         requireParams(PARAMS, "type", check);
         check.context().action().params().stream()
                 .filter(param -> PARAMS.contains(param.name()) && (param.type() != Type.STRING || param.list()))
-                .forEach(param -> check.problem(this, "type", "This gives %s as text, and the param is %s.".formatted(param.name(), param.valueType())));
+                .forEach(param -> check.problem(
+                        this,
+                        "type",
+                        "This gives %s as text, and the param is %s.".formatted(param.name(), param.valueType())));
     }
 }

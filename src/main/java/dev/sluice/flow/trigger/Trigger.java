@@ -24,7 +24,15 @@ import tools.jackson.databind.JsonNode;
 /** Starts an action when something happens. A new type of trigger is a {@link PollingTrigger}, which a {@link Poller} holds. */
 @Extensible(unknown = Trigger.Unknown.class)
 public sealed interface Trigger
-        permits HttpTrigger, Schedule, DataChange, ChatTrigger, McpTrigger, FailureTrigger, Polled, Trigger.Unknown {
+        permits HttpTrigger,
+                Schedule,
+                DataChange,
+                ChatTrigger,
+                McpTrigger,
+                FormTrigger,
+                FailureTrigger,
+                Polled,
+                Trigger.Unknown {
     /** It keeps its id, and so its automation's state, for when its plug-in is back. */
     @Inline
     @Kind(name = "unknown", label = "Unknown trigger", icon = "unplug", help = UnknownKind.HELP)
@@ -106,7 +114,10 @@ public sealed interface Trigger
 
     /** Whether someone waits for each of its runs, who is told if it fails. */
     default boolean hasCallers() {
-        return this instanceof HttpTrigger || this instanceof ChatTrigger || this instanceof McpTrigger;
+        return this instanceof HttpTrigger
+                || this instanceof ChatTrigger
+                || this instanceof McpTrigger
+                || this instanceof FormTrigger;
     }
 
     /** Whether its runs have no person behind them who could approve a call. */

@@ -1,9 +1,9 @@
 package dev.sluice.run.interpreter;
 
-import dev.sluice.policy.ApprovalStore;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.policy.ApprovalStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -33,7 +33,9 @@ record ApprovalSteps(RunFrame frame) {
     }
 
     void tellOfRefusedEdit(String name, String approver, String label) {
-        frame.steps().cleanUp(name, live -> live.service(ApprovalStore.class).tellOfRefusedEdit(live.sql(), approver, label));
+        frame.steps()
+                .cleanUp(
+                        name, live -> live.service(ApprovalStore.class).tellOfRefusedEdit(live.sql(), approver, label));
     }
 
     private Optional<String> whyNobodyCanAnswer(ApprovalQuestion question) {

@@ -1,16 +1,17 @@
 package dev.sluice.run.interpreter;
 
-import java.util.UUID;
-import java.time.Duration;
-import dev.sluice.value.Failure;
-import java.time.Instant;
-import dev.sluice.flow.Stop;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.Json;
-import java.util.Optional;
-import dev.sluice.flow.Jump;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Jump;
+import dev.sluice.flow.Stop;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
 /** The steps with which a branch gives out a one-time address and waits for a request there. */
 record CallbackSteps(RunFrame frame) {
     private record Opened(UUID id, String address, Instant until) {}
@@ -23,7 +24,12 @@ record CallbackSteps(RunFrame frame) {
             Instant until = scope.now().plus(timeout);
             return new Opened(
                     id,
-                    scope.executor().ask("callback", Json.NULL, String.class, live -> live.callbacks().open(id, until, takesGet)),
+                    scope.executor()
+                            .ask(
+                                    "callback",
+                                    Json.NULL,
+                                    String.class,
+                                    live -> live.callbacks().open(id, until, takesGet)),
                     until);
         });
         try {
@@ -33,10 +39,12 @@ record CallbackSteps(RunFrame frame) {
             frame.steps().cleanUp("callback.closed", live -> live.callbacks().close(opened.id()));
             throw left;
         }
-        var awaited = frame.steps().write("callback.awaited", Optional.empty(), Event.CallbackAwaited.class, (scope, _) -> {
-            scope.executor().ifLive(live -> live.callbacks().beginWait(opened.id()));
-            return new Event.CallbackAwaited(opened.until(), scope.activeTime().toMillis());
-        });
+        var awaited = frame.steps()
+                .write("callback.awaited", Optional.empty(), Event.CallbackAwaited.class, (scope, _) -> {
+                    scope.executor().ifLive(live -> live.callbacks().beginWait(opened.id()));
+                    return new Event.CallbackAwaited(
+                            opened.until(), scope.activeTime().toMillis());
+                });
         var received = frame.steps()
                 .await(
                         "callback",

@@ -22,6 +22,7 @@ import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.setting.SigningSecrets;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.flow.trigger.ListsItems;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.RunSaves;
@@ -152,7 +153,7 @@ public abstract class RunContext {
                     : ListsItems.Request.in(origin())
                             .map(poll -> poll.carryOut(frame))
                             .orElseGet(() -> input.context().action().call(frame, input.context(), input.params()));
-            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), withoutTraces(returned), null);
+            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), asResult(returned), null);
         } catch (StackOverflowError _) {
             return RunErrors.failed(Failure.limit("Nodes and calls are nested too deeply to run."));
         } catch (RuntimeException e) {
@@ -160,14 +161,24 @@ public abstract class RunContext {
         }
     }
 
-    /** A message's trace has what its agent's tools saw, which the caller may not. */
-    private JsonNode withoutTraces(Arguments returned) {
+    /** A message's trace has what its agent's tools saw, which the caller may not. A form's page needs to find the files that it offers. */
+    private JsonNode asResult(Arguments returned) {
         ObjectNode result = returned.toJson();
         returned.objects().forEach((name, objects) -> {
             if (input.context().classOf(name).filter(DataClass::isBuiltIn).isPresent())
                 result.putArray(name)
                         .addAll(objects.stream()
                                 .map(tracked -> Json.copy(tracked.object()).without(MessageClass.TRACE))
+                                .toList());
+            else if (origin().names().containsKey(FormTrigger.MARK))
+                result.putArray(name)
+                        .addAll(objects.stream()
+                                .map(tracked -> tracked.content() == null
+                                        ? tracked.object()
+                                        : Json.copy(tracked.object())
+                                                .put(
+                                                        FormTrigger.CONTENT,
+                                                        tracked.content().toString()))
                                 .toList());
         });
         return result;

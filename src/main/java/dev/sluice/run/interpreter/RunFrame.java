@@ -1,7 +1,5 @@
 package dev.sluice.run.interpreter;
 
-import tools.jackson.databind.JsonNode;
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,9 +36,11 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 
 /** The frame that nodes are given: it walks their blocks, and hands their verbs to a {@link StepRunner}. */
 sealed class RunFrame implements Frame permits PluginFrame {

@@ -1,7 +1,7 @@
 package dev.sluice.run.journal;
 
-import static dev.sluice.server.jooq.Tables.CALLBACKS;
 import static dev.sluice.server.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.CALLBACKS;
 import static dev.sluice.server.jooq.Tables.FILES;
 import static dev.sluice.server.jooq.Tables.JOURNAL;
 import static dev.sluice.server.jooq.Tables.RUNS;

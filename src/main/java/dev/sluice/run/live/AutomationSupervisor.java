@@ -1,11 +1,11 @@
 package dev.sluice.run.live;
 
-import dev.sluice.run.interpreter.RunInput;
-import java.util.List;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jooq.DSLContext;

@@ -176,7 +176,7 @@ final class DefaultLiveStep implements LiveStep {
                 now,
                 request.question(),
                 rehearsal != null,
- !run.keepsLog() || origin().isPrivate());
+                !run.keepsLog() || origin().isPrivate());
         User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
         service(ApprovalStore.class)
                 .add(transaction(), request.id(), run.id(), asked, origin().liveConversation(), filed, request.until());

@@ -1,17 +1,18 @@
 package dev.sluice.run.live;
 
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.run.interpreter.FramePosition;
+import dev.sluice.run.interpreter.LiveStep;
+import dev.sluice.run.waiting.CallbackStore;
 import dev.sluice.server.PublicAddress;
+import dev.sluice.value.Ids;
 import dev.sluice.value.Json;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.UUID;
-import dev.sluice.flow.Rehearsal;
-import dev.sluice.run.waiting.CallbackStore;
-import dev.sluice.run.interpreter.LiveStep;
-import java.time.Instant;
 import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.Event;
-import dev.sluice.value.Ids;
+
 /** A step's work on its run's callbacks. A rehearsal sends its address to nobody, so it stores none and doesn't wait. */
 record LiveCallbacks(LiveRun run, FramePosition position, DefaultLiveStep step) implements LiveStep.Callbacks {
     @Override
@@ -30,7 +31,8 @@ record LiveCallbacks(LiveRun run, FramePosition position, DefaultLiveStep step) 
     public Event.CallbackReceived await(UUID id, Instant until) {
         JsonNode request = isReal()
                 ? awaitRequest(id, until).orElse(null)
-                : Json.parse("{\"method\": \"POST\", \"headers\": {}, \"query\": {}, \"body\": {}, \"rawBody\": \"{}\"}");
+                : Json.parse(
+                        "{\"method\": \"POST\", \"headers\": {}, \"query\": {}, \"body\": {}, \"rawBody\": \"{}\"}");
         return new Event.CallbackReceived(request, run.clock().activeTime().toMillis());
     }
 

@@ -1,9 +1,9 @@
 package dev.sluice.run.live;
 
-import dev.sluice.flow.RunMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.Event;
+import dev.sluice.flow.RunMode;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.interpreter.RunErrors;
@@ -15,7 +15,6 @@ import dev.sluice.value.Failure;
 import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.MemoryRefusal;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 
@@ -74,12 +73,20 @@ public record RunCompletion(LiveRun run) {
         Assignment.Work work = run.origin().work();
         // A worker's failure is its parent's to deal with.
         boolean isSupervised = (run.origin().hasNoCaller() && run.origin().automation() != null)
-                || (ended.status() == Run.Status.FAILED && ended.version() != null && run.mode() instanceof RunMode.Durable && work == null);
+                || (ended.status() == Run.Status.FAILED
+                        && ended.version() != null
+                        && run.mode() instanceof RunMode.Durable
+                        && work == null);
         if (run.keepsLog() && !isSupervised && work == null) run.commit();
         else
             run.committer().commitWith(_ -> {}, sql -> {
                 if (!run.keepsLog()) journal.erase(sql);
-                if (isSupervised) LiveRuns.queue(sql, run.services().supervisor().ended(sql, run.input(), ended, outcome.error()).stream().map(next -> LiveRuns.begin(next, run.services())).toList());
+                if (isSupervised)
+                    LiveRuns.queue(
+                            sql,
+                            run.services().supervisor().ended(sql, run.input(), ended, outcome.error()).stream()
+                                    .map(next -> LiveRuns.begin(next, run.services()))
+                                    .toList());
                 if (work != null) reportToParent(sql, work, ended);
             });
         return ended;

@@ -1,6 +1,5 @@
 package dev.sluice.run.live;
 
-import dev.sluice.run.waiting.CallbackStore;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.Event;
@@ -8,6 +7,7 @@ import dev.sluice.flow.Stop;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.waiting.CallbackStore;
 import dev.sluice.run.waiting.RunTasks;
 import dev.sluice.server.Cluster;
 import java.time.Instant;
@@ -80,7 +80,11 @@ public final class RunLease {
                         sql -> RunTasks.add(
                                 sql,
                                 RUNS.ID.eq(run.id()),
-                                hasKey.get() || ApprovalStore.hasUnreadAnswerFor(sql, run.id()) || new CallbackStore(sql).hasUnreadFor(run.id()) ? Instant.now() : due,
+                                hasKey.get()
+                                                || ApprovalStore.hasUnreadAnswerFor(sql, run.id())
+                                                || new CallbackStore(sql).hasUnreadFor(run.id())
+                                        ? Instant.now()
+                                        : due,
                                 RunTasks.Lane.of(run.origin())));
         end(new LeaseState.Suspended(run.writer().journal().summary()));
     }

@@ -1,6 +1,5 @@
 package dev.sluice.run.live;
 
-import java.util.function.BooleanSupplier;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.policy.ApprovalStore;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 
@@ -19,7 +19,8 @@ record StepWaits(LiveRun run, FramePosition position) {
     Event.ApprovalAnswered awaitApproval(Event.ApprovalRequested request, DSLContext reader) {
         awaitAnswer(request.until(), () -> ApprovalStore.hasAnswerTo(reader, request.id()));
         ApprovalDecision decision = run.committer().fenced(sql -> ApprovalStore.take(sql, request.id()));
-        return new Event.ApprovalAnswered(request.id(), decision, run.clock().activeTime().toMillis());
+        return new Event.ApprovalAnswered(
+                request.id(), decision, run.clock().activeTime().toMillis());
     }
 
     /** No time limit ends this wait. The signal is taken before the answer is looked for, so that none is missed. */
@@ -30,7 +31,11 @@ record StepWaits(LiveRun run, FramePosition position) {
             run.checkpoint(unlimited);
             if (isOver.getAsBoolean()) return;
             long waitMs = Duration.between(Instant.now(), until).toMillis() + 1;
-            run.branches().waiting(until, () -> run.clock().interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
+            run.branches()
+                    .waiting(
+                            until,
+                            () -> run.clock()
+                                    .interruptibly(unlimited, _ -> signal.await(waitMs, TimeUnit.MILLISECONDS)));
         }
     }
 

@@ -59,7 +59,11 @@ final class EventRedaction {
                                 NO_JSON,
                                 List.of(),
                                 List.of(),
-                                false, List.of(), List.of(), null), asked.until(),
+                                false,
+                                List.of(),
+                                List.of(),
+                                null),
+                        asked.until(),
                         0);
             case Event.ApprovalAnswered(UUID id, ApprovalDecision decision, long _) ->
                 new Event.ApprovalAnswered(id, new ApprovalDecision(decision.approved(), decision.by(), null), 0);
@@ -74,7 +78,8 @@ final class EventRedaction {
             case Event.NodeStarted _ -> new Event.NodeStarted("", "", "", null);
             case Event.Responded _ -> new Event.Responded(0, Map.of(), "", null);
             case Event.CallbackAwaited awaited -> new Event.CallbackAwaited(awaited.until(), 0);
-            case Event.CallbackReceived received -> new Event.CallbackReceived(received.request() == null ? null : NO_JSON, 0);
+            case Event.CallbackReceived received ->
+                new Event.CallbackReceived(received.request() == null ? null : NO_JSON, 0);
             case Event.LockAwaited _ -> new Event.LockAwaited("", NO_ID);
             case Event.LockAcquired _ -> new Event.LockAcquired("");
             case Event.Warning _ -> new Event.Warning("");

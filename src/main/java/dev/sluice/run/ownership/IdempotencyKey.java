@@ -69,7 +69,8 @@ public final class IdempotencyKey {
         return plain == null ? null : new IdempotencyKey(plain.hash, null, false);
     }
 
-    Optional<Run> run(DSLContext sql) {
+    /** The run that has it, if one has. */
+    public Optional<Run> run(DSLContext sql) {
         return sql.select(RUNS, IDEMPOTENCY_KEYS.REQUEST)
                 .from(IDEMPOTENCY_KEYS)
                 .join(RUNS)

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jooq.DSLContext;
 import org.jooq.exception.DataAccessException;
@@ -54,6 +55,14 @@ public final class RunHandle {
     /** Blocks until the run has ended or waits. If this server stops first, it gives the run as it then is. */
     public Run result() throws InterruptedException {
         return await(false).run();
+    }
+
+    /** Blocks like {@link #answer}, but for no longer than that. */
+    public void awaitBriefly(Duration time) {
+        if (here != null)
+            CompletableFuture.anyOf(here.run().response(), here.left())
+                    .completeOnTimeout(true, time.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
     }
 
     /** Like {@link #result}, unless a respond node answers before that. */

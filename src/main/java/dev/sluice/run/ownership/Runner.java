@@ -59,8 +59,7 @@ public class Runner {
         cluster.onChange(Cluster.Topic.CANCELS, this::obeyCancels);
         cluster.onChange(
                 Cluster.Topic.ANSWERS,
-                () -> active.values()
-                        .forEach(here -> here.run().answerSignal().fire()));
+                () -> active.values().forEach(here -> here.run().answerSignal().fire()));
     }
 
     /** Without a key, a run that does nothing outside is first stored when it has ended. */

@@ -1,22 +1,24 @@
 package dev.sluice.run.waiting;
 
-import tools.jackson.databind.JsonNode;
-import java.time.OffsetDateTime;
-import java.util.Optional;
-import java.util.UUID;
-import dev.sluice.value.Failure;
-import org.apache.commons.codec.digest.DigestUtils;
-import dev.sluice.server.SizedReads;
 import static dev.sluice.server.jooq.Tables.CALLBACKS;
-import org.jooq.impl.DSL;
-import org.jooq.Field;
-import org.jooq.Condition;
+import static dev.sluice.server.jooq.Tables.RUNS;
+
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.CallbacksRecord;
-import org.jooq.DSLContext;
-import java.time.ZoneOffset;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Instant;
-import static dev.sluice.server.jooq.Tables.RUNS;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.impl.DSL;
+import tools.jackson.databind.JsonNode;
+
 /** The one-time addresses that runs have given out, and the requests that came there. */
 public record CallbackStore(DSLContext sql) {
     public static final String PATH = "/callbacks/";
@@ -48,7 +50,8 @@ public record CallbackStore(DSLContext sql) {
     }
 
     private static Condition isWaiting() {
-        return CALLBACKS.CLOSED
+        return CALLBACKS
+                .CLOSED
                 .isFalse()
                 .and(CALLBACKS.EXPIRES_AT.gt(OffsetDateTime.now(ZoneOffset.UTC)))
                 .andExists(DSL.selectOne()
@@ -59,7 +62,11 @@ public record CallbackStore(DSLContext sql) {
     /** In a transaction. Stores the request and wakes its run, or throws like {@link #require(String)}. */
     public void deliver(Open callback, byte[] request) {
         // A server that is letting go of the run either sees this request, or has let go by the time the task is added.
-        sql.selectOne().from(RUNS).where(RUNS.ID.eq(callback.run())).forNoKeyUpdate().execute();
+        sql.selectOne()
+                .from(RUNS)
+                .where(RUNS.ID.eq(callback.run()))
+                .forNoKeyUpdate()
+                .execute();
         Condition it = CALLBACKS.ID.eq(callback.id());
         Optional<Boolean> isAwaited = sql.update(CALLBACKS)
                 .set(CALLBACKS.REQUEST, request)
@@ -71,7 +78,10 @@ public record CallbackStore(DSLContext sql) {
     }
 
     public void beginWait(UUID id) {
-        sql.update(CALLBACKS).set(CALLBACKS.AWAITED, true).where(CALLBACKS.ID.eq(id)).execute();
+        sql.update(CALLBACKS)
+                .set(CALLBACKS.AWAITED, true)
+                .where(CALLBACKS.ID.eq(id))
+                .execute();
     }
 
     /** Whether its request has come, or its time is up. */
@@ -84,14 +94,17 @@ public record CallbackStore(DSLContext sql) {
 
     /** No request can come after this. */
     public int close(UUID id) {
-        return sql.update(CALLBACKS).set(CALLBACKS.CLOSED, true).where(CALLBACKS.ID.eq(id)).execute();
+        return sql.update(CALLBACKS)
+                .set(CALLBACKS.CLOSED, true)
+                .where(CALLBACKS.ID.eq(id))
+                .execute();
     }
 
     public Optional<JsonNode> request(UUID id) {
         return SizedReads.fetch(
- sql,
- DSL.selectFrom(CALLBACKS).where(CALLBACKS.ID.eq(id), CALLBACKS.REQUEST.isNotNull()),
- row -> Json.read(row.getRequest(), JsonNode.class))
+                        sql,
+                        DSL.selectFrom(CALLBACKS).where(CALLBACKS.ID.eq(id), CALLBACKS.REQUEST.isNotNull()),
+                        row -> Json.read(row.getRequest(), JsonNode.class))
                 .stream()
                 .findFirst();
     }

@@ -1,14 +1,15 @@
 package dev.sluice.trigger.hook;
 
-import org.springframework.stereotype.Service;
-import tools.jackson.databind.JsonNode;
+import dev.sluice.run.waiting.CallbackStore;
 import dev.sluice.server.Cluster;
-import java.io.IOException;
+import dev.sluice.server.Database;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
+import java.io.IOException;
 import java.util.List;
-import dev.sluice.server.Database;
-import dev.sluice.run.waiting.CallbackStore;
+import org.springframework.stereotype.Service;
+import tools.jackson.databind.JsonNode;
+
 /** Takes the requests that come to runs' one-time addresses. */
 @Service
 public class Callbacks {

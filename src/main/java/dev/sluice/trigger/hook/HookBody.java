@@ -29,7 +29,8 @@ import tools.jackson.databind.JsonNode;
  * @param text all of it, unless it holds files
  * @param files by the input data source that takes them
  */
-record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text, Map<String, List<FileContent>> files) {
+public record HookBody(
+        JsonNode value, boolean isForm, Supplier<@Nullable String> text, Map<String, List<FileContent>> files) {
     /** @param takers the names of the action's input data sources of files */
     static HookBody of(HookRequest request, Bytes bytes, List<String> takers) {
         String type = request.mediaType();
@@ -84,7 +85,7 @@ record HookBody(JsonNode value, boolean isForm, Supplier<@Nullable String> text,
     }
 
     /** Not of the bytes, as a multipart form may be sent again with another boundary. */
-    byte[] hash() throws IOException {
+    public byte[] hash() throws IOException {
         MessageDigest digest = DigestUtils.getSha256Digest();
         List<List<String>> attached = files().entrySet().stream()
                 .flatMap(source -> source.getValue().stream()

@@ -16,12 +16,12 @@ import tools.jackson.databind.node.ObjectNode;
  * A call to a published endpoint, before its body is read.
  *
  * @param url as the sender knows it, with its query
- * @param path what follows /hooks/, in decoded segments
+ * @param path what follows its first segment, such as /hooks/, in decoded segments
  * @param headers by their names in lower case
  * @param address the caller's
  */
 public record HookRequest(String method, String url, List<String> path, Map<String, String> headers, String address) {
-    String header(String name) {
+    public String header(String name) {
         return headers.getOrDefault(name.toLowerCase(Locale.ROOT), "");
     }
 
@@ -38,7 +38,7 @@ public record HookRequest(String method, String url, List<String> path, Map<Stri
         return StrictText.declaredIn(header("content-type"));
     }
 
-    ObjectNode query() {
+    public ObjectNode query() {
         return fields(url.contains("?") ? url.substring(url.indexOf('?') + 1) : "");
     }
 

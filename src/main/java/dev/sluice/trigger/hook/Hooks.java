@@ -23,7 +23,6 @@ import dev.sluice.run.ownership.Runner;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.server.Database;
-import dev.sluice.server.LongWork;
 import dev.sluice.trigger.ActiveTrigger;
 import dev.sluice.trigger.TriggerRegistry;
 import dev.sluice.trigger.UsedSignatures;
@@ -35,12 +34,10 @@ import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.shape.Binding;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -77,6 +74,7 @@ public class Hooks {
     private final Scripts scripts;
     private final DataGate data;
     private final Runner runner;
+    private final UploadStarter starter;
     private volatile @Nullable Table table;
 
     Hooks(
@@ -96,6 +94,7 @@ public class Hooks {
         this.scripts = scripts;
         this.data = data;
         this.runner = runner;
+        starter = new UploadStarter(data, runner);
     }
 
     /** @param reader is not called for a request that is refused by its headers */
@@ -203,25 +202,10 @@ public class Hooks {
                         route.usesRequest() ? Map.of("$request", request.asValue(body)) : Map.of())
                 .onBehalfOf(guest);
         if (!route.knowsItsCallers()) origin = origin.under(origin.policy().forAnyone());
-        if (body.files().isEmpty()) return runner.start(new RunInput(account, context, params, origin), key);
-        List<UUID> staged = new ArrayList<>();
-        try {
-            long size = body.files().values().stream()
-                    .flatMap(List::stream)
-                    .mapToLong(file -> file.content().size())
-                    .sum();
-            try (var _ = LongWork.awaitTurnToStore(size)) {
-                body.files()
-                        .forEach((source, files) -> staged.addAll(arguments.addFiles(params, source, files, database)));
-            }
-            return runner.startStored(new RunInput(account, context, params, origin), key, run -> {
-                data.giveFiles(staged, run.id());
-                staged.clear();
-            });
-        } finally {
-            // Those of a request that was refused, or was a repeat.
-            if (!staged.isEmpty()) data.discardFiles(staged);
-        }
+        var input = new RunInput(account, context, params, origin);
+        return body.files().isEmpty()
+                ? runner.start(input, key)
+                : starter.start(input, key, body.files(), arguments, database);
     }
 
     private @Nullable IdempotencyKey key(Call call, User caller, Arguments params) {

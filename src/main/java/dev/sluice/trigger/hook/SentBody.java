@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A request's body at each stage. A stage is reached when it is first asked for, so a stranger's request costs no more than it must. */
-final class SentBody {
+public final class SentBody {
     private static final int MAX_MB = 16;
-    private static final int MAX_MB_WITH_FILES = 64;
+    public static final int MAX_MB_WITH_FILES = 64;
 
     private final HookRequest request;
     private final Hooks.BodyReader reader;
@@ -17,7 +17,7 @@ final class SentBody {
     private @Nullable Bytes unpacked;
     private @Nullable HookBody parsed;
 
-    SentBody(HookRequest request, Hooks.BodyReader reader, List<String> fileTakers) {
+    public SentBody(HookRequest request, Hooks.BodyReader reader, List<String> fileTakers) {
         this.request = request;
         this.reader = reader;
         this.fileTakers = fileTakers;
@@ -33,7 +33,7 @@ final class SentBody {
         return unpacked;
     }
 
-    HookBody parsed() throws IOException {
+    public HookBody parsed() throws IOException {
         if (parsed == null) parsed = HookBody.of(request, unpacked(), fileTakers);
         return parsed;
     }

@@ -1,20 +1,14 @@
 package dev.sluice.ui.approvals;
 
-import com.vaadin.flow.component.checkbox.Checkbox;
-import dev.sluice.value.Failure;
-import java.util.List;
-import dev.sluice.value.Problem;
-import dev.sluice.value.Texts;
-import static java.util.stream.Collectors.joining;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.value.Json;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.chip;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
 import static dev.sluice.ui.kit.Components.span;
+import static java.util.stream.Collectors.joining;
 
+import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.component.textfield.TextField;
@@ -27,8 +21,14 @@ import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.kit.UnvouchedValues;
 import dev.sluice.ui.runs.ChangeTable;
 import dev.sluice.ui.runs.RunsView;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import dev.sluice.value.Texts;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One request for approval, with all that would be done if it is approved. */
 final class ApprovalCard extends Div {
@@ -63,10 +63,11 @@ final class ApprovalCard extends Div {
         add(new UnvouchedValues(asked.unvouched()));
         boolean isCall = asked.tool() != null;
         if (isCall && !asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
-        if (isCall) asked.input()
- .forEachEntry((name, value) -> value.stringValueOpt()
-                        .flatMap(id -> services.labels().create().inFlow(asked.flow(), id))
-                        .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
+        if (isCall)
+            asked.input()
+                    .forEachEntry((name, value) -> value.stringValueOpt()
+                            .flatMap(id -> services.labels().create().inFlow(asked.flow(), id))
+                            .ifPresent(label -> add(caption("%s is %s.".formatted(name, label)))));
         if (!asked.pinned().isEmpty()) add(Components.value("Fixed by the flow", "", asked.pinned()));
         if (!asked.changes().isEmpty())
             add(new ChangeTable(asked.changes(), services.labels().create()));
@@ -85,7 +86,7 @@ final class ApprovalCard extends Div {
                         ? button("Approve", "check", () -> answer(true))
                         : primary("Approve", "check", () -> answer(true)));
         refusal.setVisible(false);
- add(stale, refusal, foot);
+        add(stale, refusal, foot);
         showStale(asked.stale());
     }
 
@@ -108,7 +109,10 @@ final class ApprovalCard extends Div {
         Approvals.Answered answered;
         try {
             answered = services.approvals()
-                    .answer(Approver.of(services.caller()), asked.id(), new Approvals.Answer(approve, comment.getValue(), values));
+                    .answer(
+                            Approver.of(services.caller()),
+                            asked.id(),
+                            new Approvals.Answer(approve, comment.getValue(), values));
         } catch (Failure refused) {
             showRefusal(refused);
             return false;
@@ -132,7 +136,11 @@ final class ApprovalCard extends Div {
             refusal.add(Components.notice(
                     "danger",
                     "circle-x",
-                    "Your answer was not taken. " + refused.asProblems().stream().limit(5).map(Problem::message).collect(joining(" "))));
+                    "Your answer was not taken. "
+                            + refused.asProblems().stream()
+                                    .limit(5)
+                                    .map(Problem::message)
+                                    .collect(joining(" "))));
     }
 
     boolean isTicked() {
@@ -159,9 +167,9 @@ final class ApprovalCard extends Div {
         if (isSettled) return;
         isSettled = true;
         addClassName("settled");
- tick.setValue(false);
- tick.setEnabled(false);
- if (editor != null) editor.setReadOnly();
+        tick.setValue(false);
+        tick.setEnabled(false);
+        if (editor != null) editor.setReadOnly();
         foot.removeAll();
         foot.add(Components.notice("grow", "check", how));
     }

@@ -1,27 +1,29 @@
 package dev.sluice.ui.approvals;
 
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.span;
+
+import com.vaadin.flow.component.HasValidation;
+import com.vaadin.flow.component.HasValue;
+import com.vaadin.flow.component.html.Div;
+import dev.sluice.data.Change;
+import dev.sluice.flow.approval.EditableValue;
+import dev.sluice.run.Approvals;
+import dev.sluice.ui.data.ReferenceLabels;
+import dev.sluice.ui.form.ValueField;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.FoldedPart;
 import dev.sluice.ui.runs.ChangeTable;
+import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import java.util.ArrayList;
-import dev.sluice.data.Change;
-import static dev.sluice.ui.kit.Components.span;
-import dev.sluice.value.Json;
-import java.util.Optional;
-import dev.sluice.ui.kit.FoldedPart;
-import java.util.stream.Stream;
-import dev.sluice.run.Approvals;
-import static dev.sluice.ui.kit.Components.div;
-import com.vaadin.flow.component.HasValue;
 import tools.jackson.databind.node.ObjectNode;
-import java.util.List;
-import dev.sluice.value.Problem;
-import dev.sluice.ui.data.ReferenceLabels;
-import com.vaadin.flow.component.html.Div;
-import dev.sluice.ui.kit.Components;
-import dev.sluice.flow.approval.EditableValue;
-import dev.sluice.ui.form.ValueField;
-import com.vaadin.flow.component.HasValidation;
+
 /** Fields for what an approver may change: the question's values, or the cells of each of its rows. */
 final class ApprovalEditor extends Div {
     /** @param row null unless the question is about changes to data */
@@ -41,13 +43,16 @@ final class ApprovalEditor extends Div {
         setClassName("stack editor");
         List<Change> changes = asked.changes();
         if (changes.isEmpty()) add(fields(null, asked.input()));
-        else if (changes.size() == 1) add(fields(changes.getFirst().id(), changes.getFirst().after()));
+        else if (changes.size() == 1)
+            add(fields(changes.getFirst().id(), changes.getFirst().after()));
         else {
             Div rows = div("list");
             Components.addInParts(rows, changes, change -> {
                 String name = ChangeTable.titleOf(change, labels);
                 return FoldedPart.entry(
-                        "Edit: " + name, div("entry", span("grow clip", name)), () -> fields(change.id(), change.after()));
+                        "Edit: " + name,
+                        div("entry", span("grow clip", name)),
+                        () -> fields(change.id(), change.after()));
             });
             add(rows);
         }
@@ -60,7 +65,10 @@ final class ApprovalEditor extends Div {
             JsonNode shown = values.path(one.name()).missingAs(Json.NULL);
             labels.load(one, Stream.of(shown));
             ValueField field = ValueField.of(
-                    one, one.label() + (one.required() && shown.isNull() ? " (required)" : ""), shown, labels.references());
+                    one,
+                    one.label() + (one.required() && shown.isNull() ? " (required)" : ""),
+                    shown,
+                    labels.references());
             cells.add(new Cell(row, one, shown, field));
             fields.add(field.control());
         }
@@ -73,7 +81,8 @@ final class ApprovalEditor extends Div {
         for (Cell cell : cells) {
             JsonNode value = cell.field().value().get();
             if (!Json.same(value, cell.shown()))
-                (cell.row() == null ? values : values.withObjectProperty(cell.row())).set(cell.of().name(), value);
+                (cell.row() == null ? values : values.withObjectProperty(cell.row()))
+                        .set(cell.of().name(), value);
         }
         return values;
     }
@@ -81,7 +90,9 @@ final class ApprovalEditor extends Div {
     /** Shows each problem at its field, and clears the others. */
     void show(List<Problem> problems) {
         for (Cell cell : cells) {
-            Optional<Problem> problem = problems.stream().filter(one -> one.isAtOrUnder(cell.place())).findFirst();
+            Optional<Problem> problem = problems.stream()
+                    .filter(one -> one.isAtOrUnder(cell.place()))
+                    .findFirst();
             var control = (HasValidation) cell.field().control();
             control.setManualValidation(true);
             control.setErrorMessage(problem.map(Problem::message).orElse(""));

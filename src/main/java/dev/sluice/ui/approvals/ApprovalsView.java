@@ -1,6 +1,5 @@
 package dev.sluice.ui.approvals;
 
-import java.util.LinkedHashMap;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 
@@ -25,7 +24,7 @@ import dev.sluice.value.Page;
 import dev.sluice.value.ValueType;
 import jakarta.annotation.security.PermitAll;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -59,7 +58,7 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
 
         private final Optional<UUID> linked;
         private final Map<UUID, ApprovalCard> cards = new LinkedHashMap<>();
- private final ManyAnswersBar many = new ManyAnswersBar(cards.values());
+        private final ManyAnswersBar many = new ManyAnswersBar(cards.values());
         private final Div list = div("stack");
         private final Span more = caption("More are waiting, and show as these are answered.");
         private final Div gone = Components.notice("", "info", "What that link was for is no longer waiting for you.");
@@ -99,12 +98,13 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
                 if (!ids.contains(id)) card.settle("No longer waiting");
             });
             for (Approvals.Waiting one : waiting.items()) {
-                ApprovalCard card = cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(services, one, many::refresh));
+                ApprovalCard card =
+                        cards.computeIfAbsent(one.id(), _ -> new ApprovalCard(services, one, many::countTicks));
                 if (card.getParent().isEmpty()) list.add(card);
                 card.showStale(one.stale());
             }
             none.setVisible(cards.isEmpty());
- many.refresh();
+            many.refresh();
             more.setVisible(waiting.next() != null);
         }
     }

@@ -1,16 +1,18 @@
 package dev.sluice.ui.approvals;
 
-import static dev.sluice.ui.kit.Components.caption;
-import dev.sluice.ui.kit.PressButton;
-import com.vaadin.flow.component.html.Span;
-import static dev.sluice.ui.kit.Components.primary;
-import java.util.stream.Stream;
-import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.button;
-import java.util.List;
-import java.util.Collection;
+import static dev.sluice.ui.kit.Components.caption;
+import static dev.sluice.ui.kit.Components.div;
+import static dev.sluice.ui.kit.Components.primary;
+
 import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.html.Span;
 import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.PressButton;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Answers all ticked approvals at once, each with its own edits and comment. */
 final class ManyAnswersBar extends Div {
     private final Collection<ApprovalCard> cards;
@@ -25,7 +27,7 @@ final class ManyAnswersBar extends Div {
         this.cards = cards;
         setClassName("row wrap many-answers");
         count.getElement().setAttribute("role", "status");
-        add(all, none, count, div("grow"), deny, approve);
+        add(div("row grow", all, none, count), div("row", deny, approve));
     }
 
     private void tickAll(boolean ticked) {
@@ -40,17 +42,25 @@ final class ManyAnswersBar extends Div {
         int taken = 0;
         List<ApprovalCard> ticked = ticked();
         for (ApprovalCard card : ticked) if (card.answer(approves)) taken++;
-        Components.toast("%s %d.%s".formatted(
-                approves ? "Approved" : "Denied",
-                taken,
-                taken == ticked.size() ? "" : " Not taken: %d. Each says why.".formatted(ticked.size() - taken)));
+        count.setText("%s %d.%s"
+                .formatted(
+                        approves ? "Approved" : "Denied",
+                        taken,
+                        taken == ticked.size()
+                                ? ""
+                                : " Not taken: %d. Each says why.".formatted(ticked.size() - taken)));
+    }
+
+    void countTicks() {
+        int ticked = ticked().size();
+        count.setText(ticked == 0 ? "" : "%d selected".formatted(ticked));
+        refresh();
     }
 
     void refresh() {
         int ticked = ticked().size();
         // Once it shows it stays, or the cards would move under the pointer.
         setVisible(cards.size() > 1 || ticked > 0);
-        count.setText(ticked == 0 ? "" : "%d selected".formatted(ticked));
         all.setEnabled(!cards.stream().allMatch(ApprovalCard::isSettled));
         Stream.of(none, deny, approve).forEach(button -> button.setEnabled(ticked > 0));
     }

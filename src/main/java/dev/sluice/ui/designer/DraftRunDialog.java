@@ -33,7 +33,6 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -91,25 +90,9 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
     }
 
     public static ValueFields fields(ReferenceLabels labels, Action action, JsonNode given) {
-        // An input data source is given as the ids of its objects.
         List<Param> asked = Stream.concat(
                         action.params().stream(),
-                        action.dataSources().stream()
-                                .filter(DataSource::input)
-                                .map(source -> new Param(
-                                        source.name(),
-                                        null,
-                                        source.description(),
-                                        Type.REFERENCE,
-                                        true,
-                                        List.of(),
-                                        source.objectClass().name(),
-                                        null,
-                                        null,
-                                        false,
-                                        null,
-                                        false,
-                                        false)))
+                        action.dataSources().stream().filter(DataSource::input).map(DataSource::asParam))
                 .toList();
         ObjectNode shown = Json.object();
         given.forEachEntry((name, value) -> shown.set(

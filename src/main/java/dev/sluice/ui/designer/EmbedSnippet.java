@@ -3,17 +3,22 @@ package dev.sluice.ui.designer;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 
+import com.vaadin.flow.component.html.Anchor;
+import com.vaadin.flow.component.html.AnchorTarget;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.textfield.TextField;
 import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.SignIn;
+import dev.sluice.flow.Action;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
+import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.ui.kit.ChatWidget;
 import dev.sluice.ui.kit.Components;
 import java.util.List;
+import org.springframework.web.util.HtmlUtils;
 
-/** How to put a published chat on a site, beside the chat itself to try. */
+/** How to put a published chat or form on a site, with a way to try it. */
 final class EmbedSnippet {
     private EmbedSnippet() {}
 
@@ -47,6 +52,25 @@ final class EmbedSnippet {
         steps.add(Components.value(
                 "For OpenAI's clients", "", "base URL  %s/v1\nmodel     %s".formatted(origin, chat.name())));
         return div("embedding", steps, preview);
+    }
+
+    static Div of(String origin, FormTrigger form, Action action) {
+        String address = origin + form.address() + (form.auth() instanceof Auth.Token ? "?form.token=…" : "");
+        Div steps = div("stack", Components.value("Address", form.title(), address));
+        if (!(form.auth() instanceof Auth.Token)) {
+            var open = new Anchor(form.address(), "Open the form", AnchorTarget.BLANK);
+            open.setClassName("button");
+            steps.add(div("row", open));
+        }
+        if (form.auth() instanceof Auth.ApiKey)
+            steps.add(caption("It is on the home page of everyone who may run it."));
+        else
+            steps.add(Components.value(
+                    "HTML",
+                    "to embed it",
+                    "<script src=\"%s/embed/form.js\" defer></script>\n<iframe src=\"%s\" title=\"%s\" style=\"width: 100%%; border: 0\"></iframe>"
+                            .formatted(origin, address, HtmlUtils.htmlEscape(form.shownName(action), "UTF-8"))));
+        return steps;
     }
 
     private static void show(boolean inline, String origin, ChatTrigger chat, Div choice, Div snippet) {

@@ -20,6 +20,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.trigger.Auth;
 import dev.sluice.flow.trigger.ChatTrigger;
+import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.flow.trigger.HttpTrigger;
 import dev.sluice.flow.trigger.McpTrigger;
 import dev.sluice.flow.variable.ArgumentReader;
@@ -94,7 +95,7 @@ record Endpoints(
             // Those that start by themselves, and any that won't answer.
             automations.list(currentUser.get(), flow).stream()
                     .filter(one -> one.id() != null
-                            && (!one.type().matches("http|chat|mcp")
+                            && (!one.type().matches("http|chat|mcp|form")
                                     || !one.state().isOn()
                                     || one.trouble() != null))
                     .forEach(one -> automatic.add(div(
@@ -119,7 +120,11 @@ record Endpoints(
         return !action.isPrivate()
                 && (action.triggers().isEmpty()
                         || action.triggers().stream().anyMatch(McpTrigger.class::isInstance)
-                        || Shapes.all(Auth.ApiKey.class, action.triggers())
+                        || Shapes.all(
+                                        Auth.ApiKey.class,
+                                        action.triggers().stream()
+                                                .filter(trigger -> !(trigger instanceof FormTrigger))
+                                                .toList())
                                 .findAny()
                                 .isPresent());
     }
@@ -166,6 +171,8 @@ record Endpoints(
         Shapes.all(ChatTrigger.class, action.triggers())
                 .forEach(chat -> lines.addAll(List.of(
                         EmbedSnippet.of(tokens, currentUser.signIn(), origin, chat), channels.of(chat.name()))));
+        Shapes.all(FormTrigger.class, action.triggers())
+                .forEach(form -> lines.add(EmbedSnippet.of(origin, form, action)));
         Shapes.all(McpTrigger.class, action.triggers())
                 .forEach(_ -> lines.add(Components.value(
                         "MCP server",

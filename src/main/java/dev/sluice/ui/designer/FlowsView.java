@@ -31,6 +31,7 @@ import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.publish.Examples;
 import dev.sluice.model.Model;
 import dev.sluice.ui.chats.NewAgentDialog;
+import dev.sluice.ui.home.HomeView;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
@@ -63,6 +64,10 @@ public class FlowsView extends Div implements BeforeEnterObserver {
     @Override
     public void beforeEnter(BeforeEnterEvent event) {
         User caller = services.caller();
+        if (!HomeView.designs(caller, services.drafts())) {
+            event.forwardTo(HomeView.class);
+            return;
+        }
         List<StoredFlow> flows = services.drafts().list(caller);
         Div list = div("list");
         Sharing.Scope scope = ShareDialog.scopeIn(event);
@@ -117,9 +122,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             page.add(Components.empty(
                     "workflow",
                     "No flows yet",
-                    caller.builds()
-                            ? "A flow wires agents to your data. Draw one, try it, and publish it as an endpoint."
-                            : "Flows that are shared with one of your roles will show here."));
+                    "A flow wires agents to your data. Draw one, try it, and publish it as an endpoint."));
         }
         page.add(list);
         if (caller.isAdmin())

@@ -90,7 +90,9 @@ public record ValueField(Component control, Supplier<JsonNode> value) {
                         ? "A list such as [\"a\", \"b\"]"
                         : declared.type() == Type.STRING
                                 ? ""
-                                : Texts.label(declared.type().description()));
+                                : declared.type() == Type.INTEGER
+                                        ? "A whole number"
+                                        : Texts.label(declared.type().description()));
         field.setMinRows(1);
         field.setMaxRows(10);
         field.addClassName("one-line");

@@ -50,8 +50,12 @@ public final class ChangeTable extends Div {
     }
 
     public static String titleOf(Change change, ReferenceLabels references) {
-        return "%s %s “%s”".formatted(Texts.label(change.op()), change.objectClass(),
-                ChangeLabels.of(references, references.schema().find(change.objectClass())).nameOf(change));
+        return "%s %s “%s”"
+                .formatted(
+                        Texts.label(change.op()),
+                        change.objectClass(),
+                        ChangeLabels.of(references, references.schema().find(change.objectClass()))
+                                .nameOf(change));
     }
 
     private static Div table(Change change, ChangeLabels labels) {

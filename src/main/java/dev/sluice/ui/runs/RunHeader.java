@@ -171,7 +171,10 @@ final class RunHeader extends Div {
     /** Whoever may not open the flow is told neither the key nor the run. */
     private static Div blockedFigure(TimelineStep wait) {
         if (wait.opening.event() instanceof Event.CallbackAwaited callback)
-            return div("", caption("Waits for a callback until"), div("row", new TimeLabel(callback.until(), "strong").withSeconds()));
+            return div(
+                    "",
+                    caption("Waits for a callback until"),
+                    div("row", new TimeLabel(callback.until(), "strong").withSeconds()));
         Div row = wait.opened(Event.LockAwaited.class)
                 .filter(_ -> !wait.opening.isRedacted())
                 .map(lock -> div(

@@ -98,10 +98,13 @@ final class StepDetail extends Div {
             case APPROVAL -> showApproval(step, facts, body);
             case AGENT -> showAgent(step, facts, body);
             case NOTE -> {
- part(body, "Message", "", step.title);
- step.closed(Event.CallbackReceived.class).map(Event.CallbackReceived::request).filter(JsonNode::isObject)
-    .ifPresent(request -> part(body, "Request", "", Json.copy(request).without("rawBody")));
-}
+                part(body, "Message", "", step.title);
+                step.closed(Event.CallbackReceived.class)
+                        .map(Event.CallbackReceived::request)
+                        .filter(JsonNode::isObject)
+                        .ifPresent(request ->
+                                part(body, "Request", "", Json.copy(request).without("rawBody")));
+            }
             case NODE, ROUND -> fact(facts, "Outcome", step.remark);
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
@@ -134,12 +137,11 @@ final class StepDetail extends Div {
             if (!question.input().isEmpty()) part(body, "Input", "", question.input());
             if (!question.pinned().isEmpty()) part(body, "Fixed by the flow", "", question.pinned());
         });
-        step.closed(Event.ApprovalAnswered.class)
-                .ifPresent(
-                        answered -> {
- fact(facts, "Comment", answered.decision().comment());
- if (answered.decision().values() != null) part(body, "Changed by the approver", "", answered.decision().values());
-});
+        step.closed(Event.ApprovalAnswered.class).ifPresent(answered -> {
+            fact(facts, "Comment", answered.decision().comment());
+            if (answered.decision().values() != null)
+                part(body, "Changed by the approver", "", answered.decision().values());
+        });
         body.add(new ChangeTable(asked.map(ApprovalQuestion::changes).orElse(List.of()), labels.create()));
     }
 

@@ -148,7 +148,8 @@ final class TimelineSteps {
                 blocked.put(path, wait);
             }
             case Event.LockAcquired _ -> finishBlocked("succeeded", event);
-            case Event.CallbackReceived received -> finishBlocked(received.request() == null ? "stopped" : "succeeded", event);
+            case Event.CallbackReceived received ->
+                finishBlocked(received.request() == null ? "stopped" : "succeeded", event);
             case Event.Warning _, Event.RunReleased _, Event.RunForked _ -> addNote("warning", event);
             case Event.Log log -> addNote(log.level().matches("warn.*|error") ? "warning" : "succeeded", event);
             case Event.ContextCompacted _, Event.GoalChecked _ -> addNote("succeeded", event);
@@ -158,7 +159,8 @@ final class TimelineSteps {
 
     /** Under the step at the event's path. What follows an approver's edit belongs to the call. */
     private TimelineStep openUnder(String key, Category category, String title, Logged event) {
-        return tree.open(key, tree.find(event.path().replaceFirst("/\\$edit\\d+$", "")).orElse(null), category, title, event);
+        return tree.open(
+                key, tree.find(event.path().replaceFirst("/\\$edit\\d+$", "")).orElse(null), category, title, event);
     }
 
     private void addNote(String status, Logged event) {
@@ -227,8 +229,11 @@ final class TimelineSteps {
                 .orElseGet(() -> openUnder("#" + event.seq(), Category.APPROVAL, "Approval", event));
         tree.finish(asked, "succeeded", event);
         String by = answered.decision().by();
-        asked.remark =
-                by == null ? "Not answered" : (answered.decision().approved() ? "Approved by " : "Denied by ") + by + (answered.decision().values() == null ? "" : ", with changes");
+        asked.remark = by == null
+                ? "Not answered"
+                : (answered.decision().approved() ? "Approved by " : "Denied by ")
+                        + by
+                        + (answered.decision().values() == null ? "" : ", with changes");
     }
 
     private void finishModel(TimelineStep model, Reply reply, Logged event) {

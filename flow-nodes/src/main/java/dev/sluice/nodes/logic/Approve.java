@@ -1,16 +1,8 @@
 package dev.sluice.nodes.logic;
 
-import java.util.Set;
-import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.flow.setting.VariableRef;
-import dev.sluice.value.ValueType;
-import dev.sluice.value.Named;
-import java.util.stream.Collectors;
-import java.util.ArrayList;
-import dev.sluice.flow.approval.EditableValue;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.access.Users;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
@@ -18,33 +10,42 @@ import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.approval.ApprovalNotice;
 import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.flow.approval.EditableValue;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.Scalars;
 import dev.sluice.flow.setting.Prompt;
+import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Timeouts;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 @Kind(
         name = "approval",
         icon = "user-check",
         group = "Call and wait",
         order = 7,
-        help = "Waits until a person says yes, who can also correct or fill in variables. A no, or no answer, throws denied.")
+        help =
+                "Waits until a person says yes, who can also correct or fill in variables. A no, or no answer, throws denied.")
 record Approve(
         @Help("What they are asked.") Prompt message,
 
@@ -55,7 +56,9 @@ record Approve(
         @Range(aboveMin = true, max = 366 * 86_400)
         @Default("604800")
         Binding<BigDecimal> timeoutSeconds,
-        @Help("Variables that the approver sees and may change. One that is empty must be filled in, so this also asks for input.")
+
+        @Help(
+                "Variables that the approver sees and may change. One that is empty must be filled in, so this also asks for input.")
         List<VariableRef> edit)
         implements NodeType, Checked {
     private static final int MAX_LENGTH = 20_000;
@@ -66,14 +69,23 @@ record Approve(
      * @param values those of the variables to edit, if there are any
      */
     private record Resolved(
-            String message, BigDecimal seconds, @Nullable List<String> shown, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable JsonNode values) {}
+            String message,
+            BigDecimal seconds,
+            @Nullable List<String> shown,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            JsonNode values) {}
 
     @Override
     public String run(Frame frame) {
         Resolved resolved = frame.step(
                 "settings",
                 Resolved.class,
-                scope -> new Resolved(scope.resolve(message.text()), scope.resolve(timeoutSeconds), shown(scope), edit.isEmpty() ? null : values(scope)));
+                scope -> new Resolved(
+                        scope.resolve(message.text()),
+                        scope.resolve(timeoutSeconds),
+                        shown(scope),
+                        edit.isEmpty() ? null : values(scope)));
         if (resolved.message().length() > MAX_LENGTH)
             throw Failure.limit(
                     "An approval's message can be at most %s.".formatted(Texts.count(MAX_LENGTH, "character")));
@@ -82,13 +94,20 @@ record Approve(
                 frame.context().action().title(),
                 resolved.message(),
                 null,
-                asked, Json.object(),
+                asked,
+                Json.object(),
                 List.of(),
                 approvers,
-                false, List.of(),
- edit.stream().flatMap(named -> named.in(frame.context()).stream())
-    .map(variable -> EditableValue.of(variable, variable.label(), asked.path(variable.name()).isNull())).toList(),
- String.join("…", Template.of(message.toString()).texts()));
+                false,
+                List.of(),
+                edit.stream()
+                        .flatMap(named -> named.in(frame.context()).stream())
+                        .map(variable -> EditableValue.of(
+                                variable,
+                                variable.label(),
+                                asked.path(variable.name()).isNull()))
+                        .toList(),
+                String.join("…", Template.of(message.toString()).texts()));
         ApprovalDecision decision = frame.ask("approval", question, Timeouts.seconds(resolved.seconds()));
         decision.require("");
         List<String> approved = new ArrayList<>(requireNonNullElse(resolved.shown(), List.of()));
@@ -96,9 +115,13 @@ record Approve(
             JsonNode changed = requireNonNullElse(decision.values(), Json.object());
             ObjectNode agreed = Json.copy(asked).setAll(changed.asObject());
             // All of them, as another branch may have changed one while the question waited.
-            frame.step("edit", scope -> agreed.forEachEntry((name, value) -> scope.set(name, value, ValueType.Spelling.EXACT)));
+            frame.step(
+                    "edit",
+                    scope -> agreed.forEachEntry((name, value) -> scope.set(name, value, ValueType.Spelling.EXACT)));
             // What the approver has replaced is just what they did not approve.
-            changed.propertyNames().forEach(name -> approved.removeAll(Scalars.in(asked.path(name)).collect(Collectors.toSet())));
+            changed.propertyNames()
+                    .forEach(name ->
+                            approved.removeAll(Scalars.in(asked.path(name)).collect(Collectors.toSet())));
             agreed.forEach(value -> wholeValues(value).forEach(approved::add));
         }
         frame.noteApproved("approved", approved);
@@ -117,8 +140,9 @@ record Approve(
 
     private List<String> shown(Scope scope) {
         return Template.expressionsIn(message.text().template())
-                .flatMap(expression -> expression instanceof Expression.Path path
-                        ? wholeValues(path.in(scope)) : Stream.empty()).toList();
+                .flatMap(expression ->
+                        expression instanceof Expression.Path path ? wholeValues(path.in(scope)) : Stream.empty())
+                .toList();
     }
 
     /** Each counts only as a whole, as a yes to a mail's text is no yes to the addresses in it. */

@@ -1,10 +1,10 @@
 package dev.sluice.nodes.logic;
 
-import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
+import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;

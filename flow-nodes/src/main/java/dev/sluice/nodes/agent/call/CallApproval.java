@@ -1,33 +1,35 @@
 package dev.sluice.nodes.agent.call;
 
 import static java.util.Objects.requireNonNull;
-import dev.sluice.flow.tool.ToolArgument;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.data.Change;
-import java.util.function.BinaryOperator;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.LinkedHashMap;
-import dev.sluice.flow.approval.ApprovalDecision;
-import dev.sluice.value.Json;
-import java.util.Optional;
-import dev.sluice.flow.approval.Approval;
-import dev.sluice.value.Failure;
-import java.util.Map;
-import dev.sluice.flow.approval.ListedTool;
-import dev.sluice.flow.tool.ToolFunction;
-import dev.sluice.flow.provenance.UnvouchedValue;
-import java.util.SequencedMap;
-import java.util.List;
-import dev.sluice.flow.approval.ApprovalQuestion;
-import java.util.ArrayList;
-import dev.sluice.flow.tool.ToolProposal;
-import dev.sluice.flow.approval.ApprovalRange;
+
 import dev.sluice.access.Guest;
-import dev.sluice.flow.approval.EditableValue;
-import java.util.HashMap;
-import java.util.Set;
+import dev.sluice.data.Change;
 import dev.sluice.flow.Frame;
+import dev.sluice.flow.approval.Approval;
+import dev.sluice.flow.approval.ApprovalDecision;
+import dev.sluice.flow.approval.ApprovalQuestion;
+import dev.sluice.flow.approval.ApprovalRange;
+import dev.sluice.flow.approval.EditableValue;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.approval.RuleOutcome;
+import dev.sluice.flow.provenance.UnvouchedValue;
+import dev.sluice.flow.tool.ToolArgument;
+import dev.sluice.flow.tool.ToolFunction;
+import dev.sluice.flow.tool.ToolProposal;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Asks all who must agree to one call. If one of them changes it, it is judged again, and the others are asked about it as it is then. */
 final class CallApproval {
     private final ToolGuard guard;
@@ -46,7 +48,9 @@ final class CallApproval {
      */
     private record Version(ToolProposal proposal, List<RuleOutcome> outcomes, Set<List<String>> agreed) {
         List<UnvouchedValue> unvouched() {
-            return outcomes.stream().flatMap(outcome -> outcome.unvouched().stream()).toList();
+            return outcomes.stream()
+                    .flatMap(outcome -> outcome.unvouched().stream())
+                    .toList();
         }
     }
 
@@ -106,7 +110,12 @@ final class CallApproval {
             for (int number = 1; !version.proposal().isEmpty(); number++) {
                 if (isReviewed(frame))
                     guard.reviewer()
-                            .of(round, tool, function(), call.values().input(), version.proposal().seenByAgent())
+                            .of(
+                                    round,
+                                    tool,
+                                    function(),
+                                    call.values().input(),
+                                    version.proposal().seenByAgent())
                             .require("");
                 Optional<Edit> edit = askAll(frame, version);
                 if (edit.isEmpty()) break;
@@ -127,7 +136,8 @@ final class CallApproval {
 
     /** Stops at the first who changes it. */
     private Optional<Edit> askAll(Frame frame, Version version) {
-        for (Map.Entry<List<String>, String> ask : asks(frame, version.outcomes()).entrySet()) {
+        for (Map.Entry<List<String>, String> ask :
+                asks(frame, version.outcomes()).entrySet()) {
             if (version.agreed().contains(ask.getKey())) continue;
             ApprovalQuestion question = question(frame, version, ask.getKey(), ask.getValue());
             ApprovalDecision decision = frame.ask("approval" + ++questions, question, ApprovalQuestion.DEFAULT_TIMEOUT);
@@ -136,7 +146,8 @@ final class CallApproval {
                     && decision.by() == null
                     && !version.unvouched().isEmpty()
                     && ask.getKey().equals(tool.approvers()))
-                throw new TargetQuestion(version.unvouched()).unanswered(decision, guard.provenance(), tool.allowTargets());
+                throw new TargetQuestion(version.unvouched())
+                        .unanswered(decision, guard.provenance(), tool.allowTargets());
             decision.require(ask.getValue());
             if (decision.values() != null)
                 return Optional.of(new Edit(question, requireNonNull(decision.by()), decision.values()));
@@ -163,7 +174,9 @@ final class CallApproval {
                 approvers,
                 proposal.overwrites(),
                 ofGuest && requireNonNull(guest).isVisitor()
-                        ? version.unvouched().stream().map(UnvouchedValue::withoutPrivatePassage).toList()
+                        ? version.unvouched().stream()
+                                .map(UnvouchedValue::withoutPrivatePassage)
+                                .toList()
                         : version.unvouched(),
                 // Or a stranger could give a tool the values that its agent was told to refuse.
                 ofGuest ? List.of() : editable,
@@ -185,7 +198,9 @@ final class CallApproval {
         edits.setAll(edit.values().asObject());
         RuleOutcome outcome = allowed(call.replace(round, edit.values()));
         return new Version(
-                function().propose(round, call.values().given()), List.of(outcome), Set.of(edit.question().approvers()));
+                function().propose(round, call.values().given()),
+                List.of(outcome),
+                Set.of(edit.question().approvers()));
     }
 
     private Version withCells(Frame round, Version version, ToolProposal.Rows rows, Edit edit) {
@@ -200,7 +215,11 @@ final class CallApproval {
         call.replaceRows(round, rows.asCalls(cells)).forEach(outcome -> outcomes.add(allowed(outcome)));
         ToolProposal after = rows.apply(round, cells);
         return new Version(
-                after, outcomes, writesOnlyWhatWasShown(after, before, cells) ? Set.of(edit.question().approvers()) : Set.of());
+                after,
+                outcomes,
+                writesOnlyWhatWasShown(after, before, cells)
+                        ? Set.of(edit.question().approvers())
+                        : Set.of());
     }
 
     private static RuleOutcome allowed(RuleOutcome outcome) {
@@ -218,10 +237,14 @@ final class CallApproval {
             Change shown = before.changes().get(position);
             return change.changed().stream()
                     .allMatch(name -> cells.get(position).has(name)
-                            ? Json.same(change.after().path(name), cells.get(position).get(name))
+                            ? Json.same(
+                                    change.after().path(name),
+                                    cells.get(position).get(name))
                             : change.added().contains(name)
                                     ? Json.same(change.amount(name), shown.amount(name))
-                                    : Json.same(change.after().path(name), shown.after().path(name)));
+                                    : Json.same(
+                                            change.after().path(name),
+                                            shown.after().path(name)));
         });
     }
 

@@ -1,28 +1,29 @@
 package dev.sluice.nodes.agent.call;
 
-import dev.sluice.flow.provenance.BindingLabels;
-import dev.sluice.flow.tool.ToolProposal;
-import dev.sluice.value.Failure;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Frame;
+import dev.sluice.flow.RunFormat;
+import dev.sluice.flow.Scope;
+import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.approval.Rule;
-import dev.sluice.script.Template;
+import dev.sluice.flow.approval.RuleOutcome;
+import dev.sluice.flow.provenance.BindingLabels;
+import dev.sluice.flow.provenance.Exposure;
+import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.tool.ToolFunction;
-import java.util.stream.Collectors;
-import dev.sluice.flow.RunFormat;
-import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.tool.ToolProposal;
+import dev.sluice.script.Template;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
-import dev.sluice.flow.Frame;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.provenance.Exposure;
-import java.util.ArrayList;
-import dev.sluice.value.Json;
-import java.util.stream.Stream;
-import dev.sluice.flow.Scope;
-import dev.sluice.flow.approval.RuleOutcome;
-import dev.sluice.flow.approval.ListedTool;
-import dev.sluice.flow.provenance.Label;
-import java.util.List;
+
 /** One call of a listed tool, from the evaluation of its rules to its result. */
 final class GuardedCall {
     private final ToolGuard guard;
@@ -71,24 +72,31 @@ final class GuardedCall {
 
     private RuleOutcome judge(CallValues call, Scope scope, FlowContext context, @Nullable List<GuardedCall> before) {
         ToolFunction called = call.function();
-        String otherName = called.name().equals(function.name()) ? calledAs : ModelFunction.safeName(called.name(), Set.of());
+        String otherName =
+                called.name().equals(function.name()) ? calledAs : ModelFunction.safeName(called.name(), Set.of());
         RuleOutcome outcome = new RuleEvaluator(
                         scope,
                         context,
                         call.forRules(),
-                        before == null ? null : before.stream().map(one -> one.values.forRules()).toList())
+                        before == null
+                                ? null
+                                : before.stream()
+                                        .map(one -> one.values.forRules())
+                                        .toList())
                 .of(tool, called, guard.functions(), ofAgent, scope.rulesOn(List.of(called.name(), otherName)));
         boolean isChecked = outcome.blocked() == null
                 && scope.format() != RunFormat.V1
                 && guard.provenance().read().isOutside();
         return isChecked && exposure(called, context).isWayOut()
-                ? outcome.with(call.targets(exposure(called, context)).unvouched(guard.provenance(), scope, tool.allowTargets()))
+                ? outcome.with(call.targets(exposure(called, context))
+                        .unvouched(guard.provenance(), scope, tool.allowTargets()))
                 : outcome;
     }
 
     /** Judges the call again with an approver's arguments, which then take the place of the model's unless a rule blocks them. */
     RuleOutcome replace(Frame frame, JsonNode arguments) {
-        CallValues edited = CallValues.of(function, Json.copy(values.given()).setAll(arguments.asObject())).prepared(frame);
+        CallValues edited = CallValues.of(function, Json.copy(values.given()).setAll(arguments.asObject()))
+                .prepared(frame);
         RuleOutcome outcome = frame.step("ruling", RuleOutcome.class, scope -> {
             RuleOutcome ruled = judge(edited, scope, frame.context(), others(Set.of()));
             // In the step, or two edits at once could together exceed a total that each stays under.
@@ -143,7 +151,8 @@ final class GuardedCall {
 
     /** Once the call has ended. */
     CallExposure ended(Frame frame) {
-        if (hasRun) return new CallExposure(exposure(function, frame.context()), frame, true, approval.approvedTargets());
+        if (hasRun)
+            return new CallExposure(exposure(function, frame.context()), frame, true, approval.approvedTargets());
         // The reason that the model is given may quote a rule's message, or what the reviewer was told.
         var labels = new BindingLabels(frame);
         return CallExposure.refused(

@@ -161,13 +161,10 @@ public final class PendingChanges {
         ToolFunction release = one.release();
         if (release == null) return true;
         var attempt = new GuardedCall(one.guard(), CallValues.of(release, Json.object()));
- attempt.prepare(frame, release.name(), List.of());
+        attempt.prepare(frame, release.name(), List.of());
         // Rules match the model's functions, so they are applied to the save function that it should have called.
         RuleOutcome outcome = one.guard().tool().type().canSave()
-                ? frame.step(
-                        "ruling",
-                        RuleOutcome.class,
-                        scope -> attempt.judge(scope, frame.context(), false))
+                ? frame.step("ruling", RuleOutcome.class, scope -> attempt.judge(scope, frame.context(), false))
                 : RuleOutcome.NONE;
         try {
             var _ = attempt.use(frame.at("save"), outcome);

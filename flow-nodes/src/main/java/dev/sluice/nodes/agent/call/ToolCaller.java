@@ -225,7 +225,10 @@ public final class ToolCaller {
                     () -> find(call).function().use().apply(frame.catching(), checked.given()),
                     () -> new CallExposure(requireNonNull(find(call).function().exposure()), frame, true, List.of()),
                     null);
-        attempt.prepare(frame, call.name(), byName.values().stream().map(ModelFunction::function).toList());
+        attempt.prepare(
+                frame,
+                call.name(),
+                byName.values().stream().map(ModelFunction::function).toList());
         Event.ToolStarted event = begin.apply(scope -> attempt.judge(scope, frame.context(), AgentRun.isCopy(frame)));
         RuleOutcome outcome = requireNonNullElse(event.ruling(), RuleOutcome.NONE);
         attempt.admit(outcome);
@@ -248,8 +251,11 @@ public final class ToolCaller {
         }
         String whole = reason == null ? Json.text(output) : "Tool %s failed: %s".formatted(call.name(), reason);
         String text = whole.length() <= maxOutput ? whole : cut(whole);
-        JsonNode edits = started.attempt() == null ? Json.object() : started.attempt().edits();
-        JsonNode input = edits.isEmpty() || find(call).function().arguments().isEmpty() ? call.input() : Json.copy(call.input()).setAll(edits.asObject());
+        JsonNode edits =
+                started.attempt() == null ? Json.object() : started.attempt().edits();
+        JsonNode input = edits.isEmpty() || find(call).function().arguments().isEmpty()
+                ? call.input()
+                : Json.copy(call.input()).setAll(edits.asObject());
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
         ResultTable table = error == null ? find(call).forPerson(input, output) : null;
@@ -262,7 +268,9 @@ public final class ToolCaller {
                         Event.ToolFinished.class,
                         scope -> new Event.ToolFinished(
                                 started.event().iteration(),
-                                call.name(), input, seen,
+                                call.name(),
+                                input,
+                                seen,
                                 Math.max(
                                         0,
                                         scope.activeTime().toMillis()
@@ -282,7 +290,8 @@ public final class ToolCaller {
     private String told(JsonNode edits) {
         return edits.isEmpty()
                 ? ""
-                : "The person who approved this call changed it, and their values replace yours: %s\n".formatted(Texts.shorten(Json.text(edits), maxOutput));
+                : "The person who approved this call changed it, and their values replace yours: %s\n"
+                        .formatted(Texts.shorten(Json.text(edits), maxOutput));
     }
 
     private ModelFunction find(ToolCall call) {

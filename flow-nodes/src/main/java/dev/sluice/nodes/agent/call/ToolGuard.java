@@ -1,40 +1,16 @@
 package dev.sluice.nodes.agent.call;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.sluice.access.Guest;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
-import dev.sluice.flow.RunFormat;
-import dev.sluice.flow.Scope;
 import dev.sluice.flow.approval.Approval;
-import dev.sluice.flow.approval.ApprovalDecision;
-import dev.sluice.flow.approval.ApprovalQuestion;
-import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.ListedTool;
-import dev.sluice.flow.approval.Rule;
-import dev.sluice.flow.approval.RuleOutcome;
-import dev.sluice.flow.provenance.BindingLabels;
 import dev.sluice.flow.provenance.Exposure;
-import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.provenance.Provenance;
-import dev.sluice.flow.provenance.TargetCheck;
-import dev.sluice.flow.provenance.UnvouchedValue;
-import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.tool.ToolFunction;
-import dev.sluice.flow.tool.ToolProposal;
-import dev.sluice.script.Template;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.SequencedMap;
-import java.util.stream.Stream;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Guards one of an agent's tools. It has what all of that tool's {@link GuardedCall}s share. */
 public final class ToolGuard {

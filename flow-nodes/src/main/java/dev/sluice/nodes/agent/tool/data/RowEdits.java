@@ -1,24 +1,26 @@
 package dev.sluice.nodes.agent.tool.data;
 
-import dev.sluice.value.ValueType;
-import dev.sluice.value.Named;
-import dev.sluice.flow.tool.ToolProposal;
-import dev.sluice.value.Failure;
+import dev.sluice.data.Change;
 import dev.sluice.data.NewValues;
+import dev.sluice.flow.Frame;
 import dev.sluice.flow.approval.EditableValue;
 import dev.sluice.flow.tool.ToolFunction;
-import java.util.stream.IntStream;
-import java.util.function.Function;
-import dev.sluice.flow.Frame;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.flow.variable.TrackedObject;
-import dev.sluice.data.Change;
-import dev.sluice.value.Json;
+import dev.sluice.flow.tool.ToolProposal;
 import dev.sluice.flow.variable.DataSourceAccess;
-import tools.jackson.databind.node.ObjectNode;
+import dev.sluice.flow.variable.TrackedObject;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Named;
+import dev.sluice.value.ValueType;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** Puts an approver's edits into the pending objects of a data source, as if the agent had made them. */
-record RowEdits(WriteFunctions functions, List<Change> shown, Function<Frame, ToolProposal> proposing) implements ToolProposal.Rows {
+record RowEdits(WriteFunctions functions, List<Change> shown, Function<Frame, ToolProposal> proposing)
+        implements ToolProposal.Rows {
     @Override
     public List<EditableValue> editable() {
         return functions.view().writable().stream()
@@ -32,7 +34,8 @@ record RowEdits(WriteFunctions functions, List<Change> shown, Function<Frame, To
         boolean isFile = view.dataClass().isFile();
         ToolFunction update = functions.update(isFile ? "update_file" : "update", false);
         ToolFunction create = isFile ? update : functions.create();
-        return edited(cells).mapToObj(i -> {
+        return edited(cells)
+                .mapToObj(i -> {
                     Change change = shown.get(i);
                     String id = view.ids().of(change.id());
                     ObjectNode input = Json.copy(change.after())
@@ -54,7 +57,8 @@ record RowEdits(WriteFunctions functions, List<Change> shown, Function<Frame, To
             edited(cells).forEach(i -> {
                 Change change = shown.get(i);
                 TrackedObject tracked = source.find(change.id())
-                        .orElseThrow(() -> Failure.conflict("An edited row is no longer in %s.".formatted(view.name())));
+                        .orElseThrow(
+                                () -> Failure.conflict("An edited row is no longer in %s.".formatted(view.name())));
                 NewValues values = view.maskingErrors(
                         () -> NewValues.accept(view.dataClass(), cells.get(i), ValueType.Spelling.EXACT));
                 // The approver starts from the stored values that they were shown, which may be newer than the agent's.

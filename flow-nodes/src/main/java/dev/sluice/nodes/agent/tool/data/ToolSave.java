@@ -78,18 +78,17 @@ public record ToolSave(
 
     private ToolProposal propose(Frame frame, BiFunction<Frame, ToolSave, JsonNode> saving) {
         DataSourceView view = view();
-                    Shown shown = explainingConflicts(
-                            view, frame, false, () -> frame.read("pending", Shown.class, this::show));
-                    var agreed = new ToolSave(functions, isOnlyOwn, shown.withReadValues());
-                    return new ToolProposal(
-                            "Save changes to " + view.label(),
-                            shown.changes(),
-                            shown.changes().stream().map(view::show).toList(),
-                            shown.objects().isEmpty(),
-                            functions.onConflict() == OnConflict.OVERWRITE,
-                            later -> saving.apply(later, agreed),
-                            later -> agreed.mark(later, ChangeAuthor.Status.DENIED),
- new RowEdits(functions, shown.changes(), later -> propose(later, saving)));
+        Shown shown = explainingConflicts(view, frame, false, () -> frame.read("pending", Shown.class, this::show));
+        var agreed = new ToolSave(functions, isOnlyOwn, shown.withReadValues());
+        return new ToolProposal(
+                "Save changes to " + view.label(),
+                shown.changes(),
+                shown.changes().stream().map(view::show).toList(),
+                shown.objects().isEmpty(),
+                functions.onConflict() == OnConflict.OVERWRITE,
+                later -> saving.apply(later, agreed),
+                later -> agreed.mark(later, ChangeAuthor.Status.DENIED),
+                new RowEdits(functions, shown.changes(), later -> propose(later, saving)));
     }
 
     /** Asks for the approval that a save would need, and then marks the changes so that a later node may save them. */
