@@ -1,27 +1,27 @@
 package dev.sluice.server;
 
+import dev.sluice.value.Failure;
+import java.util.Set;
 import static java.util.Objects.requireNonNullElseGet;
 
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Where others reach this installation: at SLUICE_PUBLIC_URL or, without that, at this server's own port. */
+/** Where others reach this installation. */
 @Component
-public final class PublicAddress {
-    private final Settings settings;
-    private final Environment environment;
+public record PublicAddress(Settings settings, Environment environment) {
+    /** How an address begins if only this machine can reach it. */
+    public static final String LOCAL = "http://127.0.0.1:";
 
-    PublicAddress(Settings settings, Environment environment) {
-        this.settings = settings;
-        this.environment = environment;
-    }
-
-    /** @param path with its first slash */
+    /**
+     * Without SLUICE_PUBLIC_URL, only a server that nobody else can reach knows its address.
+     *
+     * @param path with its first slash
+     */
     public String of(String path) {
-        return requireNonNullElseGet(
-                        settings.publicUrl(),
-                        () -> "http://127.0.0.1:"
-                                + environment.getProperty("local.server.port", String.valueOf(settings.port())))
-                + path;
+        if (settings.publicUrl() != null) return settings.publicUrl() + path;
+        if (!Set.of("127.0.0.1", "localhost").contains(settings.host()))
+            throw Failure.configuration("Sluice doesn't know the address at which others reach it. Set SLUICE_PUBLIC_URL.");
+        return LOCAL + environment.getProperty("local.server.port") + path;
     }
 }

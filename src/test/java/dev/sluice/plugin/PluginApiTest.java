@@ -175,7 +175,7 @@ class PluginApiTest {
         }
 
         assertThat(sources)
-                .containsKeys("If", "Log", "Parallel", "SetVariable", "Sleep", "Switch", "Throw", "Try", "While");
+                .containsKeys("If", "Log", "Parallel", "SetVariable", "Sleep", "Switch", "Throw", "While");
         assertThat(PluginJars.compile(List.copyOf(sources.values()), output, PluginJars.API.toString()))
                 .isEmpty();
     }

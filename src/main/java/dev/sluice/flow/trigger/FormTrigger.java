@@ -1,5 +1,6 @@
 package dev.sluice.flow.trigger;
 
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -56,7 +57,7 @@ public record FormTrigger(
 
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk,
 
-        @Heading("On the page") @Help("Its heading. Left out, it is the action's label.") @Nullable
+        @Heading("On the page") @Help("Its heading. Left out, it is the action's label, or is made from the path.") @Nullable
         String label,
 
         @Help("Shown under the heading, as Markdown.") @EditedAs(Control.TEXT_AREA) @Nullable
@@ -92,7 +93,8 @@ public record FormTrigger(
     }
 
     public String shownName(Action action) {
-        return requireNonNullElse(label, action.title());
+        return Stream.of(label, action.label()).filter(Objects::nonNull).findFirst()
+.orElseGet(() -> Texts.label(path.substring(path.lastIndexOf('/') + 1).replace('-', '_')));
     }
 
     @Override

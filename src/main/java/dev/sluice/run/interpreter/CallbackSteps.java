@@ -1,5 +1,6 @@
 package dev.sluice.run.interpreter;
 
+import dev.sluice.server.PublicAddress;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Stop;
@@ -32,6 +33,8 @@ record CallbackSteps(RunFrame frame) {
                                     live -> live.callbacks().open(id, until, takesGet)),
                     until);
         });
+        if (opened.address().startsWith(PublicAddress.LOCAL))
+            frame.log("callback.local", new Event.Warning("Only programs on this machine can call back. For others, set SLUICE_PUBLIC_URL."));
         try {
             body.accept(opened.address());
         } catch (Failure | Jump | Stop left) {

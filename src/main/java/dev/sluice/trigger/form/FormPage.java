@@ -1,5 +1,8 @@
 package dev.sluice.trigger.form;
 
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
+import tools.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.data.FileContent;
@@ -82,9 +85,12 @@ public record FormPage(
     }
 
     /** What a person sees who opens a callback's address. Its button sends the request, with the same query. */
-    public static FormPage confirming(VisitorWords words) {
-        Element form =
-                new Element("form").attr("method", "post").appendChild(element("button", "", words.get("confirm")));
+    public static FormPage confirming(VisitorWords words, JsonNode query) {
+        Element answers = new Element("dl");
+        query.forEachEntry((name, value) -> answers.appendChild(element("dt", "", Texts.label(name))).appendChild(element("dd", "", Json.spliced(value))));
+        Element form = new Element("form").attr("method", "post");
+        if (!query.isEmpty()) form.appendChild(answers);
+        form.appendChild(element("button", "", words.get("confirm")));
         return new FormPage(200, words, words.get("confirmTitle"), List.of(form), List.of(), null);
     }
 
