@@ -70,14 +70,12 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException, InterruptedException {
-        JsonNode version = JsonBodies.query(request).get("version");
-        if (version != null && !version.equals(Json.of("draft")))
-            throw Failure.validation("version can only be draft. Without it, the published version runs.");
+        boolean isDraft = isDraft(request);
         boolean isRehearsal = JsonBodies.flag("rehearse", false, request);
 
         FlowContext context = isRehearsal
-                ? actions.toRehearse(caller, flow, action, version != null)
-                : version == null ? actions.published(caller, flow, action) : actions.draft(caller, flow, action);
+                ? actions.toRehearse(caller, flow, action, isDraft)
+                : isDraft ? actions.draft(caller, flow, action) : actions.published(caller, flow, action);
         NewRun wanted = JsonBodies.as(NewRun.class, request);
         JsonNode given = wanted.params();
         if (!given.isObject())
@@ -92,7 +90,7 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
                         caller,
                         context));
         IdempotencyKey key = IdempotencyKey.forRequest(
-                () -> List.of(context.version().flowId(), action, version != null, ShapeWriter.write(wanted)),
+                () -> List.of(context.version().flowId(), action, isDraft, ShapeWriter.write(wanted)),
                 requireNonNullElse(request.getHeader("Idempotency-Key"), ""),
                 caller.id(),
                 isRehearsal);
@@ -188,5 +186,12 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
     @PostMapping("/runs/{run}/cancel")
     Run cancel(User caller, @PathVariable UUID run) {
         return runs.cancel(caller, run);
+    }
+
+    static boolean isDraft(HttpServletRequest request) {
+        JsonNode version = JsonBodies.query(request).get("version");
+        if (version != null && !version.equals(Json.of("draft")))
+            throw Failure.validation("version can only be draft. Without it, the published version runs.");
+        return version != null;
     }
 }

@@ -70,7 +70,10 @@ record SheetRoutes(DataGate data, Catalog catalog) {
     }
 
     private static ImportHints hints(HttpServletRequest request) {
-        ObjectNode hints = JsonBodies.query(request);
+        return hints(JsonBodies.query(request), request);
+    }
+
+    static ImportHints hints(ObjectNode hints, HttpServletRequest request) {
         JsonBodies.encoding(request).ifPresent(encoding -> hints.put("encoding", encoding));
         if (hints.path("footer").stringValue("").matches("\\d{1,9}"))
             hints.put("footer", hints.get("footer").asInt());
@@ -84,6 +87,10 @@ record SheetRoutes(DataGate data, Catalog catalog) {
     private static Upload upload(DirectObjects objects, ImportHints hints, HttpServletRequest request)
             throws IOException {
         SheetImport.requirePossible(objects, hints);
+        return upload(request);
+    }
+
+    static Upload upload(HttpServletRequest request) throws IOException {
         if (request.getContentLengthLong() > (long) Upload.MAX_MB << 20) throw Upload.tooLarge();
         var form = WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class);
         try (InputStream content = form == null

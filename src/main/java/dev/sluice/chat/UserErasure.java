@@ -1,5 +1,6 @@
 package dev.sluice.chat;
 
+import static dev.sluice.server.jooq.Tables.BATCHES;
 import static dev.sluice.server.jooq.Tables.CHANNEL_LINKS;
 import static dev.sluice.server.jooq.Tables.CONVERSATIONS;
 import static dev.sluice.server.jooq.Tables.EVALUATIONS;
@@ -47,6 +48,8 @@ public class UserErasure {
                     .or(CONVERSATIONS.ID.in(
                             DSL.select(RUNS.CONVERSATION).from(RUNS).where(theirs)));
             Memories.erase(sql, user);
+            // Before their runs are marked, so that no batch starts another after that.
+            sql.deleteFrom(BATCHES).where(BATCHES.USER_ID.eq(user.id())).execute();
             var counts = new Erased(DatabaseConversationStore.delete(sql, spokenIn), RunErasure.mark(sql, theirs));
             sql.deleteFrom(MESSAGES)
                     .where(MESSAGES.CREATEDBY.eq(user.id().toString()))

@@ -26,6 +26,7 @@ import dev.sluice.value.shape.Shapes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What can be run: a tree of nodes, the names that they share, and the triggers that start it. */
@@ -65,6 +66,14 @@ public record Action(
 
     public Locals locals() {
         return new Locals(params, variables, dataSources, List.of(), null);
+    }
+
+    /** All that a caller can give: its params, and its input data sources as lists of references. */
+    public List<Param> inputs() {
+        return Stream.concat(
+                        params.stream(),
+                        dataSources.stream().filter(DataSource::input).map(DataSource::asParam))
+                .toList();
     }
 
     public void requireNotPrivate() {

@@ -1,5 +1,6 @@
 package dev.sluice.flow;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
@@ -13,19 +14,25 @@ import org.jspecify.annotations.Nullable;
  * @param by who started it, and is asked where its caller would be
  * @param seed for a fork, the run whose ids it goes on with
  * @param baseline staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
+ * @param batch set if it is a row of that batch, or was started by one
  */
 public record Rehearsal(
         UUID by,
         @Nullable UUID seed,
         @JsonProperty("backdrop") List<Change> baseline,
-        @JsonProperty("swaps") List<ModelOverride> overrides)
+        @JsonProperty("swaps") List<ModelOverride> overrides,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID batch)
         implements RunMode {
     public static Rehearsal by(User user) {
-        return new Rehearsal(user.id(), null, List.of(), List.of());
+        return new Rehearsal(user.id(), null, List.of(), List.of(), null);
+    }
+
+    public Rehearsal inBatch(UUID id) {
+        return new Rehearsal(by, seed, baseline, overrides, id);
     }
 
     public Rehearsal against(List<Change> changes) {
-        return new Rehearsal(by, seed, changes, overrides);
+        return new Rehearsal(by, seed, changes, overrides, batch);
     }
 
     /** For a run that this one starts. */
@@ -34,6 +41,7 @@ public record Rehearsal(
                 by,
                 null,
                 staged,
-                overrides.stream().filter(override -> override.agent() == null).toList());
+                overrides.stream().filter(override -> override.agent() == null).toList(),
+                batch);
     }
 }

@@ -52,6 +52,9 @@ public class ChangeReports {
             Map<String, Supplier<FileContent>> files,
             Preview preview) {}
 
+    /** What a run did, as far as the caller may see, without comparing it with the data as it is now. */
+    public record Outline(List<Change> changes, List<RunChanges.Call> calls) {}
+
     private final PastRuns pastRuns;
     private final Catalog catalog;
     private final RunChanges runChanges;
@@ -67,6 +70,17 @@ public class ChangeReports {
     /** The run's net change to each object. */
     public List<Change> list(User caller, UUID id) {
         return pastRuns.open(caller, id, "list a run's changes").shownChanges();
+    }
+
+    public Outline outline(User caller, UUID id) {
+        PastRun past = pastRuns.open(caller, id, "see a run's changes");
+        past.started();
+        return new Outline(past.shownChanges(), past.calls(past::isShown));
+    }
+
+    /** Those that a commit, or else an undo, would meet now. Throws if the caller could do neither. */
+    public List<AppliedChanges.Conflict> conflicts(User caller, UUID id) {
+        return runChanges.conflictsNow(caller, pastRuns.open(caller, id, "see a run's changes"));
     }
 
     /** A file as a rehearsal would save it. */

@@ -193,7 +193,7 @@ class EvaluationRunner {
                 user,
                 context,
                 params.from(ExpectedLabels.asTriggered(context.action())),
-                RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), overrides)));
+                RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), overrides, null)));
     }
 
     private Scores.@Nullable Verdict verdict(

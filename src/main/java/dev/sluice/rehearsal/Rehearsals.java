@@ -80,7 +80,8 @@ public class Rehearsals {
                 caller.id(),
                 requireNonNullElse(earlier.seed(), id),
                 changes.baseline(caller, past, snapshot.schema()),
-                Stream.concat(earlier.overrides().stream(), Stream.of(override)).toList());
+                Stream.concat(earlier.overrides().stream(), Stream.of(override)).toList(),
+                null);
         JsonNode draft = started.draft();
         CatalogSnapshot.FlowVersion version = draft == null
                 ? catalog.version(past.flowId(), requireNonNull(past.run().version()))

@@ -43,6 +43,12 @@ public class RunChanges {
 
     public record Committed(int committed) {}
 
+    /** Is told in the transaction that commits, discards or undoes a run. */
+    public interface Listener {
+        /** @param spared the objects that an undo has left alone */
+        void marked(DSLContext transaction, UUID run, Run.Fate fate, List<AppliedChanges.Conflict> spared);
+    }
+
     /**
      * @param stays what can't be taken back
      * @param notes what an undo can't know of
@@ -57,8 +63,10 @@ public class RunChanges {
     private final PastRuns pastRuns;
     private final Catalog catalog;
     private final DataGate data;
+    private final List<Listener> listeners;
 
-    RunChanges(Database database, PastRuns pastRuns, Catalog catalog, DataGate data) {
+    RunChanges(Database database, PastRuns pastRuns, Catalog catalog, DataGate data, List<Listener> listeners) {
+        this.listeners = listeners;
         this.database = database;
         this.pastRuns = pastRuns;
         this.catalog = catalog;
@@ -85,7 +93,7 @@ public class RunChanges {
                     "A commit of this rehearsal was cut short after it had saved to a connected database. Commit it again, which saves only the rest.");
         return database.transaction(sql -> {
             requireUnchanged(sql, past);
-            return mark(sql, past, Run.Fate.DISCARDED);
+            return mark(sql, past, Run.Fate.DISCARDED, List.of());
         });
     }
 
@@ -188,7 +196,7 @@ public class RunChanges {
                 if (fate == Run.Fate.COMMITTED) requireNoConflict(applied);
                 // An undo that could revert nothing is not recorded, so it can be tried again.
                 if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
-                mark(sql, past, fate);
+                mark(sql, past, fate, applied.conflicts());
                 data.announce(new SqlSession(sql), snapshot.schema(), own.made(), cause);
                 new JournalRows(sql, all.run()).add(note(seq, snapshot, applied));
                 audit(sql, caller, past.run(), fate, applied);
@@ -242,13 +250,14 @@ public class RunChanges {
             throw Failure.conflict("Someone has just committed, discarded, undone or erased this run.");
     }
 
-    private static Run mark(DSLContext transaction, PastRun past, Run.Fate fate) {
+    private Run mark(DSLContext transaction, PastRun past, Run.Fate fate, List<AppliedChanges.Conflict> spared) {
         Run marked = past.run().with(fate);
         transaction
                 .update(RUNS)
                 .set(RUNS.SUMMARY, Json.bytes(marked))
                 .where(RUNS.ID.eq(marked.id()))
                 .execute();
+        listeners.forEach(listener -> listener.marked(transaction, marked.id(), fate, spared));
         return marked;
     }
 }

@@ -103,7 +103,7 @@ final class CellParser {
     }
 
     /** A number whose format gives it leading zeros is a code. */
-    private static JsonNode asItIs(String text, CellType type) {
+    static JsonNode asItIs(String text, CellType type) {
         if (type == CellType.BOOLEAN) return Json.of(Boolean.parseBoolean(text));
         return type == CellType.NUMBER && !LEADING_ZERO.matcher(text).lookingAt()
                 ? Json.of(new BigDecimal(text))

@@ -107,7 +107,12 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
     /** As the caller has matched it; else by its name as it is; else by its name or label in any case and spacing. */
     private static Function<String, Optional<Property>> byName(DataClass dataClass, ImportHints hints) {
         Map<String, Property> matched = new HashMap<>();
-        hints.columns().forEach((column, property) -> matched.put(normalized(column), dataClass.writable(property)));
+        hints.columns()
+                .forEach((column, property) -> matched.put(
+                        normalized(column),
+                        Named.find(dataClass.definition().properties(), property)
+                                .filter(own -> !own.readOnly())
+                                .orElseGet(() -> dataClass.writable(property))));
         List<Property> properties = dataClass.definition().properties();
         Map<String, Property> loosely = new HashMap<>();
         properties.forEach(property -> loosely.putIfAbsent(normalized(property.name()), property));
@@ -183,7 +188,8 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         }
     }
 
-    void check(DataClass dataClass, ImportHints hints) throws IOException {
+    /** @param noun what messages call a property */
+    void check(DataClass dataClass, String noun, ImportHints hints) throws IOException {
         for (Cell cell : line.cells())
             if (cell.type() == CellType.BROKEN) throw sheet.refusal("Row %d: %s".formatted(line.number(), cell.text()));
         try (Stream<Line> lines = sheet.lines()) {
@@ -193,7 +199,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
         String choices = Texts.choices(Named.names(dataClass.definition().properties()));
         if (matches() == 0)
             throw Failure.validation(
-                    "No row near the top names a property of %s. %s".formatted(dataClass.name(), choices));
+                    "No row near the top names a %s of %s. %s".formatted(noun, dataClass.name(), choices));
         Set<Property> seen = new HashSet<>();
         for (int i = 0; i < columns.size(); i++) {
             String name = line.at(i).text();
@@ -202,7 +208,7 @@ record HeaderRow(Sheet sheet, Line line, List<Optional<Property>> columns, List<
             Property property = columns.get(i)
                     .orElseThrow(() -> ImportHints.needed(
                             Problem.Code.GENERAL,
-                            where + dataClass.name() + " has no such property.",
+                            where + "%s has no such %s.".formatted(dataClass.name(), noun),
                             "Match it to one with columns, or leave it out with ignore. " + choices));
             if (!seen.add(property))
                 throw Failure.validation(where + "An earlier column is also %s.".formatted(property.name()));

@@ -77,7 +77,7 @@ final class SheetRows {
 
     /** The first pass over a file whose header is to name that class's properties. */
     void scan(DataClass dataClass) throws IOException {
-        header.check(dataClass, hints);
+        header.check(dataClass, "property", hints);
         scan();
     }
 

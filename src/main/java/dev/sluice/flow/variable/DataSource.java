@@ -8,11 +8,13 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
+import dev.sluice.value.Type;
 import dev.sluice.value.shape.EditedAs;
 import dev.sluice.value.shape.EditedAs.Control;
 import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Key;
 import dev.sluice.value.shape.Name;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -44,5 +46,23 @@ public record DataSource(
                     this,
                     "streamable",
                     "Messages can't be streamed, as they hold what their agents' tools saw. A chat sends them by itself.");
+    }
+
+    /** An input is given as the ids of its objects. */
+    public Param asParam() {
+        return new Param(
+                name,
+                null,
+                description,
+                Type.REFERENCE,
+                true,
+                List.of(),
+                objectClass.name(),
+                null,
+                null,
+                false,
+                null,
+                false,
+                false);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.run.log;
 
+import static dev.sluice.server.jooq.Tables.BATCH_ROWS;
 import static dev.sluice.server.jooq.Tables.FILES;
 import static dev.sluice.server.jooq.Tables.RULES;
 import static dev.sluice.server.jooq.Tables.RUNS;
@@ -92,6 +93,13 @@ public class RunErasure {
         mark(sql, RUNS.ID.in(ids));
         JournalRows.erase(sql, ids);
         KeptTests.erase(sql, ids.toArray(UUID[]::new));
+        sql.update(BATCH_ROWS)
+                .setNull(BATCH_ROWS.INPUT)
+                .setNull(BATCH_ROWS.ERROR)
+                .setNull(BATCH_ROWS.CONFLICT)
+                .set(BATCH_ROWS.TICKED, false)
+                .where(BATCH_ROWS.RUN_ID.in(ids))
+                .execute();
         sql.deleteFrom(RULES).where(RULES.PROPOSED_IN.in(ids)).execute();
         sql.deleteFrom(FILES)
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())

@@ -1,5 +1,7 @@
 package dev.sluice.run.log;
 
+import static dev.sluice.server.jooq.Tables.BATCHES;
+import static dev.sluice.server.jooq.Tables.BATCH_ROWS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.data.DataGate;
@@ -10,6 +12,7 @@ import dev.sluice.server.Settings;
 import dev.sluice.value.Ids;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.UUID;
 import org.jooq.Condition;
@@ -43,16 +46,35 @@ public class RunRetention {
 
     /** A few at a time, so that no transaction is long. Servers that do this together skip each other's rows. */
     public void deleteRuns(Instant endedBefore) {
+        deleteBatches(endedBefore.atOffset(ZoneOffset.UTC));
+
         // A run begins before it ends, so its id bounds the search. Each batch goes on after the last, past the dead
         // rows that that left.
         UUID end = Ids.firstAt(endedBefore.plusMillis(1));
         for (UUID after = new UUID(0, 0); ; ) {
-            Condition old =
-                    DSL.and(RUNS.ID.gt(after), RUNS.ID.lt(end), RUNS.ENDED_AT.lt(endedBefore.atOffset(ZoneOffset.UTC)));
+            Condition old = DSL.and(
+                    RUNS.ID.gt(after),
+                    RUNS.ID.lt(end),
+                    RUNS.ENDED_AT.lt(endedBefore.atOffset(ZoneOffset.UTC)),
+                    DSL.notExists(DSL.selectOne().from(BATCH_ROWS).where(BATCH_ROWS.RUN_ID.eq(RUNS.ID))));
             UUID[] deleted = database.transaction(sql -> delete(sql, old));
             if (deleted.length < AT_A_TIME) return;
             after = deleted[AT_A_TIME - 1];
         }
+    }
+
+    /** A batch keeps all its runs until it goes itself, so it is never left with only some that can be committed or undone. */
+    private void deleteBatches(OffsetDateTime idleSince) {
+        Condition old = DSL.and(
+                BATCHES.REHEARSING.isFalse(),
+                BATCHES.APPLYING.isNull(),
+                BATCHES.LAST_ACTIVE_AT.lt(idleSince),
+                DSL.notExists(DSL.selectOne()
+                        .from(BATCH_ROWS)
+                        .where(BATCH_ROWS.BATCH_ID.eq(BATCHES.ID), BATCH_ROWS.COMMITTED_AT.ge(idleSince))));
+        for (UUID id :
+                database.sql().select(BATCHES.ID).from(BATCHES).where(old).fetch(BATCHES.ID))
+            database.sql().deleteFrom(BATCHES).where(BATCHES.ID.eq(id), old).execute();
     }
 
     /** For one that has ended, and of which nothing is worth keeping. */

@@ -1,5 +1,6 @@
 package dev.sluice.run.waiting;
 
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.server.Cluster;
 import java.time.Instant;
@@ -18,7 +19,7 @@ public final class RunTasks {
     /** Each has its own table and its own workers. */
     public enum Lane {
         NORMAL("tasks"),
-        /** An import can set off a million runs, which must not hold up the others. */
+        /** An import can set off a million runs, and a batch has one for each row. They must not hold up the others. */
         BULK("bulk_tasks");
 
         private final String table;
@@ -32,7 +33,10 @@ public final class RunTasks {
         }
 
         public static Lane of(RunOrigin origin) {
-            return origin.names().containsKey("$change") ? BULK : NORMAL;
+            Rehearsal rehearsal = origin.rehearsal();
+            return origin.names().containsKey("$change") || (rehearsal != null && rehearsal.batch() != null)
+                    ? BULK
+                    : NORMAL;
         }
     }
 

@@ -24,6 +24,7 @@ import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.external.ExternalDatabases;
 import dev.sluice.knowledge.Skills;
+import dev.sluice.ui.batches.BatchDialog;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Icon;
@@ -227,6 +228,7 @@ public class DataView extends Div implements BeforeEnterObserver {
             MemoryPage.Services memory,
             ReferenceLabels.Factory labels,
             KnowledgeDialog knowledgeDialog,
-            ShareDialog shareDialog)
+            ShareDialog shareDialog,
+            BatchDialog.Factory batchDialog)
             implements ScreenServices {}
 }

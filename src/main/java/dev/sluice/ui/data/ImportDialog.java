@@ -4,7 +4,6 @@ import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.primary;
-import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
@@ -14,7 +13,6 @@ import com.vaadin.flow.component.progressbar.ProgressBar;
 import com.vaadin.flow.component.select.Select;
 import dev.sluice.data.DirectObjects;
 import dev.sluice.data.classes.Grant;
-import dev.sluice.data.classes.Property;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.data.sheet.ImportHints;
 import dev.sluice.data.sheet.ImportPreview;
@@ -25,7 +23,6 @@ import dev.sluice.ui.form.UnsavedDocument;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FilePicker;
-import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -41,12 +38,9 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Imports a spreadsheet: it shows how the file would be read, lets its columns be matched, and follows the import. */
 final class ImportDialog {
-    private static final String LEFT_OUT = "Leave it out";
-
     private final DataView.Services services;
     private DirectObjects objects;
     private final FilePicker picker = new FilePicker(Upload.MAX_MB);
@@ -129,7 +123,10 @@ final class ImportDialog {
         modal.attempt(() -> Stream.of(columns, existing, findings, preview).forEach(Div::removeAll));
         questions.setVisible(true);
         questions.showFor(found.problems());
-        found.columns().forEach(column -> columns.add(entry(column)));
+        List<String> writable = Named.names(objects.properties(objects.dataClass(), Grant.Operation.CREATE).stream()
+                .filter(one -> !one.readOnly())
+                .toList());
+        found.columns().forEach(column -> columns.add(new ColumnEntry(column, "Property", writable, objects, hints)));
         List<String> names = found.columns().stream()
                 .filter(column -> !column.ignored())
                 .flatMap(column -> Stream.ofNullable(column.property()).filter(objects.dataClass()::isWritable))
@@ -150,28 +147,6 @@ final class ImportDialog {
                 .forEach(problem ->
                         findings.add(Components.notice("danger", "circle-exclamation-point", problem.message())));
         if (found.problems().isEmpty()) preview.add(firstRows(found, names));
-    }
-
-    private Div entry(ImportPreview.Column column) {
-        Div entry = div(
-                "entry", Components.titled(column.name(), column.sample()), new Icon("arrow-right"), matching(column));
-        Named.find(
-                        objects.dataClass().definition().properties(),
-                        column.ignored() ? "" : requireNonNullElse(column.property(), ""))
-                .ifPresent(property -> {
-                    List<String> keys = MatchByField.keys(objects, property);
-                    if (keys.isEmpty()) return;
-                    String place = Json.pointer("/matchBy", property.name());
-                    List<String> options = keys.size() == 1
-                            ? keys
-                            : Stream.concat(Stream.of(""), keys.stream()).toList();
-                    entry.add(MatchByField.of(
-                            "Find the %s by".formatted(property.objectClass()),
-                            options,
-                            hints.document().at(place).stringValue(options.getFirst()),
-                            key -> hints.put(place, key.isEmpty() ? null : Json.of(key))));
-                });
-        return entry;
     }
 
     /** By any unique property that has a column. */
@@ -232,24 +207,6 @@ final class ImportDialog {
                                 services.caller(), services.catalog().snapshot().schema(), name);
             preview();
         });
-    }
-
-    private Select<String> matching(ImportPreview.Column column) {
-        Stream<Property> writable = objects.properties(objects.dataClass(), Grant.Operation.CREATE).stream()
-                .filter(one -> !one.readOnly());
-        List<String> options =
-                Stream.concat(writable.map(Property::name), Stream.of(LEFT_OUT)).toList();
-        Select<String> select = Components.select(
-                "Property for " + column.name(), options, column.ignored() ? LEFT_OUT : column.property(), chosen -> {
-                    ObjectNode document = hints.document().asObject();
-                    document.withArrayProperty("ignore").removeIf(Json.of(column.name())::equals);
-                    if (chosen.equals(LEFT_OUT))
-                        document.withArrayProperty("ignore").add(column.name());
-                    hints.put(
-                            Json.pointer("/columns", column.name()), chosen.equals(LEFT_OUT) ? null : Json.of(chosen));
-                });
-        select.setPlaceholder("Choose…");
-        return select;
     }
 
     private void start(Runnable imported) {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The controls for what a file leaves open, such as the order of day and month. Each shows once a refusal calls for it. */
-final class ImportQuestions extends Div {
+public final class ImportQuestions extends Div {
     private static final List<String> USUAL_ENCODINGS =
             List.of("windows-1252", "windows-1250", "windows-1251", "UTF-8");
 
@@ -32,7 +32,7 @@ final class ImportQuestions extends Div {
     private final Select<Integer> footer;
 
     /** @param hints in the shape of {@link ImportHints} */
-    ImportQuestions(UnsavedDocument hints) {
+    public ImportQuestions(UnsavedDocument hints) {
         this.hints = hints;
         setClassName("stack");
         sheet = choice(Problem.Code.NEEDS_SHEET, "Sheet", "sheet", List.<String>of(), name -> name);
@@ -58,7 +58,7 @@ final class ImportQuestions extends Div {
                 "footer",
                 IntStream.rangeClosed(0, 10).boxed().toList(),
                 rows -> switch (rows) {
-                    case 0 -> "Import every row";
+                    case 0 -> "Keep every row";
                     case 1 -> "Leave out the last row";
                     default -> "Leave out the last %d rows".formatted(rows);
                 });
@@ -70,21 +70,21 @@ final class ImportQuestions extends Div {
         }));
     }
 
-    void showFor(List<Problem> problems) {
+    public void showFor(List<Problem> problems) {
         problems.stream()
                 .flatMap(problem -> Stream.ofNullable(controls.get(problem.code())))
                 .forEach(control -> control.setVisible(true));
     }
 
     /** A corrected copy writes dates and numbers as the last did, but may well have other sheets, or no total. */
-    void forgetFile() {
+    public void forgetFile() {
         hints.document().asObject().remove(List.of("sheet", "footer"));
         sheet.setItems(List.of());
         footer.clear();
         Stream.of(sheet, footer).forEach(control -> control.setVisible(false));
     }
 
-    void offerSheets(List<String> names) {
+    public void offerSheets(List<String> names) {
         if (sheet.getListDataView().getItemCount() == 0) sheet.setItems(names);
     }
 

@@ -165,7 +165,18 @@ final class ObjectsPage extends Div {
             toggle.getElement().setAttribute("aria-expanded", String.valueOf(filter.isVisible()));
         });
         tools.add(toggle, filter.chips(), ExportButton.of(objects(), () -> criteria));
+        if (services.batchDialog().isOfferedTo(services.caller()))
+            tools.add(button("Run a batch", "layers", this::runBatch));
         return tools;
+    }
+
+    private void runBatch() {
+        List<String> selected = grid == null ? List.of() : grid.selectedIds();
+        Criteria which = selected.isEmpty() ? criteria : criteria.among(selected);
+        DirectObjects objects = objects();
+        opening.run(
+                () -> objects.count(which),
+                number -> services.batchDialog().openForObjects(dataClass.name(), which, number));
     }
 
     private void showSelection(ObjectGrid rows) {

@@ -18,7 +18,6 @@ import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.provenance.ExpectedLabels;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Arguments;
-import dev.sluice.flow.variable.DataSource;
 import dev.sluice.flow.variable.Param;
 import dev.sluice.policy.Allowances;
 import dev.sluice.run.RunnableActions;
@@ -33,7 +32,6 @@ import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.Type;
 import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -42,7 +40,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -91,26 +88,6 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
     }
 
     public static ValueFields fields(ReferenceLabels labels, Action action, JsonNode given) {
-        // An input data source is given as the ids of its objects.
-        List<Param> asked = Stream.concat(
-                        action.params().stream(),
-                        action.dataSources().stream()
-                                .filter(DataSource::input)
-                                .map(source -> new Param(
-                                        source.name(),
-                                        null,
-                                        source.description(),
-                                        Type.REFERENCE,
-                                        true,
-                                        List.of(),
-                                        source.objectClass().name(),
-                                        null,
-                                        null,
-                                        false,
-                                        null,
-                                        false,
-                                        false)))
-                .toList();
         ObjectNode shown = Json.object();
         given.forEachEntry((name, value) -> shown.set(
                 name,
@@ -119,7 +96,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
                         : Json.of(value.valueStream()
                                 .map(object -> object.isObject() ? object.path("id") : object)
                                 .toList())));
-        return new ValueFields(asked, shown, Param::isNeeded, labels.references());
+        return new ValueFields(action.inputs(), shown, Param::isNeeded, labels.references());
     }
 
     private Select<ApprovalRange> approvals() {

@@ -20,6 +20,7 @@ import dev.sluice.data.ObjectKey;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunFilter;
 import dev.sluice.run.log.Runs;
+import dev.sluice.ui.batches.BatchesView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -105,6 +106,7 @@ public class RunsView extends Div implements BeforeEnterObserver {
                                     new Icon("radio", "accent"),
                                     caption("Live"),
                                     div("grow"),
+                                    BatchesView.link(),
                                     overview),
                             div(
                                     "filters",
