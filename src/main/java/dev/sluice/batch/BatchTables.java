@@ -84,6 +84,7 @@ final class BatchTables {
                 .setNull(BATCHES.APPLYING)
                 .setNull(BATCHES.APPLYING_USER)
                 .set(BATCHES.APPLYING_ROWS, 0)
+                .set(BATCHES.OWNER, DSL.when(BATCHES.REHEARSING, BATCHES.OWNER))
                 .set(BATCHES.STOPPED, message(why))
                 .set(BATCHES.LAST_ACTIVE_AT, DSL.currentOffsetDateTime())
                 .where(BATCHES.ID.eq(id))

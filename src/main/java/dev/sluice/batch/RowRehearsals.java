@@ -94,6 +94,7 @@ record RowRehearsals(
             BatchTables.lock(sql, id);
             return sql.update(BATCHES)
                     .set(BATCHES.REHEARSING, false)
+                    .set(BATCHES.OWNER, DSL.when(BATCHES.APPLYING.isNotNull(), BATCHES.OWNER))
                     .set(BATCHES.LAST_ACTIVE_AT, DSL.currentOffsetDateTime())
                     .where(
                             BATCHES.ID.eq(id),

@@ -20,6 +20,7 @@ import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.Store;
 import dev.sluice.testing.TeamDatabase;
+import dev.sluice.testing.TestBatch;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.Waits;
 import dev.sluice.value.Json;
@@ -146,6 +147,19 @@ class AccessTableTest {
                             .stringValue();
                 case "evaluation" ->
                     id(BUILDER.post(fill("flows/{flow}/evaluations"), "{action: 'main', cases: [{name: 'One'}]}"));
+                case "batch" ->
+                    new TestBatch(
+                                    BUILDER,
+                                    id(BUILDER.post(
+                                            fill("flows/{flow}/actions/main/batches/sheet"),
+                                            "text\nOne".getBytes(UTF_8))))
+                            .atRest()
+                            .id();
+                case "filled" -> {
+                    get("object");
+                    yield get("class");
+                }
+                case "taking" -> "take";
                 case "approval" ->
                     Waits.forApprovals(
                                     BUILDER,
@@ -208,7 +222,8 @@ class AccessTableTest {
                       {name: 'main', nodes: [{id: 'say', type: 'log', message: 'Hello'}], runBy: ['TEAM', 'ROBOT'], params: [{name: 'text', type: 'string'}], dataSources: [{name: 'history', class: '$Message'}],
                        triggers: [{type: 'chat', name: 'NAME', param: 'text', messages: 'history', auth: {type: 'key'}}, {type: 'mcp'},
                          {type: 'http', path: 'NAME', auth: {type: 'key'}}, {type: 'schedule', at: '2099-01-01 00:00', runAs: 'ROBOT', allowOverlap: true}]},
-                      {name: 'ask', runBy: ['TEAM'], nodes: [{id: 'ask', type: 'approval', message: 'May I?'}]}]}""".replace("NAME", name).replace("TEAM", TEAM).replace("ROBOT", ROBOT)))
+                      {name: 'take', runBy: ['TEAM'], params: [{name: 'object', type: 'json'}]},
+                              {name: 'ask', runBy: ['TEAM'], nodes: [{id: 'ask', type: 'approval', message: 'May I?'}]}]}""".replace("NAME", name).replace("TEAM", TEAM).replace("ROBOT", ROBOT)))
                     .ok();
             ADMIN.send("PUT", "allowances/flow/" + name, "{}").ok();
             return name;

@@ -20,12 +20,15 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Screen;
 import dev.sluice.testing.Store;
+import dev.sluice.testing.TestBatch;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.TestMailAccount;
 import dev.sluice.testing.TicketClosingFlow;
 import dev.sluice.ui.approvals.ApprovalsView;
 import dev.sluice.ui.automations.AutomationsView;
+import dev.sluice.ui.batches.BatchView;
+import dev.sluice.ui.batches.BatchesView;
 import dev.sluice.ui.chats.ChatsView;
 import dev.sluice.ui.data.DataView;
 import dev.sluice.ui.databases.TablesView;
@@ -76,6 +79,12 @@ class ScreensFitTest {
         return FinishedRun.rehearsalOf(CLOSING.get().flow()).id();
     }
 
+    private static TestBatch batch() {
+        String tickets = TestBatch.tickets(Store.OWN, "Broken", "Shelves" + LONG);
+        return TestBatch.ofClass(ADMIN, TestBatch.closing(tickets), "{class: '%s'}", tickets)
+                .atRest();
+    }
+
     private static String server() {
         return FakeMcp.connect(
                 new FakeServer(new FakeMcp()).url(),
@@ -124,6 +133,11 @@ class ScreensFitTest {
                         "rehearsal",
                         "This run would change",
                         () -> "runs/%s/rehearsal".formatted(rehearsal())),
+                new Row(BatchesView.class, "batches", "1 failed", () -> {
+                    batch();
+                    return "runs/batches";
+                }),
+                new Row(BatchView.class, "batch", "It is beyond repair.", () -> "runs/" + batch().path()),
                 new Row(OverviewView.class, "overview", "Overview", () -> {
                     RefundAgent.of("{}", 5).flow().run();
                     return "runs/overview";

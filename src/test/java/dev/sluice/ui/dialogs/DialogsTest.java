@@ -19,7 +19,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every dialog fits a phone and a laptop, acts once on a double click, and saves over nobody's change. */
 class DialogsTest {
     static Stream<DialogRow> rows() {
-        return Stream.of(SettingsDialogs.ALL, DataDialogs.ALL, FlowsDialogs.ALL, DesignerDialogs.ALL, RunDialogs.ALL)
+        return Stream.of(
+                        SettingsDialogs.ALL,
+                        DataDialogs.ALL,
+                        FlowsDialogs.ALL,
+                        DesignerDialogs.ALL,
+                        RunDialogs.ALL,
+                        BatchDialogs.ALL)
                 .flatMap(List::stream);
     }
 
