@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.catalog.Bundle;
 import dev.sluice.plugin.PluginJars;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.TestBatch;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.io.IOException;
@@ -253,6 +254,16 @@ record FlowCases(Caller caller) {
                                 .ok();
                     return _ -> caller.post("flows/%s/tests/run".formatted(flow.name()), "{}")
                             .outcome();
+                }),
+                new Case("A batch", "Batches of 100,000 rows of 1 kB", () -> {
+                    String start = TestBatch.startOf(caller.flow("{params: [{name: 'text', type: 'string'}]}"))
+                            + "/sheet?atOnce=32";
+                    byte[] sheet = ("text" + ("\n" + text(1_000)).repeat(100_000)).getBytes(UTF_8);
+                    return _ -> caller.send("POST", start, sheet, "text/csv").then(begun -> {
+                        String batch = "batches/" + begun.path("id").asString();
+                        LockSupport.parkNanos(Duration.ofSeconds(5).toNanos());
+                        return caller.post(batch + "/cancel", "{}").then(_ -> caller.get(batch + "/export"));
+                    });
                 }),
                 new Case("An evaluation", "Evaluations of 1,000 rehearsals", () -> {
                     TestFlow flow = caller.flow("{}");

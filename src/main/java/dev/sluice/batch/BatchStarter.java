@@ -126,6 +126,13 @@ public class BatchStarter {
         Spool rows = spool();
         List<Property> columns = read(caller, context, file, hints, sheet -> {
             requireRoom(sheet.scan(), "The sheet has no rows under its header.");
+            for (Param param : context.action().params())
+                if (param.isNeeded()
+                        && !sheet.params().contains(param.name())
+                        && !wanted.params().hasNonNull(param.name()))
+                    throw Failure.validation(
+                            "Row %d has no column %s, which is required. Add one, or give it one value for every row."
+                                    .formatted(sheet.headerRow(), param.name()));
             checkFixed(caller, context, wanted.params(), sheet.params());
             sheet.forEach(
                     Long.MAX_VALUE,

@@ -35,7 +35,7 @@ public class Storage {
 
     /** By table. Those of the classes are in a schema of their own. */
     private static final Map<String, String> KINDS = Stream.of(
-                    "Runs and their logs: runs journal history_messages history_ranges workers approvals idempotency_keys used_signatures",
+                    "Runs and their logs: runs journal history_messages history_ranges workers approvals batches batch_rows idempotency_keys used_signatures",
                     "Files: files",
                     "Conversations: conversations messages shares",
                     "Knowledge, memory and skills: passages memories memory_versions skills skill_texts",

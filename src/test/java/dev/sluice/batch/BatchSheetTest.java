@@ -49,7 +49,7 @@ id,due/1,03-04-2031              | dates=dmy
 id,customer/1,Grace              | Row 2, column customer: There is no
 id,customer/1,01900000-0000-7000-8000-000000000000 | Row 2, column customer: There is no
 id,colour/1,red                  | main has no such param
-note/a                           | id is required
+note/a                           | Row 1 has no column id
 id,note                          | no rows under its header
 """)
     void aWrongSheetIsRefusedBeforeAnyRowRuns(String lines, String message) {

@@ -57,7 +57,7 @@ final class BatchActions extends Div {
         stop.setVisible(batch.status().isUnderWay());
         retry.setVisible(!isBusy && batch.retryable() > 0);
         undo.setVisible(!isBusy && committed > 0);
-        commit.setVisible(!isBusy);
+        commit.setVisible(!isBusy && (batch.ticked() > 0 || committed == 0));
         commit.setEnabled(batch.ticked() > 0);
 
         List<String> said;

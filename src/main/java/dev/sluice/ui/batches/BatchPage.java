@@ -25,6 +25,7 @@ import dev.sluice.ui.runs.RunsView;
 import dev.sluice.value.Page;
 import dev.sluice.value.memory.Memory;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -135,23 +136,34 @@ final class BatchPage extends Div {
         BatchRow.Selection which = only;
         String after = pages.getLast();
         following = BackgroundTask.start(this, background -> {
-            for (Batch last = shown; background.isActive(); ) {
-                long started = System.nanoTime();
+            Batch ofRows = shown;
+            Instant rowsDue = Instant.MIN;
+            while (background.isActive()) {
+                Duration pause = AT_REST;
                 try (var _ = Memory.scope()) {
+                    Instant started = Instant.now();
                     Batch batch = services.batches().get(user.get(), id);
-                    if (!batch.equals(last)) {
+                    pause = (batch.status().isUnderWay() ? WHILE_UNDER_WAY : AT_REST).plus(restAfter(started));
+                    if (batch.status().isUnderWay()) background.show(() -> show(batch));
+
+                    if (!batch.equals(ofRows)
+                            && (!batch.status().isUnderWay() || Instant.now().isAfter(rowsDue))) {
                         Page<BatchRow> rows = services.review().rows(user.get(), id, which, after, PAGE);
                         background.show(() -> show(batch, rows));
+                        ofRows = batch;
+                        rowsDue = Instant.now().plus(restAfter(started));
                     }
-                    last = batch;
                 } catch (RuntimeException e) {
                     if (!Database.isOutOfReach(e)) throw e;
                 }
-                // A large batch, which takes longer to count, is asked less often.
-                Thread.sleep((last != null && last.status().isUnderWay() ? WHILE_UNDER_WAY : AT_REST)
-                        .plusNanos(3 * (System.nanoTime() - started)));
+                Thread.sleep(pause);
             }
         });
+    }
+
+    /** What takes longer to read is read less often, so that watching a batch doesn't slow it down. */
+    private static Duration restAfter(Instant started) {
+        return Duration.between(started, Instant.now()).multipliedBy(3);
     }
 
     private void show(Batch batch) {

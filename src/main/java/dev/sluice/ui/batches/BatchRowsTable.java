@@ -85,14 +85,14 @@ final class BatchRowsTable extends Div {
         content.add(table);
     }
 
-    private Checkbox box(BatchRow row) {
-        var box = new Checkbox(Formats.number(row.number()));
+    private Div box(BatchRow row) {
+        var box = new Checkbox();
         box.setAriaLabel("Row " + row.number());
         box.addValueChangeListener(change -> {
             if (change.isFromClient()) tick.accept(row.number(), change.getValue());
         });
         boxes.put(row.number(), box);
-        return box;
+        return div("row", box, span("strong", Formats.number(row.number())));
     }
 
     /** Ids tell people least, so they are shown only where there is nothing else. */

@@ -22,7 +22,6 @@ import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Formats;
-import dev.sluice.ui.kit.Icon;
 import dev.sluice.ui.kit.PressButton;
 import dev.sluice.ui.kit.ScreenServices;
 import dev.sluice.ui.kit.TimeLabel;
@@ -52,9 +51,9 @@ public class BatchesView extends Div implements BeforeEnterObserver {
     }
 
     public static RouterLink link() {
-        var link = new RouterLink(BatchesView.class);
+        var link = new RouterLink("Batches", BatchesView.class);
         link.setClassName("link-button");
-        link.add(new Icon("layers"), new Span("Batches"));
+
         return link;
     }
 
@@ -106,7 +105,8 @@ public class BatchesView extends Div implements BeforeEnterObserver {
                             "words",
                             span("strong", batch.flow() + " / " + batch.action()),
                             caption("%s · by %s".formatted(batch.source(), batch.user())),
-                            caption(BatchWords.counts(batch) + " · "
+                            caption(BatchWords.counts(batch)
+                                    + (batch.ticked() == 0 ? "" : ", %,d to commit".formatted(batch.ticked())) + " · "
                                     + Formats.money(batch.usage().cost()))),
                     div("state", BatchWords.chip(batch.status()), new TimeLabel(batch.createdAt(), "caption")));
         };

@@ -6,7 +6,6 @@ import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
-import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
@@ -92,9 +91,8 @@ public class RunsView extends Div implements BeforeEnterObserver {
 
         RunBrowser(BeforeEnterEvent event) {
             filters = new RunFilters(event, () -> poll(PAGE));
-            var overview = new RouterLink(OverviewView.class);
+            var overview = new RouterLink("Overview", OverviewView.class);
             overview.setClassName("link-button");
-            overview.add(new Icon("chart-column"), new Span("Overview"));
             setClassName("screen");
             panes = new ListAndDetail(
                     "All runs",
