@@ -178,6 +178,27 @@ class BatchTest {
     }
 
     @Test
+    void aDraftIsRunAsItWasAtTheStartAndWhatARowStartsIsCounted() {
+        TestFlow started = App.flow("{}");
+        TestFlow flow = App.flow(
+                "{params: [{name: 'n', type: 'integer'}], variables: [{name: 'said', type: 'string', default: 'published'}], nodes: [{id: 'ask', type: 'approval', message: 'May I?'}, {id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true}]}",
+                started.name());
+        flow.edit("variables/0/default", Json.of("drafted"));
+        TestBatch batch = TestBatch.ofSheet(ADMIN, flow, "?version=draft&atOnce=1", "n\n1\n2\n");
+        flow.edit("variables/0/default", Json.of("edited since"));
+        for (int row = 0; row < 2; row++) {
+            int done = row;
+            batch.until(now ->
+                    now.path("done").intValue() == done && now.path("rows").has("approval"));
+            Waits.approve(ADMIN, batch.rows().get(row));
+        }
+
+        assertThat(batch.atRest().each("result/said")).containsExactly("drafted", "drafted");
+        assertThat(batch.get().asObject().retain("heldBack", "startedRuns"))
+                .isEqualTo(json("{heldBack: 0, startedRuns: 2}"));
+    }
+
+    @Test
     void onlyAsManyRowsAskForApprovalAsRunAtOnce() {
         Client admin = App.user("admin");
         TestFlow flow = App.flow(
