@@ -18,7 +18,6 @@ import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.provenance.ExpectedLabels;
 import dev.sluice.flow.variable.ArgumentReader;
 import dev.sluice.flow.variable.Arguments;
-import dev.sluice.flow.variable.DataSource;
 import dev.sluice.flow.variable.Param;
 import dev.sluice.policy.Allowances;
 import dev.sluice.run.RunnableActions;
@@ -41,7 +40,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -90,10 +88,6 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
     }
 
     public static ValueFields fields(ReferenceLabels labels, Action action, JsonNode given) {
-        List<Param> asked = Stream.concat(
-                        action.params().stream(),
-                        action.dataSources().stream().filter(DataSource::input).map(DataSource::asParam))
-                .toList();
         ObjectNode shown = Json.object();
         given.forEachEntry((name, value) -> shown.set(
                 name,
@@ -102,7 +96,7 @@ public record DraftRunDialog(Factory services, String flow, String action, boole
                         : Json.of(value.valueStream()
                                 .map(object -> object.isObject() ? object.path("id") : object)
                                 .toList())));
-        return new ValueFields(asked, shown, Param::isNeeded, labels.references());
+        return new ValueFields(action.inputs(), shown, Param::isNeeded, labels.references());
     }
 
     private Select<ApprovalRange> approvals() {

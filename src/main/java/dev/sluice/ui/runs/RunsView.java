@@ -6,7 +6,6 @@ import static dev.sluice.ui.kit.Components.span;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
-import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.BeforeEnterEvent;
 import com.vaadin.flow.router.BeforeEnterObserver;
 import com.vaadin.flow.router.PageTitle;
@@ -20,6 +19,7 @@ import dev.sluice.data.ObjectKey;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunFilter;
 import dev.sluice.run.log.Runs;
+import dev.sluice.ui.batches.BatchesView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -91,9 +91,8 @@ public class RunsView extends Div implements BeforeEnterObserver {
 
         RunBrowser(BeforeEnterEvent event) {
             filters = new RunFilters(event, () -> poll(PAGE));
-            var overview = new RouterLink(OverviewView.class);
+            var overview = new RouterLink("Overview", OverviewView.class);
             overview.setClassName("link-button");
-            overview.add(new Icon("chart-column"), new Span("Overview"));
             setClassName("screen");
             panes = new ListAndDetail(
                     "All runs",
@@ -105,6 +104,7 @@ public class RunsView extends Div implements BeforeEnterObserver {
                                     new Icon("radio", "accent"),
                                     caption("Live"),
                                     div("grow"),
+                                    BatchesView.link(),
                                     overview),
                             div(
                                     "filters",
