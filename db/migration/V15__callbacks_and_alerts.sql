@@ -31,3 +31,11 @@ alter table notifications
     add column detail   text,
     add column approval uuid references approvals on delete cascade;
 create index on notifications (approval) where approval is not null;
+
+-- What an audit entry quotes of a run. Unlike the entry, it can be erased.
+create table audit_quotes (
+    audit_id uuid primary key,
+    run_id   uuid not null references runs on delete cascade,
+    text     text not null
+);
+create index on audit_quotes (run_id);

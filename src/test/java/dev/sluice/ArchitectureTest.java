@@ -150,7 +150,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             org.jooq                 | server access connect notification data.postgres catalog catalog.publish catalog.tests policy knowledge effect \
-                                       run run.journal run.waiting run.live run.ownership run.log rehearsal batch trigger chat channel monitor upgrade
+                                       run run.journal run.waiting run.live run.ownership run.log rehearsal batch trigger trigger.form chat channel monitor upgrade
             java.sql                 | server data data.postgres data.external data.sql run.journal cli
             dev.sluice.data.postgres | data data.postgres catalog.publish knowledge chat
             org.apache.hc.client5    | outbound

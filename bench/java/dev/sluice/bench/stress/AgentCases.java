@@ -70,9 +70,10 @@ record AgentCases(Caller caller, Agents agents) {
                                     .toList());
                     return _ -> caller.run(flow);
                 }),
-                new Case("An approval", "Approvals with the longest message and comment", () -> {
+                new Case("An approval", "Approvals with the longest message, comment and edit", () -> {
                     TestFlow flow = caller.flow(
-                            "{nodes: [{id: 'a', type: 'approval', message: '%s'}]}".formatted(text(20_000)));
+                            "{variables: [{name: 'v', type: 'string'}], nodes: [{id: 'a', type: 'approval', message: '%s', edit: ['v']}]}"
+                                    .formatted(text(20_000)));
                     return _ -> caller.post(flow.runs(), "{}")
                             .then(run -> caller.post(
                                             "approvals/"
@@ -80,7 +81,8 @@ record AgentCases(Caller caller, Agents agents) {
                                                             .getFirst()
                                                             .path("id")
                                                             .asString(),
-                                            "{approve: true, comment: '%s'}".formatted(text(2_000)))
+                                            "{approve: true, comment: '%s', values: {v: '%s'}}"
+                                                    .formatted(text(2_000), text(999_000)))
                                     .then(_ -> caller.ended(run)));
                 }),
                 new Case("Files that it writes", "Agents that write 8 MB in 25 files", () -> writing()),

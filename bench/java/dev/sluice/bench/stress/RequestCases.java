@@ -14,6 +14,7 @@ import dev.sluice.value.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -67,6 +68,31 @@ record RequestCases(Caller caller) {
 
     List<Case> all() {
         return List.of(
+                new Case("A form; a callback", "Forms of 15 MB, whose result has that text and 5,000 rows", () -> {
+                    String path = unique("form");
+                    caller.flow("""
+                            {triggers: [{type: 'form', path: '%s', auth: {type: 'key'}}], params: [{name: 'text', type: 'string'}], returns: ['text', 'rows'],
+                             variables: [{name: 'rows', type: 'json', default: '{{ Array.from({length: 5000}, (_, n) => ({n, name: "Row " + n})) }}'}]}""".formatted(path));
+                    byte[] body = ("text=" + "x".repeat(15 * MB)).getBytes(UTF_8);
+                    return _ -> caller.send(
+                                    "POST", "/forms/" + path, body, "application/x-www-form-urlencoded", "Accept", JSON)
+                            .outcome();
+                }),
+                new Case("A form; a callback", "Callbacks of 15 MB", () -> {
+                    TestFlow flow = caller.flow("""
+                            {variables: [{name: 'url', type: 'string'}, {name: 'answer', type: 'json'}], returns: [],
+                             nodes: [{id: 'wait', type: 'callback', url: 'url', into: 'answer', timeoutSeconds: 30, nodes: [{id: 'tell', type: 'log', message: '{{ url }}'}]}]}""");
+                    byte[] body = ("{\"text\":\"" + "x".repeat(15 * MB) + "\"}").getBytes(UTF_8);
+                    return _ -> caller.post(flow.runs(), "{}").then(run -> {
+                        String address = caller.admin()
+                                .events(run, "log")
+                                .getFirst()
+                                .path("message")
+                                .stringValue();
+                        return caller.send("POST", URI.create(address).getPath(), body, JSON, "Accept", JSON)
+                                .then(_ -> caller.ended(run));
+                    });
+                }),
                 new Case(
                         "The address and headers",
                         "Headers of 31 and 33 kB",

@@ -1,9 +1,11 @@
 package dev.sluice.access;
 
 import static dev.sluice.server.jooq.Tables.AUDIT;
+import static dev.sluice.server.jooq.Tables.AUDIT_QUOTES;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.sluice.server.Database;
+import dev.sluice.server.jooq.tables.records.AuditQuotesRecord;
 import dev.sluice.server.jooq.tables.records.AuditRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
@@ -17,6 +19,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
@@ -103,10 +106,21 @@ public class Audit {
 
     /** Call this in the transaction of the audited change, so that neither exists without the other. */
     public static int add(DSLContext transaction, String user, Action action, Object subject, String detail) {
-        Instant now = Ids.now();
+        return add(transaction, Ids.at(Ids.now()), user, action, subject, detail);
+    }
+
+    /** @param quote a run's data, which follows the detail until that run is erased or deleted. Empty for none */
+    public static void addQuoting(
+            DSLContext transaction, String user, Action action, UUID run, String detail, String quote) {
+        UUID id = Ids.at(Ids.now());
+        add(transaction, id, user, action, run, detail);
+        if (!quote.isEmpty()) transaction.executeInsert(new AuditQuotesRecord(id, run, Texts.storable(quote)));
+    }
+
+    private static int add(DSLContext transaction, UUID id, String user, Action action, Object subject, String detail) {
         return transaction.executeInsert(new AuditRecord(
-                Ids.at(now),
-                now.atOffset(ZoneOffset.UTC),
+                id,
+                Ids.timeOf(id).atOffset(ZoneOffset.UTC),
                 user,
                 action.toString(),
                 subject.toString(),
@@ -133,26 +147,30 @@ public class Audit {
                 all.stream().filter(one -> one.startsWith(action)).toList();
         if (actions.isEmpty())
             throw Failure.validation("No action starts with %s. %s".formatted(Json.quoted(action), Texts.choices(all)));
+        Field<String> detail = AUDIT.DETAIL.concat(DSL.coalesce(AUDIT_QUOTES.TEXT, ""));
         return Page.of(
                 database.sql()
-                        .selectFrom(AUDIT)
+                        .select(AUDIT.ID, AUDIT.AT, AUDIT.USER_NAME, AUDIT.ACTION, AUDIT.SUBJECT, detail)
+                        .from(AUDIT)
+                        .leftJoin(AUDIT_QUOTES)
+                        .on(AUDIT_QUOTES.AUDIT_ID.eq(AUDIT.ID))
                         .where(
                                 action.isEmpty() ? DSL.noCondition() : AUDIT.ACTION.in(actions),
                                 search.isEmpty()
                                         ? DSL.noCondition()
-                                        : DSL.or(Stream.of(AUDIT.USER_NAME, AUDIT.SUBJECT, AUDIT.DETAIL)
+                                        : DSL.or(Stream.of(AUDIT.USER_NAME, AUDIT.SUBJECT, detail)
                                                 .map(field -> field.containsIgnoreCase(search))
                                                 .toList()),
                                 after == null ? DSL.noCondition() : AUDIT.ID.lt(Page.id(after)))
                         .orderBy(AUDIT.ID.desc())
                         .limit(limit + 1)
                         .fetch(row -> new Entry(
-                                row.getId(),
-                                row.getAt().toInstant(),
-                                row.getUserName(),
-                                row.getAction(),
-                                row.getSubject(),
-                                row.getDetail())),
+                                row.value1(),
+                                row.value2().toInstant(),
+                                row.value3(),
+                                row.value4(),
+                                row.value5(),
+                                row.value6())),
                 limit,
                 entry -> entry.id().toString());
     }

@@ -78,6 +78,7 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, Settings 
                                 + (request.getQueryString() == null
                                         ? ""
                                         : "&with=" + URLEncoder.encode(request.getQueryString(), UTF_8)));
+            else if (head.header("accept").startsWith("application/json")) throw refused;
             else
                 refuse(
                         refused,
@@ -109,7 +110,8 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, Settings 
             if (callbacks.take(token, head, mostMb -> JsonBodies.body(request, mostMb))) {
                 if (isPerson) send(FormPage.confirmed(200, words(head), false), response);
                 else JsonBodies.send(200, Json.object().put("received", true), response);
-            } else if (isPerson || request.getMethod().equals("HEAD")) send(FormPage.confirming(words(head), head.query()), response);
+            } else if (isPerson || request.getMethod().equals("HEAD"))
+                send(FormPage.confirming(words(head), head.query()), response);
             else
                 throw new Failure(new Failure.Info(
                         Failure.WRONG_METHOD,

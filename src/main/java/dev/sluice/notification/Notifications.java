@@ -77,6 +77,20 @@ public class Notifications {
         });
     }
 
+    /** Leaves out those who have a notification with that link already. */
+    public void addOnce(DSLContext transaction, List<User> to, String title, String text, String link) {
+        transaction.execute("select pg_advisory_xact_lock(hashtext('notification'), hashtext(?))", link);
+        add(
+                transaction,
+                to.stream()
+                        .filter(user -> !transaction.fetchExists(
+                                NOTIFICATIONS, NOTIFICATIONS.USER_ID.eq(user.id()), NOTIFICATIONS.LINK.eq(link)))
+                        .toList(),
+                title,
+                text,
+                link);
+    }
+
     /** The notifications are stored, and mailed, only if the transaction commits. */
     public void add(DSLContext transaction, List<User> to, String title, String text, String link) {
         add(transaction, to, title, text, link, null);

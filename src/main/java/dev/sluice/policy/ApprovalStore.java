@@ -31,7 +31,7 @@ public class ApprovalStore {
     /**
      * A question, with the run that asks it. This is a stored format: add to it, and change nothing.
      *
-     * @param confidential its run keeps no log or is someone's own chat, so the audit log doesn't get its values
+     * @param confidential its run is someone's own chat, so the audit log doesn't get its values
      */
     public record StoredQuestion(
             String flow,
@@ -52,13 +52,17 @@ public class ApprovalStore {
         this.notifications = notifications;
     }
 
-    /** @param conversation set if the caller is in a chat, where they see the question and need no notification */
+    /**
+     * @param conversation set if the caller is in a chat, where they see the question and need no notification
+     * @param batch set if the run is a row of one
+     */
     public void add(
             DSLContext transaction,
             UUID id,
             UUID run,
             User caller,
             @Nullable UUID conversation,
+            @Nullable UUID batch,
             StoredQuestion filed,
             Instant until) {
         List<String> approvers = filed.question().approvers();
@@ -76,6 +80,16 @@ public class ApprovalStore {
                 ? approvers(transaction, approvers, caller)
                 : conversation == null ? List.of(caller) : List.of();
         ApprovalQuestion question = filed.question();
+        if (batch != null) {
+            notifications.addOnce(
+                    transaction,
+                    told,
+                    "Approvals needed: " + Texts.shorten(question.label(), 100),
+                    "Rows of a batch of %s / %s are waiting for answers. More may follow, and you are told only this once."
+                            .formatted(filed.flow(), filed.action()),
+                    "approvals?batch=" + batch);
+            return;
+        }
         String waits = "A %s of %s / %s is waiting for an answer."
                 .formatted(filed.rehearsal() ? "rehearsal" : "run", filed.flow(), filed.action());
         // The message holds data, so mail gets only the builder's own words of it.

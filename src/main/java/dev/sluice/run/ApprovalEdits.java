@@ -22,7 +22,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** What an approver has changed of a question, once it has been checked. */
 record ApprovalEdits(List<Edit> edits) {
     static final int MAX_LENGTH = 1_000_000;
-    private static final int AUDITED_LENGTH = 1_600;
+    private static final int AUDITED_LENGTH = 10_000;
 
     /** @param row null unless the question is about changes to data */
     record Edit(@Nullable String row, EditableValue of, JsonNode before, JsonNode after) {}
@@ -97,18 +97,24 @@ record ApprovalEdits(List<Edit> edits) {
         return values;
     }
 
-    /** The audit log is never erased, so it only names what is confidential or personal. */
-    String forAudit(boolean isConfidential) {
+    /** For the audit log, like the next. Both are empty without edits. */
+    String names() {
+        return edits.isEmpty()
+                ? ""
+                : edits.stream().map(edit -> edit.of().name()).distinct().collect(joining(", ", "; changed ", ""));
+    }
+
+    String beforeAndAfter() {
         int room = Math.max(20, AUDITED_LENGTH / 2 / Math.max(1, edits.size()));
-        return edits.stream()
-                .map(edit -> "; changed " + edit.of().name()
-                        + (edit.row() == null || isConfidential ? "" : " of " + edit.row())
-                        + (isConfidential || edit.of().isPersonal()
-                                ? ""
-                                : " from %s to %s"
-                                        .formatted(
-                                                Texts.shorten(Json.text(edit.before()), room),
-                                                Texts.shorten(Json.text(edit.after()), room))))
-                .collect(joining());
+        return Texts.shorten(
+                edits.stream()
+                        .map(edit -> "; %s%s from %s to %s"
+                                .formatted(
+                                        edit.of().name(),
+                                        edit.row() == null ? "" : " of " + edit.row(),
+                                        Texts.shorten(Json.text(edit.before()), room),
+                                        Texts.shorten(Json.text(edit.after()), room)))
+                        .collect(joining()),
+                2 * AUDITED_LENGTH);
     }
 }

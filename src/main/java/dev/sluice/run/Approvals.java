@@ -246,7 +246,7 @@ public class Approvals {
                     == 0) throw noLongerWaiting();
             Notifications.markDealtWith(sql, ApprovalStore.linkTo(id), asked.askedAt());
             RunTasks.add(sql, RUNS.ID.eq(asked.run()), Instant.now(), RunTasks.Lane.NORMAL);
-            Audit.add(
+            Audit.addQuoting(
                     sql,
                     approver.name(),
                     answer.approve() ? Audit.Action.APPROVAL_GIVEN : Audit.Action.APPROVAL_DENIED,
@@ -256,7 +256,8 @@ public class Approvals {
                                     requireNonNullElse(asked.tool(), "an approval node"),
                                     asked.flow(),
                                     asked.action(),
-                                    edits.forAudit(ApprovalStore.read(row).confidential())));
+                                    edits.names()),
+                    ApprovalStore.read(row).confidential() ? "" : edits.beforeAndAfter());
             return new Answered(decision.approved(), approver.name(), decision.comment(), asked.stale());
         });
     }

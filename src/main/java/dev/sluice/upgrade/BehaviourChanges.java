@@ -144,6 +144,10 @@ final class BehaviourChanges {
                         "They start when it is turned on, unless you tick Skip them. Archive a trigger that is off for good.",
                         flow -> flow.has("dataChange")),
                 new Change(
+                        "An automation retries steps inside a try",
+                        "A catch gets a passing fault only once the trigger's retries are used up, after about 22 minutes. Lower retries where it should come sooner.",
+                        flow -> flow.has("try") && flow.has("schedule", "dataChange")),
+                new Change(
                         "Schedules follow time zones",
                         "One that names no zone follows the installation's once you set that, so write UTC on any that must stay. A schedule's date filters use its zone.",
                         flow -> flow.has("schedule")),

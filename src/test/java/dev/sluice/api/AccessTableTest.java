@@ -221,7 +221,7 @@ class AccessTableTest {
                     {name: 'NAME', viewers: ['TEAM'], actions: [
                       {name: 'main', nodes: [{id: 'say', type: 'log', message: 'Hello'}], runBy: ['TEAM', 'ROBOT'], params: [{name: 'text', type: 'string'}], dataSources: [{name: 'history', class: '$Message'}],
                        triggers: [{type: 'chat', name: 'NAME', param: 'text', messages: 'history', auth: {type: 'key'}}, {type: 'mcp'},
-                         {type: 'http', path: 'NAME', auth: {type: 'key'}}, {type: 'schedule', at: '2099-01-01 00:00', runAs: 'ROBOT', allowOverlap: true}]},
+                         {type: 'http', path: 'NAME', auth: {type: 'key'}}, {type: 'form', path: 'NAME', auth: {type: 'key'}}, {type: 'schedule', at: '2099-01-01 00:00', runAs: 'ROBOT', allowOverlap: true}]},
                       {name: 'take', runBy: ['TEAM'], params: [{name: 'object', type: 'json'}]},
                               {name: 'ask', runBy: ['TEAM'], nodes: [{id: 'ask', type: 'approval', message: 'May I?'}]}]}""".replace("NAME", name).replace("TEAM", TEAM).replace("ROBOT", ROBOT)))
                     .ok();
@@ -270,9 +270,11 @@ class AccessTableTest {
             if (methods.isEmpty())
                 served.add(Collections.min(route.getPatternValues())
                         .replace("/hooks/*/**", "/hooks/*")
+                        .replace("{token}", "*")
                         .replaceFirst("^/agui/.*", "/api/**"));
             methods.forEach(method -> route.getPatternValues()
-                    .forEach(pattern -> served.add(method + " " + pattern.replaceAll("\\{\\w+}", "*"))));
+                    .forEach(pattern -> served.add(
+                            method + " " + pattern.replace("/*/**", "/*").replaceAll("\\{\\w+}", "*"))));
         });
         new ClassFileImporter()
                 .importPackages("dev.sluice.ui").stream()
@@ -284,7 +286,7 @@ class AccessTableTest {
                         .filter(path -> !path.isEmpty())
                         .forEach(path -> served.add("SCREEN " + path.replaceAll(":\\w+", "*")));
         assertThat(Stream.concat(rows(false).stream(), rows(true).stream())
-                        .map(row -> row.route().replaceFirst("^\\w+ (?=/hooks/|/api/\\*\\*)", "")))
+                        .map(row -> row.route().replaceFirst("^\\w+ (?=/hooks/|/callbacks/|/api/\\*\\*)", "")))
                 .containsExactlyInAnyOrderElementsOf(served);
     }
 

@@ -209,6 +209,8 @@ class BatchTest {
 
         Waits.approve(admin, batch.rows().get(0));
         batch.until(now -> now.path("rows").equals(json("{succeeded: 1, approval: 2, pending: 1}")));
+        assertThat(Documents.each(ADMIN.items("notifications"), "link"))
+                .containsOnlyOnce("approvals?batch=" + batch.path().replace("batches/", ""));
         assertThat(batch.after("cancel").each("status"))
                 .containsExactly("succeeded", "cancelled", "cancelled", "cancelled");
     }

@@ -39,6 +39,8 @@ class PluginApiTest {
     private static final Map<String, String> NEEDS_MORE = Map.ofEntries(
             Map.entry("Agent", "calls models, meters budgets and holds a chat's history"),
             Map.entry("Approve", "asks people, and checks roles"),
+            Map.entry("Callback", "serves an address"),
+            Map.entry("Try", "keeps the retries of earlier releases' runs"),
             Map.entry("ForEach", "declares variables and data sources for each round"),
             Map.entry("RunCode", "uses the JavaScript workers and their type inference"),
             Map.entry("RunAction RunFlow ActionTool FlowTool", "resolves other actions, and checks who may call them"),
@@ -174,8 +176,7 @@ class PluginApiTest {
             }
         }
 
-        assertThat(sources)
-                .containsKeys("If", "Log", "Parallel", "SetVariable", "Sleep", "Switch", "Throw", "While");
+        assertThat(sources).containsKeys("If", "Log", "Parallel", "SetVariable", "Sleep", "Switch", "Throw", "While");
         assertThat(PluginJars.compile(List.copyOf(sources.values()), output, PluginJars.API.toString()))
                 .isEmpty();
     }

@@ -66,9 +66,13 @@ class EditedApprovalTest {
         answer(ADMIN, asked, "{approve: true}").is(409);
         JsonNode ended = ADMIN.until("succeeded", run);
         assertThat(ended.path("result")).isEqualTo(json("{reply: 'Better', days: 3, other: null}"));
-        assertThat(audited(run)).contains("changed reply from \"Draft\" to \"Better\"; changed days from null to 3");
+        assertThat(audited(run))
+                .endsWith("changed reply, days; reply from \"Draft\" to \"Better\"; days from null to 3");
         assertThat(FinishedRun.of(ended).replay("1").path("same").booleanValue())
                 .isTrue();
+        ADMIN.post("runs/%s/erase".formatted(run.path("id").stringValue()), null)
+                .ok();
+        assertThat(audited(run)).endsWith("changed reply, days");
     }
 
     @Test
@@ -107,7 +111,7 @@ class EditedApprovalTest {
         assertThat(refunds.paid()).containsExactly(450);
         assertThat(refunds.model().results().getFirst()).contains("changed it", "{\"amount\":450}");
         assertThat(ADMIN.events(run, "tool.finished").getFirst().path("input")).isEqualTo(json("{amount: 450}"));
-        assertThat(audited(run)).contains("changed amount from 900 to 450");
+        assertThat(audited(run)).contains("amount from 900 to 450");
         assertThat(FinishedRun.of(ended).replay("1").path("same").booleanValue())
                 .isTrue();
     }

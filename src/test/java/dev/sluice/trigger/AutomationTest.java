@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,10 +180,8 @@ class AutomationTest {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             404 | failed    | {id: 'a', type: 'http', url: '%s'}
             303 | failed    | {id: 'a', type: 'http', method: 'POST', url: '%s'}
-            504 | failed    | {id: 'a', type: 'http', method: 'POST', url: '%s'}
-            503 | succeeded | {id: 't', type: 'try', nodes: [{id: 'a', type: 'http', url: '%s'}]}
-            503 | failed    | {id: 't', type: 'try', nodes: [{id: 'a', type: 'http', url: '%s'}], catch: [{id: 'x', type: 'throw', code: 'http', message: 'No.'}]}""")
-    void whatIsFinalMayHaveActedOrIsCaughtIsNotRetried(int answer, String status, String node) {
+            504 | failed    | {id: 'a', type: 'http', method: 'POST', url: '%s'}""")
+    void whatIsFinalOrMayHaveActedIsNotRetried(int answer, String status, String node) {
         FakeServer busy = answering(503);
         var server = new FakeServer((_, exchange) -> {
             exchange.getResponseHeaders().set("Location", busy.url());
@@ -224,16 +223,20 @@ class AutomationTest {
 
         JsonNode told = owner.items("notifications");
         assertThat(Documents.each(told, "title"))
-                .containsExactly("An automation of %s / main was disabled".formatted(flow.name()));
+                .containsExactlyElementsOf(Stream.of("was disabled", "works again", "has failed")
+                        .map(("An automation of " + flow.name() + " / main ")::concat)
+                        .toList());
         ADMIN.post("notifications/%s/read".formatted(told.at("/0/id").stringValue()), null)
                 .is(204);
-        assertThat(Documents.each(owner.items("notifications"), "read")).containsExactly("false");
+        assertThat(Documents.each(owner.items("notifications"), "read")).containsOnly("false");
         owner.post("notifications/%s/read".formatted(told.at("/0/id").stringValue()), null)
                 .is(204);
-        assertThat(Documents.each(owner.items("notifications"), "read")).containsExactly("true");
-        var mail = Awaitility.await()
-                .until(() -> Mailbox.at(owner.name() + ".example"), all -> !all.isEmpty())
-                .getFirst();
+        assertThat(Documents.each(owner.items("notifications"), "read")).containsOnly("true");
+        var mail =
+                Awaitility.await().until(() -> Mailbox.at(owner.name() + ".example"), all -> all.size() == 3).stream()
+                        .filter(one -> Failable.call(one::getSubject).endsWith("disabled"))
+                        .findFirst()
+                        .orElseThrow();
         assertThat(mail.getContent().toString())
                 .contains(
                         "ended as “Request failed”",

@@ -36,6 +36,7 @@ import dev.sluice.ui.designer.DesignerView;
 import dev.sluice.ui.designer.FlowsView;
 import dev.sluice.ui.evaluations.EvaluationsView;
 import dev.sluice.ui.explorer.ApiView;
+import dev.sluice.ui.home.HomeView;
 import dev.sluice.ui.runs.OverviewView;
 import dev.sluice.ui.runs.RehearsalView;
 import dev.sluice.ui.runs.RunsView;
@@ -168,6 +169,12 @@ class ScreensFitTest {
                                     "{description: 'When a customer wants their money back.', instructions: 'Ask.', agentsMayEdit: true}")
                             .ok();
                     return "data?class=$Skill";
+                }),
+                new Row(HomeView.class, "home", "Ask for leave", () -> {
+                    App.flow(
+                            "{triggers: [{type: 'form', path: '%s', auth: {type: 'key'}, label: 'Ask for leave', introduction: '%s'}]}",
+                            unique("leave"), LONG);
+                    return "home";
                 }),
                 new Row(ChatsView.class, "chats", "Chats", () -> "chats"),
                 new Row(ChatsView.class, "chat", "It left on Monday", () -> {

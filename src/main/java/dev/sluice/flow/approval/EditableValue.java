@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.sluice.data.classes.Property;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.value.Type;
@@ -15,8 +14,6 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * A value that an approver may change: a variable, an argument of a call, or a property of the rows that a call saves. This is a stored format.
- *
- * @param isPersonal it is marked gdpr, so the audit log doesn't get its values
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record EditableValue(
@@ -29,8 +26,7 @@ public record EditableValue(
         @JsonProperty("class") @Nullable String objectClass,
         @Nullable Integer scale,
         @Nullable JsonNode schema,
-        boolean required,
-        @JsonProperty("personal") boolean isPersonal)
+        boolean required)
         implements Typed {
     public EditableValue {
         values = requireNonNullElse(values, List.of());
@@ -47,8 +43,7 @@ public record EditableValue(
                 declared.objectClass(),
                 declared.scale(),
                 declared.schema(),
-                required,
-                declared instanceof Property property && property.gdpr() != null);
+                required);
     }
 
     /** For an argument that has only a JSON Schema. Its tool checks whatever the schema asks beyond the type. */
@@ -72,8 +67,7 @@ public record EditableValue(
                 null,
                 null,
                 null,
-                required,
-                false);
+                required);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.sluice.flow.trigger;
 
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +24,7 @@ import dev.sluice.words.WordOverride;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
@@ -57,7 +57,9 @@ public record FormTrigger(
 
         @Help(HighRisk.HELP) List<HighRisk> allowHighRisk,
 
-        @Heading("On the page") @Help("Its heading. Left out, it is the action's label, or is made from the path.") @Nullable
+        @Heading("On the page")
+        @Help("Its heading. Left out, it is the action's label, or is made from the path.")
+        @Nullable
         String label,
 
         @Help("Shown under the heading, as Markdown.") @EditedAs(Control.TEXT_AREA) @Nullable
@@ -93,8 +95,11 @@ public record FormTrigger(
     }
 
     public String shownName(Action action) {
-        return Stream.of(label, action.label()).filter(Objects::nonNull).findFirst()
-.orElseGet(() -> Texts.label(path.substring(path.lastIndexOf('/') + 1).replace('-', '_')));
+        return Stream.of(label, action.label())
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseGet(() ->
+                        Texts.label(path.substring(path.lastIndexOf('/') + 1).replace('-', '_')));
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.sluice.run.interpreter;
 
-import dev.sluice.server.PublicAddress;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Jump;
 import dev.sluice.flow.Stop;
+import dev.sluice.server.PublicAddress;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.time.Duration;
@@ -34,7 +34,10 @@ record CallbackSteps(RunFrame frame) {
                     until);
         });
         if (opened.address().startsWith(PublicAddress.LOCAL))
-            frame.log("callback.local", new Event.Warning("Only programs on this machine can call back. For others, set SLUICE_PUBLIC_URL."));
+            frame.log(
+                    "callback.local",
+                    new Event.Warning(
+                            "Only programs on this machine can call back. For others, set SLUICE_PUBLIC_URL."));
         try {
             body.accept(opened.address());
         } catch (Failure | Jump | Stop left) {

@@ -1,6 +1,7 @@
 package dev.sluice.run.journal;
 
 import static dev.sluice.server.jooq.Tables.APPROVALS;
+import static dev.sluice.server.jooq.Tables.AUDIT_QUOTES;
 import static dev.sluice.server.jooq.Tables.CALLBACKS;
 import static dev.sluice.server.jooq.Tables.FILES;
 import static dev.sluice.server.jooq.Tables.JOURNAL;
@@ -115,9 +116,10 @@ public record JournalRows(DSLContext sql, UUID run) implements JournalReader.Sou
                 .execute();
     }
 
-    /** Empties every commit, and drops the start of the params, what people were asked, what came to callbacks and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
+    /** Empties every commit, and drops the start of the params, what people were asked and changed, what came to callbacks and the files that were kept for an undo. The rows stay, as they are what keeps an earlier owner from appending. */
     public static void erase(DSLContext transaction, List<UUID> runs) {
         transaction.deleteFrom(APPROVALS).where(APPROVALS.RUN_ID.in(runs)).execute();
+        transaction.deleteFrom(AUDIT_QUOTES).where(AUDIT_QUOTES.RUN_ID.in(runs)).execute();
         transaction.deleteFrom(CALLBACKS).where(CALLBACKS.RUN_ID.in(runs)).execute();
         transaction
                 .deleteFrom(FILES)

@@ -176,10 +176,18 @@ final class DefaultLiveStep implements LiveStep {
                 now,
                 request.question(),
                 rehearsal != null,
-                !run.keepsLog() || origin().isPrivate());
+                origin().isPrivate());
         User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
         service(ApprovalStore.class)
-                .add(transaction(), request.id(), run.id(), asked, origin().liveConversation(), filed, request.until());
+                .add(
+                        transaction(),
+                        request.id(),
+                        run.id(),
+                        asked,
+                        origin().liveConversation(),
+                        rehearsal == null ? null : rehearsal.batch(),
+                        filed,
+                        request.until());
     }
 
     @Override

@@ -1,13 +1,12 @@
 package dev.sluice.trigger.form;
 
-import dev.sluice.value.Json;
-import dev.sluice.value.Texts;
-import tools.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.data.FileContent;
 import dev.sluice.trigger.hook.SentBody;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import dev.sluice.words.VisitorWords;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,6 +20,7 @@ import org.jsoup.nodes.DocumentType;
 import org.jsoup.nodes.Element;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A whole page for someone who may have no account. It has its styles and its script in it, so it takes one request.
@@ -87,7 +87,8 @@ public record FormPage(
     /** What a person sees who opens a callback's address. Its button sends the request, with the same query. */
     public static FormPage confirming(VisitorWords words, JsonNode query) {
         Element answers = new Element("dl");
-        query.forEachEntry((name, value) -> answers.appendChild(element("dt", "", Texts.label(name))).appendChild(element("dd", "", Json.spliced(value))));
+        query.forEachEntry((name, value) -> answers.appendChild(element("dt", "", Texts.label(name)))
+                .appendChild(element("dd", "", Json.spliced(value))));
         Element form = new Element("form").attr("method", "post");
         if (!query.isEmpty()) form.appendChild(answers);
         form.appendChild(element("button", "", words.get("confirm")));

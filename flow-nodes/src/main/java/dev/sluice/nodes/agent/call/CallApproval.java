@@ -256,6 +256,7 @@ final class CallApproval {
         return remark;
     }
 
+    /** By the names and ids that the agent knows. */
     JsonNode edits() {
         return edits;
     }

@@ -16,6 +16,7 @@ import dev.sluice.flow.tool.ToolProposal;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -177,9 +178,19 @@ final class GuardedCall {
         return approval.remark();
     }
 
-    /** What approvers have changed, by the names and ids that the agent knows. */
-    JsonNode edits() {
-        return approval.edits();
+    /** The model's arguments, with an approver's in their place. */
+    JsonNode asEdited(JsonNode written) {
+        return approval.edits().isEmpty() || function.arguments().isEmpty()
+                ? written
+                : Json.copy(written).setAll(approval.edits().asObject());
+    }
+
+    /** What the model is told before the result. Empty if nobody has changed the call. */
+    String noteOfEdits(int longest) {
+        return approval.edits().isEmpty()
+                ? ""
+                : "The person who approved this call changed it, and their values replace yours: %s\n"
+                        .formatted(Texts.shorten(Json.text(approval.edits()), longest));
     }
 
     JsonNode use(Frame frame, RuleOutcome outcome) {

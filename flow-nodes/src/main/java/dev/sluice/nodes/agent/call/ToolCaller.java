@@ -251,11 +251,8 @@ public final class ToolCaller {
         }
         String whole = reason == null ? Json.text(output) : "Tool %s failed: %s".formatted(call.name(), reason);
         String text = whole.length() <= maxOutput ? whole : cut(whole);
-        JsonNode edits =
-                started.attempt() == null ? Json.object() : started.attempt().edits();
-        JsonNode input = edits.isEmpty() || find(call).function().arguments().isEmpty()
-                ? call.input()
-                : Json.copy(call.input()).setAll(edits.asObject());
+        GuardedCall guarded = started.attempt();
+        JsonNode input = guarded == null ? call.input() : guarded.asEdited(call.input());
         String error = reason == null ? null : text;
         JsonNode seen = error != null || whole.length() <= maxOutput ? output : Json.of(text);
         ResultTable table = error == null ? find(call).forPerson(input, output) : null;
@@ -278,20 +275,13 @@ public final class ToolCaller {
                                 error,
                                 table));
         return new FinishedCall(
-                new Message.Result(call, told(edits) + text, error != null),
+                new Message.Result(call, (guarded == null ? "" : guarded.noteOfEdits(maxOutput)) + text, error != null),
                 logged,
                 started.label(),
                 reading,
                 reason == null ? output : Json.of(reason),
                 stopped,
                 stopped != null && exposure.hasRun());
-    }
-
-    private String told(JsonNode edits) {
-        return edits.isEmpty()
-                ? ""
-                : "The person who approved this call changed it, and their values replace yours: %s\n"
-                        .formatted(Texts.shorten(Json.text(edits), maxOutput));
     }
 
     private ModelFunction find(ToolCall call) {
