@@ -15,8 +15,8 @@ create table callbacks (
 create index on callbacks (run_id);
 
 alter table automations
-    -- Whether its latest run failed.
-    add column failing     boolean not null default false,
+    -- When a run last failed, to the second, unless one has succeeded since.
+    add column failed_at   timestamptz,
     -- A failed run that its owners have yet to hear of.
     add column untold_run  uuid,
     -- Whether the last that its owners heard is that it fails.
@@ -24,7 +24,7 @@ alter table automations
     -- They hear of no further failure before then.
     add column quiet_until timestamptz,
     add column quiet_hours integer not null default 0;
-create index automations_to_watch on automations (id) where failing or alerted or untold_run is not null;
+create index automations_to_watch on automations (id) where failed_at is not null or untold_run is not null;
 
 alter table notifications
     -- Shown in the app in place of the text, and never mailed. It may quote a run's data, so it goes with the question.

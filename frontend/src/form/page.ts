@@ -27,8 +27,12 @@ function showMistakes(page: Document) {
 
 function showOutcome(next: HTMLElement) {
   const shown = document.querySelector<HTMLElement>("#outcome");
-  if (shown?.outerHTML === next.outerHTML) return;
-  const isNews = shown?.dataset.state !== next.dataset.state;
+  if (shown && shown.dataset.state === next.dataset.state) {
+    // The values are in a live region, and the focus stays where it is.
+    const [before, now] = [shown, next].map((outcome) => outcome.querySelector(".values"));
+    if (before && now && before.innerHTML !== now.innerHTML) before.replaceChildren(...now.childNodes);
+    return;
+  }
   if (shown) shown.replaceWith(next);
   else document.querySelector("h1")?.after(next);
   const hasFailed = next.dataset.state === "failed";
@@ -43,7 +47,7 @@ function showOutcome(next: HTMLElement) {
     next.querySelector(".again")?.remove();
   }
   // Which is also how a screen reader hears of it.
-  if (isNews) next.querySelector("h2")?.focus();
+  next.querySelector("h2")?.focus();
 }
 
 async function follow() {
@@ -70,7 +74,7 @@ function tooLarge(sent: FormData) {
 async function send(form: HTMLFormElement) {
   const refusal = tooLarge(new FormData(form));
   if (refusal) return tell(refusal);
-  const post = () => fetchPage(form.action, "", new FormData(form));
+  const post = () => fetchPage(form.action, field("form.token")?.value, new FormData(form));
   let answer = await post();
   const token = field("form.token");
   if (answer?.status === 401 && token) {

@@ -75,7 +75,7 @@ class ApiSecurity {
 
     /**
      * Forms and callbacks. A page sets its own policy, which also says who may frame it, and a download keeps the sandbox. Their addresses can hold
-     * secrets, so they are never sent on as a referrer.
+     * secrets, so no other site gets one as a referrer.
      */
     @Bean
     @Order(0)
@@ -83,7 +83,7 @@ class ApiSecurity {
         return stateless(http.securityMatcher("/forms/**", "/callbacks/*"))
                 .headers(headers -> headers.frameOptions(frames -> frames.disable())
                         .referrerPolicy(
-                                referrer -> referrer.policy(ReferrerPolicyHeaderWriter.ReferrerPolicy.NO_REFERRER)))
+                                referrer -> referrer.policy(ReferrerPolicyHeaderWriter.ReferrerPolicy.SAME_ORIGIN)))
                 .build();
     }
 

@@ -61,7 +61,7 @@ public class CrossOrigin extends OncePerRequestFilter {
     }
 
     /** A proxy may hide the real host, so the Sec-Fetch-Site header and the configured public address are checked too. */
-    private boolean isFromAnotherSite(HttpServletRequest request) {
+    boolean isFromAnotherSite(HttpServletRequest request) {
         String origin = request.getHeader("Origin");
         try {
             return origin != null

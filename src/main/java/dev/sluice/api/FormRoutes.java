@@ -35,7 +35,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The pages of flows' form triggers, and the addresses of their callbacks, which people may open too. */
 @RestController
-record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, Settings settings) {
+record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, CrossOrigin crossOrigin, Settings settings) {
     private static final String HTML = "text/html";
 
     record Listed(String path, String label, @Nullable String introduction, String flow, String action) {}
@@ -64,6 +64,9 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, Settings 
         boolean isPost = request.getMethod().equals("POST");
         try {
             if (form == null) throw Failure.notFound("form", request.getRequestURI());
+            // Another site could otherwise bring up the form, by a mistake in it, with a token of its own choosing.
+            if (isPost && form.trigger().auth() instanceof Auth.ApiKey && crossOrigin.isFromAnotherSite(request))
+                throw Failure.permission("This form can't be sent from another site.");
             if (isPost) send(forms.submit(form, head, mostMb -> JsonBodies.body(request, mostMb)), response);
             else
                 switch (forms.view(form, head, signIn(request))) {
@@ -91,8 +94,7 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, Settings 
     /** The home page has them sign in, and sends them back. */
     private static boolean isForUsers(FormAccess.PublishedForm form, HookRequest head) {
         return form.trigger().auth() instanceof Auth.ApiKey
-                && head.header("authorization").isEmpty()
-                && !head.query().has("form.token");
+                && head.header("authorization").isEmpty();
     }
 
     private static @Nullable SignIn signIn(HttpServletRequest request) {

@@ -116,7 +116,7 @@ public class ApprovalStore {
                         .where(USERS.NAME.eq(approver))
                         .fetch(row -> users.get(row.value1())),
                 "Not carried out: " + Texts.shorten(label, 100),
-                "You approved it with changes, and a rule or the tool refused it as you changed it. The agent is told why, and may ask again.",
+                "You approved it with changes, and a rule, a reviewing model or the tool refused it as you changed it. The agent is told why, and may ask again.",
                 "approvals");
     }
 

@@ -4,6 +4,7 @@ import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.trigger.MailTrigger;
 import dev.sluice.flow.trigger.TriggerIds;
@@ -98,8 +99,7 @@ record AutomationSupervision(
 
     /** The flow has worked as it should, and has told its caller no. */
     private static boolean isRefusal(Failure.@Nullable Info error) {
-        return error != null
-                && (error.code().equals(Failure.DENIED) || (error.status() != null && error.status() < 500));
+        return error != null && (ApprovalDecision.isDenial(error) || (error.status() != null && error.status() < 500));
     }
 
     private void count(DSLContext transaction, UUID automation, Run run, Failure.@Nullable Info error) {

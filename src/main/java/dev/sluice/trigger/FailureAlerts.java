@@ -3,6 +3,7 @@ package dev.sluice.trigger;
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.access.Users;
 import dev.sluice.notification.Notifications;
@@ -19,7 +20,6 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
-import org.jooq.Field;
 import org.jooq.impl.DSL;
 import org.springframework.stereotype.Component;
 
@@ -30,6 +30,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class FailureAlerts {
     private static final int LONGEST_PAUSE_HOURS = 24;
+    private static final int NEWEST_RUNS = 200;
 
     private final Database database;
     private final Notifications notifications;
@@ -42,52 +43,61 @@ final class FailureAlerts {
         tasks.every(Duration.ofSeconds(5), "send automations' alerts", this::sweep);
     }
 
-    /** Only a change is written, so that many runs which end alike don't wait for each other. */
+    /** It writes at most once a second, so that many runs which fail at once don't wait for each other. */
     void failed(DSLContext transaction, UUID automation, Run run) {
+        OffsetDateTime now = requireNonNull(run.endedAt()).atOffset(ZoneOffset.UTC);
         transaction
                 .update(AUTOMATIONS)
-                .set(AUTOMATIONS.FAILING, true)
-                .set(AUTOMATIONS.UNTOLD_RUN, run.id())
-                .where(AUTOMATIONS.ID.eq(automation), AUTOMATIONS.FAILING.isFalse())
+                .set(AUTOMATIONS.FAILED_AT, now)
+                .set(AUTOMATIONS.UNTOLD_RUN, DSL.when(AUTOMATIONS.ALERTED.isFalse(), run.id()))
+                .where(
+                        AUTOMATIONS.ID.eq(automation),
+                        AUTOMATIONS.FAILED_AT.isNull().or(AUTOMATIONS.FAILED_AT.lt(now.minusSeconds(1))))
                 .returning()
                 .fetchOptional()
                 .ifPresent(row -> tellWhatIsDue(transaction, row));
     }
 
     void succeeded(DSLContext transaction, UUID automation) {
-        transaction
+        recover(transaction, AUTOMATIONS.ID.eq(automation));
+    }
+
+    private int recover(DSLContext transaction, Condition which) {
+        var recovered = transaction
                 .update(AUTOMATIONS)
-                .set(AUTOMATIONS.FAILING, false)
-                .where(AUTOMATIONS.ID.eq(automation), AUTOMATIONS.FAILING.isTrue())
+                .setNull(AUTOMATIONS.FAILED_AT)
+                .where(which, AUTOMATIONS.FAILED_AT.isNotNull())
                 .returning()
-                .fetchOptional()
-                .ifPresent(row -> tellWhatIsDue(transaction, row));
+                .fetch();
+        recovered.forEach(row -> tellWhatIsDue(transaction, row));
+        return recovered.size();
     }
 
     /** A run that has a caller ends without a look at its automation if it succeeds, as that would slow every call. */
     void sweep() {
-        Field<String> latest = DSL.select(RUNS.STATUS)
+        var newest = DSL.select(RUNS.STATUS, RUNS.ENDED_AT)
                 .from(RUNS)
-                .where(
-                        RUNS.AUTOMATION.eq(AUTOMATIONS.ID),
-                        RUNS.STATUS.in(Run.Status.SUCCEEDED.toString(), Run.Status.FAILED.toString()))
+                .where(RUNS.AUTOMATION.eq(AUTOMATIONS.ID))
                 .orderBy(RUNS.ID.desc())
-                .limit(1)
-                .asField();
+                .limit(NEWEST_RUNS)
+                .asTable("newest");
+        Condition hasSucceededSince = DSL.exists(DSL.selectOne()
+                .from(newest)
+                .where(
+                        requireNonNull(newest.field(RUNS.STATUS)).eq(Run.Status.SUCCEEDED.toString()),
+                        requireNonNull(newest.field(RUNS.ENDED_AT)).gt(AUTOMATIONS.FAILED_AT)));
         database
                 .sql()
                 .select(AUTOMATIONS.ID)
                 .from(AUTOMATIONS)
-                .where(AUTOMATIONS.FAILING.isTrue(), latest.eq(Run.Status.SUCCEEDED.toString()))
+                .where(AUTOMATIONS.FAILED_AT.isNotNull(), hasSucceededSince)
                 .fetch(AUTOMATIONS.ID)
                 .stream()
                 .filter(id -> registry.find(id)
                         .filter(active -> active.trigger().hasCallers())
                         .isPresent())
-                .forEach(id -> database.transaction(sql -> {
-                    succeeded(sql, id);
-                    return true;
-                }));
+                .forEach(id -> database.transaction(
+                        sql -> recover(sql, AUTOMATIONS.ID.eq(id).and(hasSucceededSince))));
         Condition isDue =
                 AUTOMATIONS.UNTOLD_RUN.isNotNull().and(AUTOMATIONS.QUIET_UNTIL.le(OffsetDateTime.now(ZoneOffset.UTC)));
         if (database.sql().fetchExists(AUTOMATIONS, isDue))
@@ -106,7 +116,7 @@ final class FailureAlerts {
     private void tellWhatIsDue(DSLContext transaction, AutomationsRecord row) {
         OffsetDateTime now = OffsetDateTime.now(ZoneOffset.UTC);
         OffsetDateTime quietUntil = row.getQuietUntil();
-        if (row.getAlerted() && !row.getFailing()) {
+        if (row.getAlerted() && row.getFailedAt() == null) {
             tellOwners(transaction, row.getId(), "works again", "Its latest run succeeded.", "automations");
             row.setAlerted(false);
         }
@@ -116,7 +126,7 @@ final class FailureAlerts {
                     && quietUntil.plusHours(LONGEST_PAUSE_HOURS).isAfter(now);
             row.setQuietHours(keepsFailing ? Math.min(LONGEST_PAUSE_HOURS, 2 * row.getQuietHours()) : 1);
             row.setQuietUntil(now.plusHours(row.getQuietHours()));
-            row.setAlerted(row.getFailing());
+            row.setAlerted(row.getFailedAt() != null);
             row.setUntoldRun(null);
         }
         transaction.executeUpdate(row);
@@ -132,9 +142,9 @@ final class FailureAlerts {
         tellOwners(
                 transaction,
                 row.getId(),
-                row.getFailing() ? "has failed" : "has failed again",
+                row.getFailedAt() != null ? "has failed" : "has failed again",
                 what
-                        + (row.getFailing()
+                        + (row.getFailedAt() != null
                                 ? " You hear from it next when it works again, or is disabled."
                                 : " A later one succeeded."),
                 run.filter(found -> !found.getPrivate())

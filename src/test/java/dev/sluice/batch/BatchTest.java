@@ -205,12 +205,11 @@ class BatchTest {
                 "{params: [{name: 'n', type: 'integer'}], nodes: [{id: 'ask', type: 'approval', message: 'May I?'}]}");
         TestBatch batch = TestBatch.ofSheet(admin, flow, "?atOnce=2", "n\n1\n2\n3\n4\n");
         batch.until(now -> now.path("rows").equals(json("{approval: 2, pending: 2}")));
-        assertThat(admin.items("notifications").size()).isBetween(1, 2);
 
         Waits.approve(admin, batch.rows().get(0));
         batch.until(now -> now.path("rows").equals(json("{succeeded: 1, approval: 2, pending: 1}")));
-        assertThat(Documents.each(ADMIN.items("notifications"), "link"))
-                .containsOnlyOnce("approvals?batch=" + batch.path().replace("batches/", ""));
+        assertThat(Documents.each(admin.items("notifications"), "link"))
+                .containsExactly("approvals?batch=" + batch.path().replace("batches/", ""));
         assertThat(batch.after("cancel").each("status"))
                 .containsExactly("succeeded", "cancelled", "cancelled", "cancelled");
     }

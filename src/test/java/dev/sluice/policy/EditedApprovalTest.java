@@ -255,6 +255,48 @@ class EditedApprovalTest {
     }
 
     @Test
+    void aRowThatWasSavedStillCountsAfterALaterEditOfIt() {
+        String things =
+                App.objectClass("{properties: [{name: 'name', type: 'string'}, {name: 'size', type: 'integer'}]}");
+        FakeModel model = FakeModel.that(
+                calls("create_s", "{name: 'a', size: 90}", "persist_s", "{}"),
+                FakeTurn.given(results -> calls(
+                        "update_s",
+                        "{id: %s, name: 'b'}".formatted(json(results.getFirst()).path("id")),
+                        "persist_s",
+                        "{}")),
+                calls("create_s", "{name: 'c', size: 90}"),
+                FakeTurn.says("Done."));
+        JsonNode run = model.flow("""
+                {tools: [{type: 'dataSource', dataSource: 's', operations: ['create', 'update', 'persist'], approval: 'person',
+                 rules: [{effect: 'block', when: '{{ ($call.input.size ?? 0) + $call.previous.reduce((sum, one) => sum + (one.input.size ?? 0), 0) > 100 }}'}]}]}""", "{dataSources: [{name: 's', class: '%s'}]}".formatted(things))
+                .run();
+        Waits.approve(ADMIN, run);
+        JsonNode second = forApprovals(ADMIN, run, 1).getFirst();
+        answer(ADMIN, second, "{approve: true, values: {%s: {name: 'edited'}}}".formatted(second.at("/changes/0/id")))
+                .ok();
+        ADMIN.until("succeeded", run);
+        assertThat(each(ADMIN.objects(things), "name")).containsExactly("edited");
+        assertThat(model.results().getLast()).contains("A rule blocks this call");
+    }
+
+    @Test
+    void rowsThatTheToolCouldNotWriteCantBeEdited() {
+        String things = App.objectClass("{properties: [{name: 'price', type: 'integer'}]}");
+        FakeModel model = FakeModel.that(calls("persist_s"), FakeTurn.says("Done."));
+        JsonNode run = App.flow("""
+                {dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'make', type: 'createObjects', dataSource: 's', values: {price: 50}},
+                 {id: 'agent', type: 'agent', model: '%s', task: 'Save.', tools: [{type: 'dataSource', dataSource: 's', operations: ['query', 'persist'], approval: 'person'}]}]}""", things, model.name()).run();
+        JsonNode asked = forApprovals(ADMIN, run, 1).getFirst();
+        assertThat(answer(
+                                ADMIN,
+                                asked,
+                                "{approve: true, values: {%s: {price: 0}}}".formatted(asked.at("/changes/0/id")))
+                        .refused(422))
+                .contains("Nothing can be changed");
+    }
+
+    @Test
     void whatAnotherBranchChangedMeanwhileIsNotSavedUnderAnEdit() {
         Client manager = App.user(role);
         Things things = Things.guardedBy(

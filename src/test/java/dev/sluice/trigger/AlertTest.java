@@ -120,6 +120,18 @@ class AlertTest {
     }
 
     @Test
+    void anOldRunThatNobodyAnsweredAlertsThoughANewerOneHadSucceeded() {
+        publish("{type: 'schedule', cron: '0 0 1 1 *'}", """
+                {name: 'slow', runBy: ['%s'], triggers: [{type: 'http', path: '%s', auth: {type: 'public'}, runAs: '%1$s'}], params: [{name: 'asks', type: 'boolean', default: false}],
+                 nodes: [{id: 'if', type: 'if', condition: '{{ asks }}', then: [{id: 'ask', type: 'approval', message: 'Go?', approvers: ['nobody'], timeoutSeconds: 1.5}]}]}""".formatted(robot, flow.name()));
+        NOBODY.post("/hooks/" + flow.name(), "{asks: true}").is(202);
+        NOBODY.post("/hooks/" + flow.name(), "{}").ok();
+        flow.untilRuns("failed", "succeeded");
+        App.bean(FailureAlerts.class).sweep();
+        assertThat(told()).containsExactly("has failed");
+    }
+
+    @Test
     void aFailureTriggerGetsTheFlowsRealFailuresAndNotItsOwn() {
         FakeServer pager = RefundAgent.newBank();
         publish("{type: 'schedule', cron: '0 0 1 1 *'}", """

@@ -187,6 +187,8 @@ class FormTriggerTest {
         assertThat(NOBODY.get(address + "?customer=1").header("Location"))
                 .endsWith("/home?form=%s&with=customer%%3D1".formatted(path));
         page(send(NOBODY, "customer="), 401);
+        assertThat(NOBODY.get(address + "?form.token=" + rep.key()).status()).isEqualTo(302);
+        page(send(NOBODY, "form.token=" + rep.key(), "Origin", "https://evil.example"), 403);
         assertThat(each(rep.items("forms"), "path")).containsExactly(path);
 
         ADMIN.send("DELETE", "flows/" + flow.name(), null).ok();

@@ -52,9 +52,10 @@ class WordFilesTest {
     @MethodSource("surfaces")
     void everyKeyIsNamedInTheSourceThatUsesWords(String surface) throws IOException {
         var source = new StringBuilder();
-        try (Stream<Path> files =
-                Stream.concat(Files.walk(Path.of("src/main/java")), Files.walk(Path.of("frontend/src/chat")))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
+        try (Stream<Path> server = Files.walk(Path.of("src/main/java"));
+                Stream<Path> widget = Files.walk(Path.of("frontend/src/chat"))) {
+            for (Path file :
+                    Stream.concat(server, widget).filter(Files::isRegularFile).toList()) {
                 String text = Files.readString(file);
                 if (file.toString().endsWith(".ts") ? surface.equals("chat") : text.contains("VisitorWords"))
                     source.append(text);

@@ -30,13 +30,14 @@ public record ToolProposal(
         @Nullable Rows rows) {
     /** How an approver's edits go into the changes. Each list of cells has an object for each change, in their order, which is empty if it is not edited. */
     public interface Rows {
-        List<EditableValue> editable();
+        /** @param ofTool the tool's functions. An approver can write only what one of those could */
+        List<EditableValue> editable(List<ToolFunction> ofTool);
 
         /** For each edited row, the call by which the agent would have made it so. Rules judge those. */
-        List<RowCall> asCalls(List<JsonNode> cells);
+        List<RowCall> asCalls(List<ToolFunction> ofTool, List<JsonNode> cells);
 
-        /** Changes the rows in memory, and proposes to save them. */
-        ToolProposal apply(Frame frame, List<JsonNode> cells);
+        /** Changes the rows in memory, all or none. */
+        void apply(Frame frame, List<JsonNode> cells);
     }
 
     /** @param row the id that the agent knows it by */

@@ -38,19 +38,20 @@ record CallbackSteps(RunFrame frame) {
                     "callback.local",
                     new Event.Warning(
                             "Only programs on this machine can call back. For others, set SLUICE_PUBLIC_URL."));
+        Event.CallbackAwaited awaited;
         try {
             body.accept(opened.address());
+            awaited = frame.steps()
+                    .write("callback.awaited", Optional.empty(), Event.CallbackAwaited.class, (scope, _) -> {
+                        scope.executor().ifLive(live -> live.callbacks().beginWait(opened.id()));
+                        return new Event.CallbackAwaited(
+                                opened.until(), scope.activeTime().toMillis());
+                    });
         } catch (Failure | Jump | Stop left) {
             // The run may go on, and a sender must not be told that it has their request.
             frame.steps().cleanUp("callback.closed", live -> live.callbacks().close(opened.id()));
             throw left;
         }
-        var awaited = frame.steps()
-                .write("callback.awaited", Optional.empty(), Event.CallbackAwaited.class, (scope, _) -> {
-                    scope.executor().ifLive(live -> live.callbacks().beginWait(opened.id()));
-                    return new Event.CallbackAwaited(
-                            opened.until(), scope.activeTime().toMillis());
-                });
         var received = frame.steps()
                 .await(
                         "callback",

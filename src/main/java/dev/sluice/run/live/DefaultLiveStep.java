@@ -26,7 +26,6 @@ import dev.sluice.flow.effect.WebRequest;
 import dev.sluice.flow.effect.WebResponse;
 import dev.sluice.model.Budget;
 import dev.sluice.outbound.Network;
-import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.LiveStep;
 import dev.sluice.run.interpreter.StepResult;
@@ -167,27 +166,7 @@ final class DefaultLiveStep implements LiveStep {
 
     @Override
     public void requestApproval(Event.ApprovalRequested request, Instant now) {
-        // A rehearsal asks whoever started it, and leaves the real conversation alone.
-        Rehearsal rehearsal = run.mode() instanceof Rehearsal given ? given : null;
-        var filed = new ApprovalStore.StoredQuestion(
-                flow().flow().name(),
-                flow().action().name(),
-                caller().name(),
-                now,
-                request.question(),
-                rehearsal != null,
-                origin().isPrivate());
-        User asked = rehearsal == null ? caller() : run.services().users().get(rehearsal.by());
-        service(ApprovalStore.class)
-                .add(
-                        transaction(),
-                        request.id(),
-                        run.id(),
-                        asked,
-                        origin().liveConversation(),
-                        rehearsal == null ? null : rehearsal.batch(),
-                        filed,
-                        request.until());
+        new StepWaits(run, position).requestApproval(request, now, transaction());
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.sluice.run.live;
 
+import dev.sluice.access.User;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.policy.ApprovalStore;
 import dev.sluice.run.interpreter.FramePosition;
@@ -15,6 +17,31 @@ import org.jooq.DSLContext;
 /** A step's waits for an answer or a time, during which its run may be put away. */
 record StepWaits(LiveRun run, FramePosition position) {
     private static final Duration LONG_WAIT = Duration.ofMinutes(1);
+
+    void requestApproval(Event.ApprovalRequested request, Instant now, DSLContext transaction) {
+        // A rehearsal asks whoever started it, and leaves the real conversation alone.
+        Rehearsal rehearsal = run.mode() instanceof Rehearsal given ? given : null;
+        var filed = new ApprovalStore.StoredQuestion(
+                position.context().flow().name(),
+                position.context().action().name(),
+                run.caller().name(),
+                now,
+                request.question(),
+                rehearsal != null,
+                run.origin().isPrivate());
+        User asked = rehearsal == null ? run.caller() : run.services().users().get(rehearsal.by());
+        run.services()
+                .get(ApprovalStore.class)
+                .add(
+                        transaction,
+                        request.id(),
+                        run.id(),
+                        asked,
+                        run.origin().liveConversation(),
+                        rehearsal == null ? null : rehearsal.batch(),
+                        filed,
+                        request.until());
+    }
 
     Event.ApprovalAnswered awaitApproval(Event.ApprovalRequested request, DSLContext reader) {
         awaitAnswer(request.until(), () -> ApprovalStore.hasAnswerTo(reader, request.id()));

@@ -62,11 +62,7 @@ public record CallbackStore(DSLContext sql) {
     /** In a transaction. Stores the request and wakes its run, or throws like {@link #require(String)}. */
     public void deliver(Open callback, byte[] request) {
         // A server that is letting go of the run either sees this request, or has let go by the time the task is added.
-        sql.selectOne()
-                .from(RUNS)
-                .where(RUNS.ID.eq(callback.run()))
-                .forNoKeyUpdate()
-                .execute();
+        lockRunOf(callback.id());
         Condition it = CALLBACKS.ID.eq(callback.id());
         Optional<Boolean> isAwaited = sql.update(CALLBACKS)
                 .set(CALLBACKS.REQUEST, request)
@@ -77,7 +73,17 @@ public record CallbackStore(DSLContext sql) {
         if (isAwaited.orElseThrow()) RunTasks.add(sql, RUNS.ID.eq(callback.run()), Instant.now(), RunTasks.Lane.NORMAL);
     }
 
+    /** Before the callback's own row, by all who change that, as the run's commit goes on to write the run's. */
+    private void lockRunOf(UUID id) {
+        sql.selectOne()
+                .from(RUNS)
+                .where(RUNS.ID.eq(DSL.select(CALLBACKS.RUN_ID).from(CALLBACKS).where(CALLBACKS.ID.eq(id))))
+                .forNoKeyUpdate()
+                .execute();
+    }
+
     public void beginWait(UUID id) {
+        lockRunOf(id);
         sql.update(CALLBACKS)
                 .set(CALLBACKS.AWAITED, true)
                 .where(CALLBACKS.ID.eq(id))
@@ -94,6 +100,7 @@ public record CallbackStore(DSLContext sql) {
 
     /** No request can come after this. */
     public int close(UUID id) {
+        lockRunOf(id);
         return sql.update(CALLBACKS)
                 .set(CALLBACKS.CLOSED, true)
                 .where(CALLBACKS.ID.eq(id))

@@ -16,6 +16,7 @@ import dev.sluice.trigger.hook.HookRequest;
 import dev.sluice.trigger.hook.RateLimits;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Ids;
+import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
 import dev.sluice.words.Languages;
 import dev.sluice.words.VisitorWords;
@@ -36,6 +37,8 @@ public class FormAccess {
 
     /** Pages, searches and a look at the progress every second are far more than submissions. */
     private static final int LEAST_VIEWS_PER_MINUTE = 600;
+
+    private static final int UNKNOWN_SENDERS_PER_MINUTE = 120;
 
     public record PublishedForm(ActiveTrigger active, FormTrigger trigger) {
         public String title() {
@@ -102,7 +105,8 @@ public class FormAccess {
         if (form.trigger().auth() instanceof Auth.Anyone(int perMinute))
             views.count(form.active().id(), Math.max(LEAST_VIEWS_PER_MINUTE, perMinute), request.address());
         JsonNode query = request.query();
-        String token = tokenOf(request, query);
+        // A user's token in a link would have whoever follows it fill the form in for that user.
+        String token = tokenOf(request, form.trigger().auth() instanceof Auth.Token ? query : Json.object());
         if (token.isEmpty()
                 && form.trigger().auth() instanceof Auth.ApiKey
                 && session != null
@@ -111,10 +115,13 @@ public class FormAccess {
         return visit(form, request, query, token);
     }
 
-    /** Before its body is read. */
+    /** Before its body is read. Without a script the token is in the body, and until then the sender may be anyone. */
     void admitSubmission(PublishedForm form, HookRequest request) {
+        String token = tokenOf(request, Json.object());
         if (form.trigger().auth() instanceof Auth.Anyone(int perMinute))
             submissions.count(form.active().id(), perMinute, request.address());
+        else if (token.isEmpty()) submissions.count(form.active().id(), UNKNOWN_SENDERS_PER_MINUTE, request.address());
+        else visit(form, request, Json.object(), token);
         form.active().requireOn();
     }
 

@@ -62,6 +62,7 @@ record FormInput(ObjectNode values, Map<String, String> mistakes) {
         if (field.control() == FormField.Control.CHECKBOX) return Json.of(isTicked(texts));
         // Someone who unticks all that the default has means none.
         if (texts.isEmpty()) return param.list() && !param.initialValue().isNull() ? Json.array() : Json.NULL;
+        if (!param.list() && texts.size() > 1) throw mistake(visit, "notAllowed");
         if (field.control() == FormField.Control.PICKER
                 && pickers.among(param, texts).size() < Set.copyOf(texts).size()) throw mistake(visit, "notAChoice");
         if (field.control() == FormField.Control.JSON)
@@ -71,7 +72,7 @@ record FormInput(ObjectNode values, Map<String, String> mistakes) {
                 : texts.stream();
         List<JsonNode> values =
                 items.map(text -> one(param.type(), text.strip(), visit)).toList();
-        if (!param.list() && values.size() > 1) throw mistake(visit, "notAllowed");
+
         return accepted(param, param.list() ? Json.array().addAll(values) : values.getFirst(), visit);
     }
 

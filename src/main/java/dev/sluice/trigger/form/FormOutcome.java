@@ -20,6 +20,7 @@ import dev.sluice.flow.variable.Variable;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
+import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -49,6 +50,9 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record FormOutcome(FormVisit visit, DataGate data, DSLContext sql, Run run, Event.@Nullable Responded response) {
     private static final String RESPONSE = "response";
+
+    /** Progress is asked for again and again, so it must not cost more as a run gets longer. */
+    private static final int RECENT_ENTRIES = 1_000;
 
     /** A file of the result, under the name that its link has. */
     private record Download(String key, String name, Supplier<FileContent> content) {}
@@ -119,12 +123,14 @@ record FormOutcome(FormVisit visit, DataGate data, DSLContext sql, Run run, Even
         if (action.variables().stream().noneMatch(Variable::streamable)
                 && action.dataSources().stream().noneMatch(DataSource::streamable)) return outcome;
         ObjectNode latest = Json.object();
-        JournalReader.of(sql, run.id())
-                .events(1)
+        JournalReader journal = JournalReader.of(sql, run.id());
+        int last = journal.end().stream().mapToInt(StoredEntry::seq).max().orElse(0);
+        journal.events(Math.max(1, last - RECENT_ENTRIES))
                 .filter(entry -> entry.flow() == null && entry.is(Event.ValueChanged.class))
                 .map(entry -> entry.outcome(Event.ValueChanged.class))
                 .forEach(changed -> latest.set(changed.name(), changed.value()));
-        return withValues(outcome, latest, Map.of());
+        return outcome.appendChild(
+                withValues(element("div", "values", "").attr("aria-live", "polite"), latest, Map.of()));
     }
 
     private Element result() {
@@ -137,7 +143,7 @@ record FormOutcome(FormVisit visit, DataGate data, DSLContext sql, Run run, Even
         for (Named one : visit.context().action().locals().declared())
             if (one instanceof Typed typed) declared.put(one.name(), typed);
         values.forEachEntry((name, value) -> {
-            if (value.isNull() || files.getOrDefault(name, List.of()).isEmpty() && files.containsKey(name)) return;
+            if (value.isNull() || List.of().equals(files.get(name))) return;
             Typed typed = declared.get(name);
             outcome.appendChild(element("h3", "", visit.labelOf(name)))
                     .appendChild(

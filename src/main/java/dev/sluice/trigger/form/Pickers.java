@@ -19,6 +19,7 @@ import tools.jackson.databind.JsonNode;
 /** The objects that a form's caller can choose among, which are those that they may read inside the flow. */
 record Pickers(DataGate data, FormVisit visit) {
     static final int OFFERED = 100;
+    static final int MAX_CHOSEN = 1_000;
     private static final int MAX_SEARCH = 200;
 
     record Choice(String id, String label) {}
@@ -37,10 +38,11 @@ record Pickers(DataGate data, FormVisit visit) {
                                         .put("value", Texts.storable(Texts.head(text.strip(), MAX_SEARCH)))));
     }
 
-    /** Without those that the caller may not read. */
+    /** Without those that the caller may not read, or that are past the most that can be chosen. */
     List<Choice> among(Typed reference, Collection<String> ids) {
         DataClass target = visit.schema().target(reference);
         return ids.stream()
+                .limit(MAX_CHOSEN)
                 .filter(id -> target.idIn(Json.of(id)).isPresent())
                 .distinct()
                 .gather(Gatherers.windowFixed(OFFERED))

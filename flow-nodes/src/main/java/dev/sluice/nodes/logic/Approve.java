@@ -16,6 +16,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.Scalars;
 import dev.sluice.flow.setting.Prompt;
 import dev.sluice.flow.setting.VariableRef;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
@@ -154,6 +155,10 @@ record Approve(
     public void check(Check check) {
         if (message.toString().isBlank()) check.problem(message, "message is required.");
         check.catching(this, "approvers", () -> Users.requireWords(approvers));
+        if (approvers.isEmpty() && check.context().action().triggers().stream().anyMatch(Trigger::hasNobodyToAsk))
+            check.warning(
+                    this,
+                    "One of this action's triggers has no caller who could be asked, so its runs are denied here. Name approvers.");
         if (Set.copyOf(edit).size() < edit.size()) check.problem(this, "edit", "A variable is listed twice.");
     }
 

@@ -105,23 +105,13 @@ final class CallApproval {
     /** Gives what all have agreed to, or throws why not. */
     ToolProposal seek(Frame frame, RuleOutcome outcome) {
         var version = new Version(function().propose(frame, call.values().given()), List.of(outcome), Set.of());
-        Frame round = frame;
         try {
+            review(frame, version);
             for (int number = 1; !version.proposal().isEmpty(); number++) {
-                if (isReviewed(frame))
-                    guard.reviewer()
-                            .of(
-                                    round,
-                                    tool,
-                                    function(),
-                                    call.values().input(),
-                                    version.proposal().seenByAgent())
-                            .require("");
                 Optional<Edit> edit = askAll(frame, version);
                 if (edit.isEmpty()) break;
                 // No node's id has a $, so this can't clash with the nodes of a called action.
-                round = frame.at("$edit" + number);
-                version = withEdit(round, version, edit.get());
+                version = withEdit(frame.at("$edit" + number), version, edit.get());
             }
         } catch (Failure refused) {
             version.proposal().denied().accept(frame);
@@ -132,6 +122,18 @@ final class CallApproval {
             frame.noteApproved("approved", approvedTargets);
         }
         return version.proposal();
+    }
+
+    private void review(Frame frame, Version version) {
+        if (isReviewed(frame) && !version.proposal().isEmpty())
+            guard.reviewer()
+                    .of(
+                            frame,
+                            tool,
+                            function(),
+                            call.values().input(),
+                            version.proposal().seenByAgent())
+                    .require("");
     }
 
     /** Stops at the first who changes it. */
@@ -162,7 +164,7 @@ final class CallApproval {
         boolean ofCaller = approvers.isEmpty();
         boolean ofGuest = ofCaller && guest != null;
         List<EditableValue> editable = proposal.rows() != null
-                ? proposal.rows().editable()
+                ? proposal.rows().editable(guard.functions())
                 : function().arguments().stream().map(ToolArgument::editable).toList();
         return new ApprovalQuestion(
                 proposal.label(),
@@ -186,7 +188,9 @@ final class CallApproval {
     private Version withEdit(Frame round, Version version, Edit edit) {
         try {
             ToolProposal.Rows rows = version.proposal().rows();
-            return rows == null ? withArguments(round, edit) : withCells(round, version, rows, edit);
+            Version edited = rows == null ? withArguments(round, edit) : withCells(round, version, rows, edit);
+            review(round, edited);
+            return edited;
         } catch (Failure refused) {
             remark = " (not approved)";
             round.tellOfRefusedEdit("refused", edit.by(), version.proposal().label());
@@ -212,8 +216,12 @@ final class CallApproval {
             if (cells.get(i) instanceof ObjectNode changed)
                 edits.withObjectProperty(before.seenByAgent().get(i).id()).setAll(changed);
         List<RuleOutcome> outcomes = new ArrayList<>(version.outcomes());
-        call.replaceRows(round, rows.asCalls(cells)).forEach(outcome -> outcomes.add(allowed(outcome)));
-        ToolProposal after = rows.apply(round, cells);
+        List<GuardedCall> calls =
+                rows.asCalls(guard.functions(), cells).stream().map(call::ofRow).toList();
+        call.judgeRows(round, calls).forEach(outcome -> outcomes.add(allowed(outcome)));
+        rows.apply(round, cells);
+        call.replaceEarlier(calls);
+        ToolProposal after = function().propose(round, call.values().given());
         return new Version(
                 after,
                 outcomes,

@@ -35,7 +35,7 @@ final class GuardedCall {
     /** An approver may change them, while another branch's rule reads them. */
     private volatile CallValues values;
 
-    /** The id in its result, which for a data tool is that of the row that it made or changed. */
+    /** The id in its result, which for a data tool is that of the row that it made or changed. Empty once that is saved. */
     private volatile String row = "";
 
     private String calledAs = "";
@@ -108,14 +108,17 @@ final class GuardedCall {
         return outcome;
     }
 
-    /** Judges an approver's edits of rows as the agent's own calls, in place of those that it made for the same rows. */
-    List<RuleOutcome> replaceRows(Frame frame, List<ToolProposal.RowCall> rows) {
-        Set<String> ids = rows.stream().map(ToolProposal.RowCall::row).collect(Collectors.toSet());
-        List<GuardedCall> calls = rows.stream()
-                .map(one -> new GuardedCall(guard, CallValues.of(one.function(), one.input())).about(one.row()))
-                .toList();
-        List<RuleOutcome> outcomes = List.of(frame.step("rulings", RuleOutcome[].class, scope -> {
-            List<GuardedCall> before = others(ids);
+    /** An approver's edit of a row, as if the agent had made it. */
+    GuardedCall ofRow(ToolProposal.RowCall edit) {
+        var call = new GuardedCall(guard, CallValues.of(edit.function(), edit.input()));
+        call.row = edit.row();
+        return call;
+    }
+
+    /** Judges such calls in place of those that the agent has made for the same rows. */
+    List<RuleOutcome> judgeRows(Frame frame, List<GuardedCall> calls) {
+        return List.of(frame.step("rulings", RuleOutcome[].class, scope -> {
+            List<GuardedCall> before = others(rowsOf(calls));
             List<RuleOutcome> ruled = new ArrayList<>();
             for (GuardedCall call : calls) {
                 ruled.add(judge(call.values, scope, frame.context(), before));
@@ -123,16 +126,17 @@ final class GuardedCall {
             }
             return ruled.toArray(RuleOutcome[]::new);
         }));
-        if (outcomes.stream().allMatch(outcome -> outcome.blocked() == null)) {
-            guard.previous().removeIf(earlier -> ids.contains(earlier.row));
-            guard.previous().addAll(calls);
-        }
-        return outcomes;
     }
 
-    private GuardedCall about(String id) {
-        row = id;
-        return this;
+    /** Once the rows have been changed. */
+    void replaceEarlier(List<GuardedCall> calls) {
+        Set<String> rows = rowsOf(calls);
+        guard.previous().removeIf(earlier -> rows.contains(earlier.row));
+        guard.previous().addAll(calls);
+    }
+
+    private static Set<String> rowsOf(List<GuardedCall> calls) {
+        return calls.stream().map(call -> call.row).collect(Collectors.toSet());
     }
 
     /** The tool's other calls, without those about these rows. */
@@ -197,6 +201,8 @@ final class GuardedCall {
         if (outcome.blocked() != null) throw new Failure(Failure.DENIED, outcome.blocked());
         JsonNode result = approval.isNeeded(frame, outcome) ? useIfApproved(frame, outcome) : useUnasked(frame);
         row = result.path("id").asString("");
+        // What has been saved stays counted, whatever an approver makes of the same row later.
+        if (function.proposing() != null) guard.previous().forEach(earlier -> earlier.row = "");
         return result;
     }
 

@@ -13,44 +13,58 @@ import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.ValueType;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Puts an approver's edits into the pending objects of a data source, as if the agent had made them. */
-record RowEdits(WriteFunctions functions, List<Change> shown, Function<Frame, ToolProposal> proposing)
-        implements ToolProposal.Rows {
+record RowEdits(WriteFunctions functions, List<Change> shown) implements ToolProposal.Rows {
     @Override
-    public List<EditableValue> editable() {
+    public List<EditableValue> editable(List<ToolFunction> ofTool) {
+        if (shown.stream().anyMatch(change -> writerOf(change, ofTool).isEmpty())) return List.of();
         return functions.view().writable().stream()
                 .map(property -> EditableValue.of(property, property.label(), property.required()))
                 .toList();
     }
 
+    /** A new file has none, as the rules on its making need its content. */
+    private Optional<ToolFunction> writerOf(Change change, List<ToolFunction> ofTool) {
+        Function<String, Optional<ToolFunction>> byVerb = verb -> ofTool.stream()
+                .filter(function ->
+                        function.name().equals(verb + "_" + functions.view().name()))
+                .findFirst();
+        boolean isNew = change.before().isNull();
+        if (functions.view().dataClass().isFile() && isNew) return Optional.empty();
+        return byVerb.apply("create")
+                .filter(_ -> isNew)
+                .or(() -> byVerb.apply("update"))
+                .or(() -> byVerb.apply("update_file"));
+    }
+
     @Override
-    public List<ToolProposal.RowCall> asCalls(List<JsonNode> cells) {
+    public List<ToolProposal.RowCall> asCalls(List<ToolFunction> ofTool, List<JsonNode> cells) {
         DataSourceView view = functions.view();
-        boolean isFile = view.dataClass().isFile();
-        ToolFunction update = functions.update(isFile ? "update_file" : "update", false);
-        ToolFunction create = isFile ? update : functions.create();
         return edited(cells)
                 .mapToObj(i -> {
                     Change change = shown.get(i);
                     String id = view.ids().of(change.id());
+                    ToolFunction writer = writerOf(change, ofTool).orElseThrow();
                     ObjectNode input = Json.copy(change.after())
                             .retain(change.changed())
                             .retain(Named.names(view.writable()))
                             .setAll(cells.get(i).asObject());
-                    return change.before().isNull() && !isFile
-                            ? new ToolProposal.RowCall(id, create, input.removeNulls())
-                            : new ToolProposal.RowCall(id, update, input.put("id", id));
+                    return new ToolProposal.RowCall(
+                            id,
+                            writer,
+                            writer.name().startsWith("create_") ? input.removeNulls() : input.put("id", id));
                 })
                 .toList();
     }
 
     @Override
-    public ToolProposal apply(Frame frame, List<JsonNode> cells) {
+    public void apply(Frame frame, List<JsonNode> cells) {
         DataSourceView view = functions.view();
         frame.read("edit", Boolean.class, (scope, database) -> {
             DataSourceAccess source = view.source(scope);
@@ -71,7 +85,6 @@ record RowEdits(WriteFunctions functions, List<Change> shown, Function<Frame, To
             });
             return true;
         });
-        return proposing.apply(frame);
     }
 
     private IntStream edited(List<JsonNode> cells) {

@@ -88,7 +88,7 @@ public record ToolSave(
                 functions.onConflict() == OnConflict.OVERWRITE,
                 later -> saving.apply(later, agreed),
                 later -> agreed.mark(later, ChangeAuthor.Status.DENIED),
-                new RowEdits(functions, shown.changes(), later -> propose(later, saving)));
+                new RowEdits(functions, shown.changes()));
     }
 
     /** Asks for the approval that a save would need, and then marks the changes so that a later node may save them. */
