@@ -3,7 +3,7 @@ export async function fetchPage(address: string, token = "", body?: FormData) {
   try {
     const response = await fetch(address, {
       method: body ? "POST" : "GET",
-      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      headers: { "X-Requested-With": "fetch", ...(token && { Authorization: `Bearer ${token}` }) },
       body,
     });
     return { status: response.status, page: new DOMParser().parseFromString(await response.text(), "text/html") };

@@ -24,7 +24,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpSession;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -76,11 +75,7 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, CrossOrig
         } catch (RuntimeException e) {
             Failure refused = ProblemResponses.failure(e);
             if (form != null && !isPost && refused.code().equals(Failure.UNAUTHENTICATED) && isForUsers(form, head))
-                response.sendRedirect(
-                        "/home?form=" + URLEncoder.encode(form.trigger().path(), UTF_8)
-                                + (request.getQueryString() == null
-                                        ? ""
-                                        : "&with=" + URLEncoder.encode(request.getQueryString(), UTF_8)));
+                response.sendRedirect("/" + form.trigger().addressAfterSignIn(request.getQueryString()));
             else if (head.header("accept").startsWith("application/json")) throw refused;
             else
                 refuse(

@@ -86,7 +86,7 @@ public interface Frame {
     ApprovalDecision ask(String name, ApprovalQuestion question, Duration timeout);
 
     /** Tells the user who changed a call and approved it that it was refused as they changed it. */
-    void tellOfRefusedEdit(String name, String approver, String label);
+    void tellOfRefusedEdit(String name, String approver, String label, String why);
 
     /**
      * Makes a one-time address, runs the body with it, and then waits like {@link #ask} for a request there, which may have come already.

@@ -99,15 +99,29 @@ public class ApprovalStore {
                 "Approval needed: " + Texts.shorten(question.label(), 100),
                 quoting(requireNonNullElse(question.wording(), question.label())) + waits,
                 linkTo(id),
-                new Notifications.Detail(id, quoting(question.message()) + waits));
+                new Notifications.Detail(
+                        id,
+                        "%s%sAsked for %s in %s / %s."
+                                .formatted(
+                                        quoting(question.message()),
+                                        question.tool() == null
+                                                        || question.input().isEmpty()
+                                                ? ""
+                                                : Texts.storable(Texts.shorten(Json.text(question.input()), MAX_QUOTED))
+                                                        + " ",
+                                        Texts.storable(filed.user()),
+                                        filed.flow(),
+                                        filed.action())));
     }
 
     private static String quoting(String words) {
         return "“%s” ".formatted(Texts.storable(Texts.shorten(words.strip(), MAX_QUOTED)));
     }
 
-    /** The reason may quote data, and is in the run's log. */
-    public void tellOfRefusedEdit(DSLContext transaction, String approver, String label) {
+    /** @param why may quote data, so it is not mailed */
+    public void tellOfRefusedEdit(DSLContext transaction, UUID run, String approver, String label, String why) {
+        String text =
+                "You approved it with changes, and it was refused as you changed it. The agent is told why, and may ask again.";
         notifications.add(
                 transaction,
                 transaction
@@ -116,8 +130,16 @@ public class ApprovalStore {
                         .where(USERS.NAME.eq(approver))
                         .fetch(row -> users.get(row.value1())),
                 "Not carried out: " + Texts.shorten(label, 100),
-                "You approved it with changes, and a rule, a reviewing model or the tool refused it as you changed it. The agent is told why, and may ask again.",
-                "approvals");
+                text,
+                "approvals",
+                // Any of the run's will do, as they are deleted together. A fork has none of those that it has copied.
+                transaction
+                        .select(APPROVALS.ID)
+                        .from(APPROVALS)
+                        .where(APPROVALS.RUN_ID.eq(run))
+                        .limit(1)
+                        .fetchOptional(row -> new Notifications.Detail(row.value1(), quoting(why) + text))
+                        .orElse(null));
     }
 
     public static StoredQuestion read(ApprovalsRecord row) {

@@ -2,12 +2,15 @@ package dev.sluice.trigger;
 
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.flow.trigger.MailTrigger;
 import dev.sluice.flow.trigger.TriggerIds;
+import dev.sluice.notification.Notifications;
 import dev.sluice.outbound.Mail;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
@@ -18,6 +21,7 @@ import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.AutomationsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Texts;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -31,11 +35,16 @@ import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
 
 /** Holds back the runs of an automation that is off, and turns one off that keeps failing. */
 @Component
 record AutomationSupervision(
-        Database database, TriggerRegistry registry, FailureAlerts alerts, FailureTriggers failureTriggers)
+        Database database,
+        Notifications notifications,
+        TriggerRegistry registry,
+        FailureAlerts alerts,
+        FailureTriggers failureTriggers)
         implements AutomationSupervisor {
     private static final int MAX_FAILURES = 5;
 
@@ -95,6 +104,24 @@ record AutomationSupervision(
             if (!hasCaller) count(transaction, automation, run, error);
         }
         return isFault ? failureTriggers.startedBy(input, run) : List.of();
+    }
+
+    @Override
+    public void formEnded(DSLContext transaction, RunInput input, Run run) {
+        JsonNode query = requireNonNull(input.origin().names().get(FormTrigger.MARK));
+        Optional.ofNullable(input.origin().automation()).flatMap(registry::find).ifPresent(active -> {
+            if (query.isString() && active.trigger() instanceof FormTrigger form)
+                notifications.add(
+                        transaction,
+                        List.of(input.account()),
+                        "%s: %s"
+                                .formatted(
+                                        Texts.shorten(
+                                                form.shownName(active.context().action()), 100),
+                                        run.status() == Run.Status.SUCCEEDED ? "done" : "it didn't go through"),
+                        "Open this to see what came of the form that you sent.",
+                        form.addressAfterSignIn(query.stringValue()));
+        });
     }
 
     /** The flow has worked as it should, and has told its caller no. */

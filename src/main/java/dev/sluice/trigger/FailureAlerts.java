@@ -145,7 +145,7 @@ final class FailureAlerts {
                 row.getFailedAt() != null ? "has failed" : "has failed again",
                 what
                         + (row.getFailedAt() != null
-                                ? " You hear from it next when it works again, or is disabled."
+                                ? " You hear nothing of further failures in a row."
                                 : " A later one succeeded."),
                 run.filter(found -> !found.getPrivate())
                         .map(found -> "runs?run=" + found.getId())

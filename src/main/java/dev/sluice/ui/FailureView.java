@@ -26,7 +26,7 @@ public class FailureView extends Div implements HasErrorParameter<Failure> {
                 "search-x",
                 "This can't be opened",
                 parameter.getException().inWords(),
-                new RouterLink("Go to the flows", FlowsView.class)));
+                new RouterLink("Go to the start page", FlowsView.class)));
         return HttpStatusCode.NOT_FOUND.getCode();
     }
 }

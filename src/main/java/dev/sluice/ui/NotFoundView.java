@@ -22,7 +22,7 @@ public class NotFoundView extends Div implements HasErrorParameter<NotFoundExcep
                 "signpost",
                 "There is no page at this address",
                 "A run is at /runs?run= and its id.",
-                new RouterLink("Go to the flows", FlowsView.class)));
+                new RouterLink("Go to the start page", FlowsView.class)));
         return 404;
     }
 }

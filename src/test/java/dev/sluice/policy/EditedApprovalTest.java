@@ -130,6 +130,7 @@ class EditedApprovalTest {
         assertThat(refunds.paid()).containsExactly(600);
         assertThat(refunds.model().results()).anyMatch(result -> result.contains("At most 1000 in all."));
         assertThat(each(manager.items("notifications"), "title")).contains("Not carried out: Refund an order");
+        assertThat(manager.items("notifications").at("/0/text").stringValue()).contains("At most 1000 in all.");
     }
 
     @Test

@@ -94,7 +94,10 @@ class FormTriggerTest {
             decimal  | it | 1,500               | 1.5
             decimal  | de | 1.500               | Lassen Sie das Tausendertrennzeichen
             decimal  | en | 1,500               | Leave out the mark
-            decimal  | en | 1,500.25            | Leave out the mark
+            decimal  | en | 1,500.25            | 1500.25
+            decimal  | en | 1.234,50            | 1234.5
+            integer  | de | 1.000.000           | 1000000
+            decimal  | en | 1,500,25            | Enter a number
             decimal  | en | -.5                 | -0.5
             integer  | de | 1,000               | Lassen Sie das Tausendertrennzeichen
             integer  | en | 2.5                 | Enter a whole number
@@ -137,6 +140,39 @@ class FormTriggerTest {
                         .html())
                 .contains("<strong>Yes</strong>, &lt;b&gt;Ada");
         page(NOBODY.get(address + "?" + newSubmission(NOBODY)), 404);
+    }
+
+    @Test
+    void aUserWhoseSubmissionHadToWaitIsToldWhenItEnds() {
+        String role = unique("staff");
+        TestFlow flow = publish(
+                "{auth: {type: 'key'}, label: 'Leave'}",
+                "{runBy: ['%s'], nodes: [{id: 'ask', type: 'approval', message: 'Go?', approvers: ['%1$sboss']}]}",
+                role);
+        Client colleague = App.user(role);
+        String submission = newSubmission(colleague);
+        page(send(colleague, submission), 202);
+        Waits.approve(App.user(role + "boss"), flow.untilRuns("waiting").getFirst());
+        flow.untilRuns("succeeded");
+        assertThat(colleague
+                        .items("notifications")
+                        .path(0)
+                        .deepCopy()
+                        .asObject()
+                        .retain("title", "link"))
+                .isEqualTo(json(
+                        "{title: 'Leave: done', link: 'home?form=%s&with=%s'}", path, submission.replace("=", "%3D")));
+    }
+
+    @Test
+    void publishingWarnsOfWhatItsAccountCantOfferOrSave() {
+        String tickets = App.objectClass("{properties: [{name: 'title', type: 'string'}]}");
+        TestFlow flow = publish(
+                "{}",
+                "{params: [{name: 'earlier', type: 'reference', class: '%s'}], dataSources: [{name: 's', class: '%1$s'}], nodes: [{id: 'save', type: 'persistObjects', dataSources: ['s']}]}",
+                tickets);
+        assertThat(flow.draft().path("warnings").toString())
+                .contains("will offer no " + tickets, "will fail to save " + tickets, "Anyone can see the name");
     }
 
     @Test
@@ -225,7 +261,7 @@ class FormTriggerTest {
         String files = App.objectClass(
                 "{file: true, permissions: [{role: '%s', operations: ['read', 'create']}]}".formatted(robot));
         publish("{}", """
-                {dataSources: [{name: 'scans', class: '%s', input: true}, {name: 'made', class: '%1$s'}], returns: ['scans', 'made'], nodes: [
+                {params: [{name: 'pages', type: 'integer'}], dataSources: [{name: 'scans', class: '%s', input: true}, {name: 'made', class: '%1$s'}], returns: ['scans', 'made'], nodes: [
                  {id: 'save', type: 'persistObjects', dataSources: ['scans']}, {id: 'make', type: 'createFile', dataSource: 'made', name: 'receipt.html', content: '<p>{{ scans[0].name }}</p>'}]}""", files);
         Client.Answer sent = NOBODY.postForm(
                 address, "scans", "scan.txt", "Hello".getBytes(UTF_8), "form.submission", "a-secret-of-twenty-letters");
@@ -235,6 +271,10 @@ class FormTriggerTest {
                                 .text()),
                         now -> !now.select("[data-state=done]").isEmpty());
         assertThat(sent.status()).isIn(200, 202);
+        assertThat(page(NOBODY.postForm(address, "scans", "scan.txt", new byte[1], "pages", "many"), 422)
+                        .select(".mistake")
+                        .eachText())
+                .containsExactly("Enter a whole number, such as 12.", "Choose the files again.");
         App.bean(DataGate.class).sweepFiles(Instant.now());
         List<Client.Answer> downloads = page.select(".files a").eachAttr("href").stream()
                 .map(link -> NOBODY.get(address + link))

@@ -32,11 +32,16 @@ class WaitScreensTest {
     void anApproverEditsFillsInAndAnswersManyAtOnce() {
         String role = unique("manager");
         String byManager = "approval: 'person', approvers: ['%s']".formatted(role);
+        String teams = App.objectClass(
+                "{properties: [{name: 'name', type: 'string'}], permissions: [{role: '%s', operations: ['read']}]}"
+                        .formatted(role),
+                "{name: 'Billing'}");
         try (Screen screen = Screen.signedIn(App.user(role))) {
             for (int width : List.of(390, 1280)) {
                 JsonNode asking = App.flow("""
-                        {label: 'Answer a ticket', variables: [{name: 'reply', type: 'string', default: 'Dear customer, no.'}, {name: 'days', label: 'Days of grace', type: 'integer'}],
-                         nodes: [{id: 'ask', type: 'approval', message: 'Send this reply?', edit: ['reply', 'days'], approvers: ['%s']}]}""", role).run();
+                        {label: 'Answer a ticket', variables: [{name: 'reply', type: 'string', default: 'Dear customer, no.'}, {name: 'days', label: 'Days of grace', type: 'integer'},
+                         {name: 'team', type: 'reference', class: '%s'}],
+                         nodes: [{id: 'ask', type: 'approval', message: 'Send this reply?', edit: ['reply', 'days', 'team'], approvers: ['%s']}]}""", teams, role).run();
                 RefundAgent refunds = RefundAgent.of("{%s}".formatted(byManager), 900);
                 JsonNode paying = refunds.flow().run();
                 String orders = App.objectClass(
@@ -58,6 +63,7 @@ class WaitScreensTest {
                 screen.page.setViewportSize(width, 1500);
                 screen.visit("approvals");
                 screen.field("Reply").fill("Dear customer, yes.");
+                screen.choose(screen.page.getByRole(AriaRole.COMBOBOX), "Billing");
                 screen.press("Edit before approving");
                 screen.press("Edit: Create %s “Beans”".formatted(orders));
                 screen.field("Quantity").fill("5");
@@ -67,12 +73,14 @@ class WaitScreensTest {
                 screen.shoot("approvals-edited-" + width);
                 screen.fits("approvals-edited");
                 screen.press("Approve selected");
-                screen.sees("Your answer was not taken. days is required.");
+                screen.sees("Your answer was not taken. Days of grace is required.");
                 screen.field("Days of grace (required)").fill("3");
                 screen.press("Approve selected");
 
                 assertThat(ADMIN.until("succeeded", asking).path("result"))
-                        .isEqualTo(json("{reply: 'Dear customer, yes.', days: 3}"));
+                        .isEqualTo(json(
+                                "{reply: 'Dear customer, yes.', days: 3, team: %s}",
+                                ADMIN.objects(teams).at("/0/id")));
                 Stream.of(paying, saving).forEach(run -> ADMIN.until("succeeded", run));
                 assertThat(refunds.paid()).containsExactly(450);
                 assertThat(Documents.each(ADMIN.objects(orders), "quantity")).containsExactlyInAnyOrder("5", "8");

@@ -214,7 +214,7 @@ final class AuthorPermissions {
         }
         Stream.of(
                         RunAs.trouble(account, trigger, context.action(), schema).stream(),
-                        RunAs.gaps(account, context),
+                        RunAs.gaps(account, trigger, context),
                         ownAccountsIn(context))
                 .flatMap(some -> some)
                 .reduce((first, next) -> first + " " + next)

@@ -22,7 +22,8 @@ public sealed interface Auth {
             name = "key",
             label = "API key",
             icon = "key-round",
-            help = "The caller sends an API key, and the run acts as that key's user.")
+            help =
+                    "The caller is one of Sluice's users, by an API key or, in a chat or a form, by being signed in. The run acts as them.")
     record ApiKey() implements Auth {}
 
     @Kind(name = "public", label = "Public", icon = "globe", help = "Anyone may call it, within a rate limit.")

@@ -22,7 +22,9 @@ public record FailureTrigger(
         @Help(Trigger.ID) @EditedAs(Control.ONLY_IF_WRONG) @Nullable
         String id,
 
-        @Help("The service account that its runs act as.") RunAs runAs,
+        @Help(
+                "The service account that its runs act as. They get the text params run, action, trigger, node, code and message.")
+        RunAs runAs,
 
         @Help(Trigger.RETRIES) @Range(max = 10) @Default("4")
         int retries,

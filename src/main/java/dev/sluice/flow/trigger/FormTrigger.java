@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Action;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.setting.ParamRef;
@@ -43,7 +44,8 @@ public record FormTrigger(
 
         @Help("Served under /forms/.") String path,
 
-        @Help("With a key, it is for signed-in users, and runs as whoever sends it.") @Offers({"key", "public", "jwt"})
+        @Help("“API key” makes it a form for signed-in users, which runs as whoever sends it.")
+        @Offers({"key", "public", "jwt"})
         Auth auth,
 
         @Help("The service account that its runs act as, unless it is for signed-in users.")
@@ -72,7 +74,7 @@ public record FormTrigger(
         implements Trigger, Checked, HasWords {
     public static final String PREFIX = "/forms/";
 
-    /** Among the names of a run's origin, it marks one that a form has started. */
+    /** Among the names of a run's origin, it marks one that a form has started. For a user it is the query that finds the result, which works for nobody else. */
     public static final String MARK = "$form";
 
     /** In the result of such a run, the key that a file which was not saved has the id of its bytes under. */
@@ -92,6 +94,12 @@ public record FormTrigger(
     /** With its first slash, and escaped. */
     public String address() {
         return UriUtils.encodePath(PREFIX + path, UTF_8);
+    }
+
+    /** The screen that has a user sign in if they must, and then opens the form with that query. Without its first slash. */
+    public String addressAfterSignIn(@Nullable String query) {
+        return "home?form=" + UriUtils.encode(path, UTF_8)
+                + (query == null ? "" : "&with=" + UriUtils.encode(query, UTF_8));
     }
 
     public String shownName(Action action) {
@@ -162,17 +170,20 @@ public record FormTrigger(
         if (isPublic()) warnOfPickers(check);
     }
 
-    private void warnOfPickers(Check check) {
-        Action action = check.context().action();
-        List<String> files =
-                ArgumentReader.fileInputs(action, check.context().catalog().schema());
-        List<String> listed = Stream.concat(
+    static List<String> classesToPickFrom(FlowContext context) {
+        Action action = context.action();
+        List<String> files = ArgumentReader.fileInputs(action, context.catalog().schema());
+        return Stream.concat(
                         action.params().stream().flatMap(param -> Stream.ofNullable(param.objectClass())),
                         action.dataSources().stream()
                                 .filter(source -> source.input() && !files.contains(source.name()))
                                 .map(source -> source.objectClass().name()))
                 .distinct()
                 .toList();
+    }
+
+    private void warnOfPickers(Check check) {
+        List<String> listed = classesToPickFrom(check.context());
         if (!listed.isEmpty())
             check.warning(
                     this,

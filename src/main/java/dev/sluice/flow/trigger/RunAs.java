@@ -9,10 +9,12 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.RunsSql;
+import dev.sluice.flow.setting.SavesDataSources;
 import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Shapes;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -35,8 +37,8 @@ public record RunAs(String name) {
                         .formatted(dataClass.name(), account.name()));
     }
 
-    /** A warning for each class that the action reads, and each action that it calls, which that account may not. */
-    public static Stream<String> gaps(User account, FlowContext context) {
+    /** A warning for each class that the action reads or saves, and each action that it calls, which that account may not. */
+    public static Stream<String> gaps(User account, Trigger trigger, FlowContext context) {
         Stream<String> unread = Stream.concat(
                         Stream.of(context),
                         Shapes.all(MayCallActions.class, context.action()).flatMap(call -> call.reached(context)))
@@ -53,7 +55,27 @@ public record RunAs(String name) {
                 .map(to ->
                         "It calls %s / %s, which %s may not run. Put one of the account's roles in that action's runBy."
                                 .formatted(to.flow().name(), to.action().name(), account.name()));
-        return Stream.concat(unread, refused).distinct();
+        Stream<String> unsaved = Node.enabledParts(context.action())
+                .flatMap(part -> part instanceof SavesDataSources saves ? saves.dataSources().stream() : Stream.empty())
+                .flatMap(source -> context.classOf(source.name()).stream())
+                .filter(dataClass -> !dataClass.isBuiltIn()
+                        && !may(account, dataClass, Grant.Operation.CREATE)
+                        && !may(account, dataClass, Grant.Operation.UPDATE))
+                .map(dataClass ->
+                        "It will fail to save %s, as none of that class's permissions lets %s create or update."
+                                .formatted(dataClass.name(), account.name()));
+        Stream<String> unoffered = (trigger instanceof FormTrigger
+                        ? FormTrigger.classesToPickFrom(context)
+                        : List.<String>of())
+                .stream()
+                        .flatMap(name -> context.catalog().schema().find(name).stream())
+                        .filter(dataClass -> !mayRead(account, dataClass))
+                        .map(dataClass ->
+                                "It will offer no %s to choose, as none of that class's permissions lets %s read."
+                                        .formatted(dataClass.name(), account.name()));
+        return Stream.of(unoffered, unread, unsaved, refused)
+                .flatMap(some -> some)
+                .distinct();
     }
 
     /** The classes that an action queries. */
@@ -78,9 +100,13 @@ public record RunAs(String name) {
     }
 
     private static boolean mayRead(User account, DataClass dataClass) {
+        return may(account, dataClass, Grant.Operation.READ);
+    }
+
+    private static boolean may(User account, DataClass dataClass, Grant.Operation operation) {
         return dataClass.needsNoGrant(account, false)
                 || account.hasAny(dataClass.definition().permissions().stream()
-                        .filter(grant -> grant.operations().contains(Grant.Operation.READ))
+                        .filter(grant -> grant.operations().contains(operation))
                         .map(Grant::role)
                         .toList());
     }

@@ -32,10 +32,12 @@ record ApprovalSteps(RunFrame frame) {
         return answered.decision();
     }
 
-    void tellOfRefusedEdit(String name, String approver, String label) {
+    void tellOfRefusedEdit(String name, String approver, String label, String why) {
         frame.steps()
                 .cleanUp(
-                        name, live -> live.service(ApprovalStore.class).tellOfRefusedEdit(live.sql(), approver, label));
+                        name,
+                        live -> live.service(ApprovalStore.class)
+                                .tellOfRefusedEdit(live.sql(), live.runId(), approver, label, why));
     }
 
     private Optional<String> whyNobodyCanAnswer(ApprovalQuestion question) {

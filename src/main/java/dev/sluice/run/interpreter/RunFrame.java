@@ -107,8 +107,8 @@ sealed class RunFrame implements Frame permits PluginFrame {
     }
 
     @Override
-    public void tellOfRefusedEdit(String name, String approver, String label) {
-        new ApprovalSteps(this).tellOfRefusedEdit(name, approver, label);
+    public void tellOfRefusedEdit(String name, String approver, String label, String why) {
+        new ApprovalSteps(this).tellOfRefusedEdit(name, approver, label, why);
     }
 
     @Override

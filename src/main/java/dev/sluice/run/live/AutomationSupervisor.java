@@ -28,6 +28,9 @@ public interface AutomationSupervisor {
     /** The automation's action as it is published now, if that is a later version whose trigger would have queued the same run. */
     Optional<FlowContext> successor(UUID automation, FlowContext queuedWith);
 
+    /** In the transaction that ends a form's run that had to wait, and whose sender may have left its page. */
+    void formEnded(DSLContext transaction, RunInput input, Run run);
+
     /**
      * In the transaction that ends a run that has an automation and no caller, or any real run of a published flow that has failed.
      *

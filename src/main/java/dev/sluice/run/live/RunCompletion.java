@@ -6,6 +6,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.RunMode;
 import dev.sluice.flow.Stop;
 import dev.sluice.flow.team.Assignment;
+import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.run.interpreter.RunErrors;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Journal;
@@ -77,7 +78,11 @@ public record RunCompletion(LiveRun run) {
                         && ended.version() != null
                         && run.mode() instanceof RunMode.Durable
                         && work == null);
-        if (run.keepsLog() && !isSupervised && work == null) run.commit();
+        boolean isLateForm = run.isResumed()
+                && run.mode() instanceof RunMode.Durable
+                && run.origin().names().containsKey(FormTrigger.MARK)
+                && work == null;
+        if (run.keepsLog() && !isSupervised && !isLateForm && work == null) run.commit();
         else
             run.committer().commitWith(_ -> {}, sql -> {
                 if (!run.keepsLog()) journal.erase(sql);
@@ -87,6 +92,7 @@ public record RunCompletion(LiveRun run) {
                             run.services().supervisor().ended(sql, run.input(), ended, outcome.error()).stream()
                                     .map(next -> LiveRuns.begin(next, run.services()))
                                     .toList());
+                if (isLateForm) run.services().supervisor().formEnded(sql, run.input(), ended);
                 if (work != null) reportToParent(sql, work, ended);
             });
         return ended;

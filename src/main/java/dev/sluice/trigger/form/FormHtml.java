@@ -134,10 +134,7 @@ record FormHtml(FormVisit visit, Pickers pickers, JsonNode typed, Map<String, St
         String text = String.join("\n", texts);
         Param param = field.declared();
         return switch (field.control()) {
-            case LINE ->
-                param.type().isNumber()
-                        ? input("text", text).attr("autocomplete", "off").addClass("number")
-                        : input("text", text);
+            case LINE -> param.type().isNumber() ? input("text", text).addClass("number") : input("text", text);
             case TEXT, LINES, JSON -> new Element("textarea").attr("rows", "4").text(text);
             case CHECKBOX -> input("checkbox", "true").attr("checked", FormInput.isTicked(texts));
             case DATE -> input("date", text);

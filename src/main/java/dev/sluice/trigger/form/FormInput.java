@@ -26,7 +26,8 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record FormInput(ObjectNode values, Map<String, String> mistakes) {
     private static final Pattern NUMBER = Pattern.compile("([+-]?)(\\d*)(?:([.,])(\\d+))?");
-    private static final Pattern GROUPED = Pattern.compile("[+-]?[1-9]\\d{0,2}([.,])\\d{3}([.,].*)?");
+    private static final Pattern GROUPED =
+            Pattern.compile("[+-]?[1-9]\\d{0,2}([.,])\\d{3}((?:\\1\\d{3}){0,100})((?!\\1)[.,]\\d+)?");
     private static final Pattern SPACE = Pattern.compile("[\\s\\p{Z}'’]");
 
     static FormInput read(JsonNode sent, FormVisit visit, Pickers pickers) {
@@ -88,10 +89,12 @@ record FormInput(ObjectNode values, Map<String, String> mistakes) {
     private static String number(String typed, Type type, FormVisit visit) {
         String text = SPACE.matcher(typed).replaceAll("").replace('−', '-');
         Matcher grouped = GROUPED.matcher(text);
-        if (grouped.matches()
-                && (type == Type.INTEGER
-                        || grouped.group(2) != null
-                        || grouped.group(1).charAt(0) != visit.decimalSign())) throw mistake(visit, "noThousands");
+        if (grouped.matches()) {
+            boolean hasOneSign = grouped.group(2).isEmpty() && grouped.group(3) == null;
+            if (!hasOneSign) text = text.replace(grouped.group(1), "");
+            else if (type == Type.INTEGER || grouped.group(1).charAt(0) != visit.decimalSign())
+                throw mistake(visit, "noThousands");
+        }
         Matcher number = NUMBER.matcher(text);
         if (!number.matches() || (number.group(2).isEmpty() && number.group(4) == null)) throw mistakeOf(type, visit);
         return number.group(1) + "0" + number.group(2) + (number.group(4) == null ? "" : "." + number.group(4));

@@ -93,6 +93,12 @@ record FormOutcome(FormVisit visit, DataGate data, DSLContext sql, Run run, Even
                     .appendChild(element("a", "", words.get("yourApproval"))
                             .attr("href", "/approvals")
                             .attr("target", "_blank"));
+        // In a frame, the browser shows another address.
+        if (run.status() == Run.Status.WAITING && response == null)
+            outcome.appendElement("p")
+                    .appendChild(element("a", "", words.get("ownAddress"))
+                            .attr("href", address())
+                            .attr("target", "_blank"));
         if (!isUnderWay())
             outcome.appendElement("p")
                     .addClass("again")

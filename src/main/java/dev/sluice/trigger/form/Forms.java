@@ -98,8 +98,15 @@ public class Forms {
         var pickers = new Pickers(data, visit);
         FormInput input = FormInput.read(body.value(), visit, pickers);
         Optional<FormOutcome> earlier = outcome(visit);
-        if (earlier.isEmpty() && !input.mistakes().isEmpty())
+        if (earlier.isEmpty() && !input.mistakes().isEmpty()) {
+            // A new page can't have files chosen. The script keeps the page that has them.
+            if (request.header("x-requested-with").isEmpty())
+                body.files()
+                        .keySet()
+                        .forEach(
+                                name -> input.mistakes().put(name, visit.words().get("chooseAgain")));
             return page(422, form, visit, new FormHtml(visit, pickers, body.value(), input.mistakes()).form(), null);
+        }
         // The token may have been renewed since the first try.
         List<Object> sent = List.of(
                 input.values(),
@@ -130,7 +137,11 @@ public class Forms {
                 .origin(
                         "the form " + FormTrigger.PREFIX + visit.trigger().path()
                                 + (guest == null ? "" : ", by " + Texts.shorten(guest.name(), 100)),
-                        Map.of(FormTrigger.MARK, Json.of(true)))
+                        Map.of(
+                                FormTrigger.MARK,
+                                guest == null
+                                        ? Json.of(FormVisit.SUBMISSION + "=" + visit.submission())
+                                        : Json.of(true)))
                 .onBehalfOf(guest);
         return new UploadStarter(data, runner)
                 .start(

@@ -15,6 +15,7 @@ import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.data.value.ValueChangeMode;
 import dev.sluice.run.Approvals;
 import dev.sluice.run.Approver;
+import dev.sluice.trigger.form.Pickers;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.RedrawOnChange;
 import dev.sluice.ui.kit.TimeLabel;
@@ -62,7 +63,8 @@ final class ApprovalCard extends Div {
         if (!asked.message().equals(asked.label())) add(span("message", asked.message()));
         add(new UnvouchedValues(asked.unvouched()));
         boolean isCall = asked.tool() != null;
-        if (isCall && !asked.input().isEmpty()) add(Components.value("Input", "to " + asked.tool(), asked.input()));
+        if (isCall && !asked.input().isEmpty())
+            add(Components.value("Input", "to %s, as it was asked for".formatted(asked.tool()), asked.input()));
         if (isCall)
             asked.input()
                     .forEachEntry((name, value) -> value.stringValueOpt()
@@ -74,7 +76,9 @@ final class ApprovalCard extends Div {
         if (!asked.editable().isEmpty()) offerEdits(isCall);
         comment.setAriaLabel("Comment");
         comment.setPlaceholder(
-                asked.tool() == null ? "A comment, for the run log" : "A comment. With a no, the agent reads it");
+                asked.tool() == null
+                        ? "A comment. With a no, the caller may read it"
+                        : "A comment. With a no, the agent reads it");
         comment.setValueChangeMode(ValueChangeMode.EAGER);
 
         boolean isSuspect = !asked.unvouched().isEmpty();
@@ -94,7 +98,14 @@ final class ApprovalCard extends Div {
     private void offerEdits(boolean isCall) {
         Div place = div("stack edits");
         Runnable open = () -> {
-            editor = new ApprovalEditor(asked, services.labels().create());
+            editor = new ApprovalEditor(
+                    asked,
+                    services.labels().create(),
+                    () -> new Pickers(
+                            services.data(),
+                            services.caller(),
+                            services.catalog().snapshot().schema(),
+                            false));
             place.removeAll();
             place.add(editor);
         };
@@ -139,7 +150,7 @@ final class ApprovalCard extends Div {
                     "Your answer was not taken. "
                             + refused.asProblems().stream()
                                     .limit(5)
-                                    .map(Problem::message)
+                                    .map(editor == null ? Problem::message : editor::inWords)
                                     .collect(joining(" "))));
     }
 

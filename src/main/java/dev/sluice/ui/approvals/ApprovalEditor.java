@@ -2,6 +2,7 @@ package dev.sluice.ui.approvals;
 
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
+import static java.util.Objects.requireNonNull;
 
 import com.vaadin.flow.component.HasValidation;
 import com.vaadin.flow.component.HasValue;
@@ -9,17 +10,23 @@ import com.vaadin.flow.component.html.Div;
 import dev.sluice.data.Change;
 import dev.sluice.flow.approval.EditableValue;
 import dev.sluice.run.Approvals;
+import dev.sluice.trigger.form.Pickers;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.form.ValueField;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.FoldedPart;
 import dev.sluice.ui.runs.ChangeTable;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
+import dev.sluice.value.Typed;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -35,10 +42,10 @@ final class ApprovalEditor extends Div {
 
     private final List<Cell> cells = new ArrayList<>();
     private final List<EditableValue> editable;
-    private final ReferenceLabels labels;
+    private final ValueField.References references;
 
-    ApprovalEditor(Approvals.Waiting asked, ReferenceLabels labels) {
-        this.labels = labels;
+    ApprovalEditor(Approvals.Waiting asked, ReferenceLabels labels, Supplier<Pickers> pickers) {
+        references = references(pickers);
         editable = asked.editable();
         setClassName("stack editor");
         List<Change> changes = asked.changes();
@@ -58,17 +65,34 @@ final class ApprovalEditor extends Div {
         }
     }
 
+    /** As a form offers them, since an approver may have no grant for the Data screen. */
+    private static ValueField.References references(Supplier<Pickers> pickers) {
+        Map<List<String>, String> known = new HashMap<>();
+        BiFunction<Typed, String, List<String>> key =
+                (reference, id) -> List.of(requireNonNull(reference.objectClass()), id);
+        return new ValueField.References(
+                (reference, text) -> {
+                    List<Pickers.Choice> found = pickers.get().search(reference, text);
+                    found.forEach(one -> known.put(key.apply(reference, one.id()), one.label()));
+                    return found.stream().map(Pickers.Choice::id).toList();
+                },
+                (reference, id) -> known.computeIfAbsent(
+                        key.apply(reference, id),
+                        _ -> Failure.attempt(() -> pickers.get().among(reference, List.of(id))).stream()
+                                .flatMap(List::stream)
+                                .map(Pickers.Choice::label)
+                                .findFirst()
+                                .orElse(id)));
+    }
+
     private Div fields(@Nullable String row, JsonNode values) {
         Div fields = div("stack");
         for (EditableValue one : editable) {
             if (row != null && !values.has(one.name())) continue;
             JsonNode shown = values.path(one.name()).missingAs(Json.NULL);
-            labels.load(one, Stream.of(shown));
+
             ValueField field = ValueField.of(
-                    one,
-                    one.label() + (one.required() && shown.isNull() ? " (required)" : ""),
-                    shown,
-                    labels.references());
+                    one, one.label() + (one.required() && shown.isNull() ? " (required)" : ""), shown, references);
             cells.add(new Cell(row, one, shown, field));
             fields.add(field.control());
         }
@@ -95,9 +119,20 @@ final class ApprovalEditor extends Div {
                     .findFirst();
             var control = (HasValidation) cell.field().control();
             control.setManualValidation(true);
-            control.setErrorMessage(problem.map(Problem::message).orElse(""));
+            control.setErrorMessage(problem.map(this::inWords).orElse(""));
             control.setInvalid(problem.isPresent());
         }
+    }
+
+    /** With its field's label in place of the name that programs use. */
+    String inWords(Problem problem) {
+        return cells.stream()
+                .filter(cell -> problem.isAtOrUnder(cell.place())
+                        && problem.message().startsWith(cell.of().name()))
+                .findFirst()
+                .map(cell -> cell.of().label()
+                        + problem.message().substring(cell.of().name().length()))
+                .orElse(problem.message());
     }
 
     void setReadOnly() {

@@ -12,6 +12,8 @@ import com.vaadin.flow.router.PageTitle;
 import com.vaadin.flow.router.Route;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.data.DataGate;
 import dev.sluice.run.Approvals;
 import dev.sluice.run.Approver;
 import dev.sluice.run.log.Runs;
@@ -110,6 +112,12 @@ public class ApprovalsView extends Div implements BeforeEnterObserver {
     }
 
     @SpringComponent
-    record Services(CurrentUser currentUser, Approvals approvals, Runs runs, ReferenceLabels.Factory labels)
+    record Services(
+            CurrentUser currentUser,
+            Approvals approvals,
+            Runs runs,
+            DataGate data,
+            Catalog catalog,
+            ReferenceLabels.Factory labels)
             implements ScreenServices {}
 }

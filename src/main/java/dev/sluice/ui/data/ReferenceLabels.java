@@ -83,7 +83,7 @@ public final class ReferenceLabels {
     }
 
     /** Does nothing for a property that is no reference. */
-    public void load(Typed property, Stream<JsonNode> values) {
+    void load(Typed property, Stream<JsonNode> values) {
         // A past run's classes may have been renamed or deleted since.
         schema().find(property.objectClass())
                 .ifPresent(target -> loadOwn(

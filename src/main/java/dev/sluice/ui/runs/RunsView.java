@@ -4,6 +4,7 @@ import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
 import static dev.sluice.ui.kit.Components.span;
 
+import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.router.BeforeEnterEvent;
@@ -20,6 +21,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunFilter;
 import dev.sluice.run.log.Runs;
 import dev.sluice.ui.batches.BatchesView;
+import dev.sluice.ui.home.HomeView;
 import dev.sluice.ui.kit.BackgroundTask;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
@@ -93,6 +95,8 @@ public class RunsView extends Div implements BeforeEnterObserver {
             filters = new RunFilters(event, () -> poll(PAGE));
             var overview = new RouterLink("Overview", OverviewView.class);
             overview.setClassName("link-button");
+            Component batches = BatchesView.link();
+            batches.setVisible(HomeView.designs(services.caller(), services.drafts()));
             setClassName("screen");
             panes = new ListAndDetail(
                     "All runs",
@@ -104,7 +108,7 @@ public class RunsView extends Div implements BeforeEnterObserver {
                                     new Icon("radio", "accent"),
                                     caption("Live"),
                                     div("grow"),
-                                    BatchesView.link(),
+                                    batches,
                                     overview),
                             div(
                                     "filters",

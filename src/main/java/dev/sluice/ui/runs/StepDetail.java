@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -102,8 +103,10 @@ final class StepDetail extends Div {
                 step.closed(Event.CallbackReceived.class)
                         .map(Event.CallbackReceived::request)
                         .filter(JsonNode::isObject)
-                        .ifPresent(request ->
-                                part(body, "Request", "", Json.copy(request).without("rawBody")));
+                        .ifPresent(request -> Stream.of("body", "query", "headers")
+                                .filter(key -> !Json.isAbsent(request.path(key))
+                                        && !request.path(key).equals(Json.object()))
+                                .forEach(key -> part(body, Texts.label(key), "", request.path(key))));
             }
             case NODE, ROUND -> fact(facts, "Outcome", step.remark);
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));

@@ -12,6 +12,7 @@ import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.DataFlow;
 import dev.sluice.flow.provenance.MovesValues;
 import dev.sluice.flow.setting.DataSourceRef;
+import dev.sluice.flow.setting.SavesDataSources;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.OnConflict;
 import dev.sluice.flow.variable.Persist;
@@ -41,7 +42,7 @@ public record PersistObjects(
         String upsertBy,
 
         @Help(OnConflict.HELP) @Default("fail") OnConflict onConflict)
-        implements NodeType, MovesValues, Checked {
+        implements NodeType, MovesValues, SavesDataSources, Checked {
     @Override
     public String run(Frame frame) {
         Persist.Outcome outcome = frame.write(

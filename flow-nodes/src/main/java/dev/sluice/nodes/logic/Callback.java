@@ -21,6 +21,7 @@ import dev.sluice.value.shape.Kind;
 import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.Shape;
 import java.math.BigDecimal;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -81,6 +82,11 @@ record Callback(
 
     @Override
     public String summary() {
-        return into == null ? "" : "into " + into.name();
+        return "at {{ %s }}".formatted(url.name());
+    }
+
+    @Override
+    public List<Lane> lanes() {
+        return List.of(new Lane("Send the address", nodes));
     }
 }

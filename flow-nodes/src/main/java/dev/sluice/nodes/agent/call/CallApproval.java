@@ -193,7 +193,7 @@ final class CallApproval {
             return edited;
         } catch (Failure refused) {
             remark = " (not approved)";
-            round.tellOfRefusedEdit("refused", edit.by(), version.proposal().label());
+            round.tellOfRefusedEdit("refused", edit.by(), version.proposal().label(), refused.getMessage());
             throw refused;
         }
     }
