@@ -17,6 +17,7 @@ import dev.sluice.knowledge.Memories;
 import dev.sluice.run.log.RunErasure;
 import dev.sluice.server.Cluster;
 import dev.sluice.value.Texts;
+import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.impl.DSL;
 import org.springframework.stereotype.Service;
@@ -48,9 +49,16 @@ public class UserErasure {
                     .or(CONVERSATIONS.ID.in(
                             DSL.select(RUNS.CONVERSATION).from(RUNS).where(theirs)));
             Memories.erase(sql, user);
-            // Before their runs are marked, so that no batch starts another after that.
-            sql.deleteFrom(BATCHES).where(BATCHES.USER_ID.eq(user.id())).execute();
+            // Locked before their runs are marked, so that no batch starts another after that.
+            UUID[] batches = sql.select(BATCHES.ID)
+                    .from(BATCHES)
+                    .where(BATCHES.USER_ID.eq(user.id()))
+                    .orderBy(BATCHES.ID)
+                    .forNoKeyUpdate()
+                    .fetchArray(BATCHES.ID);
             var counts = new Erased(DatabaseConversationStore.delete(sql, spokenIn), RunErasure.mark(sql, theirs));
+            // Deleted after, as a commit also locks a run before its row.
+            sql.deleteFrom(BATCHES).where(BATCHES.ID.eq(DSL.any(batches))).execute();
             sql.deleteFrom(MESSAGES)
                     .where(MESSAGES.CREATEDBY.eq(user.id().toString()))
                     .execute();

@@ -8,6 +8,10 @@ import static dev.sluice.server.jooq.Tables.RUNS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.catalog.tests.KeptTests;
+import dev.sluice.flow.Event;
+import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
@@ -50,9 +54,29 @@ public class RunErasure {
     public void eraseRun(User caller, UUID id) {
         runs.get(caller, id);
         caller.requireAdmin("erase a run");
-        database.transaction(
-                sql -> mark(sql, RUNS.ID.eq(id)) + Audit.add(sql, caller.name(), Audit.Action.RUN_ERASED, id, ""));
+        database.transaction(sql -> mark(sql, RUNS.ID.eq(firstOfItsRow(sql, id)))
+                + Audit.add(sql, caller.name(), Audit.Action.RUN_ERASED, id, ""));
         finish();
+    }
+
+    /** Every rehearsal of a batch's row has that row's input, and is the child of the one before. Any other run is its own first. */
+    private static UUID firstOfItsRow(DSLContext sql, UUID id) {
+        // The batch may have been deleted, and a rehearsal may have no log, so either one is enough.
+        boolean isOfARow = sql.resultQuery("""
+                with recursive later(id) as (select {0} union select r.id from runs r join later on r.parent = later.id)
+                select 1 from batch_rows where run_id in (select id from later)""", DSL.val(id)).fetchAny() != null
+                || JournalReader.of(sql, id)
+                        .first()
+                        .map(entry -> entry.outcome(Event.RunStarted.class).origin())
+                        .filter(origin -> origin.depth() == 0)
+                        .map(RunOrigin::rehearsal)
+                        .map(Rehearsal::batch)
+                        .isPresent();
+        if (!isOfARow) return id;
+        return sql.resultQuery("""
+                with recursive earlier(id, parent, steps) as (select id, parent, 0 from runs where id = {0}
+                    union select r.id, r.parent, steps + 1 from runs r join earlier on r.id = earlier.parent)
+                select id from earlier order by steps desc limit 1""", DSL.val(id)).fetchOptional(0, UUID.class).orElse(id);
     }
 
     /** These, and those that they started as the same caller. Once the transaction commits, they will be erased whatever happens. */
