@@ -71,8 +71,9 @@ final class ExternalChanges implements AutoCloseable {
 
     private Failure underWay(String name) {
         return Failure.conflict(
-                "An earlier %s of this run is still under way in the database %s, or that can't be reached. Try again shortly."
-                        .formatted(step, name));
+                        "An earlier %s of this run is still under way in the database %s, or that can't be reached. Try again shortly."
+                                .formatted(step, name))
+                .retryable(true);
     }
 
     /** What would come of it, without any write. */

@@ -118,9 +118,15 @@ public record ArgumentReader(
         for (DataSource source : action.dataSources()) {
             JsonNode value = given.path(source.name());
             if (!source.input() || Json.isAbsent(value)) continue;
-            problems.catching(
-                    Json.pointer(place, source.name()),
-                    () -> arguments.objects().put(source.name(), objects(source, value, spelling)));
+            try {
+                arguments.objects().put(source.name(), objects(source, value, spelling));
+            } catch (Failure failure) {
+                // A database that is busy or away is no fault of what was given.
+                if (failure.info().passingMs() != null) throw failure;
+                problems.catching(Json.pointer(place, source.name()), () -> {
+                    throw failure;
+                });
+            }
         }
         problems.throwAs(Failure.VALIDATION);
         return arguments;
