@@ -53,8 +53,6 @@ class BatchScreensTest {
             Locator rows = screen.page.locator(".batch-rows tbody tr");
             assertThat(rows.nth(1).locator("del")).hasText("open");
             assertThat(rows.nth(1).locator("ins")).hasText("closed");
-            rows.nth(3).getByRole(AriaRole.CHECKBOX).uncheck();
-            screen.sees("2 rows ticked");
 
             ADMIN.send(
                             "PATCH",
@@ -64,9 +62,15 @@ class BatchScreensTest {
                                             each(ADMIN.objects(tickets), "id").get(2)),
                             "{status: 'urgent'}")
                     .ok();
+            // A tick reads the rows again.
+            rows.nth(3).getByRole(AriaRole.CHECKBOX).uncheck();
+            screen.sees("2 rows ticked");
+            assertThat(rows.nth(2)).containsText("A commit would leave this row out.");
+            assertThat(rows.nth(2)).not().containsText("Conflict");
             screen.press("Commit the ticked");
             screen.confirm("Commit");
             screen.sees("1 row committed");
+            assertThat(rows.nth(2)).containsText("Conflict");
             assertThat(rows.nth(2)).containsText("It is now: urgent");
             Assertions.assertThat(each(ADMIN.objects(tickets), "status"))
                     .containsExactly("open", "closed", "urgent", "open", "open");

@@ -51,6 +51,7 @@ final class BatchActions extends Div {
         // A few rows that wait, perhaps for days, must not keep the others from being committed.
         boolean isBusy = applying != null
                 || (batch.status() == Batch.Status.REHEARSING
+                        && batch.done() < batch.total()
                         && (batch.count(BatchRow.Status.RUNNING) > 0
                                 || batch.count(BatchRow.Status.APPROVAL) + batch.count(BatchRow.Status.WAITING) == 0));
         int committed = batch.count(BatchRow.Status.COMMITTED);
@@ -70,15 +71,17 @@ final class BatchActions extends Div {
                                     Texts.count(applying.total(), "row")),
                     "It goes on if you leave this page.");
         else if (isBusy)
-            said = List.of("Rehearsing", "It uses the real model and real data. Nothing is saved or sent.");
+            said = List.of(
+                    "Rehearsing",
+                    "It uses the real model and real data. Nothing is saved, and only requests that read are sent.");
         else
             said = List.of(
                     batch.ticked() == 0 ? "No row is ticked" : Texts.count(batch.ticked(), "row") + " ticked",
                     committed > 0
-                            ? Texts.count(committed, "row") + " committed. Nothing was sent."
+                            ? Texts.count(committed, "row") + " committed. A commit saves only the data."
                             : batch.count(BatchRow.Status.UNDONE) > 0
                                     ? "What was committed has been undone."
-                                    : "Nothing has been saved or sent.");
+                                    : "Nothing has been saved.");
         words.show(said, () -> words.add(span("strong", said.getFirst()), caption(said.getLast())));
     }
 

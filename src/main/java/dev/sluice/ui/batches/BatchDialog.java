@@ -78,7 +78,7 @@ public final class BatchDialog {
         modal.body()
                 .add(
                         caption(
-                                "Each row is a rehearsal, as you, with the real model and data. Nothing is saved until you commit, and nothing is sent."),
+                                "Each row is a rehearsal, as you, with the real model and data. Nothing is saved until you commit. Requests that only read are sent, and approvers are notified. Other calls, such as mail, are held back."),
                         action,
                         this.source.fields(),
                         fixed,

@@ -111,13 +111,16 @@ final class BatchPage extends Div {
         only = chosen;
         pages.clear();
         pages.add("0");
-        follow(null);
+        follow();
     }
 
     private void tick(int row, boolean ticked) {
-        Batch batch = services.review().tick(services.caller(), id, List.of(row), ticked);
-        show(batch);
-        follow(batch);
+        try {
+            show(services.review().tick(services.caller(), id, List.of(row), ticked));
+        } finally {
+            // Also if it was refused, so that its box shows what a commit would take.
+            follow();
+        }
     }
 
     private void tickAll(boolean ticked) {
@@ -126,17 +129,17 @@ final class BatchPage extends Div {
 
     private void reload(Batch batch) {
         show(batch);
-        follow(null);
+        follow();
     }
 
-    /** @param shown the batch as it was when the rows on the screen were right, if they are */
-    private void follow(@Nullable Batch shown) {
+    /** Always reads the rows again, as it may stop a load that has not reached the screen. */
+    private void follow() {
         if (following != null) following.stop();
         Supplier<User> user = services.currentUser().lookup();
         BatchRow.Selection which = only;
         String after = pages.getLast();
         following = BackgroundTask.start(this, background -> {
-            Batch ofRows = shown;
+            Batch ofRows = null;
             Instant rowsDue = Instant.MIN;
             while (background.isActive()) {
                 Duration pause = AT_REST;
@@ -191,6 +194,6 @@ final class BatchPage extends Div {
         pager.show("turning", () -> pager.add(caption("Loading…")));
         move.run();
         table.scrollIntoView();
-        follow(null);
+        follow();
     }
 }

@@ -120,9 +120,11 @@ final class BatchRowsTable extends Div {
     private static Div status(BatchRow row) {
         Div cell = div("row-status", BatchWords.chip(row.status()));
         String conflict = row.conflict();
-        if (conflict != null || !row.conflicts().isEmpty())
-            cell.add(chip("warning", "triangle-exclamation-point", "Conflict"));
-        if (conflict != null) cell.add(caption(conflict));
+        // Only what a commit or an undo has met is filtered and counted. The rest is known just for the rows on this
+        // page.
+        if (conflict != null) cell.add(chip("warning", "triangle-exclamation-point", "Conflict"), caption(conflict));
+        else if (!row.conflicts().isEmpty())
+            cell.add(caption("The data has changed since. A commit would leave this row out."));
         UUID run = row.run();
         if (run != null) cell.add(RunsView.link("Run log", run));
         return cell;

@@ -39,7 +39,7 @@ final class BatchSummary extends Div {
                 Div notice = Components.notice(
                         "warning",
                         "user-check",
-                        "%s for approval, and may hold up the rest. A yes saves and sends nothing."
+                        "%s for approval, and may hold up the rest. A yes only lets the rehearsal go on."
                                 .formatted(Texts.count(asking, "row") + (asking == 1 ? " waits" : " wait")));
                 notice.add(new RouterLink("Open Approvals", ApprovalsView.class));
                 notices.add(notice);
@@ -76,7 +76,7 @@ final class BatchSummary extends Div {
                                 .formatted(
                                         Formats.number(batch.usage().inputTokens()),
                                         Formats.number(batch.usage().outputTokens()))),
-                        caption(isRehearsing ? "Cost so far" : "Cost"),
+                        caption(isRehearsing || batch.status() == Batch.Status.REHEARSING ? "Cost so far" : "Cost"),
                         span("strong", Formats.money(batch.usage().cost())))));
 
         Batch.Progress applying = batch.applying();
