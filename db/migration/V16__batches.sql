@@ -6,7 +6,7 @@ create table batches (
     definition     json        not null,
     -- As it was when the batch began, if it runs the draft.
     draft          json,
-    -- Until every row's rehearsal has ended.
+    -- Until every row's rehearsal has ended, and every run that those have started.
     rehearsing     boolean     not null default true,
     cancelled      boolean     not null default false,
     -- While a commit or an undo is under way: which, whose, and of how many rows.
@@ -35,6 +35,9 @@ create table batch_rows (
     changes       integer not null default 0,
     held_back     integer not null default 0,
     started_runs  integer not null default 0,
+    -- Set while runs that its ended rehearsal started are under way: when they were last looked at.
+    followed_at   timestamptz,
+    -- With that of the runs that it started.
     input_tokens  bigint  not null default 0,
     output_tokens bigint  not null default 0,
     cost          numeric not null default 0,
@@ -47,5 +50,6 @@ create table batch_rows (
     primary key (batch_id, number)
 );
 create index batch_rows_by_status on batch_rows (batch_id, status, number);
+create index batch_rows_to_follow on batch_rows (batch_id, followed_at) where followed_at is not null;
 create index batch_rows_to_commit on batch_rows (batch_id, number) where to_apply;
 create index batch_rows_to_undo on batch_rows (batch_id, committed_at) where to_apply;

@@ -16,6 +16,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param flow its name at the start, for when it has been deleted
  * @param version null for the draft
+ * @param catalogRevision what the flow was checked against
  * @param objects set if the rows are a class's objects
  * @param results the names that the action returns
  * @param params those that are the same for every row
@@ -24,6 +25,7 @@ record BatchDefinition(
         String flow,
         String action,
         @Nullable Integer version,
+        long catalogRevision,
         String source,
         @Nullable ObjectSource objects,
         List<Column> columns,

@@ -97,13 +97,16 @@ class BatchRunner {
     }
 
     private void advanceUntilDone(UUID id, Semaphore signal) {
+        var rehearsalTries = new RowTries();
+        var commitTries = new RowTries();
         for (long pause = SHORTEST_PAUSE_MS; !runner.isStopping() && cluster.isJoined(); ) {
             try (var _ = Memory.scope()) {
                 BatchesRecord batch = database.sql().fetchOne(BATCHES, BATCHES.ID.eq(id), isOurs());
                 if (batch == null) return;
-                boolean hasMoved = batch.getRehearsing() && rehearsals.advance(batch);
-                if (batch.getApplying() != null) {
-                    commits.advance(batch);
+                boolean hasMoved = batch.getRehearsing() && rehearsals.advance(batch, rehearsalTries);
+                if (batch.getApplying() == null) commitTries = new RowTries();
+                else if (commitTries.isDue()) {
+                    commits.advance(batch, commitTries);
                     continue;
                 }
                 pause = hasMoved ? SHORTEST_PAUSE_MS : Math.min(2 * pause, LONGEST_PAUSE_MS);

@@ -237,6 +237,7 @@ public class BatchStarter {
                 context.flow().name(),
                 action.name(),
                 context.version().isDraft() ? null : context.version().number(),
+                context.catalog().revision(),
                 source,
                 objects,
                 columns.stream().map(Column::of).toList(),

@@ -24,6 +24,9 @@ final class BatchTables {
     static final Condition UNDER_WAY = DSL.condition(BATCHES.REHEARSING).or(BATCHES.APPLYING.isNotNull());
     static final Condition IN_REHEARSAL =
             is(BatchRow.Status.RUNNING, BatchRow.Status.WAITING, BatchRow.Status.APPROVAL);
+    /** Its rehearsal has ended, but not all the runs that that started. */
+    static final Condition FOLLOWED = BATCH_ROWS.FOLLOWED_AT.isNotNull();
+
     static final Condition OPEN = is(BatchRow.Status.SUCCEEDED, BatchRow.Status.FAILED, BatchRow.Status.CANCELLED);
     static final Condition CAN_BE_TICKED =
             DSL.and(OPEN, BATCH_ROWS.CHANGES.gt(0), BATCH_ROWS.INPUT.isNotNull(), BATCH_ROWS.TO_APPLY.isFalse());

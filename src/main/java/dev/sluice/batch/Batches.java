@@ -8,7 +8,6 @@ import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Drafts;
-import dev.sluice.model.Usage;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.BatchesRecord;
 import dev.sluice.value.Failure;
@@ -46,9 +45,11 @@ public class Batches {
     private final Database database;
     private final Drafts drafts;
     private final Users users;
+    private final BatchFlows batchFlows;
     private final BatchRunner runner;
 
-    Batches(Database database, Drafts drafts, Users users, BatchRunner runner) {
+    Batches(Database database, Drafts drafts, Users users, BatchFlows batchFlows, BatchRunner runner) {
+        this.batchFlows = batchFlows;
         this.database = database;
         this.drafts = drafts;
         this.users = users;
@@ -172,19 +173,26 @@ public class Batches {
 
     /** Rehearses the rows that failed, were cancelled or could not be committed once more, on the data as it is now. */
     public Batch retry(User caller, UUID id) {
+        BatchesRecord stored = open(caller, id);
+        try {
+            var _ = batchFlows.action(stored, BatchDefinition.of(stored), users.get(stored.getUserId()));
+        } catch (Failure refused) {
+            // It is about the batch's user, who may not be the caller.
+            throw RowFailures.passes(refused)
+                    ? refused
+                    : Failure.conflict("No row can be rehearsed again. " + refused.inWords());
+        }
+
         return change(caller, id, (sql, batch) -> {
             if (batch.getApplying() != null || (batch.getRehearsing() && batch.getCancelled()))
                 throw stillAtWork(batch);
             Condition again = BATCH_ROWS.BATCH_ID.eq(id).and(RETRYABLE);
-            Usage spent = BatchTables.usage(sql, again);
+
             int rows = sql.update(BATCH_ROWS)
                     .set(BATCH_ROWS.STATUS, BatchRow.Status.PENDING.toString())
                     .set(BATCH_ROWS.CHANGES, 0)
                     .set(BATCH_ROWS.HELD_BACK, 0)
                     .set(BATCH_ROWS.STARTED_RUNS, 0)
-                    .set(BATCH_ROWS.INPUT_TOKENS, 0L)
-                    .set(BATCH_ROWS.OUTPUT_TOKENS, 0L)
-                    .set(BATCH_ROWS.COST, BigDecimal.ZERO)
                     .setNull(BATCH_ROWS.ERROR)
                     .setNull(BATCH_ROWS.CONFLICT)
                     .set(BATCH_ROWS.TICKED, false)
@@ -195,9 +203,6 @@ public class Batches {
                     .set(BATCHES.REHEARSING, true)
                     .set(BATCHES.CANCELLED, false)
                     .setNull(BATCHES.STOPPED)
-                    .set(
-                            BATCHES.EARLIER_USAGE,
-                            Database.json(BatchTables.earlierUsage(batch).plus(spent)))
                     .where(BATCHES.ID.eq(id))
                     .execute();
             BatchTables.audit(sql, caller, Audit.Action.BATCH_RETRIED, batch, Texts.count(rows, "row"));

@@ -28,7 +28,7 @@ record RowCommits(Database database, Users users, RunChanges changes, ChangeRepo
     private static final int AT_A_TIME = 20;
 
     /** Does the next few rows, or ends the work. */
-    void advance(BatchesRecord batch) {
+    void advance(BatchesRecord batch, RowTries tries) {
         UUID id = batch.getId();
         boolean undoes = Batches.status(batch) == Batch.Status.UNDOING;
         // Someone may stop this work and ask for the opposite between two rows.
@@ -38,7 +38,7 @@ record RowCommits(Database database, Users users, RunChanges changes, ChangeRepo
                 BATCHES.APPLYING_USER.eq(batch.getApplyingUser()));
         Condition toApply = BATCH_ROWS.BATCH_ID.eq(id).and(BATCH_ROWS.TO_APPLY);
 
-        for (int i = 0; i < AT_A_TIME; i++) {
+        for (int i = 0; i < AT_A_TIME && tries.isDue(); i++) {
             Record2<Integer, UUID> next = database.sql()
                     .select(BATCH_ROWS.NUMBER, BATCH_ROWS.RUN_ID)
                     .from(BATCH_ROWS)
@@ -52,7 +52,13 @@ record RowCommits(Database database, Users users, RunChanges changes, ChangeRepo
             }
 
             try (var _ = Memory.scope()) {
-                apply(id, users.get(batch.getApplyingUser()).requireActive(), next.value1(), next.value2(), undoes);
+                apply(
+                        id,
+                        users.get(batch.getApplyingUser()).requireActive(),
+                        next.value1(),
+                        next.value2(),
+                        undoes,
+                        tries);
             } catch (Failure failure) {
                 if (RowFailures.passes(failure)) throw failure;
                 end(
@@ -74,7 +80,7 @@ record RowCommits(Database database, Users users, RunChanges changes, ChangeRepo
     }
 
     /** {@link RowFates} marks a row that succeeds. This marks one that doesn't. */
-    private void apply(UUID batch, User user, int number, UUID run, boolean undoes) {
+    private void apply(UUID batch, User user, int number, UUID run, boolean undoes, RowTries tries) {
         String conflict;
         try {
             if (!undoes) {
@@ -85,6 +91,7 @@ record RowCommits(Database database, Users users, RunChanges changes, ChangeRepo
             if (undone.undone() > 0 || undone.conflicts().isEmpty()) return;
             conflict = "Not undone. " + RowFates.inWords(undone.conflicts());
         } catch (Failure | MemoryRefusal refused) {
+            if (tries.putOff(number, refused)) return;
             Failure failure = RowFailures.own(refused);
             conflict = undoes
                     ? "Not undone. " + failure.inWords()

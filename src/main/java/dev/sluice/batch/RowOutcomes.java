@@ -11,16 +11,17 @@ import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
-import dev.sluice.run.live.WorkerStore;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.BatchRowsRecord;
 import dev.sluice.server.jooq.tables.records.BatchesRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.MemoryRefusal;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.UUID;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.UpdateSetMoreStep;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -49,11 +50,11 @@ record RowOutcomes(Database database, Users users, ChangeReports reports) {
             return true;
         }
 
-        Usage usage = run.usage()
-                .plus(new WorkerStore(sql).usageInBackgroundOf(List.of(run)).getOrDefault(id, Usage.NONE));
+        RunFamily family = RunFamily.of(sql, id);
+        Usage usage = family.usage();
         if (run.status().hasEnded()) {
             Counts counts = count(batch, id);
-            database.transaction(transaction -> end(transaction, row, id, usage, counts));
+            database.transaction(transaction -> end(transaction, row, id, family, counts));
             return true;
         }
 
@@ -75,6 +76,20 @@ record RowOutcomes(Database database, Users users, ChangeReports reports) {
         return false;
     }
 
+    /** For a row whose rehearsal has ended before the runs that it started. Gives those that are still under way. */
+    List<UUID> follow(UUID batch, int number, UUID run) {
+        RunFamily family = RunFamily.of(database.sql(), run);
+        update(database.sql(), family.usage())
+                .set(BATCH_ROWS.FOLLOWED_AT, followedAt(family))
+                .where(BatchTables.row(batch, number), BATCH_ROWS.RUN_ID.eq(run))
+                .execute();
+        return family.underWay();
+    }
+
+    private static Field<OffsetDateTime> followedAt(RunFamily family) {
+        return family.underWay().isEmpty() ? DSL.castNull(BATCH_ROWS.FOLLOWED_AT) : RowFates.NOW;
+    }
+
     /** Also what its user may not see, which a run's page counts too. */
     private Counts count(BatchesRecord batch, UUID run) {
         try {
@@ -91,7 +106,7 @@ record RowOutcomes(Database database, Users users, ChangeReports reports) {
         }
     }
 
-    private static int end(DSLContext transaction, Condition row, UUID id, Usage usage, Counts counts) {
+    private static int end(DSLContext transaction, Condition row, UUID id, RunFamily family, Counts counts) {
         // Someone may commit or erase it on its own page at this moment. With the lock, that either shows here or finds
         // the row ended.
         Run run = RunRows.summary(
@@ -113,7 +128,8 @@ record RowOutcomes(Database database, Users users, ChangeReports reports) {
                         DSL.selectOne().from(WORKERS).where(WORKERS.RUN_ID.eq(RUNS.ID), WORKERS.BACKGROUND.isFalse())));
         Failure.Info error = run.error();
 
-        var update = update(transaction, status, usage)
+        var update = update(transaction, status, family.usage())
+                .set(BATCH_ROWS.FOLLOWED_AT, followedAt(family))
                 .set(BATCH_ROWS.CHANGES, counts.changes())
                 .set(BATCH_ROWS.HELD_BACK, counts.heldBack())
                 .set(BATCH_ROWS.STARTED_RUNS, startedRuns)
@@ -123,15 +139,23 @@ record RowOutcomes(Database database, Users users, ChangeReports reports) {
                                 error != null && run.status() == Run.Status.FAILED
                                         ? error.message()
                                         : counts.problem()))
-                .set(BATCH_ROWS.TICKED, status == BatchRow.Status.SUCCEEDED && counts.changes() > 0);
+                // It may have been erased since its changes were counted.
+                .set(
+                        BATCH_ROWS.TICKED,
+                        status == BatchRow.Status.SUCCEEDED && counts.changes() > 0
+                                ? BATCH_ROWS.INPUT.isNotNull()
+                                : DSL.falseCondition());
         return (fate == Run.Fate.COMMITTED ? update.set(BATCH_ROWS.COMMITTED_AT, RowFates.NOW) : update)
                 .where(row)
                 .execute();
     }
 
-    private static UpdateSetMoreStep<BatchRowsRecord> update(DSLContext sql, BatchRow.Status status, Usage usage) {
+    static UpdateSetMoreStep<BatchRowsRecord> update(DSLContext sql, BatchRow.Status status, Usage usage) {
+        return update(sql, usage).set(BATCH_ROWS.STATUS, status.toString());
+    }
+
+    private static UpdateSetMoreStep<BatchRowsRecord> update(DSLContext sql, Usage usage) {
         return sql.update(BATCH_ROWS)
-                .set(BATCH_ROWS.STATUS, status.toString())
                 .set(BATCH_ROWS.INPUT_TOKENS, usage.inputTokens())
                 .set(BATCH_ROWS.OUTPUT_TOKENS, usage.outputTokens())
                 .set(BATCH_ROWS.COST, usage.cost());

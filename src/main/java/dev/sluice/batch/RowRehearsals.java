@@ -2,16 +2,14 @@ package dev.sluice.batch;
 
 import static dev.sluice.server.jooq.Tables.BATCHES;
 import static dev.sluice.server.jooq.Tables.BATCH_ROWS;
+import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
-import dev.sluice.catalog.Catalog;
-import dev.sluice.catalog.Drafts;
 import dev.sluice.data.DataGate;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.Schema;
-import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
@@ -19,6 +17,8 @@ import dev.sluice.flow.provenance.CallerProvenance;
 import dev.sluice.flow.provenance.ExpectedLabels;
 import dev.sluice.flow.provenance.Label;
 import dev.sluice.flow.variable.Arguments;
+import dev.sluice.model.Usage;
+import dev.sluice.rehearsal.RunChanges;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.ownership.Runner;
@@ -50,16 +50,18 @@ import tools.jackson.databind.node.ObjectNode;
 @Component
 record RowRehearsals(
         Database database,
-        Catalog catalog,
-        Drafts drafts,
+        BatchFlows flows,
         Users users,
         TimeZones zones,
         DataGate data,
         RunnableActions actions,
         Runner runner,
+        RunChanges changes,
         RowOutcomes outcomes) {
+    private static final int FOLLOWED_AT_A_TIME = 32;
+
     /** Gives whether any row has begun or ended. */
-    boolean advance(BatchesRecord batch) {
+    boolean advance(BatchesRecord batch, RowTries tries) {
         UUID id = batch.getId();
         var begun = database.sql()
                 .select(BATCH_ROWS.NUMBER, BATCH_ROWS.RUN_ID)
@@ -73,19 +75,47 @@ record RowRehearsals(
             if (batch.getCancelled()) runner.cancel(row.value2());
         }
 
+        boolean hasMoved = followStartedRuns(batch) || left < begun.size();
+
         BatchDefinition definition = BatchDefinition.of(batch);
-        List<BatchRowsRecord> next = left >= definition.atOnce()
+        List<BatchRowsRecord> next = left >= definition.atOnce() || !tries.isDue()
                 ? List.of()
                 : SizedReads.fetch(
                         database.sql(),
                         DSL.selectFrom(BATCH_ROWS)
-                                .where(BATCH_ROWS.BATCH_ID.eq(id), BatchTables.is(BatchRow.Status.PENDING))
+                                .where(
+                                        BATCH_ROWS.BATCH_ID.eq(id),
+                                        BatchTables.is(BatchRow.Status.PENDING),
+                                        DSL.not(BatchTables.FOLLOWED))
                                 .orderBy(BATCH_ROWS.NUMBER)
                                 .limit(definition.atOnce() - left),
                         row -> row);
-        if (!next.isEmpty()) begin(batch, definition, next);
+        if (!next.isEmpty()) begin(batch, definition, next, tries);
         else if (left == 0) finish(id);
-        return left < begun.size() || !next.isEmpty();
+        return hasMoved || !next.isEmpty();
+    }
+
+    /**
+     * Counts and cancels the runs that ended rows have left under way. Those may wait for days, so their rows keep no place, and are looked
+     * at in turn. Gives whether to go on at once.
+     */
+    private boolean followStartedRuns(BatchesRecord batch) {
+        var rows = database.sql()
+                .select(BATCH_ROWS.NUMBER, BATCH_ROWS.RUN_ID, BATCH_ROWS.STATUS)
+                .from(BATCH_ROWS)
+                .where(BATCH_ROWS.BATCH_ID.eq(batch.getId()), BatchTables.FOLLOWED)
+                .orderBy(BATCH_ROWS.FOLLOWED_AT)
+                .limit(FOLLOWED_AT_A_TIME)
+                .fetch();
+        boolean hasMoved = batch.getCancelled() && rows.size() == FOLLOWED_AT_A_TIME;
+        for (var row : rows) {
+            List<UUID> underWay = outcomes.follow(batch.getId(), row.value1(), row.value2());
+            hasMoved |= underWay.isEmpty();
+            // A row that is rehearsed again starts them anew.
+            if (batch.getCancelled() || BatchRow.Status.of(row.value3()) == BatchRow.Status.PENDING)
+                underWay.forEach(runner::cancel);
+        }
+        return hasMoved;
     }
 
     private void finish(UUID id) {
@@ -102,18 +132,24 @@ record RowRehearsals(
                                     .from(BATCH_ROWS)
                                     .where(
                                             BATCH_ROWS.BATCH_ID.eq(id),
-                                            BatchTables.IN_REHEARSAL.or(BatchTables.is(BatchRow.Status.PENDING)))))
+                                            BatchTables.IN_REHEARSAL.or(BatchTables.is(BatchRow.Status.PENDING)))),
+                            DSL.notExists(DSL.selectOne()
+                                    .from(BATCH_ROWS)
+                                    .where(BATCH_ROWS.BATCH_ID.eq(id), BatchTables.FOLLOWED)))
                     .execute();
         });
     }
 
-    private void begin(BatchesRecord batch, BatchDefinition definition, List<BatchRowsRecord> rows) {
+    private void begin(BatchesRecord batch, BatchDefinition definition, List<BatchRowsRecord> rows, RowTries tries) {
         User user = users.get(batch.getUserId());
         try {
-            FlowContext context = action(batch, definition, user);
+            FlowContext context = flows.action(batch, definition, user);
             for (BatchRowsRecord row : rows)
                 try (var _ = Memory.scope()) {
                     begin(batch, definition, user, context, row);
+                } catch (Failure | MemoryRefusal refused) {
+                    if (tries.putOff(row.getNumber(), refused)) return;
+                    fail(row, RowFailures.own(refused));
                 }
         } catch (Failure noRowCanRun) {
             if (RowFailures.passes(noRowCanRun)) throw noRowCanRun;
@@ -125,65 +161,70 @@ record RowRehearsals(
         }
     }
 
-    /** Its user must still be allowed what they were when they started it. */
-    private FlowContext action(BatchesRecord batch, BatchDefinition definition, User user) {
-        Drafts.FlowSummary flow = drafts.summaries().get(batch.getFlowId());
-        if (flow == null) throw Failure.conflict("Its flow has been deleted.");
-        if (!flow.isEditedBy(user.requireActive()))
-            throw Failure.permission("%s no longer edits the flow %s.".formatted(user.name(), flow.name()));
-        Integer number = definition.version();
-        return RunnableActions.callable(
-                catalog.snapshot(),
-                number == null
-                        ? CatalogSnapshot.FlowVersion.draft(batch.getFlowId(), Database.json(batch.getDraft()))
-                        : catalog.version(batch.getFlowId(), number),
-                definition.action());
-    }
-
     /** The run is queued in the transaction that gives it to its row, so each row has exactly one. */
     private void begin(
             BatchesRecord batch, BatchDefinition definition, User user, FlowContext context, BatchRowsRecord row) {
-        Condition isPending =
-                BatchTables.row(batch.getId(), row.getNumber()).and(BatchTables.is(BatchRow.Status.PENDING));
-        try {
-            if (row.getInput() == null) throw Failure.conflict("Its cells have been erased.");
-            var start = new RunInput(
-                    user,
-                    context,
-                    arguments(
-                            definition,
-                            user,
-                            context,
-                            BatchDefinition.Input.of(row.getInput()).params()),
-                    origin(batch, user, row));
-            database.transaction(sql -> {
-                BatchTables.lock(sql, batch.getId());
-                if (sql.selectOne()
-                        .from(BATCH_ROWS)
-                        .where(isPending)
+        if (row.getInput() == null) throw Failure.conflict("Its cells have been erased.");
+        var start = new RunInput(
+                user,
+                context,
+                arguments(
+                        definition,
+                        user,
+                        context,
+                        BatchDefinition.Input.of(row.getInput()).params()),
+                origin(batch, user, row));
+        UUID earlier = row.getRunId();
+        Condition mayBegin = isPending(row).and(BATCH_ROWS.INPUT.isNotNull());
+        database.transaction(sql -> {
+            BatchesRecord locked = BatchTables.lock(sql, batch.getId());
+            // A run is locked before its row, as a commit does it.
+            if (earlier != null)
+                sql.selectOne()
+                        .from(RUNS)
+                        .where(RUNS.ID.eq(earlier))
                         .forNoKeyUpdate()
-                        .fetchOptional()
-                        .isEmpty()) return 0;
-                return sql.update(BATCH_ROWS)
-                        .set(BATCH_ROWS.STATUS, BatchRow.Status.RUNNING.toString())
-                        .set(
-                                BATCH_ROWS.RUN_ID,
-                                runner.queue(sql, List.of(start)).getFirst().id())
-                        .where(isPending)
                         .execute();
-            });
-        } catch (Failure | MemoryRefusal refused) {
-            Failure failure = RowFailures.own(refused);
-            database.sql()
-                    .update(BATCH_ROWS)
-                    .set(BATCH_ROWS.STATUS, BatchRow.Status.FAILED.toString())
-                    .set(BATCH_ROWS.ERROR, BatchTables.message("It could not be started. " + failure.inWords()))
-                    .where(isPending)
+            if (sql.selectOne()
+                    .from(BATCH_ROWS)
+                    .where(mayBegin)
+                    .forNoKeyUpdate()
+                    .fetchOptional()
+                    .isEmpty()) return false;
+
+            if (earlier != null)
+                sql.update(BATCHES)
+                        .set(
+                                BATCHES.EARLIER_USAGE,
+                                Database.json(BatchTables.earlierUsage(locked).plus(BatchTables.usage(sql, mayBegin))))
+                        .where(BATCHES.ID.eq(batch.getId()))
+                        .execute();
+            RowOutcomes.update(sql, BatchRow.Status.RUNNING, Usage.NONE)
+                    .set(
+                            BATCH_ROWS.RUN_ID,
+                            runner.queue(sql, List.of(start)).getFirst().id())
+                    .where(mayBegin)
                     .execute();
-        }
+            // The batch would not know of its commit, and so could not undo that.
+            if (earlier != null) changes.discardReplaced(sql, earlier);
+            return true;
+        });
     }
 
-    /** A row's next rehearsal is its last one's repeat, so that only one of the two can be committed. */
+    private void fail(BatchRowsRecord row, Failure failure) {
+        database.sql()
+                .update(BATCH_ROWS)
+                .set(BATCH_ROWS.STATUS, BatchRow.Status.FAILED.toString())
+                .set(BATCH_ROWS.ERROR, BatchTables.message("It could not be started. " + failure.inWords()))
+                .where(isPending(row))
+                .execute();
+    }
+
+    private static Condition isPending(BatchRowsRecord row) {
+        return BatchTables.row(row.getBatchId(), row.getNumber()).and(BatchTables.is(BatchRow.Status.PENDING));
+    }
+
+    /** A row's next rehearsal is its last one's repeat, so that they are erased together and no fork of one is committed on top of another. */
     private RunOrigin origin(BatchesRecord batch, User user, BatchRowsRecord row) {
         String words = "row %d of a batch".formatted(row.getNumber());
         Rehearsal rehearsal = Rehearsal.by(user).inBatch(batch.getId());
@@ -193,19 +234,19 @@ record RowRehearsals(
 
     private Arguments arguments(BatchDefinition definition, User user, FlowContext context, JsonNode ofRow) {
         ObjectNode given = Json.copy(definition.params());
-        CallerProvenance provenance = ExpectedLabels.asTriggered(context.action());
         BatchDefinition.ObjectSource objects = definition.objects();
-        if (objects == null) given.setAll(ofRow.asObject());
-        else {
-            given.set(objects.param(), object(objects, user, context, ofRow));
-            // Anyone may have written what is in an object, as for a data change.
-            Map<String, Label> labels = new HashMap<>(provenance.labels());
-            labels.put(objects.param(), Label.PRIVATE);
-            provenance = provenance.passing(labels, List.of());
-        }
+        ObjectNode own = objects == null
+                ? ofRow.asObject()
+                : Json.object().set(objects.param(), object(objects, user, context, ofRow));
+        given.setAll(own);
+
+        // Anyone may have written what is in an object or a cell, as for a data change.
+        CallerProvenance triggered = ExpectedLabels.asTriggered(context.action());
+        Map<String, Label> labels = new HashMap<>(triggered.labels());
+        own.propertyNames().forEach(name -> labels.put(name, Label.PRIVATE));
         return actions.arguments(user, context)
                 .read(given, ValueType.Spelling.TEXT_TOO, "")
-                .from(provenance);
+                .from(triggered.passing(labels, List.of()));
     }
 
     /** As it is now, and as the user may read it inside a flow. Only a json param takes more than its id. */

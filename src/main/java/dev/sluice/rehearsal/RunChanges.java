@@ -18,6 +18,7 @@ import dev.sluice.flow.Rehearsal;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.JournalRows;
 import dev.sluice.run.journal.Run;
+import dev.sluice.run.journal.RunRows;
 import dev.sluice.run.journal.UnconfirmedSaves;
 import dev.sluice.server.Database;
 import dev.sluice.server.SqlSession;
@@ -93,8 +94,19 @@ public class RunChanges {
                     "A commit of this rehearsal was cut short after it had saved to a connected database. Commit it again, which saves only the rest.");
         return database.transaction(sql -> {
             requireUnchanged(sql, past);
-            return mark(sql, past, Run.Fate.DISCARDED, List.of());
+            return mark(sql, past.run(), Run.Fate.DISCARDED, List.of());
         });
+    }
+
+    /** For an ended rehearsal that another takes the place of. The transaction must have locked it. */
+    public void discardReplaced(DSLContext transaction, UUID id) {
+        if (!new UnconfirmedSaves(transaction, id).all().isEmpty())
+            throw Failure.conflict(
+                    "A commit of its earlier rehearsal is under way, or was cut short. Finish that on the rehearsal's page.");
+        RunRows.find(transaction, RUNS.ID.eq(id))
+                .map(RunRows::summary)
+                .filter(run -> run.changes() == null)
+                .ifPresent(run -> mark(transaction, run, Run.Fate.DISCARDED, List.of()));
     }
 
     public Undone undo(User caller, UUID id) {
@@ -196,7 +208,7 @@ public class RunChanges {
                 if (fate == Run.Fate.COMMITTED) requireNoConflict(applied);
                 // An undo that could revert nothing is not recorded, so it can be tried again.
                 if (applied.made().isEmpty() && !applied.conflicts().isEmpty()) return applied;
-                mark(sql, past, fate, applied.conflicts());
+                mark(sql, past.run(), fate, applied.conflicts());
                 data.announce(new SqlSession(sql), snapshot.schema(), own.made(), cause);
                 new JournalRows(sql, all.run()).add(note(seq, snapshot, applied));
                 audit(sql, caller, past.run(), fate, applied);
@@ -250,8 +262,8 @@ public class RunChanges {
             throw Failure.conflict("Someone has just committed, discarded, undone or erased this run.");
     }
 
-    private Run mark(DSLContext transaction, PastRun past, Run.Fate fate, List<AppliedChanges.Conflict> spared) {
-        Run marked = past.run().with(fate);
+    private Run mark(DSLContext transaction, Run run, Run.Fate fate, List<AppliedChanges.Conflict> spared) {
+        Run marked = run.with(fate);
         transaction
                 .update(RUNS)
                 .set(RUNS.SUMMARY, Json.bytes(marked))

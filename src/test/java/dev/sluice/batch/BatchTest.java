@@ -128,7 +128,7 @@ class BatchTest {
         assertThat(batch.after("retry").after("commit").each("status")).containsOnly("committed");
         assertThat(statuses(tickets)).containsExactly("first");
         assertThat(ADMIN.post("runs/%s/commit".formatted(earlier), null).refused(409))
-                .contains("for the same call");
+                .contains("has been discarded already");
 
         assertThat(batch.after("undo").each("status")).containsOnly("undone");
         assertThat(statuses(tickets)).containsExactly("open");
