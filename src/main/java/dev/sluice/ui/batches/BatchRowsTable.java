@@ -106,15 +106,21 @@ final class BatchRowsTable extends Div {
                 .filter(i -> ValueType.id(row.cells().get(i).stringValue("")).isEmpty())
                 .toList();
         Div cell = div("");
-        (telling.isEmpty() ? set : telling)
-                .stream()
-                        .limit(CELLS_SHOWN)
-                        .forEach(i -> cell.add(named(columns.get(i), row.cells().get(i), MAX_CELL)));
+        List<Integer> shown = telling.isEmpty() ? set : telling;
+        shown.stream()
+                .limit(CELLS_SHOWN)
+                .forEach(i -> cell.add(named(columns.get(i), row.cells().get(i), MAX_CELL)));
+        if (shown.size() > CELLS_SHOWN) cell.add(div("", caption("And %d more".formatted(shown.size() - CELLS_SHOWN))));
         return cell;
     }
 
     private static Div named(String name, JsonNode value, int most) {
-        return div("", span("quiet", name + ": "), new Span(Texts.shorten(Json.spliced(value), most)));
+        // What objects hold is under Changes, and as JSON it would fill the row.
+        boolean isObjects = value.isArray() && value.path(0).has("id");
+        return div(
+                "",
+                span("quiet", name + ": "),
+                new Span(isObjects ? Texts.count(value.size(), "object") : Texts.shorten(Json.spliced(value), most)));
     }
 
     private static Div status(BatchRow row) {

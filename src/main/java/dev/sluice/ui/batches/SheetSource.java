@@ -168,7 +168,7 @@ final class SheetSource implements BatchSource {
         if (hasUnmatched
                 && found.problems().stream().noneMatch(problem -> problem.code() == Problem.Code.NEEDS_ENCODING))
             findings.add(Components.notice(
-                    "", "info", "Choose a param for each column, or leave it out. The results have it either way."));
+                    "", "info", "For each column, choose a param or “Leave it out”. The results have it either way."));
         else if (found.problems().isEmpty())
             findings.add(
                     Components.notice("success", "circle-check", Texts.count(found.rows(), "row") + " to rehearse"));
