@@ -38,10 +38,10 @@ class BudgetNoticesTest {
                 .ok();
     }
 
-    /** The oldest first. */
+    /** The oldest first, and without the alerts that a flow's owners get for any failure. */
     private static List<String> toldOf(String name) {
         return Documents.each(ADMIN.items("notifications?limit=1000"), "title").reversed().stream()
-                .filter(title -> title.contains(" " + name + " "))
+                .filter(title -> title.contains(" " + name + " ") && !title.startsWith("An automation of"))
                 .map(title -> title.split(name + " ", 2)[1])
                 .toList();
     }
