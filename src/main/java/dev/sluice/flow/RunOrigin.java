@@ -57,6 +57,8 @@ public record RunOrigin(
 
     public RunOrigin {
         format = requireNonNullElse(format, RunFormat.V1);
+        // A run that is too large to resume is read without them, only to end it.
+        names = requireNonNullElse(names, Map.of());
     }
 
     private static final class Builder {

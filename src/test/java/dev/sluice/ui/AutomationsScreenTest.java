@@ -148,7 +148,7 @@ class AutomationsScreenTest {
             for (int i = 0; i < 5; i++) Clocks.tick(flow);
             screen.page.navigate("/automations?flow=" + flow.name());
             screen.sees("5 failed in a row");
-            screen.press("Notifications, 1 unread");
+            screen.press("Notifications, 2 unread");
             screen.sees("Sold out");
             screen.shoot("notifications");
             screen.page.getByText("was disabled").click();
