@@ -159,6 +159,8 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
         return { ...block, left: Math.max(block.left, half), right: Math.max(block.right, half) };
       }),
     );
+    // Lanes that meet again, and a loop's way back, show where they end. A single lane would look like the rest.
+    const end = content.lanes.length === 1 && !content.loops ? `End of ${content.card.title}` : "";
     const [head, foot] = [36, 24];
     const height = head + across.height + foot;
     const margin = content.loops ? Math.max(across.left, NODE.width / 2) + 20 : across.left;
@@ -174,6 +176,7 @@ export function layout(scene: Scene, openSlot: string | null): Drawing {
           const { place = "", label = "" } = content.lanes[at] ?? {};
           if (label) put(`:${place}`, { kind: "label", text: label }, x + offset, y + 12, labelWidth(label), 20);
         });
+        if (end) put(`:end:${content.id}`, { kind: "label", text: end }, x, y + height - 22, labelWidth(end), 20);
         if (!content.loops) return;
         const [side, bottom, top] = [x - margin, y + height - 12, y - NODE.height / 2];
         const up = `H${side + CORNER_RADIUS}Q${side} ${bottom} ${side} ${bottom - CORNER_RADIUS}V${top + CORNER_RADIUS}Q${side} ${top} ${side + CORNER_RADIUS} ${top}`;
