@@ -87,6 +87,10 @@ public class Shell extends Div implements RouterLayout {
         RouterLink flows = link("Flows", "workflow", FlowsView.class);
         User user = currentUser.get();
         boolean designs = HomeView.designs(user, drafts);
+        RouterLink start = designs ? flows : home;
+        var inSection = start.getHighlightCondition();
+        start.setHighlightCondition(
+                (link, event) -> event.getLocation().getPath().isEmpty() || inSection.shouldHighlight(link, event));
         Stream.of(flows, automations, api).forEach(link -> link.setVisible(designs));
         data.setVisible(designs
                 || catalog.snapshot().schema().classes().stream()
@@ -153,9 +157,7 @@ public class Shell extends Div implements RouterLayout {
         String section = requireNonNull(view.getAnnotation(com.vaadin.flow.router.Route.class))
                 .value();
         link.setHighlightCondition(
-                (_, event) -> event.getLocation().getFirstSegment().equals(section)
-                        || (view == FlowsView.class
-                                && event.getLocation().getPath().isEmpty()));
+                (_, event) -> event.getLocation().getFirstSegment().equals(section));
         return link;
     }
 

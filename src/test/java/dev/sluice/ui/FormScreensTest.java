@@ -164,6 +164,7 @@ class FormScreensTest {
                     .hasText(new String[] {"Order a laptopIt comes within a week.", "IT help"});
             assertThat(page.locator(".rail a:visible"))
                     .hasText(new String[] {"Home", "Chats", "Runs", "Approvals", "Settings"});
+            assertThat(page.locator(".rail a[highlight]")).hasText("Home");
             screen.shoot("home");
             screen.fits("home");
             page.getByText("Order a laptop").click();

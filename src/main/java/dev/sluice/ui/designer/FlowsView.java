@@ -65,7 +65,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
     public void beforeEnter(BeforeEnterEvent event) {
         User caller = services.caller();
         if (!HomeView.designs(caller, services.drafts())) {
-            event.forwardTo(HomeView.class);
+            // A forward would be a second navigation in the browser, which a quick click can collide with.
+            event.rerouteTo(HomeView.class);
             return;
         }
         List<StoredFlow> flows = services.drafts().list(caller);
