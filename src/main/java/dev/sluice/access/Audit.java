@@ -39,6 +39,8 @@ public class Audit {
         KEY_CREATED,
         KEY_REVOKED,
         SETTINGS_CHANGED,
+        ENV_SET,
+        ENV_DELETED,
         SECRET_SET,
         SECRET_SHARED,
         SECRET_DELETED,

@@ -45,6 +45,12 @@ record UseRoutes(Uses uses) {
         return paging.slice(uses.of(caller, new Resource.ApiConnection(name)));
     }
 
+    @Doc("What reads one of the installation's values, also through a model")
+    @GetMapping("/env/{name}/uses")
+    Page<Use> ofValue(User caller, @PathVariable String name, Paging paging) {
+        return paging.slice(uses.of(caller, new Resource.EnvValue(name)));
+    }
+
     @Doc("What uses a model")
     @GetMapping("/models/{name}/uses")
     Page<Use> ofModel(User caller, @PathVariable String name, Paging paging) {

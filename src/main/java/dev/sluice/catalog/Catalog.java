@@ -1,11 +1,14 @@
 package dev.sluice.catalog;
 
 import static dev.sluice.server.jooq.Tables.CLASSES;
+import static dev.sluice.server.jooq.Tables.ENV_VALUES;
 import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.FLOW_VERSIONS;
 import static dev.sluice.server.jooq.Tables.LIBRARIES;
 import static dev.sluice.server.jooq.Tables.MODELS;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -14,6 +17,7 @@ import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.data.classes.Schema;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.model.Model;
+import dev.sluice.script.Env;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.FlowsRecord;
@@ -48,7 +52,13 @@ public class Catalog {
     private record StoredClass(String id, JsonNode definition, JsonNode columns, List<UUID> owners) {}
 
     /** A revision, as it is stored. */
-    private record Contents(List<JsonNode> models, List<StoredClass> classes, List<VersionId> flows) {}
+    private record Contents(
+            List<JsonNode> models,
+            List<StoredClass> classes,
+            List<VersionId> flows,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            Map<String, JsonNode> env) {}
 
     private final Database database;
     // Versions never change, so a reload parses only those that are new. One stays for as long as a snapshot or a run
@@ -162,7 +172,10 @@ public class Catalog {
                         .from(FLOWS)
                         .where(FLOWS.VERSION.isNotNull())
                         .orderBy(FLOWS.ID)
-                        .fetch(row -> new VersionId(row.value1(), row.value2())));
+                        .fetch(row -> new VersionId(row.value1(), row.value2())),
+                sql.selectFrom(ENV_VALUES)
+                        .orderBy(ENV_VALUES.NAME)
+                        .fetchMap(ENV_VALUES.NAME, row -> parsed.get(row.getValue())));
     }
 
     private CatalogSnapshot open(DSLContext sql, long revision, Contents contents) {
@@ -203,7 +216,13 @@ public class Catalog {
                 unreadable.stream()
                         .filter(one -> one.part() == BundlePart.CLASS)
                         .toList());
-        return new CatalogSnapshot(revision, models, schema, flows, List.copyOf(unreadable));
+        return new CatalogSnapshot(
+                revision,
+                models,
+                schema,
+                flows,
+                List.copyOf(unreadable),
+                new Env(requireNonNullElse(contents.env(), Map.of())));
     }
 
     public CatalogSnapshot.FlowVersion version(UUID flowId, int number) {

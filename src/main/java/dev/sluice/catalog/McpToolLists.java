@@ -106,7 +106,7 @@ public class McpToolLists {
         if (live == null) return;
         Instant deadline = Instant.now().plus(WAIT_AT_PUBLISHING);
         List<Thread> asking = Shapes.all(ListsMcpTools.class, live.flow())
-                .flatMap(tool -> tool.unlisted(author).stream())
+                .flatMap(tool -> tool.unlisted(author, catalog.snapshot().env()).stream())
                 .distinct()
                 .filter(server -> !database.sql().fetchExists(MCP_TOOL_LISTS, row(live.flowId(), keyOf(server))))
                 .map(server -> Thread.startVirtualThread(() -> ask(author, live.flowId(), server)))

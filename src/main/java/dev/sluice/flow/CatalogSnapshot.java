@@ -2,7 +2,9 @@ package dev.sluice.flow;
 
 import dev.sluice.data.classes.Schema;
 import dev.sluice.model.Model;
+import dev.sluice.script.Env;
 import dev.sluice.value.BundlePart;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Unreadable;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
@@ -16,6 +18,7 @@ import tools.jackson.databind.JsonNode;
 /**
  * Everything that is published, at one moment. A run keeps the one that it started with.
  *
+ * @param models as they were written. Use {@link #model} for one that is to be asked
  * @param unreadable those among its models, classes and flows that were only partly read
  */
 public record CatalogSnapshot(
@@ -23,12 +26,23 @@ public record CatalogSnapshot(
         NavigableMap<String, Model> models,
         Schema schema,
         NavigableMap<String, FlowVersion> flows,
-        List<Unreadable> unreadable) {
+        List<Unreadable> unreadable,
+        Env env) {
 
     /** What a change or a bundle would come to. */
     public CatalogSnapshot(
             long revision, NavigableMap<String, Model> models, Schema schema, NavigableMap<String, FlowVersion> flows) {
-        this(revision, models, schema, flows, List.of());
+        this(revision, models, schema, flows, List.of(), Env.NONE);
+    }
+
+    public CatalogSnapshot with(Env other) {
+        return new CatalogSnapshot(revision, models, schema, flows, unreadable, other);
+    }
+
+    /** With the installation's values in its address and name. If one is missing, asking the model fails with that. */
+    public Optional<Model> model(String name) {
+        return Optional.ofNullable(models.get(name))
+                .map(model -> Failure.attempt(() -> model.in(env)).orElse(model));
     }
 
     /** One version of a flow. The draft has the number 0. */

@@ -3,10 +3,12 @@ package dev.sluice.flow;
 import dev.sluice.access.User;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.flow.setting.AddsNames;
+import dev.sluice.flow.setting.EnvReads;
 import dev.sluice.flow.variable.DataSource;
 import dev.sluice.flow.variable.Locals;
 import dev.sluice.flow.variable.Variable;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Named;
 import dev.sluice.value.PluginApi;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What can be named at one place in a flow. The checks, the designer and the interpreter all go by it.
@@ -141,12 +144,17 @@ public record FlowContext(
     public List<String> names() {
         List<String> names = new ArrayList<>(locals.names());
 
-        names.addAll(BindingClock.after("$user", "$run"));
+        names.addAll(BindingClock.after("$user", "$run", Env.NAME));
         action.triggers().stream()
                 .flatMap(trigger -> trigger.names().stream())
                 .distinct()
                 .forEach(names::add);
         return names;
+    }
+
+    /** {@code $env} as this flow's bindings see it: only the values that they name. */
+    public ObjectNode env() {
+        return catalog.env().only(EnvReads.of(flow()));
     }
 
     public Optional<DataClass> classOf(String dataSource) {

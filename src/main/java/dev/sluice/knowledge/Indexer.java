@@ -83,7 +83,8 @@ final class Indexer implements AutoCloseable {
         return snapshot.models().values().stream()
                 .filter(model -> model.tags().contains(Embeddings.TAG)
                         && model.provider().isOpenAi())
-                .findFirst();
+                .findFirst()
+                .flatMap(model -> snapshot.model(model.name()));
     }
 
     /** Whether a published agent searches it. */

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.outbound.AwsSignature;
 import dev.sluice.outbound.HttpRequest;
+import dev.sluice.script.Env;
 import dev.sluice.script.Template;
 import dev.sluice.value.Authority;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Default;
 import dev.sluice.value.shape.EditedAs;
 import dev.sluice.value.shape.EditedAs.Control;
@@ -22,6 +25,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +39,13 @@ public record Model(
         @EditedAs(Control.TEXT_AREA) @Nullable String description,
         @EditedAs(Control.NONE) @Nullable String renamedFrom,
         Provider provider,
-        @Help("The provider's own name for it.") @Nullable String model,
 
-        @Help("With the version segment, such as /v1, and any query. Left out, it is the vendor's.") @Nullable
+        @Help("The provider's own name for it. It can be {{ $env.NAME }}.") @Nullable
+        String model,
+
+        @Help(
+                "With the version segment, such as /v1, and any query. It can have {{ $env.NAME }} in it. Left out, it is the vendor's.")
+        @Nullable
         String baseUrl,
 
         @Help("The name of the secret that holds its key.") @Name @Nullable
@@ -120,6 +128,20 @@ public record Model(
         return Shapes.read(Model.class, json);
     }
 
+    /** Those of the installation's values that its address and its provider's name for it read. */
+    public List<String> envNames() {
+        return Env.namesIn(Json.array().add(baseUrl).add(model)).toList();
+    }
+
+    /** With those values filled in. Throws if one is missing. */
+    public Model in(Env env) {
+        if (!Binding.isIn(Json.array().add(baseUrl).add(model))) return this;
+        ObjectNode json = ShapeWriter.write(this).asObject();
+        if (baseUrl != null) json.put("baseUrl", env.fill(baseUrl));
+        if (model != null) json.put("model", env.fill(model));
+        return Shapes.read(Model.class, json);
+    }
+
     public boolean isClaude() {
         return caption().toLowerCase(Locale.ROOT).contains("claude");
     }
@@ -145,13 +167,31 @@ public record Model(
 
     /** @param path may have a query, which is added to that of the base URL */
     public URI url(String path) {
+        envNames().forEach(missing -> {
+            throw Failure.configuration("The model %s can't be used: %s".formatted(name, Env.whyMissing(missing)));
+        });
         String[] base =
                 requireNonNullElse(baseUrl, provider.baseUrl()).split("#", 2)[0].split("\\?", 2);
         String query = base.length == 1 || base[1].isEmpty() ? "" : (path.contains("?") ? "&" : "?") + base[1];
         return HttpRequest.url(base[0].replaceAll("/+$", "") + path + query);
     }
 
-    public void check(String place, Problems problems) {
+    public void check(String place, Env env, Problems problems) {
+        var inBindings = new Problems();
+        BiConsumer<String, String> checkValues = (key, text) -> {
+            List<String> missing = Env.namesIn(Json.of(text))
+                    .filter(read -> !read.isEmpty() && !env.names().contains(read))
+                    .toList();
+            missing.forEach(read -> inBindings.add(key, Env.whyMissing(read)));
+            if (missing.isEmpty()) inBindings.catching(key, () -> env.fill(text));
+        };
+        checkValues.accept("/baseUrl", requireNonNullElse(baseUrl, ""));
+        checkValues.accept("/model", requireNonNullElse(model, ""));
+        problems.addAll(place, inBindings.list());
+        if (inBindings.list().isEmpty()) in(env).check(place, problems);
+    }
+
+    void check(String place, Problems problems) {
         if (isScripted() == turns.isEmpty()) {
             problems.add(
                     place + "/turns",

@@ -256,7 +256,7 @@ final class Traces implements RunObserver, AutoCloseable {
         }
 
         private String modelId(String name) {
-            return Optional.ofNullable(snapshot.models().get(name))
+            return snapshot.model(name)
                     .map(Model::model)
                     .filter(id -> !id.isEmpty())
                     .orElse(name);
@@ -264,7 +264,7 @@ final class Traces implements RunObserver, AutoCloseable {
 
         private void describe(String name, AttributesBuilder attributes) {
             attributes.put("gen_ai.request.model", modelId(name));
-            Optional.ofNullable(snapshot.models().get(name))
+            snapshot.model(name)
                     .ifPresent(model -> attributes.put(
                             "gen_ai.provider.name",
                             switch (model.provider()) {

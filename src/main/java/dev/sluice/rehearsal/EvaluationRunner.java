@@ -180,8 +180,7 @@ class EvaluationRunner {
                 action);
         List<ModelOverride> overrides = Optional.ofNullable(variant.model()).stream()
                 .map(name -> ModelOverride.ofEveryModel(
-                        Optional.ofNullable(snapshot.models().get(name))
-                                .orElseThrow(() -> Failure.notFound("model", name))))
+                        snapshot.model(name).orElseThrow(() -> Failure.notFound("model", name))))
                 .toList();
         Arguments params = ArgumentReader.fromOutside(
                         context.action(),

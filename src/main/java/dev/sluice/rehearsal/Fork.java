@@ -77,7 +77,7 @@ public record Fork(
     /** @param entries the run's entries up to and including the one that {@link #pointIn} gives */
     ModelOverride override(List<Entry> entries, CatalogSnapshot snapshot) {
         String path = Json.parent(entries.getLast().path());
-        Model other = model == null ? null : snapshot.models().get(model);
+        Model other = model == null ? null : snapshot.model(model).orElse(null);
         if (model != null && other == null)
             throw Failure.validation("There is no model %s. %s"
                     .formatted(

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -71,6 +72,15 @@ public record Code(String body, Set<String> mentioned, Set<String> needed, List<
         if (mentioned.contains(to) || !keeps(text, to))
             throw Failure.validation("%s already means something else in JavaScript that uses %s.".formatted(to, from));
         return text;
+    }
+
+    /** As {@link Expression#envNames}. */
+    public Set<String> envNames() {
+        if (!mentioned.contains(Env.NAME)) return Set.of();
+        return uses.stream()
+                .filter(use -> use.name().equals(Env.NAME))
+                .map(use -> Expression.Path.at(body, use.start()).orElseThrow().firstStep())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     static boolean isBuiltIn(String name) {

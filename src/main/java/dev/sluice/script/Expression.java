@@ -50,6 +50,10 @@ public sealed interface Expression {
             return new Path(name, name, List.of());
         }
 
+        String firstStep() {
+            return steps.isEmpty() ? "" : steps.getFirst();
+        }
+
         public JsonNode in(Values values) {
             return follow(requireNonNullElse(values.get(name), Json.NULL));
         }
@@ -111,6 +115,14 @@ public sealed interface Expression {
                 .filter(path -> path.source().equals(source))
                 .map(Expression.class::cast)
                 .orElseGet(() -> new JavaScript(source));
+    }
+
+    /** Those of the installation's values that it reads. An empty one stands for a use of $env that names none. */
+    default Set<String> envNames() {
+        return switch (this) {
+            case Path path -> path.name().equals(Env.NAME) ? Set.of(path.firstStep()) : Set.of();
+            case JavaScript script -> script.code().envNames();
+        };
     }
 
     /** The names that must be in scope. */

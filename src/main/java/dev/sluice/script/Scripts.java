@@ -83,6 +83,7 @@ public class Scripts implements AutoCloseable {
     }
 
     private JsonNode work(Code code, Values values, boolean ownBuiltIns, Duration limit) {
+        Env.requireSet(code.envNames(), values);
         Supplier<JsonNode> run = () -> pool.run(ScriptJob.of(code, values, ownBuiltIns, exact, keys), limit);
         return NONDETERMINISTIC.matcher(code.body()).find()
                 ? listener.see(
@@ -155,7 +156,10 @@ public class Scripts implements AutoCloseable {
     private JsonNode evaluate(Expression expression, Values values) {
         try {
             return switch (expression) {
-                case Expression.Path path -> path.in(values);
+                case Expression.Path path -> {
+                    Env.requireSet(path.envNames(), values);
+                    yield path.in(values);
+                }
                 case Expression.JavaScript script -> work(script.code(), values, false, BINDING_TIME);
             };
         } catch (Failure failure) {

@@ -17,6 +17,7 @@ import dev.sluice.flow.variable.Arguments;
 import dev.sluice.run.RunnableActions;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
@@ -92,8 +93,9 @@ public record ActiveTrigger(
 
     /** What its own bindings see. */
     Values values() {
-        return new BindingClock(Instant.now().truncatedTo(ChronoUnit.MILLIS), zone)
+        Values others = new BindingClock(Instant.now().truncatedTo(ChronoUnit.MILLIS), zone)
                 .seenBy(requireAccount().asValue());
+        return name -> name.equals(Env.NAME) ? context.env() : others.get(name);
     }
 
     /** There is no caller to tell of a refusal or of bad params, so they make a failed run, which counts towards disabling it. */

@@ -16,5 +16,7 @@ public sealed interface Resource {
 
     record ConnectedDatabase(String name) implements Resource {}
 
+    record EnvValue(String name) implements Resource {}
+
     record SearchProvider() implements Resource {}
 }

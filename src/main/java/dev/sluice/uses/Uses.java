@@ -25,14 +25,11 @@ import dev.sluice.data.external.ExternalDatabases;
 import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.setting.HttpFields;
-import dev.sluice.flow.setting.ModelRef;
-import dev.sluice.flow.setting.SearchesFiles;
 import dev.sluice.flow.setting.SearchesWeb;
 import dev.sluice.flow.setting.SecretFinder;
 import dev.sluice.flow.setting.SigningSecrets;
 import dev.sluice.flow.setting.UsesMcp;
 import dev.sluice.flow.trigger.RunAs;
-import dev.sluice.model.Embeddings;
 import dev.sluice.model.Model;
 import dev.sluice.policy.Allowances;
 import dev.sluice.value.Failure;
@@ -41,7 +38,6 @@ import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import dev.sluice.value.shape.UnknownKind;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -110,6 +106,7 @@ public class Uses {
             case Resource.ConnectedModel(String name) -> ofModel(caller, name, flows);
             case Resource.ConnectedDatabase(String name) ->
                 ofDatabase(databases.get(caller, name).name(), flows);
+            case Resource.EnvValue(String name) -> ModelUses.ofValue(name, catalog.snapshot(), flows);
             case Resource.SearchProvider _ -> flows.where(SearchesWeb.class::isInstance);
         };
         return all.sorted(Comparator.comparing(Use::kind).thenComparing(Use::name, String.CASE_INSENSITIVE_ORDER))
@@ -142,7 +139,7 @@ public class Uses {
                         model.name(),
                         "the model " + model.name(),
                         "settings?tab=models",
-                        flows.where(using(model))));
+                        flows.where(ModelUses.using(model))));
         Stream<Use> byServers = byServers(caller, new SecretRef(name)::equals, flows);
         Stream<Use> bySearch = search.provider().filter(sendsIt).stream()
                 .flatMap(_ -> sending(
@@ -245,7 +242,7 @@ public class Uses {
         Model model = catalog.snapshot().models().get(name);
         if (model == null) throw Failure.notFound("model", name);
         return Stream.concat(
-                flows.where(using(model)),
+                flows.where(ModelUses.using(model)),
                 allowances.list(caller).stream()
                         .filter(listed -> requireNonNullElse(listed.allowance().models(), List.of())
                                 .contains(name))
@@ -279,14 +276,5 @@ public class Uses {
 
     private static Predicate<Object> using(McpServer server) {
         return part -> part instanceof UsesMcp user && user.connected().contains(server.name());
-    }
-
-    private static Predicate<Object> using(Model model) {
-        return part -> switch (part) {
-            case ModelRef named -> named.name().equals(model.name());
-            case ModelRef.PicksModels tool -> !Collections.disjoint(model.tags(), tool.modelTags());
-            case SearchesFiles _ -> model.tags().contains(Embeddings.TAG);
-            default -> false;
-        };
     }
 }

@@ -31,6 +31,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,8 @@ public record HttpTool(
 
         @Default("GET") Method method,
 
-        @Help("A part in braces, as in https://shop.example/orders/{id}, is filled by the model.")
+        @Help(
+                "A part in braces, as in https://shop.example/orders/{id}, is filled by the model. It can begin with {{ $env.NAME }}.")
         String url,
 
         @Help("What else the model gives.") List<Input> params,
@@ -63,6 +65,8 @@ public record HttpTool(
         @Heading("Key") @Nullable ApiKey key) {
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
+
+    private static final Pattern FROM_ENV = Pattern.compile("(?s)(\\{\\{\\s*\\$env\\.[^\\s{}]+\\s*}})(/.*)?");
 
     public enum Method {
         GET,
@@ -123,10 +127,20 @@ public record HttpTool(
         return Names.unused(name.isEmpty() ? "value" : Code.takes(name) ? name : name + "_", taken);
     }
 
+    /** The binding with which its address begins, if the installation gives the host. Otherwise it is empty. */
+    static String envStartOf(String url) {
+        Matcher start = FROM_ENV.matcher(url);
+        return start.matches() ? start.group(1) : "";
+    }
+
+    private String afterEnvStart() {
+        return url.substring(envStartOf(url).length());
+    }
+
     /** With a required text for each part of the url that no param describes. */
     private List<Input> inputs() {
         Stream<Input> implied = PLACEHOLDER
-                .matcher(url)
+                .matcher(afterEnvStart())
                 .results()
                 .map(found -> found.group(1))
                 .distinct()
@@ -138,7 +152,7 @@ public record HttpTool(
     }
 
     public ObjectNode action() {
-        if (!url.matches("(?is)https?://[^/{}]+(/.*)?"))
+        if (envStartOf(url).isEmpty() && !url.matches("(?is)https?://[^/{}]+(/.*)?"))
             throw Failure.validationAt(
                     "/url", "An address starts with https:// or http:// and a host, which the model can't choose.");
         ObjectNode action =
@@ -186,11 +200,12 @@ public record HttpTool(
                     .put("prefix", key.prefix());
         http.put(
                 "url",
-                Pattern.compile(PLACEHOLDER + "|[{}]")
-                        .matcher(url)
-                        .replaceAll(found -> found.group(1) == null
-                                ? URLEncoder.encode(found.group(), UTF_8)
-                                : requireNonNull(inPath.get(found.group(1)))));
+                envStartOf(url)
+                        + Pattern.compile(PLACEHOLDER + "|[{}]")
+                                .matcher(afterEnvStart())
+                                .replaceAll(found -> found.group(1) == null
+                                        ? URLEncoder.encode(found.group(), UTF_8)
+                                        : requireNonNull(inPath.get(found.group(1)))));
         // The API's own words on an error are what lets a model mend its call.
         action.setAll(Json.parse("""
                 { "variables": [{ "name": "response", "type": "json" }, { "name": "result", "type": "json" }],

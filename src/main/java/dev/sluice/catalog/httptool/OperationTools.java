@@ -29,7 +29,8 @@ record OperationTools(OpenApi api, JsonNode root) {
                         .filter(url -> !url.isEmpty())
                         .findFirst()
                         .orElse("");
-        if (!base.matches("(?i)https?://[^{}]+"))
+        if (!base.matches("(?i)https?://[^{}]+")
+                && (choice.baseUrl() == null || HttpTool.envStartOf(base).isEmpty()))
             throw Failure.validation(
                     "The document names no whole address for its server, so give a baseUrl such as https://api.example.com/v1.");
         HttpTool.ApiKey key = choice.secret() == null ? null : key(described, choice.secret());

@@ -133,7 +133,7 @@ final class ChangePlan {
         renames.flows()
                 .forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
         for (FlowChange change : changes) flows.put(change.name(), change.asVersion());
-        return new CatalogSnapshot(0, models, schema(), flows);
+        return new CatalogSnapshot(0, models, schema(), flows).with(before.env());
     }
 
     /** What is published afterwards. It is built on first use, which must come after validation has filled {@link #toPublish}. */

@@ -56,7 +56,7 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
     private void checkModel(Model model) {
         String place = plan.places.get(model);
         if (place == null) return;
-        model.check(place, plan.problems);
+        model.check(place, plan.before.env(), plan.problems);
         Map<String, String> secrets = new LinkedHashMap<>();
         if (model.apiKeySecret() != null) secrets.put(place + "/apiKeySecret", model.apiKeySecret());
         model.headers()

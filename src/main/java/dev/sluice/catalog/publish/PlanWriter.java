@@ -100,7 +100,8 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
                     model.isScripted()
                             ? model.caption()
                             : model.caption() + " at "
-                                    + Authority.of(model.url("")).host());
+                                    + Authority.of(model.in(plan.before.env()).url(""))
+                                            .host());
             JSON definition = Database.json(ShapeWriter.write(model));
             sql.insertInto(MODELS)
                     .set(MODELS.NAME, name)

@@ -15,6 +15,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.AccountRef;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.EnvReads;
 import dev.sluice.flow.setting.HttpFields;
 import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.setting.ReadsPastConversations;
@@ -26,6 +27,7 @@ import dev.sluice.flow.setting.UsesDataSource;
 import dev.sluice.flow.setting.UsesMcp;
 import dev.sluice.flow.trigger.RunAs;
 import dev.sluice.flow.trigger.Trigger;
+import dev.sluice.script.Env;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
@@ -76,6 +78,7 @@ final class AuthorPermissions {
         Shapes.all(SecretRef.class, flow).forEach(secret -> checkSecret(secret, secret.name()));
         Shapes.all(Record.class, flow)
                 .forEach(part -> SigningSecrets.of(part).forEach(name -> checkSecret(part, name)));
+        Shapes.all(Record.class, flow).forEach(part -> EnvReads.ofPart(part).forEach(name -> checkValue(part, name)));
         Shapes.all(UsesMcp.class, flow).forEach(this::checkMcp);
         Shapes.all(ConnectionRef.class, flow).forEach(this::checkConnection);
         Shapes.all(AccountRef.class, flow)
@@ -138,6 +141,16 @@ final class AuthorPermissions {
                         call,
                         "Only someone who may run %s, or who edits the flow %s, may call it from a flow."
                                 .formatted(to.action().name(), to.flow().name())));
+    }
+
+    private void checkValue(Object part, String name) {
+        if (name.isEmpty())
+            findings.problems()
+                    .add(
+                            findings.placeOf(part),
+                            "Name the value, as in $env.API_URL, so that Sluice can tell which ones the flow needs.");
+        else if (!snapshot.env().names().contains(name))
+            findings.mistakes().add(findings.placeOf(part), Env.whyMissing(name));
     }
 
     private void checkMcp(UsesMcp part) {

@@ -11,6 +11,7 @@ import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.setting.ArgumentRef;
 import dev.sluice.flow.setting.ClassRef;
+import dev.sluice.flow.setting.EnvReads;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.ResultType;
 import dev.sluice.flow.setting.UsesDataSource;
@@ -18,6 +19,7 @@ import dev.sluice.flow.trigger.DataChange;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.flow.variable.Locals;
 import dev.sluice.flow.variable.Param;
+import dev.sluice.script.Env;
 import dev.sluice.script.StaticType;
 import dev.sluice.script.StaticTypes;
 import dev.sluice.script.Template;
@@ -67,8 +69,24 @@ public final class NameTypes {
                 new StaticType.Declared(
                         name, null, new TreeMap<>(Map.of("op", StaticTypes.TEXT, "before", changedObject())));
             case "$request" -> StaticTypes.EXTERNAL;
+            case Env.NAME -> env();
             default -> builtIn(name);
         };
+    }
+
+    /** A value that is not set has no type. That it is missing is reported with the other things that a flow needs. */
+    private StaticType env() {
+        JsonNode set = check.context().env();
+        Map<String, StaticType> properties = new TreeMap<>();
+        for (String name : EnvReads.of(check.context().flow())) {
+            JsonNode value = set.path(name);
+            properties.put(
+                    name,
+                    value.isArray()
+                            ? new StaticType.ListOf(StaticTypes.EXTERNAL)
+                            : value.isValueNode() ? new StaticType.Constant(value).widened() : StaticTypes.EXTERNAL);
+        }
+        return new StaticType.Declared(Env.NAME, null, properties);
     }
 
     /** Of the names that every binding has. */

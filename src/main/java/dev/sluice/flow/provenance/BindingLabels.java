@@ -103,7 +103,7 @@ public record BindingLabels(Frame frame) {
     private Label read(Expression expression, Scope scope, List<String> vouched) {
         if (!(expression instanceof Expression.Path path))
             return expression.paths(frame.context()::hasName).stream()
-                    .filter(used -> !OriginSearch.isClock(used.name()))
+                    .filter(used -> !OriginSearch.isBeyondOutsiders(used.name()))
                     .map(used -> of(used.name(), used.steps()).and(Label.OUTSIDE))
                     .reduce(Label.VOUCHED, Label::and);
         Label label = of(path.name(), path.steps());

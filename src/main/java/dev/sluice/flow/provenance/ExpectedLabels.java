@@ -26,7 +26,7 @@ public final class ExpectedLabels {
 
     public static Label of(FlowContext context, Expression expression) {
         Label label = expression.paths(context::hasName).stream()
-                .filter(path -> !OriginSearch.isClock(path.name()))
+                .filter(path -> !OriginSearch.isBeyondOutsiders(path.name()))
                 .map(path -> of(context, path.name(), path.steps())
                         .and(expression instanceof Expression.Path ? Label.VOUCHED : Label.OUTSIDE))
                 .reduce(Label.VOUCHED, Label::and);

@@ -6,6 +6,7 @@ import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.variable.DataSource;
 import dev.sluice.flow.variable.Param;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
 import dev.sluice.value.Named;
@@ -76,12 +77,13 @@ final class OriginSearch {
         return new Expression.Path(files + "." + CONTENT.name(), files, List.of(CONTENT.name()));
     }
 
-    static boolean isClock(String name) {
-        return BindingClock.after().contains(name);
+    /** The clock and the installation's values. No outsider has a part in what JavaScript makes of only those. */
+    static boolean isBeyondOutsiders(String name) {
+        return BindingClock.after(Env.NAME).contains(name);
     }
 
     static boolean isSluicesOwn(String name) {
-        return name.equals("$user") || name.equals("$run") || isClock(name);
+        return name.equals("$user") || name.equals("$run") || isBeyondOutsiders(name);
     }
 
     Set<Origin> of(String name, List<String> steps) {
@@ -141,7 +143,7 @@ final class OriginSearch {
                 .map(MatchResult::group)
                 .collect(Collectors.toSet());
         for (Expression.Path path : expression.paths(action::declares)) {
-            if (!isClock(path.name())) found.add(new Origin.Computed());
+            if (!isBeyondOutsiders(path.name())) found.add(new Origin.Computed());
             // The code may pass whole objects on, for a later binding to read.
             Set<String> hints = Stream.of(words, part.steps(), part.hints())
                     .flatMap(Collection::stream)

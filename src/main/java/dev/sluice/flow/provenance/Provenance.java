@@ -10,6 +10,7 @@ import dev.sluice.flow.approval.ListedTool;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.setting.PropertyValues;
 import dev.sluice.flow.variable.Locals;
+import dev.sluice.script.Env;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Binding;
@@ -116,7 +117,7 @@ public final class Provenance {
         var labels = new BindingLabels(frame);
         Locals locals = frame.context().locals();
         Stream.of(
-                        List.of("$user"),
+                        List.of("$user", Env.NAME),
                         Named.names(locals.all(Locals::params)),
                         Named.names(locals.all(Locals::variables)),
                         locals.all(Locals::given))

@@ -11,7 +11,7 @@ import java.util.Optional;
 @Inline
 public record ModelRef(String name) implements Ref {
     public Optional<Model> in(FlowContext context) {
-        return Optional.ofNullable(context.catalog().models().get(name));
+        return context.catalog().model(name);
     }
 
     @Override

@@ -5,7 +5,9 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.outbound.HttpRequest;
+import dev.sluice.script.Env;
 import dev.sluice.value.Json;
+import dev.sluice.value.shape.Binding;
 import dev.sluice.value.shape.Inline;
 import dev.sluice.value.shape.Name;
 import java.util.List;
@@ -15,13 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** A node or tool on one MCP server, which it has either the address or the name of. */
 public interface UsesMcpServer extends UsesMcp, Checked {
     String NAME_HELP = "A server that an admin has connected. With a url, any name.";
-    String URL_HELP = "For a server that is not connected: its streamable HTTP endpoint.";
+    String URL_HELP =
+            "For a server that is not connected: its streamable HTTP endpoint. It can have {{ $env.NAME }} in it.";
     String HEADERS_HELP = "Sent to the url. A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }.";
 
     McpName name();
 
     @Nullable
-    String url();
+    Binding<String> url();
 
     HttpFields headers();
 
@@ -31,28 +34,48 @@ public interface UsesMcpServer extends UsesMcp, Checked {
     }
 
     default McpTarget target(Frame frame) {
-        return target(
-                url() == null
-                        ? List.of()
-                        : List.of(frame.step(
-                                "headers",
-                                HttpFields.Field[].class,
-                                scope -> headers().resolve(scope, false).toArray(HttpFields.Field[]::new))));
+        Binding<String> url = url();
+        if (url == null) return target(List.of(), Env.NONE);
+        List<HttpFields.Field> fields = List.of(frame.step(
+                "headers",
+                HttpFields.Field[].class,
+                scope -> headers().resolve(scope, false).toArray(HttpFields.Field[]::new)));
+        return at(
+                Binding.isBound(url.template())
+                        ? frame.step("url", String.class, scope -> scope.resolve(url))
+                        : url.toString(),
+                fields);
     }
 
-    default McpTarget target(List<HttpFields.Field> fields) {
-        String url = url();
-        if (url == null) return new McpTarget.Connected(name().name(), account().name());
+    /** Outside a run. */
+    default McpTarget target(List<HttpFields.Field> fields, Env env) {
+        Binding<String> url = url();
+        return url == null
+                ? new McpTarget.Connected(name().name(), account().name())
+                : at(env.fill(url.toString()), fields);
+    }
+
+    private McpTarget at(String url, List<HttpFields.Field> fields) {
         return new McpTarget.ByUrl(
                 name().name(),
                 HttpRequest.url(url),
                 fields.stream().collect(Collectors.toMap(HttpFields.Field::name, HttpFields.Field::toHttpValue)));
     }
 
+    private void checkUrl(Binding<String> url, Check check) {
+        Env env = check.context().catalog().env();
+        // The server gets the flow's secrets and tells the agent what to do, so no run may choose it.
+        if (!Env.isFixed(url.toString()))
+            check.problem(url, "The only bindings that work here are values such as {{ $env.NAME }}.");
+        else if (!Binding.isBound(url.template())) HttpRequest.url(url.toString());
+        else if (Env.namesIn(url.template()).allMatch(env.names()::contains))
+            check.foreseeing(url, () -> HttpRequest.url(env.fill(url.toString())));
+    }
+
     @Override
     default void check(Check check) {
-        String url = url();
-        if (url != null) check.catching(this, "url", () -> HttpRequest.url(url));
+        Binding<String> url = url();
+        if (url != null) check.catching(this, "url", () -> checkUrl(url, check));
         else if (!headers().json().template().equals(Json.object()))
             check.problem(headers(), "Headers go only to a url. A connected server has its own credentials.");
     }

@@ -3,6 +3,7 @@ package dev.sluice.flow.trigger;
 import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
+import dev.sluice.script.Env;
 import dev.sluice.value.Named;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Binding;
@@ -109,7 +110,7 @@ public record HttpTrigger(
 
     @Override
     public List<String> namesInSettings(Action action) {
-        return Stream.concat(Named.names(action.params()).stream(), Stream.of("$request", "$user"))
+        return Stream.concat(Named.names(action.params()).stream(), Stream.of("$request", "$user", Env.NAME))
                 .toList();
     }
 

@@ -13,6 +13,7 @@ import dev.sluice.flow.setting.MayCallActions;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.Param;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -154,7 +155,7 @@ public record PollTrigger(
 
     @Override
     public List<String> namesInSettings(Action own) {
-        return BindingClock.after(ITEM, "$user");
+        return BindingClock.after(ITEM, "$user", Env.NAME);
     }
 
     @Override

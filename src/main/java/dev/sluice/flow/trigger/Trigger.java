@@ -4,6 +4,7 @@ import dev.sluice.flow.Action;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.shape.Extensible;
@@ -155,7 +156,7 @@ public sealed interface Trigger
 
     /** The names that its own bindings see, as there is no run yet. */
     default List<String> namesInSettings(Action action) {
-        return BindingClock.after("$user");
+        return BindingClock.after("$user", Env.NAME);
     }
 
     default void checkOrigins(List<String> origins, Check check) {

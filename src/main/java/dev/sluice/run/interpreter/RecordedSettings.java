@@ -1,6 +1,7 @@
 package dev.sluice.run.interpreter;
 
 import dev.sluice.connect.Connections;
+import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.approval.GeneralRule.RuleInForce;
 import dev.sluice.policy.Rules;
 import dev.sluice.run.journal.Exchange;
@@ -10,6 +11,8 @@ import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What a step looks up of the server's settings. The answers are recorded, so a replay gets the same ones. */
 record RecordedSettings(EffectExecutor executor) {
@@ -30,6 +33,16 @@ record RecordedSettings(EffectExecutor executor) {
                         Json.of("https://unknown.invalid"),
                         live -> Json.of(live.service(Connections.class).baseUrl(connection)))
                 .stringValue();
+    }
+
+    /** A replay's context has values for a step that read none when it was recorded. */
+    JsonNode env(FlowContext context) {
+        ObjectNode own = context.env();
+        return own.isEmpty()
+                ? own
+                : Json.copy(own)
+                        .setAll(executor.lookUp(Exchange.ENV, Json.object(), _ -> own)
+                                .asObject());
     }
 
     /** Why the server won't do something, if it won't. */

@@ -22,6 +22,7 @@ import dev.sluice.model.Usage;
 import dev.sluice.policy.Spending;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.script.Template;
 import dev.sluice.script.Values;
 import dev.sluice.value.Failure;
@@ -54,6 +55,7 @@ final class StepScope implements Scope {
     private final List<Entry.Staged> staged = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();
     private @Nullable BindingClock clock;
+    private @Nullable JsonNode env;
     private int idsMade;
     private boolean isFinished;
 
@@ -148,6 +150,7 @@ final class StepScope implements Scope {
             case "$run" -> Json.object().put("id", run.seed().toString());
             case "$request", "$change" -> run.origin().names().getOrDefault(name, Json.NULL);
             case "$now", "$today" -> clock().get(name);
+            case Env.NAME -> env != null ? env : (env = new RecordedSettings(executor).env(position.context()));
             case "$timeZone" -> Json.of(zone().getId());
             default ->
                 Optional.ofNullable(position.variables())

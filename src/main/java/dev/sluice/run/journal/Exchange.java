@@ -27,6 +27,7 @@ public record Exchange(
     public static final String QUERY = "query";
     public static final String DIALECT = "sql dialect";
     public static final String BASE_URL = "base url";
+    public static final String ENV = "$env";
     public static final String CHANGES = "changes";
     public static final String FILE = "file";
     public static final String CONTENT = "content";
@@ -48,6 +49,7 @@ public record Exchange(
             QUERY,
             DIALECT,
             BASE_URL,
+            ENV,
             CONTENT);
 
     private static final Set<String> OTHER_RESERVED =

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.access.User;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
@@ -21,6 +22,7 @@ import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -157,6 +159,15 @@ public record Recording(
                             .map(step -> requireNonNullElse(step.getPropertyName(), String.valueOf(step.getIndex())))
                             .collect(joining("/"))));
         }
+    }
+
+    /** With the {@code $env} values that the run read in place of the installation's own. */
+    CatalogSnapshot asSeen(CatalogSnapshot snapshot) {
+        Map<String, JsonNode> read = new HashMap<>();
+        exchanges()
+                .filter(exchange -> exchange.gate().equals(Exchange.ENV))
+                .forEach(exchange -> Json.of(exchange.answer()).forEachEntry(read::put));
+        return read.isEmpty() ? snapshot : snapshot.with(snapshot.env().with(read));
     }
 
     public Stream<Exchange> exchanges() {

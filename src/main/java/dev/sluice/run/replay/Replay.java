@@ -131,7 +131,7 @@ public final class Replay extends RunContext {
                         recording,
                         new RunInput(
                                 recording.account(),
-                                FlowContext.of(snapshot, version, action),
+                                FlowContext.of(recording.asSeen(snapshot), version, action),
                                 params,
                                 recording.origin()),
                         scripts,

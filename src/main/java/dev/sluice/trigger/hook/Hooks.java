@@ -20,6 +20,7 @@ import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.ownership.IdempotencyKey;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.run.ownership.Runner;
+import dev.sluice.script.Env;
 import dev.sluice.script.Scripts;
 import dev.sluice.script.Values;
 import dev.sluice.server.Database;
@@ -227,7 +228,13 @@ public class Hooks {
                             caller.id())
                     : null;
         Map<String, JsonNode> names = new HashMap<>(params.values());
-        names.putAll(Map.of("$request", request.asValue(body), "$user", caller.asValue()));
+        names.putAll(Map.of(
+                "$request",
+                request.asValue(body),
+                "$user",
+                caller.asValue(),
+                Env.NAME,
+                route.active().context().env()));
         return IdempotencyKey.of(
                 hidingDetails(() -> binding.accept(scripts.resolve(binding.template(), Values.of(names)))),
                 route.active().realm(),

@@ -81,7 +81,9 @@ record DraftResources(DraftEditor.Factory services, DraftEditor editor) implemen
         UsesMcpServer part = editor.checkAt(place)
                 .flatMap(check -> check.enclosing(UsesMcpServer.class))
                 .orElseThrow();
-        return part.target(part.headers().fixed(services.caller()));
+        return part.target(
+                part.headers().fixed(services.caller()),
+                services.catalog().snapshot().env());
     }
 
     @Override

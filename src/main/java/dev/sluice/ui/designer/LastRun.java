@@ -11,6 +11,7 @@ import dev.sluice.flow.variable.Locals;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.Runs;
 import dev.sluice.script.BindingClock;
+import dev.sluice.script.Env;
 import dev.sluice.script.Scripts;
 import dev.sluice.ui.form.LastRunValues;
 import dev.sluice.ui.kit.CurrentUser;
@@ -76,6 +77,7 @@ final class LastRun {
                     .forEach(source -> sample.values().put(source.name(), Json.array()));
             sample.values().putAll(held);
             sample.values().put("$user", caller.asValue());
+            sample.values().put(Env.NAME, Json.of(context.catalog().env().values()));
             around.forEach(node ->
                     node.itemsOf().forEach((name, list) -> sample.values().put(name, first(sample, list))));
             return sample;

@@ -3,6 +3,7 @@ package dev.sluice.ui.form;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.approval.Rule;
 import dev.sluice.flow.check.Check;
+import dev.sluice.script.Env;
 import dev.sluice.value.Json;
 import dev.sluice.value.Names;
 import dev.sluice.value.Texts;
@@ -47,6 +48,8 @@ final class Completions {
             });
             PARTS.getOrDefault(name, List.of()).forEach(part -> all.add(name + "." + part));
         }
+        if (check.names().contains(Env.NAME))
+            context.catalog().env().names().forEach(name -> all.add(Env.NAME + "." + name));
         if (check.names().contains(Rule.CALL))
             check.callInputs().orElse(List.of()).forEach(input -> all.add(Rule.CALL + ".input." + input));
         return all;

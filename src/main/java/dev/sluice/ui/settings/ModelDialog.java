@@ -20,6 +20,7 @@ import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.model.Provider;
 import dev.sluice.model.Reply;
+import dev.sluice.script.Env;
 import dev.sluice.ui.form.Form;
 import dev.sluice.ui.form.FormResources;
 import dev.sluice.ui.form.UnsavedDocument;
@@ -158,7 +159,7 @@ public final class ModelDialog {
     }
 
     private void load(Model known) {
-        preset.setValue(ModelPreset.of(known));
+        preset.setValue(ModelPreset.of(known.in(env())));
         rest.put("/supports/pdf", Json.of(known.supports().pdf()));
         connection.load(known, preset.getValue());
         name.setValue(known.name());
@@ -185,7 +186,7 @@ public final class ModelDialog {
     }
 
     private void requireSecretMayGoTo(Model described) {
-        var to = Authority.of(described.url(""));
+        var to = Authority.of(described.in(env()).url(""));
         Named.find(services.secrets().list(services.caller(), false), requireNonNull(described.apiKeySecret()))
                 .filter(secret -> !Secrets.allows(secret.hosts(), to))
                 .ifPresent(secret -> {
@@ -208,6 +209,10 @@ public final class ModelDialog {
                         == 1) return own;
         String wanted = Texts.head(name.getValue().strip().toUpperCase(Locale.ROOT), 50) + "_API_KEY";
         return Names.unused(wanted, secretNames());
+    }
+
+    private Env env() {
+        return services.catalog().snapshot().env();
     }
 
     private List<String> secretNames() {
@@ -237,7 +242,7 @@ public final class ModelDialog {
     private void ask(String waiting, Question question) {
         outcome.forget();
         modal.attempt(() -> {
-            Model described = described();
+            Model described = described().in(env());
             User caller = services.caller();
             Optional<String> unsavedKey = typedKey();
             outcome.ask(waiting, () -> question.ask(caller, described, unsavedKey));
@@ -247,7 +252,7 @@ public final class ModelDialog {
     private void save() {
         Model described = described();
         var problems = new Problems();
-        described.check("", problems);
+        described.check("", env(), problems);
         problems.throwAs(Failure.VALIDATION);
         var options = Publisher.Options.publishing(false, modal.hasAccepted(Problem.Code.NEEDS_FORCE));
         services.publisher()
@@ -258,7 +263,7 @@ public final class ModelDialog {
                 });
         List<String> hosts = described.isScripted()
                 ? List.of()
-                : List.of(Authority.of(described.url("")).host());
+                : List.of(Authority.of(described.in(env()).url("")).host());
         typedKey()
                 .ifPresent(key -> services.secrets()
                         .put(

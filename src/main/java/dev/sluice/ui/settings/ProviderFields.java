@@ -23,7 +23,8 @@ final class ProviderFields extends Div {
     private static final long serialVersionUID = 1L;
 
     private final Div blanks = div("stack");
-    private final TextField baseUrl = Components.textField("Base URL", "", "With the version segment, such as /v1.");
+    private final TextField baseUrl =
+            Components.textField("Base URL", "", "With the version segment, such as /v1. It can be {{ $env.NAME }}.");
     private final TextField keyId = Components.textField("Access key ID", "", "");
     private final PasswordField key = Components.passwordField("API key", "");
     private final Select<ModelAuth> authChoice =
@@ -73,7 +74,10 @@ final class ProviderFields extends Div {
 
     void load(Model model, ModelPreset preset) {
         blanks.setVisible(false);
-        baseUrl.setValue(model.isScripted() ? "" : model.url("").toString());
+        baseUrl.setValue(
+                model.isScripted()
+                        ? ""
+                        : requireNonNullElse(model.baseUrl(), model.provider().baseUrl()));
         offer(
                 Stream.concat(preset.auths().stream(), Stream.of(model.auth()))
                         .distinct()

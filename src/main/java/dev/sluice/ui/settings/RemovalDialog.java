@@ -57,6 +57,12 @@ public record RemovalDialog(CurrentUser currentUser, Uses uses) {
                 .open();
     }
 
+    void showUses(Resource resource, String name) {
+        Div place = div("stack");
+        show(uses.of(currentUser.get(), resource), place);
+        new Modal(name, place).closable().open();
+    }
+
     private static void show(List<Use> found, Div place) {
         place.removeAll();
         if (found.isEmpty()) {

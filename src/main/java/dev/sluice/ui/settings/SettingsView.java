@@ -75,6 +75,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "connections",
                         "databases",
                         "secrets",
+                        "values",
                         "users",
                         "rules",
                         "allowances",
@@ -84,7 +85,9 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                         "storage",
                         "installation",
                         "account")
-                : services.caller().builds() ? List.of("account", "usage", "databases") : List.of("account", "usage");
+                : services.caller().builds()
+                        ? List.of("account", "usage", "databases", "values")
+                        : List.of("account", "usage");
         String tab = names.contains(wanted) ? wanted : names.getFirst();
         Div tabs = div("tabs wrap");
         for (String name : names) {
@@ -111,6 +114,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                 services.secretPages().create(false, refresh).page();
                             case "connections" ->
                                 services.connectionsPage().create(refresh).page();
+                            case "values" -> services.valuesPage().create(refresh);
                             case "apps" -> services.appsPage().create(refresh).page();
                             case "mail" -> services.mailPage().create(refresh).page();
                             case "databases" -> services.databasesPage().create();
@@ -159,7 +163,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                             .map(stored -> Places.detail(Model.class, stored))
                                             .orElseGet(() -> model.isScripted()
                                                     ? "Plays back a script, whatever it is asked"
-                                                    : model.caption() + " at " + model.url(""))));
+                                                    : whereIs(model))));
                     if (model.isScripted()) entry.add(chip("warning", "scroll-text", "Scripted"));
                     if (model.apiKeySecret() != null && !secrets.contains(model.apiKeySecret()))
                         entry.add(chip("danger", "key-round", "Its key is missing"));
@@ -176,6 +180,11 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                     refresh));
                     return entry;
                 }));
+    }
+
+    private String whereIs(Model written) {
+        Model model = services.catalog().snapshot().model(written.name()).orElse(written);
+        return model.caption() + " at " + (model.envNames().isEmpty() ? model.url("") : model.baseUrl());
     }
 
     private Div installation() {
@@ -247,6 +256,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             Plugins plugins,
             Storage storage,
             SecretPages.Factory secretPages,
+            ValuesPage.Factory valuesPage,
             ConnectionsPage.Factory connectionsPage,
             AppsPage.Factory appsPage,
             MailPage.Factory mailPage,

@@ -52,7 +52,7 @@ import tools.jackson.databind.node.ObjectNode;
         help = "Calls one tool of an MCP server, with no agent. An error of the tool throws http.")
 record CallMcp(
         @Help(NAME_HELP) McpName name,
-        @Help(URL_HELP) @Nullable String url,
+        @Help(URL_HELP) @Nullable Binding<String> url,
         @Help(HEADERS_HELP) HttpFields headers,
 
         @Help(AccountRef.HELP) @VisibleWhen(setting = "url", is = "")

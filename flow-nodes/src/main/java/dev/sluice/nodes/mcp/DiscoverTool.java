@@ -22,6 +22,7 @@ import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.tool.ToolArgument;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.script.Env;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -111,7 +112,7 @@ record DiscoverTool(
     }
 
     @Override
-    public List<McpTarget> unlisted(User by) {
+    public List<McpTarget> unlisted(User by, Env env) {
         return connected().stream().map(this::target).toList();
     }
 

@@ -26,6 +26,7 @@ import dev.sluice.flow.setting.UsesMcpServer;
 import dev.sluice.flow.setting.UsesMcpServer.McpName;
 import dev.sluice.flow.tool.ToolFunction;
 import dev.sluice.flow.tool.ToolSession;
+import dev.sluice.script.Env;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 @Kind(name = "mcp", label = "MCP server", icon = "plug", help = "Gives the agent an MCP server's tools.")
 record McpTool(
         @Help(NAME_HELP) McpName name,
-        @Help(URL_HELP) @Nullable String url,
+        @Help(URL_HELP) @Nullable Binding<String> url,
         @Help(HEADERS_HELP) HttpFields headers,
 
         @Help(AccountRef.HELP) @VisibleWhen(setting = "url", is = "")
@@ -152,9 +153,11 @@ record McpTool(
     }
 
     @Override
-    public List<McpTarget> unlisted(User by) {
+    public List<McpTarget> unlisted(User by, Env env) {
         // With other headers than a run's, the server might list other tools.
-        return only != null || Binding.isIn(headers.json().template()) ? List.of() : List.of(target(headers.fixed(by)));
+        return only != null || Binding.isIn(headers.json().template())
+                ? List.of()
+                : List.of(target(headers.fixed(by), env));
     }
 
     /** All of a server's tools. The one that only gives a link is not among them. */

@@ -25,6 +25,8 @@ import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.nodes.data.ChosenFiles;
 import dev.sluice.nodes.data.StagedFile;
+import dev.sluice.script.Env;
+import dev.sluice.script.Template;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Type;
@@ -237,7 +239,17 @@ record Http(
 
     @Override
     public boolean hasBoundHost() {
-        return url.toString().matches("(?is)(https?://[^/?#{]*)?\\{\\{.*");
+        Template template = Template.parsed(url.template()).orElse(null);
+        if (template == null) return false;
+        // The installation's values are an admin's word, like a host that is written out.
+        var before = new StringBuilder();
+        for (int i = 0; i < template.expressions().size(); i++) {
+            before.append(template.texts().get(i));
+            if (!Env.isValue(template.expressions().get(i)))
+                return before.toString().matches("(?is)(https?://[^/?#]*)?");
+            before.append(before.isEmpty() ? "https://host" : "host");
+        }
+        return false;
     }
 
     @Override
