@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -18,6 +19,9 @@ public final class UsableResources {
     public static final String MCP = "mcp";
 
     public static final String DATABASE = "database";
+
+    /** The kind that another Sluice is. Flows use one as they do an MCP server. */
+    public static final String INSTALLATION = "installation";
 
     /** The kind of those that are called connections in flows, and that sign in at an API. */
     public static final String API = "api";
@@ -61,7 +65,9 @@ public final class UsableResources {
     }
 
     public List<String> mcpServersFor(User author) {
-        return connectionsFor(author, MCP);
+        return Stream.of(MCP, INSTALLATION)
+                .flatMap(kind -> connectionsFor(author, kind).stream())
+                .toList();
     }
 
     public List<String> apiConnectionsFor(User author) {

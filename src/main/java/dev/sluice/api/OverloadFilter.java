@@ -23,7 +23,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
 @Order(Ordered.HIGHEST_PRECEDENCE + 10)
 class OverloadFilter extends OncePerRequestFilter {
     private static final List<String> API =
-            List.of("/api/", "/hooks/", "/forms/", "/callbacks/", "/v1/", "/agui/", "/mcp/");
+            List.of("/api/", "/hooks/", "/forms/", "/callbacks/", "/v1/", "/agui/", "/mcp");
 
     private final Database database;
     private final Cluster cluster;

@@ -1,9 +1,11 @@
 package dev.sluice.api;
 
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.monitor.Storage;
+import dev.sluice.server.InstallationProfile;
 import dev.sluice.value.shape.Help;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -17,15 +19,32 @@ import org.springframework.web.bind.annotation.RestController;
 /** The settings of the whole installation. */
 @RestController
 @RequestMapping("/api/v1/settings")
-record SettingsRoutes(TimeZones zones, Storage storage) {
+record SettingsRoutes(TimeZones zones, ThisInstallation installation, Storage storage) {
     record Installation(
             @Help("Such as Europe/Oslo. Without one it is UTC, and an empty one removes it.") @Nullable
-            String timeZone) {}
+            String timeZone,
+
+            @Help("Shown above every screen, such as Production. An empty one removes it.") @Nullable
+            String name,
+
+            @Help("Of the band that has the name.") InstallationProfile.@Nullable Colour colour,
+
+            @Help("False turns off schedules, data changes, polls, mailboxes, failure triggers and channels.") @Nullable
+            Boolean automations,
+
+            @Help("False turns off sendEmail and the mail of notifications.") @Nullable
+            Boolean outgoingMail) {}
 
     @Doc("The installation's settings")
     @GetMapping
     Installation get() {
-        return new Installation(zones.chosenForInstallation().map(ZoneId::getId).orElse(null));
+        InstallationProfile profile = installation.profile();
+        return new Installation(
+                zones.chosenForInstallation().map(ZoneId::getId).orElse(null),
+                profile.name(),
+                profile.colour(),
+                profile.automations(),
+                profile.outgoingMail());
     }
 
     @Doc("What takes the database's space, and how much is left")
@@ -38,8 +57,12 @@ record SettingsRoutes(TimeZones zones, Storage storage) {
     @PatchMapping
     Installation change(User caller, HttpServletRequest request) throws IOException {
         caller.requireAdmin("change the installation's settings");
-        String zone = JsonBodies.as(Installation.class, request).timeZone();
-        if (zone != null) zones.setInstallation(caller, zone);
+        Installation given = JsonBodies.as(Installation.class, request);
+        var edit =
+                new InstallationProfile.Edit(given.name(), given.colour(), given.automations(), given.outgoingMail());
+        installation.requireAllowed(edit);
+        if (given.timeZone() != null) zones.setInstallation(caller, given.timeZone());
+        installation.change(caller, edit);
         return get();
     }
 }

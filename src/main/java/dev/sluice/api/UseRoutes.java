@@ -2,6 +2,7 @@ package dev.sluice.api;
 
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.connect.OtherInstallations;
 import dev.sluice.uses.Resource;
 import dev.sluice.uses.Use;
 import dev.sluice.uses.Uses;
@@ -14,7 +15,7 @@ import org.springframework.web.bind.annotation.RestController;
 /** What depends on something, to be asked before that is deleted or deactivated. */
 @RestController
 @RequestMapping("/api/v1")
-record UseRoutes(Uses uses) {
+record UseRoutes(Uses uses, OtherInstallations installations) {
     @Doc("What uses a secret, also through a model or a server")
     @GetMapping("/secrets/{name}/uses")
     Page<Use> ofSecret(User caller, @PathVariable String name, Paging paging) {
@@ -49,6 +50,14 @@ record UseRoutes(Uses uses) {
     @GetMapping("/env/{name}/uses")
     Page<Use> ofValue(User caller, @PathVariable String name, Paging paging) {
         return paging.slice(uses.of(caller, new Resource.EnvValue(name)));
+    }
+
+    @Doc("The flows that use another installation's flows")
+    @GetMapping("/installations/{name}/uses")
+    Page<Use> ofInstallation(User caller, @PathVariable String name, Paging paging) {
+        return paging.slice(uses.of(
+                caller,
+                new Resource.Installation(installations.get(caller, name).name())));
     }
 
     @Doc("What uses a model")

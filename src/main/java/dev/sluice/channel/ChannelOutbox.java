@@ -148,7 +148,7 @@ final class ChannelOutbox {
             Channel channel = channels.find(row.getChannel()).orElse(null);
             if (channel == null) return;
             try (var _ = Memory.scope()) {
-                if (row.getAttempts() <= MAX_ATTEMPTS) send(channel, row);
+                if (row.getAttempts() <= MAX_ATTEMPTS && !channels.areOff()) send(channel, row);
                 if (row.getMessage() == null) row.delete();
                 if (row.getAttempts() <= MAX_ATTEMPTS) channels.noteTrouble(channel, null);
             } catch (Failure failure) {

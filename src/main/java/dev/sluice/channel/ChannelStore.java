@@ -4,6 +4,7 @@ import static dev.sluice.server.jooq.Tables.CHANNELS;
 
 import dev.sluice.access.InternalSecrets;
 import dev.sluice.access.Secrets;
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.server.AccessCache;
 import dev.sluice.server.Cluster;
 import dev.sluice.server.Database;
@@ -20,9 +21,11 @@ import org.springframework.stereotype.Component;
 final class ChannelStore {
     private final Database database;
     private final InternalSecrets secrets;
+    private final ThisInstallation installation;
     private final AccessCache<String, List<Channel>> cache;
 
-    ChannelStore(Database database, Cluster cluster, InternalSecrets secrets) {
+    ChannelStore(Database database, Cluster cluster, InternalSecrets secrets, ThisInstallation installation) {
+        this.installation = installation;
         this.database = database;
         this.secrets = secrets;
         cache = new AccessCache<>(
@@ -58,6 +61,11 @@ final class ChannelStore {
 
     Optional<Channel> find(UUID id) {
         return all().stream().filter(channel -> channel.id().equals(id)).findFirst();
+    }
+
+    /** Then no bot listens or posts. A restored copy would otherwise take the original's messages, and answer in its name. */
+    boolean areOff() {
+        return installation.hasAutomationsOff();
     }
 
     /** @param trouble null once it works again */

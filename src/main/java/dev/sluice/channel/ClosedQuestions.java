@@ -38,7 +38,7 @@ final class ClosedQuestions {
 
     /** However a question has been closed: here, in Sluice, by its time or with its run. */
     private void settleButtons() {
-        if (channels.all().isEmpty()) return;
+        if (channels.all().isEmpty() || channels.areOff()) return;
         var up = database.sql().fetch(CHANNEL_POSTS, CHANNEL_POSTS.MESSAGE.isNotNull());
         if (up.isEmpty()) return;
         Map<UUID, Optional<ApprovalDecision>> closed = approvals.closedAmong(up.intoSet(CHANNEL_POSTS.APPROVAL));

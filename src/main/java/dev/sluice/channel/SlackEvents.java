@@ -77,7 +77,7 @@ public class SlackEvents {
         Optional<? extends Incoming> incoming = isPress
                 ? press(Json.parse(HookRequest.fields(text).path("payload").asString("")))
                 : message(Json.parse(text).path("event"), channel.bot());
-        if (incoming.isPresent()) inbox.take(channel, incoming.get());
+        if (incoming.isPresent() && !channels.areOff()) inbox.take(channel, incoming.get());
         return Json.object();
     }
 

@@ -48,6 +48,7 @@ final class TelegramPolls {
     }
 
     private void takeOnFreeBots() {
+        if (channels.areOff()) return;
         for (Channel channel : channels.all()) {
             if (channel.service() != ChannelService.TELEGRAM || underWay.contains(channel)) continue;
             lease(
@@ -84,14 +85,14 @@ final class TelegramPolls {
         var telegram = (Telegram) channel.messenger(network);
         OffsetDateTime lease = firstLease;
         try {
-            for (OptionalLong from = OptionalLong.empty(); periodicTasks.isRunning(); ) {
+            for (OptionalLong from = OptionalLong.empty(); periodicTasks.isRunning() && !channels.areOff(); ) {
                 try (var _ = Memory.scope()) {
                     JsonNode updates = telegram.updates(from);
                     if (lease.equals(firstLease)) channels.noteTrouble(channel, null);
                     // After a quiet week, Telegram numbers its updates anew.
                     from = OptionalLong.empty();
                     for (JsonNode update : updates) {
-                        if (!channels.all().contains(channel)) return;
+                        if (channels.areOff() || !channels.all().contains(channel)) return;
                         Optional<Incoming> incoming = Telegram.incoming(update, channel.bot());
                         if (incoming.isPresent()) inbox.take(channel, incoming.get());
                         from = OptionalLong.of(update.path("update_id").asLong(0) + 1);

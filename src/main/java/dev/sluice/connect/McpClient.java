@@ -53,6 +53,7 @@ public class McpClient {
     private final Accounts accounts;
     private final LocalMcpServers localServers;
     private final SignedInRequests signedIn;
+    private final OtherInstallations installations;
 
     /** Marks the secrets in calls that are under way. The SDK serialises the messages, so the secrets' places are found again by their markers. */
     private final SecretMarkers markers = new SecretMarkers();
@@ -71,7 +72,9 @@ public class McpClient {
             McpServers servers,
             Accounts accounts,
             LocalMcpServers localServers,
-            SignedInRequests signedIn) {
+            SignedInRequests signedIn,
+            OtherInstallations installations) {
+        this.installations = installations;
         this.network = network;
         this.servers = servers;
         this.accounts = accounts;
@@ -83,7 +86,10 @@ public class McpClient {
     public List<McpFunction> show(User caller, McpTarget target) throws InterruptedException {
         if (!caller.builds()) throw Failure.permission("Only a builder may list an MCP server's tools.");
         if (target instanceof McpTarget.Connected connected
-                && (!caller.isAmong(servers.get(target.name()).sharedWith())
+                && (!caller.isAmong(installations
+                                .find(target.name())
+                                .map(OtherInstallation::sharedWith)
+                                .orElseGet(() -> servers.get(target.name()).sharedWith()))
                         || !UsableResources.mayPin(caller, connected.account())))
             throw Failure.notFound("MCP server", target.name());
         UUID temporaryRun = UUID.randomUUID();
@@ -183,6 +189,7 @@ public class McpClient {
 
     private @Nullable String programOf(McpTarget target) {
         return target instanceof McpTarget.Connected
+                        && installations.find(target.name()).isEmpty()
                 ? servers.get(target.name()).program()
                 : null;
     }
@@ -225,6 +232,11 @@ public class McpClient {
                 };
                 if (key.target() instanceof McpTarget.ByUrl at)
                     return network.send(request.apply(at.url(), at.headers()), reading);
+                OtherInstallation other =
+                        installations.find(key.target().name()).orElse(null);
+                if (other != null)
+                    return network.sendTrustedForFlow(
+                            request.apply(other.address("/mcp"), installations.credentials(other)), reading);
                 McpServer server = servers.get(key.target().name());
                 return switch (server.credentials()) {
                     case McpServer.Credentials.None _ ->

@@ -116,6 +116,9 @@ public class McpServers {
     public Listed put(User caller, McpServer server) {
         caller.requireAdmin("connect an MCP server");
         server.check(localServers.names());
+        if (connections.of(UsableResources.INSTALLATION).containsKey(server.name()))
+            throw Failure.conflict("Another installation is called %s, and flows could not tell the two apart."
+                    .formatted(server.name()));
         Set<String> taken = connections.of(UsableResources.MCP).keySet();
         if (!taken.contains(server.name()) && taken.size() >= MAX_SERVERS)
             throw Failure.limit("At most %d MCP servers can be connected.".formatted(MAX_SERVERS));

@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * An email. Its answer is false if it was not sent, to end a loop.
+ * An email. Its answer is false if it was not sent: outgoing mail is off, or it would go on with a loop.
  *
  * @param account a mail account, or null for the server's own
  */
@@ -54,6 +54,7 @@ public record EmailEffect(Email email, @Nullable String account) implements Buil
     @Override
     public Boolean perform(ServerContext server) throws InterruptedException {
         email.check();
+        if (server.service(Mail.class).isOff()) return false;
         Optional<MailOrigin> received = MailOrigin.of(server.origin());
         Optional<String> answered = received.flatMap(mail -> email.recipients().stream()
                 .map(address -> MailOrigin.hashOf(MailAddresses.bare(address)))

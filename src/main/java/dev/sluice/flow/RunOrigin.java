@@ -10,7 +10,9 @@ import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.trigger.MailOrigin;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,6 +55,7 @@ public record RunOrigin(
         @Nullable List<UUID> locks,
         @Nullable String timeZone,
         RunFormat format) {
+    private static final String BY_HAND = "$byHand";
     public static final int MAX_DEPTH = 5;
 
     public RunOrigin {
@@ -268,5 +271,17 @@ public record RunOrigin(
 
     public boolean hasNoCaller() {
         return retries != null;
+    }
+
+    /** For an automation's run that a person has asked for. */
+    public RunOrigin byHand() {
+        Map<String, JsonNode> marked = new HashMap<>(names);
+        marked.put(BY_HAND, Json.of(true));
+        return naming(marked);
+    }
+
+    /** Whether a trigger has started it, with nobody asking. */
+    public boolean isAutomatic() {
+        return automation != null && hasNoCaller() && !names.containsKey(BY_HAND);
     }
 }

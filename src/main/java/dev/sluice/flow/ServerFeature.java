@@ -4,5 +4,6 @@ package dev.sluice.flow;
 public enum ServerFeature {
     SEARCH,
     PYTHON,
-    SHELL
+    SHELL,
+    OUTGOING_MAIL
 }

@@ -110,7 +110,7 @@ public class Notifications {
                                 Texts.shorten(text.replace('\0', ' '), 2_000),
                                 link,
                                 false,
-                                mail.isSetUp() && user.email() != null ? at : null,
+                                mail.isSetUp() && !mail.isOff() && user.email() != null ? at : null,
                                 detail == null ? null : detail.text(),
                                 detail == null ? null : detail.approval()))
                         .toList())
@@ -182,7 +182,7 @@ public class Notifications {
 
     private void send(NotificationsRecord row, OffsetDateTime now) {
         String address = users.get(row.getUserId()).email();
-        if (address != null && row.getAt().plus(MAIL_FOR).isAfter(now))
+        if (address != null && !mail.isOff() && row.getAt().plus(MAIL_FOR).isAfter(now))
             mail.send(
                     Email.plain(
                             address,

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.server.Settings;
 import dev.sluice.value.Authority;
 import dev.sluice.value.Failure;
@@ -49,9 +50,16 @@ public class Mail {
     }
 
     private final Settings settings;
+    private final ThisInstallation installation;
 
-    Mail(Settings settings) {
+    Mail(Settings settings, ThisInstallation installation) {
         this.settings = settings;
+        this.installation = installation;
+    }
+
+    /** Then nothing is sent, from any account. */
+    public boolean isOff() {
+        return !installation.profile().outgoingMail();
     }
 
     public boolean isSetUp() {
@@ -85,6 +93,9 @@ public class Mail {
     /** @param atLastMoment runs before the line that ends the message. Without that line, a server drops all that it has got */
     public void send(Email email, Sender sender, Cause cause, Runnable atLastMoment) {
         email.check();
+        if (isOff())
+            throw new Failure(
+                    Failure.UNAVAILABLE, "The email was not sent, as outgoing mail has just been turned off.");
         Session session = sender.login().session();
         // Bounces go to the account, whatever the message says that it is from.
         session.getProperties()

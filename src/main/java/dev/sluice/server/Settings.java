@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param python the interpreter whose environment agents' code runs in
  * @param pdfFont a TrueType file for the letters that the PDFs' own font lacks
  * @param databaseDiskGb how much the database may take, or 0
+ * @param fixedProfile what is stored as the server starts, and can't be changed through it
  * @param telemetry the standard {@code OTEL_*} variables
  */
 public record Settings(
@@ -61,6 +62,7 @@ public record Settings(
         int keepRunsDays,
         int databaseDiskGb,
 
+        InstallationProfile.Edit fixedProfile,
         Map<String, String> telemetry) {
 
     public static final String SECRET_KEY_FILE = "secret.key";
@@ -138,6 +140,7 @@ public record Settings(
                 number.apply("QUEUE_WORKERS", new Bounds(1, 5_000, 200)),
                 number.apply("KEEP_RUNS_DAYS", new Bounds(0, 36_500, 90)),
                 number.apply("DATABASE_DISK_GB", new Bounds(0, 1_000_000, 0)),
+                InstallationProfile.Edit.from(setting),
                 telemetry);
     }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param id null while it is a draft
  * @param trigger its id in the flow
  * @param type the trigger's
+ * @param installationOff it starts nothing by itself whatever its state, as the installation's automations are off
  * @param trouble why it can't work as things stand
  * @param failures in a row, up to its latest run that ended, or of its polls if those are more
  * @param queued how many of its runs have not begun
@@ -25,6 +26,7 @@ public record Automation(
         String type,
         String title,
         AutomationState state,
+        boolean installationOff,
         List<String> owners,
         @Nullable String runAs,
         boolean editable,

@@ -4,7 +4,9 @@ import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.flow.setting.ClassRef;
 import dev.sluice.flow.trigger.FormTrigger;
@@ -44,9 +46,15 @@ record AutomationSupervision(
         Notifications notifications,
         TriggerRegistry registry,
         FailureAlerts alerts,
-        FailureTriggers failureTriggers)
+        FailureTriggers failureTriggers,
+        ThisInstallation installation)
         implements AutomationSupervisor {
     private static final int MAX_FAILURES = 5;
+
+    @Override
+    public boolean isTurnedOff(RunOrigin origin) {
+        return installation.hasAutomationsOff() && origin.isAutomatic();
+    }
 
     /** Reads the state from the database, and waits for a change that is under way. A run that was held on an outdated state would never be woken. */
     @Override
@@ -95,6 +103,8 @@ record AutomationSupervision(
 
     @Override
     public List<RunInput> ended(DSLContext transaction, RunInput input, Run run, Failure.@Nullable Info error) {
+        // Such a run's end says nothing about its automation.
+        if (isTurnedOff(input.origin())) return List.of();
         UUID automation = input.origin().automation();
         boolean hasCaller = !input.origin().hasNoCaller();
         boolean isFault = run.status() == Run.Status.FAILED && !(hasCaller && isRefusal(error));
@@ -103,7 +113,7 @@ record AutomationSupervision(
             if (run.status() == Run.Status.SUCCEEDED) alerts.succeeded(transaction, automation);
             if (!hasCaller) count(transaction, automation, run, error);
         }
-        return isFault ? failureTriggers.startedBy(input, run) : List.of();
+        return isFault && !installation.hasAutomationsOff() ? failureTriggers.startedBy(input, run) : List.of();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static dev.sluice.server.jooq.Tables.RUNS;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.access.User;
 import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
@@ -46,6 +47,7 @@ public class Automations {
     private final Users users;
     private final TriggerRegistry registry;
     private final ScheduleRunner schedules;
+    private final ThisInstallation installation;
 
     Automations(
             Database database,
@@ -54,7 +56,9 @@ public class Automations {
             Drafts drafts,
             Users users,
             TriggerRegistry registry,
-            ScheduleRunner schedules) {
+            ScheduleRunner schedules,
+            ThisInstallation installation) {
+        this.installation = installation;
         this.database = database;
         this.cluster = cluster;
         this.catalog = catalog;
@@ -140,6 +144,7 @@ public class Automations {
             int queued,
             Automation.@Nullable LastRun lastRun) {
         Trigger trigger = located.trigger();
+        boolean isOff = installation.hasAutomationsOff() && !trigger.hasCallers();
         return new Automation(
                 row.getId(),
                 flow.name(),
@@ -151,6 +156,7 @@ public class Automations {
                         .map(ActiveTrigger::title)
                         .orElseGet(trigger::title),
                 state,
+                isOff,
                 Sharing.ownersOf(flow, users),
                 Optional.ofNullable(trigger.serviceAccount()).map(RunAs::name).orElse(null),
                 flow.isEditedBy(caller),
@@ -162,6 +168,7 @@ public class Automations {
                 Math.max(requireNonNullElse(row.getFailures(), 0), requireNonNullElse(row.getPollFailures(), 0)),
                 queued,
                 Optional.ofNullable(row.getNextAt())
+                        .filter(_ -> !isOff)
                         .map(OffsetDateTime::toInstant)
                         .orElse(null),
                 flow.isEditedBy(caller) ? lastRun : null);

@@ -1,5 +1,6 @@
 package dev.sluice.trigger;
 
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.ChangeListener;
@@ -50,8 +51,11 @@ final class DataChanges implements ChangeListener {
     private final Runner runner;
     private final DataGate data;
     private final Scripts scripts;
+    private final ThisInstallation installation;
 
-    DataChanges(TriggerRegistry registry, Runner runner, DataGate data, Scripts scripts) {
+    DataChanges(
+            TriggerRegistry registry, Runner runner, DataGate data, Scripts scripts, ThisInstallation installation) {
+        this.installation = installation;
         this.registry = registry;
         this.runner = runner;
         this.data = data;
@@ -94,6 +98,7 @@ final class DataChanges implements ChangeListener {
     }
 
     private List<Watching> watching() {
+        if (installation.hasAutomationsOff()) return List.of();
         List<Watching> all = new ArrayList<>();
         for (ActiveTrigger active : registry.all())
             if (active.trigger() instanceof DataChange trigger && active.state() != AutomationState.ARCHIVED)

@@ -74,6 +74,7 @@ public class FailedRuns {
         RunOrigin origin = active.origin("%s, again by %s".formatted(active.title(), caller.name()), first.names())
                 .unattended(requireNonNull(first.retries()))
                 .in(first.zone())
+                .byHand()
                 // As its child, so that it is erased with it.
                 .startedBy(id, first.depth() - 1);
         RunInput input = active.unattended(origin, () -> arguments(active, started));

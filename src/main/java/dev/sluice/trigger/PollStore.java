@@ -112,7 +112,18 @@ record PollStore(Database database, Runner runner, AutomationSupervision supervi
                         .execute();
             }
             PollKeys.keep(sql, poll, found.keys());
-            start(sql, found.starts());
+            Condition isCatchingUp =
+                    AUTOMATIONS.ID.eq(id).and(AUTOMATIONS.SKIPS_UNTIL.eq(MissedEvents.UNTIL_CAUGHT_UP));
+            if (sql.fetchExists(AUTOMATIONS, isCatchingUp)) {
+                found.starts()
+                        .forEach(start -> runner.skip(
+                                sql, start.run(), "It came while this installation's automations were off."));
+                if (!found.hasMore())
+                    sql.update(AUTOMATIONS)
+                            .set(AUTOMATIONS.SKIPS_UNTIL, after(Duration.ZERO))
+                            .where(isCatchingUp)
+                            .execute();
+            } else start(sql, found.starts());
             found.problems()
                     .forEach(problem -> supervision
                             .alerts()

@@ -4,6 +4,7 @@ import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.setting.Params;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.run.RunnableActions;
@@ -31,7 +32,7 @@ record ScheduleRunner(Database database, Runner runner, RunnableActions runnable
 
     /** The next time is the first after now, so any downtime is made up by this one run. */
     void fire(ActiveTrigger active, Schedule schedule, Instant now) {
-        RunInput start = start(active, schedule, "the schedule " + active.title());
+        RunInput start = start(active, schedule, active.origin("the schedule " + active.title(), Map.of()));
         database.transaction(sql -> {
             // A frozen server that holds this row must not hold up the other schedules. The next second tries again.
             sql.execute("set local lock_timeout = '1s'");
@@ -52,7 +53,10 @@ record ScheduleRunner(Database database, Runner runner, RunnableActions runnable
 
     /** Outside its times, which stay as they are. */
     Run fireNow(ActiveTrigger active, Schedule schedule, User by) {
-        RunInput start = start(active, schedule, "the schedule, started by " + by.name());
+        RunInput start = start(
+                active,
+                schedule,
+                active.origin("the schedule, started by " + by.name(), Map.of()).byHand());
         return database.transaction(sql -> {
             sql.selectOne()
                     .from(AUTOMATIONS)
@@ -69,9 +73,9 @@ record ScheduleRunner(Database database, Runner runner, RunnableActions runnable
         return !schedule.allowOverlap() && sql.fetchExists(RUNS, RUNS.AUTOMATION.eq(active.id()), RunRows.UNDER_WAY);
     }
 
-    private RunInput start(ActiveTrigger active, Schedule schedule, String words) {
+    private RunInput start(ActiveTrigger active, Schedule schedule, RunOrigin origin) {
         return active.unattended(
-                active.origin(words, Map.of()).unattended(schedule.retries()).in(active.zone()),
+                origin.unattended(schedule.retries()).in(active.zone()),
                 () -> runnables
                         .arguments(active.requireAccount(), active.context())
                         .read(

@@ -2,6 +2,7 @@ package dev.sluice.trigger;
 
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.flow.trigger.Polled;
 import dev.sluice.flow.trigger.Schedule;
 import dev.sluice.server.Database;
@@ -21,13 +22,16 @@ public final class TriggerTimer {
     private final TriggerRegistry registry;
     private final ScheduleRunner schedules;
     private final PollRunner polls;
+    private final ThisInstallation installation;
 
     TriggerTimer(
             Database database,
             TriggerRegistry registry,
             ScheduleRunner schedules,
             PollRunner polls,
+            ThisInstallation installation,
             PeriodicTasks periodicTasks) {
+        this.installation = installation;
         this.database = database;
         this.registry = registry;
         this.schedules = schedules;
@@ -36,6 +40,7 @@ public final class TriggerTimer {
     }
 
     public void fireDue(Instant now) {
+        if (installation.hasAutomationsOff()) return;
         Map<UUID, Runnable> timed = new HashMap<>();
         for (ActiveTrigger active : registry.all()) {
             if (!active.state().isOn() || active.context().outage().isPresent()) continue;

@@ -13,6 +13,7 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.server.VaadinSession;
 import com.vaadin.flow.server.auth.AnonymousAllowed;
 import dev.sluice.access.Passwords;
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.server.Oidc;
 import dev.sluice.server.Settings;
 import dev.sluice.ui.kit.Assets;
@@ -31,7 +32,7 @@ public class LoginView extends Div implements BeforeEnterObserver {
 
     private final LoginI18n texts = LoginI18n.createDefault();
 
-    public LoginView(Passwords passwords, Settings settings) {
+    public LoginView(Passwords passwords, Settings settings, ThisInstallation installation) {
         texts.getForm().setTitle("Sign in to Sluice");
         texts.getForm().setUsername("Name");
         texts.getForm().setSubmit("Sign in");
@@ -55,7 +56,7 @@ public class LoginView extends Div implements BeforeEnterObserver {
                     "The admin has no password yet. Open the set-up link that the server printed when it started."));
         }
         addClassName("sign-in");
-        add(card);
+        add(new InstallationBand(installation.profile()), card);
     }
 
     @Override

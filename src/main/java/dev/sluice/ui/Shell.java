@@ -17,6 +17,7 @@ import com.vaadin.flow.router.RouterLink;
 import com.vaadin.flow.spring.security.AuthenticationContext;
 import dev.sluice.access.SignIn;
 import dev.sluice.access.SignIns;
+import dev.sluice.access.ThisInstallation;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Catalog;
@@ -60,6 +61,7 @@ public class Shell extends Div implements RouterLayout {
             Drafts drafts,
             Catalog catalog,
             TimeZones zones,
+            ThisInstallation installation,
             SignIns signIns,
             AuthenticationContext authentication) {
         String name = currentUser.get().name();
@@ -116,7 +118,9 @@ public class Shell extends Div implements RouterLayout {
         rail.setClassName("rail");
         setClassName("shell");
         zones.chosenFor(currentUser.get()).ifPresent(zone -> getElement().setAttribute("data-time-zone", zone.getId()));
-        add(rail);
+        var band = new InstallationBand(installation.profile());
+        add(band, rail);
+        addAttachListener(_ -> BackgroundTask.poll(POLL_INTERVAL, this, installation::profile, band::show));
         // An open screen keeps getting pushed updates, so it is cleared once its sign-in has ended.
         SignIn signIn = currentUser.signIn();
         addAttachListener(attach -> BackgroundTask.poll(POLL_INTERVAL, this, () -> signIns.isValid(signIn), isValid -> {

@@ -18,5 +18,7 @@ public sealed interface Resource {
 
     record EnvValue(String name) implements Resource {}
 
+    record Installation(String name) implements Resource {}
+
     record SearchProvider() implements Resource {}
 }

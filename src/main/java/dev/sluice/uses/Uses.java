@@ -107,6 +107,7 @@ public class Uses {
             case Resource.ConnectedDatabase(String name) ->
                 ofDatabase(databases.get(caller, name).name(), flows);
             case Resource.EnvValue(String name) -> ModelUses.ofValue(name, catalog.snapshot(), flows);
+            case Resource.Installation(String name) -> flows.where(usingServer(name));
             case Resource.SearchProvider _ -> flows.where(SearchesWeb.class::isInstance);
         };
         return all.sorted(Comparator.comparing(Use::kind).thenComparing(Use::name, String.CASE_INSENSITIVE_ORDER))
@@ -200,7 +201,7 @@ public class Uses {
     }
 
     private Stream<Use> ofServer(User caller, McpServer server, FlowUses flows) {
-        return Stream.concat(flows.where(using(server)), accountsAt(caller, servers.oauth(server)));
+        return Stream.concat(flows.where(usingServer(server.name())), accountsAt(caller, servers.oauth(server)));
     }
 
     private Stream<Use> ofConnection(User caller, Connections.Listed connection, FlowUses flows) {
@@ -224,7 +225,7 @@ public class Uses {
                         server.name(),
                         "the MCP server " + server.name(),
                         CONNECTIONS,
-                        flows.where(using(server))));
+                        flows.where(usingServer(server.name()))));
     }
 
     private Stream<Use> accountsAt(User caller, OAuthService service) {
@@ -274,7 +275,7 @@ public class Uses {
                 "data?class=" + UriUtils.encodeQueryParam(dataClass.name(), UTF_8));
     }
 
-    private static Predicate<Object> using(McpServer server) {
-        return part -> part instanceof UsesMcp user && user.connected().contains(server.name());
+    private static Predicate<Object> usingServer(String name) {
+        return part -> part instanceof UsesMcp user && user.connected().contains(name);
     }
 }

@@ -167,6 +167,6 @@ class TimeZoneTest {
                                 .refused(422))
                         .contains("such as Europe/Oslo");
         }
-        assertThat(ADMIN.get("settings").ok()).isEqualTo(json("{timeZone: null}"));
+        assertThat(ADMIN.get("settings").ok().path("timeZone").isNull()).isTrue();
     }
 }

@@ -236,6 +236,15 @@ class ScreensFitTest {
                                 .ok()),
                 settings("mail", "Mail accounts", () -> new TestMailAccount().connected()),
                 settings("databases", "Writable", Store.POSTGRESQL::database),
+                settings(
+                        "values",
+                        "Add a value",
+                        () -> App.ADMIN
+                                .send(
+                                        "PUT",
+                                        "env/" + unique("API_URL"),
+                                        "{value: 'https://api.shop.example/a/rather/long/path/that/has/to/fit/a/phone'}")
+                                .ok()),
                 settings("users", "Service account", App::account),
                 settings(
                         "rules",

@@ -47,6 +47,21 @@ record McpRoutes(McpTools tools, Catalog catalog) {
                         .orElse(0),
                 request.getRequestURI(),
                 tools.of(flow, caller));
+        serve(server, request, response);
+    }
+
+    @Doc(
+            value = "Every action that you may run, as tools of an MCP server, for another installation",
+            takes = JsonNode.class,
+            gives = JsonNode.class)
+    @PostMapping("/mcp")
+    void serveAll(User caller, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, ServletException {
+        serve(new ServedFlow("sluice", 1, request.getRequestURI(), tools.ofAllFlows(caller)), request, response);
+    }
+
+    private static void serve(ServedFlow server, HttpServletRequest request, HttpServletResponse response)
+            throws IOException, ServletException {
         boolean isModern = requireNonNullElse(request.getHeader("MCP-Protocol-Version"), "")
                         .compareTo(FIRST_WITHOUT_INITIALIZE)
                 >= 0;
@@ -56,7 +71,7 @@ record McpRoutes(McpTools tools, Catalog catalog) {
     /** A client uses GET to ask for a stream of server messages. By the protocol, 405 means that there is none. */
     @Doc(value = "There is no stream to open and no session to end: 405", listed = false)
     @RequestMapping(
-            path = "/mcp/{flow}",
+            path = {"/mcp", "/mcp/{flow}"},
             method = {RequestMethod.GET, RequestMethod.DELETE})
     @SuppressWarnings("DoNotCallSuggester") // Spring calls it, and turns the failure into the answer
     void other() {

@@ -45,6 +45,11 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
         return new InferredTargets(tool.name(), tool.input(), tool.hints());
     }
 
+    /** The format with which one installation marks a target for another. */
+    public static String formatOf(Target.Kind kind) {
+        return "sluice-" + kind.name().toLowerCase(Locale.ROOT);
+    }
+
     private static Set<String> words(String all) {
         return Set.of(all.split(" "));
     }
@@ -181,6 +186,8 @@ public record InferredTargets(String function, JsonNode schema, McpFunction.Hint
         if (!isOpen(name, argument)) return Optional.empty();
         List<String> words = wordsOf(name);
         List<String> formats = hints.formats().getOrDefault(name, List.of());
+        for (Target.Kind marked : Target.Kind.values())
+            if (formats.contains(formatOf(marked))) return Optional.of(marked);
         // Even a read tells the host what is in the address.
         if (formats.stream().anyMatch(words("uri url iri uri-reference hostname")::contains) || endsIn(words, HOSTS))
             return Optional.of(Target.Kind.HOST);

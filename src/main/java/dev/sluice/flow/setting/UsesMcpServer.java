@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A node or tool on one MCP server, which it has either the address or the name of. */
 public interface UsesMcpServer extends UsesMcp, Checked {
-    String NAME_HELP = "A server that an admin has connected. With a url, any name.";
+    String NAME_HELP = "A server that an admin has connected, or another installation. With a url, any name.";
     String URL_HELP =
             "For a server that is not connected: its streamable HTTP endpoint. It can have {{ $env.NAME }} in it.";
     String HEADERS_HELP = "Sent to the url. A secret is { \"secret\": \"NAME\", \"prefix\": \"Bearer \" }.";

@@ -1,6 +1,7 @@
 package dev.sluice.run.live;
 
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Run;
 import dev.sluice.value.Failure;
@@ -21,6 +22,9 @@ public interface AutomationSupervisor {
         HOLD,
         SKIP
     }
+
+    /** Whether the run goes no further, as a trigger started it and the installation's automations are off. */
+    boolean isTurnedOff(RunOrigin origin);
 
     /** On a queued run that has not begun. */
     Verdict verdict(UUID automation, Instant queuedAt);

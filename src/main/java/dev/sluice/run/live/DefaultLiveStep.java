@@ -25,6 +25,7 @@ import dev.sluice.flow.Stop;
 import dev.sluice.flow.effect.WebRequest;
 import dev.sluice.flow.effect.WebResponse;
 import dev.sluice.model.Budget;
+import dev.sluice.outbound.Mail;
 import dev.sluice.outbound.Network;
 import dev.sluice.run.interpreter.FramePosition;
 import dev.sluice.run.interpreter.LiveStep;
@@ -274,6 +275,9 @@ final class DefaultLiveStep implements LiveStep {
                 service(WebSearch.class).provider().isPresent()
                         ? Optional.empty()
                         : Optional.of("No search provider has been set.");
+            case OUTGOING_MAIL ->
+                Optional.of("This installation's outgoing mail is off.")
+                        .filter(_ -> service(Mail.class).isOff());
             case PYTHON -> service(Sandbox.class).trouble(Program.Language.PYTHON);
             case SHELL -> service(Sandbox.class).trouble(Program.Language.SHELL);
         };

@@ -153,9 +153,15 @@ record RunTakeover(Database database, Catalog catalog, Users users, Runner runne
         // Looked at after the journal: if anyone has claimed or ended the run since, this shows it or our claim fails.
         if (!database.sql().fetchExists(RUNS, RUNS.ID.eq(head.id()), RUNS.STATUS.eq(row.getStatus()), free))
             return Optional.empty();
-        Optional<String> skipped = whySkipped(verdict, started.origin());
-        Optional<Failure> failure =
-                outage.map(Failure::configuration).or(() -> whyItFails(version.isPresent(), fits, isStuck));
+        // In a restored copy, the run would repeat what the original goes on to do.
+        Optional<String> off = Optional.of("It went no further, as this installation's automations are off.")
+                .filter(_ -> !row.getCancelRequested()
+                        && runner.services().supervisor().isTurnedOff(started.origin()));
+        Optional<String> skipped =
+                off.filter(_ -> head.status() == Run.Status.QUEUED).or(() -> whySkipped(verdict, started.origin()));
+        Optional<Failure> failure = off.or(() -> outage)
+                .map(Failure::configuration)
+                .or(() -> whyItFails(version.isPresent(), fits, isStuck));
         // Storing the skip also claims the run. A claim before it would make the run look begun after a crash in
         // between.
         return Optional.of(runner.launch(

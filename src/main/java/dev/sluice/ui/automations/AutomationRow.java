@@ -109,6 +109,8 @@ final class AutomationRow extends Div {
 
     private static Span state(Automation automation) {
         String word = Texts.label(automation.state().toString());
+        if (automation.installationOff() && automation.state() == AutomationState.IDLE)
+            return chip("warning", "power-off", "Off");
         return switch (automation.state()) {
             case DRAFT -> chip("", "pencil", word);
             case IDLE ->
@@ -124,7 +126,10 @@ final class AutomationRow extends Div {
 
     private static Div next(Automation automation) {
         Instant next = automation.nextAt();
-        if (next == null && automation.state().isOn() && automation.type().equals("schedule"))
+        if (next == null
+                && !automation.installationOff()
+                && automation.state().isOn()
+                && automation.type().equals("schedule"))
             return div("fact", caption("Next"), new Span("No further time"));
         return next == null ? div("fact") : div("fact", caption("Next"), new TimeLabel(next, ""));
     }

@@ -64,6 +64,10 @@ public class AutomationsView extends Div implements BeforeEnterObserver {
                 "zap",
                 "No automations",
                 "A trigger starts an action by itself: on a schedule, when data changes, or when its address is called. Add one in the designer, with the + beside Triggers.");
+        private final Div off = Components.notice(
+                "warning",
+                "power-off",
+                "This installation's automations are off, so only endpoints and Run now start runs. An admin can turn them on under Settings, Installation.");
         private volatile String flow;
 
         AutomationList(String chosen) {
@@ -81,7 +85,9 @@ public class AutomationsView extends Div implements BeforeEnterObserver {
                     });
             flows.setItemLabelGenerator(name -> name.isEmpty() ? "All flows" : name);
             setClassName("screen");
-            add(div("bar", new H1("Automations"), div("grow"), flows), div("scroll", div("page wide", none, list)));
+            add(
+                    div("bar", new H1("Automations"), div("grow"), flows),
+                    div("scroll", div("page wide", off, none, list)));
             show(load(caller));
             Supplier<User> user = services.currentUser().lookup();
             BackgroundTask.poll(POLL_INTERVAL, this, () -> load(user.get()), this::show);
@@ -93,6 +99,7 @@ public class AutomationsView extends Div implements BeforeEnterObserver {
 
         private void show(List<Automation> all) {
             none.setVisible(all.isEmpty());
+            off.setVisible(all.stream().anyMatch(Automation::installationOff));
             while (rows.size() > all.size()) list.remove(rows.removeLast());
             for (int i = 0; i < all.size(); i++) {
                 if (i == rows.size()) {

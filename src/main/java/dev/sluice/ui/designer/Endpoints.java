@@ -112,6 +112,7 @@ record Endpoints(
 
     private static String standing(Automation automation) {
         if (!automation.state().isOn()) return "It is %s, so it starts nothing.".formatted(automation.state());
+        if (automation.installationOff()) return "This installation's automations are off, so it starts nothing.";
         if (automation.type().equals("schedule") && automation.nextAt() == null) return "Its time has passed.";
         return requireNonNullElse(automation.trouble(), "It starts %s by itself.".formatted(automation.action()));
     }

@@ -6,7 +6,6 @@ import static dev.sluice.ui.kit.Components.iconButton;
 import static dev.sluice.ui.kit.Components.primary;
 
 import com.vaadin.flow.component.Component;
-import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H1;
 import com.vaadin.flow.component.html.NativeButton;
@@ -20,7 +19,6 @@ import com.vaadin.flow.router.Route;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.Audit;
 import dev.sluice.access.Secrets;
-import dev.sluice.access.TimeZones;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.publish.Publisher;
@@ -34,7 +32,6 @@ import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.CurrentUser;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.ui.kit.ScreenServices;
-import dev.sluice.ui.kit.ZoneField;
 import dev.sluice.uses.Resource;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Named;
@@ -43,10 +40,8 @@ import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.Setting;
 import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -131,7 +126,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                             case "usage" -> new UsagePage(services.currentUser(), services.spending());
                             case "plugins" -> new PluginsPage(services.caller(), services.plugins()).page();
                             case "storage" -> new StoragePage(services.caller(), services.storage());
-                            case "installation" -> installation();
+                            case "installation" -> services.installationPage().create(refresh);
                             case "audit" -> new AuditPage(services.currentUser(), services.audit());
                             case "users" -> services.userPages().create(refresh).everyone();
                             default -> services.userPages().create(refresh).account();
@@ -187,33 +182,6 @@ public class SettingsView extends Div implements BeforeEnterObserver {
         return model.caption() + " at " + (model.envNames().isEmpty() ? model.url("") : model.baseUrl());
     }
 
-    private Div installation() {
-        TimeZones zones = services.zones();
-        return page(
-                "Installation",
-                "What holds for everyone.",
-                new Span(),
-                Stream.of(div(
-                        "entry",
-                        Components.tile("clock", false),
-                        Components.titled("Time zone", zones.installation().getId()),
-                        iconButton(
-                                "Edit the time zone",
-                                "pencil",
-                                () -> Modal.edit(
-                                        () -> Optional.of(zones.chosenForInstallation()), this::zoneEditor)))));
-    }
-
-    private Modal zoneEditor(Optional<ZoneId> chosen) {
-        ZoneField zone = new ZoneField(chosen.map(ZoneId::getId).orElse(null), "UTC")
-                .labelled(
-                        "Where days begin for date filters, grants and $today, and the clock of the schedules that name no zone. One whose next run is already past in the new zone starts at once. A user can have their own zone.");
-        return new Modal("The installation's time zone", zone).withAction("Save", () -> {
-            services.zones().setInstallation(services.caller(), zone.name());
-            UI.getCurrent().getPage().reload();
-        });
-    }
-
     static <T> Select<T> choice(String label, List<T> items, T chosen, Function<T, String> words) {
         Select<T> select = Components.select(label, items, chosen, _ -> {});
         select.setLabel(label);
@@ -252,7 +220,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
             Audit audit,
             Secrets secrets,
             Publisher publisher,
-            TimeZones zones,
+            InstallationPage.Factory installationPage,
             Plugins plugins,
             Storage storage,
             SecretPages.Factory secretPages,

@@ -21,6 +21,7 @@ class DialogsTest {
     static Stream<DialogRow> rows() {
         return Stream.of(
                         SettingsDialogs.ALL,
+                        EnvironmentDialogs.ALL,
                         DataDialogs.ALL,
                         FlowsDialogs.ALL,
                         DesignerDialogs.ALL,

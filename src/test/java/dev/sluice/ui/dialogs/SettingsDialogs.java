@@ -244,7 +244,7 @@ final class SettingsDialogs {
                 put("secrets/" + name, "{value: 'the first value'}");
                 it.open("settings?tab=secrets").press("Delete " + name).actsOnce("Delete", count("secrets"));
             }),
-            new DialogRow("SettingsView", "time zone", it -> {
+            new DialogRow("InstallationPage", "time zone", it -> {
                 try {
                     it.open("settings?tab=installation")
                             .press("Edit the time zone")

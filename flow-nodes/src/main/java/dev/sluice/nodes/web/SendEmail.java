@@ -14,6 +14,7 @@ import dev.sluice.flow.Frame;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Scope;
+import dev.sluice.flow.ServerFeature;
 import dev.sluice.flow.check.Check;
 import dev.sluice.flow.check.Checked;
 import dev.sluice.flow.provenance.DataFlow;
@@ -127,11 +128,13 @@ record SendEmail(
                     account == null ? null : account.name()));
         });
         if (isSent) return "sent";
-        frame.log(
-                "loop",
-                new Event.Warning(
-                        "The email was not sent. Its recipient has answered the last %d at once, so it is taken for a program."
+        String why = frame.step(
+                "why",
+                String.class,
+                scope -> scope.lacks(ServerFeature.OUTGOING_MAIL)
+                        .orElse("Its recipient has answered the last %d at once, so it is taken for a program."
                                 .formatted(ReplyLoops.MAX_ROUNDS)));
+        frame.log("loop", new Event.Warning("The email was not sent. " + why));
         return "not sent";
     }
 
