@@ -56,6 +56,7 @@ class ApiSecurity {
                         "/agui/**",
                         "/embed/**",
                         "/api/v1/openapi.json",
+                        "/api/v1/bundle.schema.json",
                         "/api/v1/flows/*/openapi.json",
                         "/actuator/health"))
                 .build();

@@ -4,6 +4,7 @@ import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
 import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.publish.ApplyResult;
 import dev.sluice.catalog.publish.Examples;
@@ -13,10 +14,13 @@ import dev.sluice.model.AvailableModels;
 import dev.sluice.model.Model;
 import dev.sluice.model.Models;
 import dev.sluice.model.Reply;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Page;
 import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Memory;
+import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -26,15 +30,27 @@ import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** What is published: bundles, and the models and classes in them. */
 @RestController
 @RequestMapping("/api/v1")
-record BundleRoutes(Publisher publisher, Exports exports, Models models, AvailableModels available, Examples examples) {
+record BundleRoutes(
+        Publisher publisher,
+        Exports exports,
+        Models models,
+        AvailableModels available,
+        Examples examples,
+        Catalog catalog) {
+    static final String DRY_RUN = "dryRun: true changes nothing, and gives the plan. A refusal has that too, as plan";
+    static final String PLAN =
+            "plan: The planId of an earlier answer. Unless the plan is still that one, this is refused with 409";
+
     @Doc(
             value = "Publishes a bundle, all or nothing",
             takes = Bundle.class,
@@ -44,7 +60,8 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
                 "drop: true lets stored values go, and the tests that a flow's list lacks",
                 FlowRoutes.FORCE,
                 "createAccounts: true makes the service accounts that its triggers run as, if they are missing",
-                "dryRun: true changes nothing, and gives what would change, with the differences"
+                DRY_RUN,
+                PLAN
             })
     @PostMapping("/apply")
     ApplyResult apply(User caller, HttpServletRequest request) throws IOException {
@@ -53,18 +70,17 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
         Memory.take(2 * body.size());
         JsonNode bundle = JsonBodies.parse(body, request);
         Memory.give(2 * body.size());
-        return publisher
-                .apply(
-                        caller,
-                        bundle,
-                        new Publisher.Options(
-                                JsonBodies.flag("publish", true, request),
-                                Publisher.Drop.allIf(JsonBodies.flag("drop", false, request)),
-                                JsonBodies.flag("force", false, request),
-                                JsonBodies.flag("keepLive", false, request),
-                                JsonBodies.flag("createAccounts", false, request),
-                                JsonBodies.flag("dryRun", false, request)))
-                .withApiAdvice();
+        return RefusedPlan.unlessRefused(publisher.tryToApply(
+                caller,
+                bundle,
+                new Publisher.Options(
+                        JsonBodies.flag("publish", true, request),
+                        Publisher.Drop.allIf(JsonBodies.flag("drop", false, request)),
+                        JsonBodies.flag("force", false, request),
+                        JsonBodies.flag("keepLive", false, request),
+                        JsonBodies.flag("createAccounts", false, request),
+                        JsonBodies.flag("dryRun", false, request),
+                        request.getParameter("plan"))));
     }
 
     @Doc("Publishes a flow with one Agent node and a chat trigger, ready to talk to")
@@ -78,14 +94,20 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
             value =
                     "The published bundle, as far as you may open it. The header Sluice-Unpublished-Flows counts the flows that it lacks",
             gives = Bundle.class,
-            query = "drafts: true gives every flow as its draft, also those that have never been published")
+            query = {
+                "drafts: true gives every flow as its draft, also those that have never been published",
+                "project: Only this project's flows, with the models and classes that they use"
+            })
     @GetMapping("/export")
     void export(User caller, HttpServletRequest request, HttpServletResponse response) throws IOException {
         boolean drafts = JsonBodies.flag("drafts", false, request);
+        String project = request.getParameter("project");
+        JsonNode bundle = exports.of(caller, project, drafts);
         if (!drafts)
             response.setIntHeader(
-                    "Sluice-Unpublished-Flows", exports.unpublished(caller).size());
-        JsonBodies.sendReadable(drafts ? exports.drafts(caller) : exports.published(caller), response);
+                    "Sluice-Unpublished-Flows",
+                    exports.unpublished(caller, project).size());
+        JsonBodies.sendReadable(bundle, response);
     }
 
     @Doc("The examples")
@@ -116,6 +138,34 @@ record BundleRoutes(Publisher publisher, Exports exports, Models models, Availab
     @PostMapping("/models/available")
     Page<AvailableModels.AvailableModel> availableModels(User caller, @Body Model at) throws InterruptedException {
         return new Page<>(available.list(caller, at, Optional.empty()), null);
+    }
+
+    @Doc("The models, also those that belong to the installation and so are in no export")
+    @GetMapping("/models")
+    Page<JsonNode> listModels(User caller, Paging paging) {
+        if (!caller.builds()) throw Failure.permission("Only a builder may list the models.");
+        return paging.slice(catalog.snapshot().models().values().stream()
+                .map(ShapeWriter::write)
+                .toList());
+    }
+
+    @Doc(
+            value =
+                    "Connects or changes a model. It belongs to the installation unless its ownedByInstallation is false",
+            takes = Model.class,
+            query = FlowRoutes.FORCE)
+    @PutMapping("/models/{name}")
+    ApplyResult putModel(User caller, @PathVariable String name, HttpServletRequest request) throws IOException {
+        JsonNode given = JsonBodies.json(request);
+        if (given instanceof ObjectNode settings) {
+            settings.putIfAbsent("name", Json.of(name));
+            settings.putIfAbsent("ownedByInstallation", Json.of(true));
+        }
+        Model model = Shapes.read(Model.class, given);
+        if (!model.name().equals(name)) throw Failure.validationAt("/name", "This must be the name in the address.");
+        return publisher
+                .saveModel(caller, model, JsonBodies.flag("force", false, request), _ -> true)
+                .withApiAdvice();
     }
 
     @Doc("Deletes a model")

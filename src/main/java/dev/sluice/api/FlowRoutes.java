@@ -60,7 +60,9 @@ record FlowRoutes(
             @Nullable Integer version,
             boolean unpublishedChanges,
             Instant updatedAt,
-            @Nullable String outage) {}
+            @Nullable String outage,
+            @Nullable String project,
+            boolean retired) {}
 
     record Draft(JsonNode flow, int revision, List<Problem> problems, List<Problem> warnings) {
         static Draft of(Drafts.Draft draft) {
@@ -94,7 +96,9 @@ record FlowRoutes(
                         flow.version(),
                         flow.hasUnpublishedChanges(catalog.snapshot()),
                         flow.updatedAt(),
-                        flow.outage(catalog.snapshot(), Unreadable::detail).orElse(null)))
+                        flow.outage(catalog.snapshot(), Unreadable::detail).orElse(null),
+                        flow.project(),
+                        flow.isRetired()))
                 .toList());
     }
 

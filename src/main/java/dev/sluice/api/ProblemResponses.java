@@ -36,7 +36,10 @@ public class ProblemResponses {
         if (FailedResponseValve.breakOffIfBegun(thrown, response)) return;
         response.resetBuffer();
         Failure failure = failure(thrown);
-        send(prepare(failure, response), failure.code(), failure.getMessage(), failure.problems(), response);
+        int status = prepare(failure, response);
+        ObjectNode problem = problem(status, failure.code(), failure.getMessage(), failure.problems());
+        if (thrown instanceof RefusedPlan refused) problem.set("plan", refused.plan());
+        JsonBodies.send(status, MediaType.APPLICATION_PROBLEM_JSON_VALUE, Json.bytes(problem), response);
     }
 
     /** Sets the headers that go with a failure, and gives its status. */
@@ -56,6 +59,14 @@ public class ProblemResponses {
 
     static void send(int status, String code, String detail, List<Problem> problems, HttpServletResponse response)
             throws IOException {
+        JsonBodies.send(
+                status,
+                MediaType.APPLICATION_PROBLEM_JSON_VALUE,
+                Json.bytes(problem(status, code, detail, problems)),
+                response);
+    }
+
+    private static ObjectNode problem(int status, String code, String detail, List<Problem> problems) {
         HttpStatus known = HttpStatus.resolve(status);
         ObjectNode problem = Json.object()
                 .put("title", known == null ? "Error" : known.getReasonPhrase())
@@ -66,12 +77,13 @@ public class ProblemResponses {
             problem.set(
                     "problems",
                     Json.of(problems.stream().map(Problem::withApiAdvice).toList()));
-        JsonBodies.send(status, MediaType.APPLICATION_PROBLEM_JSON_VALUE, Json.bytes(problem), response);
+        return problem;
     }
 
     public static Failure failure(Exception thrown) {
         return switch (thrown) {
             case Failure failure -> failure;
+            case RefusedPlan refused -> refused.failure();
             case MemoryRefusal refusal ->
                 refusal.isTooLarge()
                         ? new Failure(Failure.TOO_LARGE, refusal.failure().getMessage())

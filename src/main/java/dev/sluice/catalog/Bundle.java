@@ -8,9 +8,13 @@ import dev.sluice.flow.Flow;
 import dev.sluice.flow.check.CheckedFlow;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.model.Model;
+import dev.sluice.model.Provider;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Problems;
+import dev.sluice.value.shape.Help;
+import dev.sluice.value.shape.Key;
+import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Range;
 import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
@@ -19,11 +23,25 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Everything that users build, as one document. */
 public record Bundle(
-        @Range(min = 1, max = FORMAT) int format, List<Model> models, List<ObjectClass> classes, List<Flow> flows) {
+        @Key("$schema") @Help("For editors. Sluice doesn't read it.") @Nullable
+        String schema,
+
+        @Range(min = 1, max = FORMAT) int format,
+
+        @Help("Its flows are then all that this project has. Applying it retires the project's others.") @Name @Nullable
+        String project,
+
+        @Help("What an installation must have for it. An export writes this, and an apply also works it out by itself.")
+        List<Need> needs,
+
+        List<Model> models,
+        List<ObjectClass> classes,
+        List<Flow> flows) {
     public static final int FORMAT = 1;
 
     public static final int MAX_MB = 64;
@@ -38,6 +56,14 @@ public record Bundle(
         Bundle bundle = Shapes.read(Bundle.class, document);
         NavigableMap<String, Model> models = new TreeMap<>();
         bundle.models().forEach(model -> models.put(model.name(), model));
+        // A replay asks no model, so a name is enough for one that belongs to the installation.
+        bundle.needs().stream()
+                .filter(need -> need.kind() == Need.Kind.MODEL)
+                .forEach(need -> models.putIfAbsent(
+                        need.name(),
+                        Shapes.read(
+                                Model.class,
+                                Json.object().put("name", need.name()).put("provider", Provider.SCRIPTED.toString()))));
         var schema = new Schema(bundle.classes().stream()
                 .map(definition -> DataClass.plan(definition, null, new UUID(0, 0)))
                 .toList());

@@ -226,8 +226,11 @@ public class Catalog {
     }
 
     public CatalogSnapshot.FlowVersion version(UUID flowId, int number) {
-        return find(database.sql(), new VersionId(flowId, number))
-                .orElseThrow(() -> Failure.notFound("version", number));
+        return version(database.sql(), flowId, number);
+    }
+
+    public CatalogSnapshot.FlowVersion version(DSLContext sql, UUID flowId, int number) {
+        return find(sql, new VersionId(flowId, number)).orElseThrow(() -> Failure.notFound("version", number));
     }
 
     private Optional<CatalogSnapshot.FlowVersion> find(DSLContext sql, VersionId id) {

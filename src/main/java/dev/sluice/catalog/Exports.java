@@ -1,5 +1,6 @@
 package dev.sluice.catalog;
 
+import static dev.sluice.server.jooq.Tables.FLOWS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -7,16 +8,23 @@ import dev.sluice.access.User;
 import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.catalog.tests.KeptTests;
 import dev.sluice.catalog.tests.TestRunner;
+import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.classes.ObjectClass;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Dependencies;
+import dev.sluice.flow.Flow;
+import dev.sluice.model.Model;
 import dev.sluice.server.Database;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Unreadable;
+import dev.sluice.value.shape.ShapeReader;
 import dev.sluice.value.shape.ShapeWriter;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -27,6 +35,8 @@ import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -68,32 +78,96 @@ public class Exports {
             flows.put(
                     other,
                     live == null
-                            ? draftWithTests(caller, requireNonNull(open.get(other)), snapshot)
+                            ? draftWithTests(database.sql(), caller, requireNonNull(open.get(other)), snapshot)
                             : withTests(database.sql(), live, snapshot, edited));
         }
-        flows.put(name, draftWithTests(caller, stored, snapshot));
-        return bundle(caller, snapshot, (part, one) -> used.names(part).contains(one), flows.values());
+        flows.put(name, draftWithTests(database.sql(), caller, stored, snapshot));
+        // It names no project, as applying it would then retire that project's other flows.
+        return bundle(caller, null, snapshot, (part, one) -> used.names(part).contains(one), flows.values());
     }
 
-    /** All that the caller may open, with each flow as its draft. */
-    public JsonNode drafts(User caller) {
+    /**
+     * @param project null for all that the caller may open
+     * @param asDrafts otherwise it has the live versions
+     */
+    public JsonNode of(User caller, @Nullable String project, boolean asDrafts) {
+        if (project != null) return project(caller, project, asDrafts);
+        return asDrafts ? drafts(caller) : published(caller);
+    }
+
+    private JsonNode drafts(User caller) {
         CatalogSnapshot snapshot = catalog.snapshot();
         return bundle(
                 caller,
+                null,
                 snapshot,
                 (_, _) -> true,
                 drafts.list(caller).stream()
-                        .map(flow -> draftWithTests(caller, flow, snapshot))
+                        .filter(flow -> !flow.isRetired())
+                        .map(flow -> draftWithTests(database.sql(), caller, flow, snapshot))
                         .toList());
     }
 
-    /** The names of the flows that the caller may open, and that {@link #published} lacks. */
-    public List<String> unpublished(User caller) {
-        Set<String> live = catalog.snapshot().flows().keySet();
-        return drafts.summaries().values().stream()
-                .filter(flow -> flow.isOpenTo(caller))
-                .map(Drafts.FlowSummary::name)
-                .filter(name -> !live.contains(name))
+    /** Its flows that are not retired, the models and classes that those use, and those that its last apply listed. */
+    private JsonNode project(User caller, String project, boolean asDrafts) {
+        return database.transaction(sql -> {
+            sql.execute("set transaction isolation level repeatable read");
+            CatalogSnapshot snapshot = catalog.load(sql);
+            Set<Needs.Part> wanted = new HashSet<>();
+            List<JsonNode> flows = new ArrayList<>();
+            for (StoredFlow stored : FlowRows.ofProject(sql, caller, project)) {
+                CatalogSnapshot.FlowVersion version =
+                        asDrafts ? asVersion(stored) : snapshot.flows().get(stored.name());
+                if (version == null || stored.isRetired()) continue;
+                flows.add(
+                        asDrafts
+                                ? draftWithTests(sql, caller, stored, snapshot)
+                                : withTests(
+                                        sql,
+                                        version,
+                                        snapshot,
+                                        stored.isEditedBy(caller) ? Set.of(stored.id()) : Set.of()));
+                var used = Dependencies.of(version.flow(), snapshot, _ -> false);
+                for (BundlePart part : BundlePart.values())
+                    used.names(part).forEach(name -> wanted.add(new Needs.Part(part, name)));
+            }
+            ProjectHistory.of(sql, project).stream()
+                    .limit(1)
+                    .forEach(last -> addListed(last.listing(), snapshot, wanted));
+            return bundle(
+                    caller, project, snapshot, (part, name) -> wanted.contains(new Needs.Part(part, name)), flows);
+        });
+    }
+
+    private static void addListed(ProjectHistory.Listing listing, CatalogSnapshot snapshot, Set<Needs.Part> wanted) {
+        snapshot.models().keySet().stream()
+                .filter(listing::hasModel)
+                .forEach(name -> wanted.add(new Needs.Part(BundlePart.MODEL, name)));
+        snapshot.schema().classes().stream()
+                .filter(dataClass -> listing.classes().stream()
+                        .anyMatch(listed -> listed.id().equals(dataClass.id())))
+                .forEach(dataClass -> wanted.add(new Needs.Part(BundlePart.CLASS, dataClass.name())));
+    }
+
+    /**
+     * The names of the flows that the caller may open, and that have never been published.
+     *
+     * @param project null for all
+     */
+    public List<String> unpublished(User caller, @Nullable String project) {
+        Set<UUID> open = drafts.flowsWhere(flow -> flow.isOpenTo(caller));
+        return database
+                .sql()
+                .select(FLOWS.ID, FLOWS.NAME)
+                .from(FLOWS)
+                .where(
+                        FLOWS.VERSION.isNull(),
+                        FLOWS.RETIRED_VERSION.isNull(),
+                        project == null ? DSL.noCondition() : FLOWS.PROJECT.eq(project))
+                .fetch()
+                .stream()
+                .filter(row -> open.contains(row.value1()))
+                .map(row -> row.value2())
                 .sorted()
                 .toList();
     }
@@ -103,14 +177,14 @@ public class Exports {
     }
 
     /** As it was typed: reading a half-filled draft puts blanks where its mistakes are. */
-    private JsonNode draftWithTests(User caller, StoredFlow stored, CatalogSnapshot snapshot) {
+    private JsonNode draftWithTests(DSLContext sql, User caller, StoredFlow stored, CatalogSnapshot snapshot) {
         if (!stored.isEditedBy(caller)) return stored.draft();
         List<CatalogSnapshot.FlowVersion> versions = Stream.concat(
                         Stream.of(asVersion(stored)),
                         Stream.ofNullable(snapshot.flows().get(stored.name())))
                 .toList();
         return KeptTests.addTo(
-                stored.draft(), withoutCredentials(KeptTests.ofDraft(database.sql(), stored.id()), snapshot, versions));
+                stored.draft(), withoutCredentials(KeptTests.ofDraft(sql, stored.id()), snapshot, versions));
     }
 
     /** All that is published, as far as the caller may open it, in an order and a spelling that never vary. */
@@ -123,6 +197,7 @@ public class Exports {
             CatalogSnapshot snapshot = catalog.load(sql);
             return bundle(
                     caller,
+                    null,
                     snapshot,
                     (_, _) -> true,
                     snapshot.flows().values().stream()
@@ -151,19 +226,36 @@ public class Exports {
     }
 
     private static JsonNode bundle(
-            User caller, CatalogSnapshot snapshot, BiPredicate<BundlePart, String> wanted, Collection<JsonNode> flows) {
+            User caller,
+            @Nullable String project,
+            CatalogSnapshot snapshot,
+            BiPredicate<BundlePart, String> wanted,
+            Collection<JsonNode> flows) {
+        List<Model> models = snapshot.models().values().stream()
+                .filter(model ->
+                        caller.builds() && !model.ownedByInstallation() && wanted.test(BundlePart.MODEL, model.name()))
+                .toList();
+        List<ObjectClass> classes = snapshot.schema().classes().stream()
+                .filter(dataClass -> dataClass.isOpenTo(caller) && wanted.test(BundlePart.CLASS, dataClass.name()))
+                .map(DataClass::definition)
+                .toList();
+        Set<Need> needs = Needs.of(
+                        models,
+                        classes,
+                        flows.stream()
+                                .map(flow -> new ShapeReader().read(Flow.class, flow))
+                                .toList())
+                .keySet();
+
         ObjectNode bundle = Json.object().put("format", Bundle.FORMAT);
-        BiConsumer<BundlePart, Named> add = (part, definition) -> {
-            if (wanted.test(part, definition.name()))
-                bundle.withArrayProperty(part.list())
-                        .add(snapshot.unreadable(part, definition.name())
-                                .map(Unreadable::document)
-                                .orElseGet(() -> ShapeWriter.write(definition)));
-        };
-        if (caller.builds()) snapshot.models().values().forEach(model -> add.accept(BundlePart.MODEL, model));
-        snapshot.schema().classes().stream()
-                .filter(dataClass -> dataClass.isOpenTo(caller))
-                .forEach(dataClass -> add.accept(BundlePart.CLASS, dataClass.definition()));
+        if (project != null) bundle.put("project", project);
+        needs.forEach(need -> bundle.withArrayProperty("needs").add(ShapeWriter.write(need)));
+        BiConsumer<BundlePart, Named> add = (part, definition) -> bundle.withArrayProperty(part.list())
+                .add(snapshot.unreadable(part, definition.name())
+                        .map(Unreadable::document)
+                        .orElseGet(() -> ShapeWriter.write(definition)));
+        models.forEach(model -> add.accept(BundlePart.MODEL, model));
+        classes.forEach(definition -> add.accept(BundlePart.CLASS, definition));
         flows.forEach(flow -> bundle.withArrayProperty(BundlePart.FLOW.list()).add(flow));
         return bundle;
     }

@@ -6,6 +6,7 @@ import static dev.sluice.server.jooq.Tables.REPLACED_DRAFTS;
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.server.Database;
+import dev.sluice.server.SizedReads;
 import dev.sluice.server.jooq.tables.records.FlowsRecord;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Names;
@@ -37,6 +38,20 @@ public final class FlowRows {
                         .where(FLOWS.NAME.eq(name))
                         .fetchOptional(FLOWS.ID))
                 .orElseThrow(() -> Failure.notFound("flow", name));
+    }
+
+    /** All of a project's flows, or a refusal: a bundle made of only some would retire the others. */
+    public static List<StoredFlow> ofProject(DSLContext sql, User caller, String project) {
+        List<StoredFlow> flows = Names.isName(project)
+                ? SizedReads.fetch(
+                        sql,
+                        DSL.selectFrom(FLOWS).where(FLOWS.PROJECT.eq(project)).orderBy(FLOWS.NAME.collate("C")),
+                        StoredFlow::of)
+                : List.of();
+        if (flows.stream().noneMatch(flow -> flow.isOpenTo(caller))) throw Failure.notFound("project", project);
+        if (!flows.stream().allMatch(flow -> flow.isOpenTo(caller)))
+            throw Failure.permission("This takes the right to open every flow of the project %s.".formatted(project));
+        return flows;
     }
 
     public static void requireFree(String name, Stream<String> others) {

@@ -1,5 +1,7 @@
 package dev.sluice.catalog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.access.Shareable;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
@@ -23,7 +25,8 @@ import tools.jackson.databind.JsonNode;
 /**
  * A flow's row: who may open it, and its draft, which may be half filled in.
  *
- * @param version the one that serves, if it has been published
+ * @param version the one that serves, if it has been published and is not retired
+ * @param retiredVersion the one that served last, while it is retired
  */
 public record StoredFlow(
         UUID id,
@@ -34,7 +37,9 @@ public record StoredFlow(
         JsonNode draft,
         int revision,
         @Nullable Integer version,
-        Instant updatedAt)
+        Instant updatedAt,
+        @Nullable String project,
+        @Nullable Integer retiredVersion)
         implements Named, Shareable {
 
     public static StoredFlow of(FlowsRecord row) {
@@ -51,7 +56,18 @@ public record StoredFlow(
                 draft,
                 row.getRevision(),
                 row.getVersion(),
-                row.getUpdatedAt().toInstant());
+                row.getUpdatedAt().toInstant(),
+                row.getProject(),
+                row.getRetiredVersion());
+    }
+
+    public boolean isRetired() {
+        return retiredVersion != null;
+    }
+
+    /** The number of its newest version, or 0. */
+    public int lastVersion() {
+        return requireNonNullElse(version, requireNonNullElse(retiredVersion, 0));
     }
 
     public Flow readDraft() {
@@ -68,7 +84,10 @@ public record StoredFlow(
 
     /** Whether the draft says anything that the published version doesn't. */
     public boolean hasUnpublishedChanges(CatalogSnapshot snapshot) {
-        CatalogSnapshot.FlowVersion live = snapshot.flows().get(name);
+        return differsFrom(snapshot.flows().get(name));
+    }
+
+    public boolean differsFrom(CatalogSnapshot.@Nullable FlowVersion live) {
         return live == null
                 || live.unreadable() != null
                 || !Json.same(

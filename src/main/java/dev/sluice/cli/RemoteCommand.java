@@ -17,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
@@ -89,27 +90,50 @@ abstract class RemoteCommand extends Subcommand {
         if (!answer.headers().firstValue("Content-Type").orElse("").contains("problem+json"))
             return new ExitException(
                     SluiceCommand.UNREACHABLE, "%s answered %d, and not as Sluice does.".formatted(server, status));
-        JsonNode problem = Json.parse(answer.body());
-        String message = problem.has("problems")
-                ? lines(problem.path("problems"), "")
-                : problem.path("detail").stringValue("");
-        return new ExitException(
-                status == 400
-                        ? SluiceCommand.WRONG
-                        : status == 401 || status == 429 || status >= 500
-                                ? SluiceCommand.UNREACHABLE
-                                : SluiceCommand.REFUSED,
-                message.replace("drop=true", "--drop").replace("force=true", "--force"));
+        return new RefusedException(status, Json.parse(answer.body()), UnaryOperator.identity());
     }
 
-    static String lines(JsonNode problems, String prefix) {
-        return problems.valueStream()
-                .map(one -> prefix
-                        + (one.path("path").stringValue("").isEmpty()
-                                ? ""
-                                : one.path("path").stringValue() + ": ")
-                        + one.path("message").stringValue(""))
-                .collect(joining(System.lineSeparator()));
+    /** The server's answer is a problem. */
+    static final class RefusedException extends ExitException {
+        private static final long serialVersionUID = 1L;
+
+        private final int status;
+        private final transient JsonNode problem;
+
+        private RefusedException(int status, JsonNode problem, UnaryOperator<String> place) {
+            super(
+                    status == 400
+                            ? SluiceCommand.WRONG
+                            : status == 401 || status == 429 || status >= 500
+                                    ? SluiceCommand.UNREACHABLE
+                                    : SluiceCommand.REFUSED,
+                    problem.has("problems")
+                            ? lines(problem.path("problems"), place)
+                            : withOptions(problem.path("detail").stringValue("")));
+            this.status = status;
+            this.problem = problem;
+        }
+
+        JsonNode problem() {
+            return problem;
+        }
+
+        /** The same, with its JSON Pointers as places in the user's files. */
+        RefusedException placedBy(UnaryOperator<String> place) {
+            return new RefusedException(status, problem, place);
+        }
+    }
+
+    static String lines(JsonNode problems, UnaryOperator<String> place) {
+        return withOptions(problems.valueStream()
+                .map(one -> PlanText.problem(one, place))
+                .collect(joining(System.lineSeparator())));
+    }
+
+    static String withOptions(String advice) {
+        return advice.replace("drop=true", "--drop")
+                .replace("force=true", "--force")
+                .replace("keepLive=true", "--keep-live");
     }
 
     static String encoded(String segment) {

@@ -23,7 +23,10 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         usageHelpAutoWidth = true,
         subcommands = {
+            PlanCommand.class,
             ApplyCommand.class,
+            HistoryCommand.class,
+            RollbackCommand.class,
             ExportCommand.class,
             RunCommand.class,
             TestFlowsCommand.class,
@@ -37,13 +40,15 @@ import picocli.CommandLine.ScopeType;
             "1:It was refused, the run did not succeed, or a test failed",
             "2:The command line or a file is wrong",
             "3:The server can't be reached, or doesn't take the key",
-            "4:The run has not ended"
+            "4:The run has not ended",
+            "5:With plan --check: something would change"
         })
 public final class SluiceCommand {
     static final int REFUSED = 1;
     static final int WRONG = 2;
     static final int UNREACHABLE = 3;
     static final int NOT_ENDED = 4;
+    static final int WOULD_CHANGE = 5;
 
     @CommandLine.Option(
             names = {"-h", "--help"},
@@ -105,7 +110,7 @@ public final class SluiceCommand {
     }
 
     /** Ends a command with a message and an exit code. */
-    static final class ExitException extends RuntimeException {
+    static class ExitException extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         private final int code;

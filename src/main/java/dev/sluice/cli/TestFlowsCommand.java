@@ -31,7 +31,7 @@ import picocli.CommandLine.Parameters;
         name = "test-flows",
         description = "Replays the tests in a bundle on its flows. It needs no server, database or model.")
 final class TestFlowsCommand extends Subcommand {
-    @Parameters(paramLabel = "FILE", description = "An export, or - for standard input.")
+    @Parameters(paramLabel = "FILE", description = "An export: a file, a folder, or - for standard input.")
     private String file = "";
 
     @Option(names = "--flow", paramLabel = "NAME", description = "Only this flow's tests.")
@@ -46,10 +46,11 @@ final class TestFlowsCommand extends Subcommand {
                 .broken()
                 .forEach(plugin ->
                         errors().printf("The plug-in %s did not load. %s%n", plugin.file(), plugin.problem()));
+        BundleInput input = BundleInput.read(file, sluice);
         List<JUnitReport.Case> cases = new ArrayList<>();
         try (var scripts = new Scripts()) {
             var testRunner = new ReplayTestRunner(scripts);
-            KeptTests.Split split = KeptTests.split(Json.parse(sluice.read(file)), testRunner);
+            KeptTests.Split split = KeptTests.split(Json.parse(requireNonNull(input.bytes())), testRunner);
             CatalogSnapshot snapshot = Bundle.snapshotOf(split.bundle());
             for (int i = 0; i < split.bundle().path("flows").size(); i++) {
                 String flow = split.bundle().path("flows").path(i).path("name").stringValue();
@@ -79,7 +80,11 @@ final class TestFlowsCommand extends Subcommand {
                 }
             }
         } catch (Failure wrong) {
-            throw new ExitException(SluiceCommand.WRONG, "%s: %s".formatted(file, wrong.getMessage()));
+            throw new ExitException(
+                    SluiceCommand.WRONG,
+                    input.files().isEmpty()
+                            ? "%s: %s".formatted(file, wrong.getMessage())
+                            : RemoteCommand.lines(Json.of(wrong.asProblems()), input::place));
         }
         // A job that tests nothing must not look like one that passed.
         if (cases.isEmpty())

@@ -68,7 +68,10 @@ public record Model(
         @Default("{}") Supports supports,
 
         @Help("What a scripted model plays back. The last turn repeats.")
-        List<ScriptedTurn> turns)
+        List<ScriptedTurn> turns,
+
+        @Help("No bundle replaces it, and an export only says that it is needed.")
+        boolean ownedByInstallation)
         implements Named {
 
     private static final Pattern BEDROCK = Pattern.compile("bedrock-(runtime|mantle)[\\w-]*\\.([\\w-]+)\\.");

@@ -96,6 +96,7 @@ public class Automations {
                 .collect(Collectors.groupingBy(row -> row.value1().getFlowId()));
         List<Automation> all = new ArrayList<>();
         for (StoredFlow stored : flows) {
+            if (stored.isRetired()) continue;
             List<LocatedTrigger> published = new ArrayList<>();
             List<Flow> live = new ArrayList<>();
             rows.getOrDefault(stored.id(), List.of()).forEach(row -> {

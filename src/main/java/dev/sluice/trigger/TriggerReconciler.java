@@ -6,6 +6,8 @@ import dev.sluice.catalog.publish.PublishListener;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.server.jooq.tables.records.AutomationsRecord;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -55,7 +57,10 @@ final class TriggerReconciler implements PublishListener {
             row.setPollError(null);
             // A tick that is due stays due, unless the times have changed. A poll that is under way won't be stored, so
             // another is due.
-            if (old == null || isNew || !NextRunTimes.haveSameTimes(transaction, old.trigger(), located.trigger()))
+            if (old == null
+                    || isNew
+                    || row.getNextAt() == null
+                    || !NextRunTimes.haveSameTimes(transaction, old.trigger(), located.trigger()))
                 row.setNextAt(NextRunTimes.first(transaction, located.trigger(), AutomationState.of(row.getState())));
             row.store();
         }
@@ -70,6 +75,20 @@ final class TriggerReconciler implements PublishListener {
         row.setFlowId(flow);
         row.setState(AutomationState.IDLE.toString());
         return row;
+    }
+
+    /** The rows stay, so that a paused automation comes back paused, and a poll doesn't run again for what it has met. */
+    @Override
+    public void retired(DSLContext transaction, UUID flow) {
+        transaction
+                .update(AUTOMATIONS)
+                .setNull(AUTOMATIONS.NEXT_AT)
+                .setNull(AUTOMATIONS.POLL_CLAIM)
+                .set(AUTOMATIONS.SKIPS_UNTIL, OffsetDateTime.now(ZoneOffset.UTC))
+                .where(AUTOMATIONS.FLOW_ID.eq(flow))
+                .returning(AUTOMATIONS.ID)
+                .fetch()
+                .forEach(row -> AutomationSupervision.releaseHeld(transaction, row.getId()));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.trigger;
 
 import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
+import static dev.sluice.server.jooq.Tables.FLOWS;
 import static dev.sluice.server.jooq.Tables.REALMS;
 
 import dev.sluice.access.TimeZones;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jooq.impl.DSL;
 import org.springframework.stereotype.Component;
 
 /** The published triggers, kept in memory and loaded again when any server changes them. */
@@ -67,7 +69,10 @@ public final class TriggerRegistry {
         List<AutomationsRecord> rows = database.transaction(sql -> {
             sql.execute("set transaction isolation level repeatable read");
             sql.fetch(REALMS).forEach(row -> realms.put(List.of(row.getFlowId(), row.getTriggerId()), row.getRealm()));
-            return sql.fetch(AUTOMATIONS);
+            return sql.fetch(
+                    AUTOMATIONS,
+                    AUTOMATIONS.FLOW_ID.notIn(
+                            DSL.select(FLOWS.ID).from(FLOWS).where(FLOWS.RETIRED_VERSION.isNotNull())));
         });
         ZoneId installation = TimeZones.of(database.sql(), null);
         CatalogSnapshot snapshot = catalog.snapshot();

@@ -24,6 +24,8 @@ public record Problem(
         NEEDS_FORCE("force"),
         /** A bundle of drafts differs from the live models or classes. */
         NEEDS_KEEP_LIVE("keepLive"),
+        /** The installation lacks something that the change names. The change itself is sound. */
+        MISSING(""),
         /** A flow has tests that a bundle's list lacks. */
         UNLISTED_TESTS(""),
         // A sheet can be read in more than one way, until the importer has said which.
@@ -45,6 +47,11 @@ public record Problem(
 
         Code(String option) {
             this.option = option;
+        }
+
+        /** Empty if there is none. */
+        public String option() {
+            return option;
         }
     }
 

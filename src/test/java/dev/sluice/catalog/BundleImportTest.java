@@ -95,7 +95,11 @@ class BundleImportTest {
         JsonNode applied = ADMIN.post("apply?createAccounts=true", bundle).ok();
         assertThat(applied.path("accounts")).isEqualTo(made);
         assertThat(applied.path("warnings")).isEmpty();
-        assertThat(ADMIN.post("apply?createAccounts=true", bundle).ok()).isEqualTo(json("{changes: [], warnings: []}"));
+        assertThat(ADMIN.post("apply?createAccounts=true", bundle)
+                        .ok()
+                        .asObject()
+                        .without("planId"))
+                .isEqualTo(json("{changes: [], warnings: []}"));
     }
 
     private JsonNode newAccount(String query, JsonNode bundle) {

@@ -3,8 +3,10 @@ package dev.sluice.nodes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.api.openapi.BundleSchema;
 import dev.sluice.nodes.trigger.NewOrders;
 import dev.sluice.plugin.ReferencePages;
+import dev.sluice.value.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,9 @@ class ReferenceTest {
         Map<Path, String> pages = new TreeMap<>();
         ReferencePages.files(type -> !Example.isForTestsOnly(type))
                 .forEach((name, text) -> pages.put(FOLDER.resolve(name), text));
+        pages.put(
+                FOLDER.resolve("bundle.schema.json"),
+                Json.pretty(BundleSchema.of(type -> !Example.isForTestsOnly(type))) + "\n");
         if (Boolean.getBoolean("sluice.docs")) {
             org.springframework.util.FileSystemUtils.deleteRecursively(FOLDER);
             Files.createDirectories(FOLDER);

@@ -16,6 +16,7 @@ import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -24,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** JSON Schemas of request and response bodies. Each record is described once, as a named component, and referred to from then on. */
-final class ApiSchemas {
+class ApiSchemas {
     private record Described(Class<?> type, boolean asSettings) {}
 
     private final Map<Described, String> names = new HashMap<>();
@@ -59,15 +60,7 @@ final class ApiSchemas {
                 bound.resolved() instanceof Shape.Text || bound.resolved() instanceof Shape.Anything
                         ? of(bound.resolved())
                         : anyOf(of(bound.resolved()), typed("string").put("pattern", "\\{\\{"));
-            case Shape.OneOf family ->
-                named(
-                        new Described(family.family(), true),
-                        () -> Json.object()
-                                .set(
-                                        "oneOf",
-                                        Json.of(family.records().stream()
-                                                .map(record -> taken(record.type()))
-                                                .toList())));
+            case Shape.OneOf family -> named(new Described(family.family(), true), () -> oneOf(family));
             case Shape.Group group
             when !group.briefs().isEmpty() ->
                 anyOf(typed("string").set("enum", Json.of(group.briefs())), settings(group));
@@ -78,15 +71,33 @@ final class ApiSchemas {
         };
     }
 
+    ObjectNode oneOf(Shape.OneOf family) {
+        return Json.object()
+                .set(
+                        "oneOf",
+                        Json.of(family.records().stream()
+                                .map(record -> taken(record.type()))
+                                .toList()));
+    }
+
+    /** Where the document has the {@link #components}. */
+    String componentsAt() {
+        return "#/components/schemas/";
+    }
+
     private ObjectNode settings(Shape.Group group) {
+        return object(group.type(), group.settings());
+    }
+
+    ObjectNode object(Class<?> type, List<Setting> settings) {
         ObjectNode schema = typed("object");
         ObjectNode properties = schema.putObject("properties");
-        Kind kind = group.type().getAnnotation(Kind.class);
+        Kind kind = type.getAnnotation(Kind.class);
         if (kind != null) {
             properties.set("type", typed("string").put("const", kind.name()));
             schema.put("description", kind.help()).withArrayProperty("required").add("type");
         }
-        for (Setting setting : group.settings()) {
+        for (Setting setting : settings) {
             ObjectNode one = of(setting.shape());
             if (setting.isFlat()) {
                 schema.withArrayProperty("allOf").add(one);
@@ -152,7 +163,7 @@ final class ApiSchemas {
             names.put(described, name);
             components.set(name, describe.get());
         }
-        return Json.object().put("$ref", "#/components/schemas/" + name);
+        return Json.object().put("$ref", componentsAt() + name);
     }
 
     private static String nameOf(Class<?> type) {

@@ -25,6 +25,7 @@ import tools.jackson.databind.JsonNode;
 @RequestMapping("/api/v1")
 class DescriptionRoutes {
     private final Supplier<JsonNode> whole;
+    private final Supplier<JsonNode> bundleSchema = SingletonSupplier.of(() -> BundleSchema.of(_ -> true));
     private final Catalog catalog;
     private final Drafts drafts;
     private final BrowserTokens browserTokens;
@@ -44,6 +45,12 @@ class DescriptionRoutes {
     @GetMapping("/openapi.json")
     JsonNode api() {
         return whole.get();
+    }
+
+    @Doc(value = "The JSON Schema of a bundle, with this server's plug-ins", key = Doc.Key.NONE)
+    @GetMapping("/bundle.schema.json")
+    JsonNode bundleSchema() {
+        return bundleSchema.get();
     }
 
     @Doc("A published flow's description: of the actions that you may run or, if you may open the flow, of all")

@@ -1,84 +1,97 @@
 package dev.sluice.catalog.publish;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_EMPTY;
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.sluice.data.classes.DataClass;
-import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.catalog.Need;
 import dev.sluice.flow.edit.Difference;
-import dev.sluice.model.Model;
 import dev.sluice.value.BundlePart;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import dev.sluice.value.SchemaName;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
- * What a change did, or in a dry run would do. What it listed and left as it was is not among its changes.
+ * What a change did or, in a dry run or a refusal, would do. What it listed and left as it was is not among its changes.
  *
  * @param leftOut the changes to live models and classes that a bundle of drafts doesn't make
+ * @param tests those that the change could break
+ * @param kept what stays as it is here, though the bundle says otherwise
+ * @param refusals why it is not applied
+ * @param planId the same for as long as the plan is. There is none if the bundle is too wrong for its tests and losses to be worked out
  */
 @SchemaName("Applied")
 public record ApplyResult(
+        @JsonInclude(NON_NULL) @Nullable String project,
         List<Changed> changes,
         List<Problem> warnings,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Changed> leftOut,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<NewAccount> accounts) {
-    /** @param differences only in a dry run, for what is there already and is open to the author */
+        @JsonInclude(NON_NULL) @Nullable List<Changed> leftOut,
+        @JsonInclude(NON_NULL) @Nullable List<NewAccount> accounts,
+        @JsonInclude(NON_EMPTY) List<TestResult> tests,
+        @JsonInclude(NON_EMPTY) List<Loss> losses,
+        @JsonInclude(NON_EMPTY) List<Kept> kept,
+        @JsonInclude(NON_EMPTY) List<Missing> missing,
+        @JsonInclude(NON_EMPTY) List<Refusal> refusals,
+        @JsonInclude(NON_NULL) @Nullable String planId,
+        @JsonIgnore @Nullable Failure failure) {
+
+    /** @param differences for a bundle's change to what is there already and is open to the author */
     public record Changed(
             BundlePart kind,
             String name,
             Op op,
-
-            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            List<Difference> differences) {
-        static Changed of(@Nullable Model was, Model now, ChangePlan plan) {
-            return new Changed(
-                    BundlePart.MODEL,
-                    now.name(),
-                    was == null ? Op.CREATE : Op.UPDATE,
-                    was != null && plan.options.dryRun() && plan.author.builds()
-                            ? DefinitionDifferences.between(was, now)
-                            : null);
-        }
-
-        static Changed of(@Nullable DataClass was, DataClass now, ChangePlan plan) {
-            return new Changed(
-                    BundlePart.CLASS,
-                    now.name(),
-                    was == null ? Op.CREATE : Op.UPDATE,
-                    was != null && plan.options.dryRun() && was.isOpenTo(plan.author)
-                            ? DefinitionDifferences.between(was, now)
-                            : null);
-        }
-
-        /** @param was what it replaces: the live version, or the draft */
-        private static Changed of(@Nullable JsonNode was, ChangePlan.FlowChange now, Op op, ChangePlan plan) {
-            return new Changed(
-                    BundlePart.FLOW,
-                    now.name(),
-                    op,
-                    was != null && plan.options.dryRun() ? Difference.between(was, now.document()) : null);
-        }
-    }
+            @JsonInclude(NON_NULL) @Nullable List<Difference> differences) {}
 
     /** @param withheld the roles that would let it run an action, but that are in use here already */
     public record NewAccount(
             String name,
             List<String> roles,
+            @JsonInclude(NON_NULL) @Nullable List<String> withheld) {}
 
-            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            List<String> withheld) {}
+    /** @param message why it failed */
+    public record TestResult(
+            String flow,
+            String name,
+            boolean passed,
+            @JsonInclude(NON_NULL) @Nullable String message) {}
+
+    /**
+     * @param kind values, test, endpoint or automation
+     * @param count of values
+     */
+    public record Loss(
+            String kind,
+            String name,
+            @JsonInclude(NON_NULL) @Nullable Long count,
+            String message) {}
+
+    /** @param kind model or property */
+    public record Kept(String kind, String name, String message) {}
+
+    /** @param message says where to set it up */
+    public record Missing(Need.Kind kind, String name, List<String> usedBy, String message) {}
+
+    /** @param option the one with which the apply goes ahead all the same: drop, force or keepLive */
+    public record Refusal(
+            String path,
+            String message,
+            @JsonInclude(NON_NULL) @Nullable String option) {}
 
     public enum Op {
         CREATE,
         UPDATE,
         /** Only the flow's draft was saved. */
-        DRAFT;
+        DRAFT,
+        /** Its project no longer lists the flow. */
+        RETIRE,
+        /** A retired flow is served again. */
+        RESTORE;
 
         @JsonValue
         @Override
@@ -87,42 +100,36 @@ public record ApplyResult(
         }
     }
 
-    public ApplyResult withWarnings(List<Problem> others) {
-        return new ApplyResult(changes, others, leftOut, accounts);
+    /** Throws if it was refused. */
+    public ApplyResult orThrow() {
+        if (failure != null) throw failure;
+        return this;
+    }
+
+    /** With each warning and refusal in other words. */
+    public ApplyResult worded(UnaryOperator<Problem> words) {
+        List<Refusal> reworded = refusals.stream()
+                .map(one -> {
+                    Problem told = words.apply(new Problem(one.path(), one.message()));
+                    return new Refusal(told.path(), told.message(), one.option());
+                })
+                .toList();
+        return new ApplyResult(
+                project,
+                changes,
+                warnings.stream().map(words).toList(),
+                leftOut,
+                accounts,
+                tests,
+                losses,
+                kept,
+                missing,
+                reworded,
+                planId,
+                failure);
     }
 
     public ApplyResult withApiAdvice() {
-        return withWarnings(warnings.stream().map(Problem::withApiAdvice).toList());
-    }
-
-    static ApplyResult of(ChangePlan plan, List<Problem> warnings) {
-        List<Changed> changes = new ArrayList<>();
-        Map<String, String> oldNames = new HashMap<>();
-        plan.renames.models().forEach((from, to) -> oldNames.put(to, from));
-        plan.models.forEach((name, model) -> {
-            if (plan.changes(model))
-                changes.add(Changed.of(plan.before.models().get(oldNames.getOrDefault(name, name)), model, plan));
-        });
-        for (DataClass dataClass : plan.classes.values()) {
-            DataClass was = plan.before.schema().same(dataClass).orElse(null);
-            if (was == null || !was.definition().equals(dataClass.definition()) || plan.mends(dataClass))
-                changes.add(Changed.of(was, dataClass, plan));
-        }
-        for (ChangePlan.FlowChange flow : plan.toPublish) {
-            CatalogSnapshot.FlowVersion live = plan.live(flow.stored());
-            if (flow.stored() == null || flow.stored().isOpenTo(plan.author))
-                changes.add(Changed.of(
-                        live == null ? null : live.document(), flow, live == null ? Op.CREATE : Op.UPDATE, plan));
-        }
-        for (ChangePlan.FlowChange flow : plan.toDraft) {
-            if (flow.place() != null && !plan.options.publish())
-                changes.add(
-                        Changed.of(flow.stored() == null ? null : flow.stored().draft(), flow, Op.DRAFT, plan));
-        }
-        return new ApplyResult(
-                changes,
-                warnings,
-                plan.leftOut.isEmpty() ? null : plan.leftOut,
-                plan.accounts.isEmpty() ? null : plan.accounts);
+        return worded(Problem::withApiAdvice);
     }
 }

@@ -1,6 +1,8 @@
 package dev.sluice.catalog.publish;
 
+import dev.sluice.access.UsableResources;
 import dev.sluice.catalog.Bundle;
+import dev.sluice.catalog.ProjectHistory;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
@@ -29,6 +31,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -45,7 +49,39 @@ final class BundlePlanner {
         draftCheck = new DraftBundleCheck(plan.before);
     }
 
-    void add(JsonNode document) {
+    /**
+     * A bundle that someone applies, with its project, its accounts and its needs.
+     *
+     * @param restores the apply of its project that it is made from
+     */
+    void addWhole(JsonNode document, @Nullable Integer restores, DSLContext sql) {
+        plan.isBundle = true;
+        String name = document.path("project").stringValue("");
+        Bundle bundle = add(Names.isName(name) ? forProject(document, name, restores, sql) : document);
+        if (plan.options.createAccounts()) MissingAccounts.create(sql, plan);
+        new MissingNeeds(sql, plan, UsableResources.in(sql)).note(bundle);
+        if (plan.project != null) plan.project.planFlows(plan);
+    }
+
+    /** A copy of the document, with what the project's history adds to it. */
+    private JsonNode forProject(JsonNode document, String name, @Nullable Integer restores, DSLContext sql) {
+        ProjectChange.requireMayUse(name, plan.author, plan.storedFlows);
+        var project = new ProjectChange(
+                name,
+                ProjectHistory.of(sql, name),
+                restores,
+                document.path("classes")
+                        .valueStream()
+                        .map(json -> new ShapeReader().read(ObjectClass.class, json))
+                        .toList());
+        plan.project = project;
+        JsonNode copy = document.deepCopy();
+        if (plan.options.publish()) new EarlierNames(plan, project).addTo(copy);
+        copy.path("classes").forEach(json -> NewerData.keepIn(json, sql, plan, project));
+        return copy;
+    }
+
+    Bundle add(JsonNode document) {
         var reader = new ShapeReader();
         Bundle bundle = reader.read(Bundle.class, document);
         if (!plan.author.builds()
@@ -84,6 +120,7 @@ final class BundlePlanner {
             plan.listedFlows.add(new ChangePlan.FlowChange(place, stored, document.at(place)));
         }
         draftCheck.settle(plan.options.keepLive()).forEach(plan.warnings::add);
+        return bundle;
     }
 
     private void addModel(Model given, String place, NameMatcher matcher) {
@@ -92,21 +129,36 @@ final class BundlePlanner {
         Model model = withoutRenames(Model.class, given);
         boolean unchanged = old.equals(Optional.of(model))
                 && plan.before.unreadable(BundlePart.MODEL, model.name()).isEmpty();
+        if (old.isPresent() && !unchanged && leaves(old.get())) {
+            plan.renames.models().remove(old.get().name());
+            return;
+        }
         if (!plan.options.publish() && old.isPresent()) {
             plan.renames.models().remove(old.get().name());
             if (unchanged) return;
             draftCheck.differs(BundlePart.MODEL, old.get().name(), place);
-            plan.leftOut.add(ApplyResult.Changed.of(old.get(), model, plan));
+            plan.report.leftOut.add(new PlannedChanges(plan, true).of(old.get(), model));
             return;
         }
         if (!unchanged) plan.author.requireAdmin("change models");
         if (!plan.options.publish() && !draftCheck.admits(model, place)) {
-            plan.leftOut.add(ApplyResult.Changed.of(null, model, plan));
+            plan.report.leftOut.add(new PlannedChanges(plan, true).of(null, model));
             return;
         }
         old.ifPresent(replaced -> plan.models.remove(replaced.name(), replaced));
         plan.models.put(model.name(), model);
         plan.places.put(model, place);
+    }
+
+    /** Whether the model stays as it is, whatever the bundle says. If so, that is noted. */
+    private boolean leaves(Model live) {
+        String why;
+        if (live.ownedByInstallation() && !plan.editsModels) why = "it belongs to this installation";
+        else if (plan.project != null && !plan.project.hasBrought(live)) why = "this project didn't bring it";
+        else return false;
+        plan.report.kept.add(new ApplyResult.Kept(
+                "model", live.name(), "The model %s stays as it is here, as %s.".formatted(live.name(), why)));
+        return true;
     }
 
     private void addClass(ObjectClass given, String place, NameMatcher matcher) {
@@ -128,7 +180,7 @@ final class BundlePlanner {
             plan.renames.classes().remove(old.name());
             if (unchanged) return;
             draftCheck.differs(BundlePart.CLASS, old.name(), place);
-            plan.leftOut.add(ApplyResult.Changed.of(old, dataClass, plan));
+            plan.report.leftOut.add(new PlannedChanges(plan, true).of(old, dataClass));
             return;
         }
         if (!unchanged) plan.requireEditor(old, "class", given.name());
@@ -182,7 +234,7 @@ final class BundlePlanner {
     }
 
     /** A rename is an instruction, not part of what is stored. */
-    private static <T> T withoutRenames(Class<T> type, T definition) {
+    static <T> T withoutRenames(Class<T> type, T definition) {
         ObjectNode json = ShapeWriter.write(definition).asObject().without("renamedFrom");
         json.path("properties").forEach(property -> property.asObject().remove("renamedFrom"));
         return new ShapeReader().read(type, json);

@@ -3,8 +3,6 @@ package dev.sluice.catalog.publish;
 import dev.sluice.access.Shareable;
 import dev.sluice.access.User;
 import dev.sluice.catalog.FlowRows;
-import dev.sluice.catalog.Sharing;
-import dev.sluice.catalog.StoredDefinition;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.data.classes.DataClass;
@@ -16,14 +14,10 @@ import dev.sluice.flow.check.SchemaChanges;
 import dev.sluice.model.Model;
 import dev.sluice.value.BundlePart;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Named;
-import dev.sluice.value.Names;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Problems;
 import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeReader;
-import dev.sluice.value.shape.ShapeWriter;
-import dev.sluice.value.shape.Shapes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,7 +29,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import org.jooq.DSLContext;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -105,14 +101,32 @@ final class ChangePlan {
     /** By id, what the tables of the unreadable classes that it mends are taken to hold. */
     final Map<String, DataClass> mended = new HashMap<>();
 
-    /** The models and classes of a bundle of drafts that would change something live. */
-    final List<ApplyResult.Changed> leftOut = new ArrayList<>();
+    final PlanReport report = new PlanReport();
 
-    final List<ApplyResult.NewAccount> accounts = new ArrayList<>();
+    /** Whether it applies a bundle, whose answer tells the whole plan. */
+    boolean isBundle;
+
+    /** Whether an admin is editing the models themselves, and so may change one that belongs to the installation. */
+    boolean editsModels;
+
+    @Nullable
+    ProjectChange project;
+
+    final List<StoredFlow> joiningFlows = new ArrayList<>();
+    final List<StoredFlow> retiredFlows = new ArrayList<>();
+
+    private final Function<StoredFlow, CatalogSnapshot.FlowVersion> readLastVersion;
+    private final Map<UUID, CatalogSnapshot.FlowVersion> retiredVersions = new HashMap<>();
 
     private @Nullable CatalogSnapshot after;
 
-    ChangePlan(User author, Publisher.Options options, CatalogSnapshot before, List<StoredFlow> storedFlows) {
+    ChangePlan(
+            User author,
+            Publisher.Options options,
+            CatalogSnapshot before,
+            List<StoredFlow> storedFlows,
+            Function<StoredFlow, CatalogSnapshot.FlowVersion> readLastVersion) {
+        this.readLastVersion = readLastVersion;
         this.author = author;
         this.options = options;
         this.before = before;
@@ -129,7 +143,7 @@ final class ChangePlan {
     /** The catalog with the plan's models, classes, deletions and renames, and with these definitions of flows. */
     CatalogSnapshot snapshotWith(List<FlowChange> changes) {
         NavigableMap<String, CatalogSnapshot.FlowVersion> flows = new TreeMap<>(before.flows());
-        deletedFlows.forEach(deleted -> flows.remove(deleted.name()));
+        Stream.concat(deletedFlows.stream(), retiredFlows.stream()).forEach(gone -> flows.remove(gone.name()));
         renames.flows()
                 .forEach((from, to) -> Optional.ofNullable(flows.remove(from)).ifPresent(live -> flows.put(to, live)));
         for (FlowChange change : changes) flows.put(change.name(), change.asVersion());
@@ -177,6 +191,17 @@ final class ChangePlan {
         return flow == null ? null : before.flows().get(flow.name());
     }
 
+    /** The live version, or the one that it was retired with. That is first asked for in validation, while the transaction is open. */
+    CatalogSnapshot.@Nullable FlowVersion lastVersion(@Nullable StoredFlow flow) {
+        return flow != null && flow.isRetired()
+                ? retiredVersions.computeIfAbsent(flow.id(), _ -> readLastVersion.apply(flow))
+                : live(flow);
+    }
+
+    void requireAsRead(Predicate<CatalogSnapshot> isAsRead) {
+        if (!isAsRead.test(before)) throw Failure.stale();
+    }
+
     boolean changes(Model model) {
         return !model.equals(before.models().get(model.name()))
                 || (places.containsKey(model)
@@ -185,13 +210,6 @@ final class ChangePlan {
 
     boolean mends(DataClass dataClass) {
         return mended.containsKey(dataClass.id());
-    }
-
-    /** What was read of it has blanks, which writing it back would make permanent. */
-    private void requireReadable(BundlePart part, String name) {
-        before.unreadable(part, name).ifPresent(stored -> {
-            throw StoredDefinition.refusal(stored);
-        });
     }
 
     /** @param existing null for one that is new */
@@ -205,67 +223,5 @@ final class ChangePlan {
     void requireRevision(StoredFlow seen) {
         if (storedFlows.stream().noneMatch(flow -> flow.id().equals(seen.id()) && flow.revision() == seen.revision()))
             throw FlowRows.stale();
-    }
-
-    void renameFlow(StoredFlow flow, String name) {
-        requireEditor(flow, "flow", flow.name());
-        requireReadable(BundlePart.FLOW, flow.name());
-        requireRevision(flow);
-        FlowRows.requireFree(
-                name,
-                storedFlows.stream()
-                        .filter(other -> !other.id().equals(flow.id()))
-                        .map(StoredFlow::name));
-        renames.flows().put(flow.name(), Names.require(name));
-    }
-
-    /** The live version and the draft both get the roles, and each stays what it is otherwise. */
-    void shareFlow(DSLContext sql, String name, Sharing sharing) {
-        StoredFlow flow = Named.find(storedFlows, name)
-                .filter(found -> found.isOpenTo(author))
-                .orElseThrow(() -> Failure.notFound("flow", name));
-        requireEditor(flow, "flow", name);
-        requireReadable(BundlePart.FLOW, name);
-        List<UUID> owners = sharing.ownersFor(flow, author, sql);
-        if (!owners.equals(flow.owners())) flowOwners.put(flow.id(), owners);
-        JsonNode draft = sharing.into(flow.draft());
-        if (!draft.equals(flow.draft())) toDraft.add(new FlowChange(null, flow, draft));
-        Optional.ofNullable(before.flows().get(name))
-                .map(live -> ShapeWriter.write(live.flow()))
-                .filter(live -> !sharing.into(live).equals(live))
-                .ifPresent(live -> toPublish.add(
-                        new FlowChange(null, flow, ShapeWriter.write(Shapes.read(Flow.class, sharing.into(live))))));
-    }
-
-    void shareClass(DSLContext sql, String name, Sharing sharing) {
-        DataClass dataClass = editableClass(name);
-        requireReadable(BundlePart.CLASS, name);
-        classes.put(
-                name,
-                new DataClass(
-                        dataClass.id(),
-                        Shapes.read(ObjectClass.class, sharing.into(ShapeWriter.write(dataClass.definition()))),
-                        dataClass.propertyIds(),
-                        sharing.ownersFor(dataClass, author, sql)));
-    }
-
-    private DataClass editableClass(String name) {
-        DataClass dataClass = before.schema().openTo(author, name);
-        requireEditor(dataClass, "class", name);
-        return dataClass;
-    }
-
-    void deleteFlow(StoredFlow flow) {
-        requireEditor(flow, "flow", flow.name());
-        storedFlows.stream().filter(stored -> stored.id().equals(flow.id())).forEach(deletedFlows::add);
-    }
-
-    void deleteClass(String name) {
-        classes.remove(editableClass(name).name());
-    }
-
-    void deleteModel(String name) {
-        author.requireAdmin("change models");
-        if (models.remove(name) == null) throw Failure.notFound("model", name);
     }
 }

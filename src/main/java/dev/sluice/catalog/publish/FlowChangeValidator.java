@@ -56,7 +56,9 @@ final class FlowChangeValidator {
             if (plan.deletedFlows.contains(stored)) continue;
             CatalogSnapshot.FlowVersion live = plan.before.flows().get(stored.name());
             Function<JsonNode, IndirectChange> follow = following(renames.unticking());
-            if (live != null && (!listed.contains(stored) || !plan.options.publish())) {
+            if (live != null
+                    && !plan.retiredFlows.contains(stored)
+                    && (!listed.contains(stored) || !plan.options.publish())) {
                 live.flow().actions().stream()
                         .flatMap(action -> action.triggers().stream())
                         .flatMap(trigger -> trigger.claim().stream())
@@ -141,7 +143,8 @@ final class FlowChangeValidator {
     private void followInDraft(StoredFlow stored, Function<JsonNode, IndirectChange> follow) {
         if (!plan.options.publish() && plan.renames.equals(SchemaChanges.NONE)) return;
         IndirectChange indirect = follow.apply(stored.draft());
-        if (stored.hasUnpublishedChanges(plan.before)) requireCertain("draft of", stored, indirect.after());
+        if (!stored.isRetired() && stored.hasUnpublishedChanges(plan.before))
+            requireCertain("draft of", stored, indirect.after());
         if (indirect.isChanged())
             plan.toDraft.add(
                     new ChangePlan.FlowChange(null, stored, indirect.after().document()));
@@ -217,7 +220,7 @@ final class FlowChangeValidator {
         var saved = new ChangePlan.FlowChange(place, stored, definition);
         plan.toDraft.add(saved);
         if (plan.options.publish()) plan.toPublish.add(saved);
-        if (stored != null && !isDraft && stored.hasUnpublishedChanges(plan.before)) {
+        if (stored != null && stored.differsFrom(plan.lastVersion(stored)) && !isDraft) {
             plan.replacedDrafts.add(stored);
             plan.warnings.add(
                     place,

@@ -39,6 +39,7 @@ final class ImpactAnalysis {
         plan.listedFlows.forEach(
                 change -> Optional.ofNullable(change.stored()).ifPresent(stored -> names.add(stored.name())));
         names.addAll(Named.names(List.copyOf(plan.deletedFlows)));
+        names.addAll(Named.names(plan.retiredFlows));
         names.addAll(plan.renames.flows().keySet());
         for (int known = 0; known < names.size(); ) {
             known = names.size();

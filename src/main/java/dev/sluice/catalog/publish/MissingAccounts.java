@@ -52,7 +52,7 @@ final class MissingAccounts {
                     transaction,
                     plan.author,
                     new Users.NewUser(name, List.copyOf(roles), Map.of(), true, null, null, List.of(), null));
-            plan.accounts.add(new ApplyResult.NewAccount(
+            plan.report.accounts.add(new ApplyResult.NewAccount(
                     name, List.copyOf(roles), withheld.isEmpty() ? null : List.copyOf(withheld)));
         });
     }

@@ -17,7 +17,6 @@ import dev.sluice.value.Typed;
 import dev.sluice.value.shape.Places;
 import dev.sluice.value.shape.ShapeWriter;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -28,8 +27,8 @@ import tools.jackson.databind.JsonNode;
 /** Checks a plan as a whole: what it lists must be right (422), and what it leaves must still fit (409). */
 record PlanValidator(ChangePlan plan, UsableResources usable) {
 
-    /** Gives the plan's warnings. */
-    List<Problem> run() {
+    /** Gives whether the plan is sound enough to be tested and tried, which it may be though it is refused. */
+    boolean run() {
         plan.models.values().forEach(this::checkModel);
         var impact = new ImpactAnalysis(plan);
         Predicate<DataClass> isAffected = dataClass -> plan.places.containsKey(dataClass)
@@ -48,9 +47,12 @@ record PlanValidator(ChangePlan plan, UsableResources usable) {
 
         new FlowChangeValidator(plan, usable).run(impact);
 
-        plan.problems.throwAs(Failure.VALIDATION);
-        if (!plan.conflicts.isEmpty()) throw new Failure(Failure.CONFLICT, plan.conflicts);
-        return plan.warnings.list();
+        plan.report.isValidated = true;
+        plan.report.warnings.addAll(plan.warnings.list());
+        plan.report.refuse(Failure.VALIDATION, plan.problems.list());
+        if (!plan.problems.list().stream().allMatch(problem -> problem.code() == Problem.Code.MISSING)) return false;
+        plan.report.refuse(Failure.CONFLICT, plan.conflicts);
+        return plan.conflicts.stream().allMatch(conflict -> conflict.code() == Problem.Code.NEEDS_FORCE);
     }
 
     private void checkModel(Model model) {

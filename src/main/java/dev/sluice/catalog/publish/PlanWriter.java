@@ -13,37 +13,39 @@ import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.data.classes.DataClass;
+import dev.sluice.data.postgres.LostValues;
 import dev.sluice.data.postgres.Migration;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Flow;
 import dev.sluice.flow.trigger.HighRisk;
+import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.ClassesRecord;
 import dev.sluice.value.Authority;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
 import dev.sluice.value.shape.ShapeWriter;
 import dev.sluice.value.shape.Shapes;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jooq.DSLContext;
 import org.jooq.JSON;
-import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Writes a plan that has been validated. */
 record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listeners) {
 
-    /** Gives its warnings. */
-    List<Problem> run() {
+    void run() {
         saveModels();
-        List<Problem> warnings = new ArrayList<>(saveClasses());
+        saveClasses();
+        plan.retiredFlows.forEach(this::retire);
         plan.deletedFlows.forEach(flow -> {
             listeners.forEach(listener -> listener.deleting(sql, flow.id()));
             sql.deleteFrom(FLOWS).where(FLOWS.ID.eq(flow.id())).execute();
@@ -53,7 +55,8 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
         plan.listedFlows.forEach(
-                change -> new TestChanges(sql, plan, change).save().ifPresent(warnings::add));
+                change -> new TestChanges(sql, plan, change).save().ifPresent(plan.report.warnings::add));
+        if (plan.project != null) plan.project.save(sql, plan);
         plan.flowOwners.forEach((flow, owners) -> audit(
                 Audit.Action.FLOW_SHARED,
                 sql.update(FLOWS)
@@ -63,7 +66,32 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
                         .fetchSingle()
                         .getName(),
                 describe(owners)));
-        return warnings;
+    }
+
+    private void retire(StoredFlow flow) {
+        sql.update(FLOWS)
+                .set(FLOWS.RETIRED_VERSION, FLOWS.VERSION)
+                .setNull(FLOWS.VERSION)
+                .where(FLOWS.ID.eq(flow.id()))
+                .execute();
+        listeners.forEach(listener -> listener.retired(sql, flow.id()));
+        audit(Audit.Action.FLOW_RETIRED, flow.name(), "version " + flow.version());
+        noteLostTriggers(flow, List.of());
+    }
+
+    private void noteLostTriggers(@Nullable StoredFlow flow, List<Trigger> staying) {
+        CatalogSnapshot.FlowVersion live = plan.live(flow);
+        if (live == null) return;
+        Shapes.all(Trigger.class, live.flow())
+                .filter(old -> staying.stream()
+                        .noneMatch(now -> now.title().equals(old.title())
+                                || (!old.hasCallers() && Objects.equals(now.id(), old.id()))))
+                .forEach(old -> plan.report.losses.add(new ApplyResult.Loss(
+                        old.hasCallers() ? "endpoint" : "automation",
+                        old.title(),
+                        null,
+                        "%s no longer starts the flow %s."
+                                .formatted(old.title(), live.flow().name()))));
     }
 
     private void audit(Audit.Action action, String name, String detail) {
@@ -112,8 +140,7 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
         });
     }
 
-    /** Gives what a dry run would delete. */
-    private List<Problem> saveClasses() {
+    private void saveClasses() {
         Map<String, DataClass> listed = new LinkedHashMap<>();
         plan.classes.values().stream()
                 .filter(plan.places::containsKey)
@@ -123,8 +150,22 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
                 plan.storedSchema(),
                 plan.schema(),
                 plan.options.drop().contains(Publisher.Drop.VALUES),
-                plan.options.dryRun());
-        migration.run(listed).forEach(migrated -> plan.classes.put(migrated.name(), migrated));
+                plan.options.dryRun() || !plan.report.refusals.isEmpty());
+        try {
+            migration.run(listed).forEach(migrated -> plan.classes.put(migrated.name(), migrated));
+            if (plan.options.dryRun())
+                migration.losses().stream()
+                        .map(LostValues::problem)
+                        .forEach(loss ->
+                                plan.report.warnings.add(new Problem(loss.path(), loss.message(), loss.code(), "")));
+        } catch (Failure refused) {
+            if (!refused.code().equals(Failure.CONFLICT)) throw refused;
+            plan.report.refusals.add(refused);
+        }
+        migration
+                .losses()
+                .forEach(lost -> plan.report.losses.add(new ApplyResult.Loss(
+                        "values", lost.name(), lost.count(), lost.problem().message())));
         sql.deleteFrom(CLASSES)
                 .where(CLASSES.ID.notIn(
                         plan.classes.values().stream().map(DataClass::id).toList()))
@@ -143,7 +184,6 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
             noteChange(was, dataClass);
         }
         gone.values().forEach(dataClass -> audit(Audit.Action.CLASS_DELETED, dataClass.name(), ""));
-        return plan.options.dryRun() ? migration.losses() : List.of();
     }
 
     private void noteChange(@Nullable DataClass was, DataClass dataClass) {
@@ -181,7 +221,10 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
         // One that only follows the change may have a part whose plug-in is missing.
         Flow flow = change.place() == null ? change.read() : Shapes.read(Flow.class, change.document());
         var row = requireNonNull(sql.update(FLOWS)
-                .set(FLOWS.VERSION, DSL.coalesce(FLOWS.VERSION, 0).plus(1))
+                .set(
+                        FLOWS.VERSION,
+                        change.stored() == null ? 1 : change.stored().lastVersion() + 1)
+                .setNull(FLOWS.RETIRED_VERSION)
                 .set(FLOWS.EDITORS, flow.editors().toArray(String[]::new))
                 .set(FLOWS.VIEWERS, flow.viewers().toArray(String[]::new))
                 .where(FLOWS.NAME.eq(flow.name()))
@@ -212,7 +255,9 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
                     change.stored(),
                     flow.editors(),
                     flow.viewers());
-        CatalogSnapshot.FlowVersion before = plan.live(change.stored());
+        if (change.place() != null)
+            noteLostTriggers(change.stored(), Shapes.all(Trigger.class, flow).toList());
+        CatalogSnapshot.FlowVersion before = plan.lastVersion(change.stored());
         listeners.forEach(listener -> listener.published(
                 sql, before, new CatalogSnapshot.FlowVersion(row.getId(), row.getVersion(), flow), plan.renames));
     }

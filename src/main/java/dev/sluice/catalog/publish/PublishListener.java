@@ -19,12 +19,15 @@ public interface PublishListener {
         return List.of();
     }
 
-    /** @param before null for a first version */
+    /** @param before null for a first version. For a flow that comes back, the one that it was retired with */
     default void published(
             DSLContext transaction,
             CatalogSnapshot.@Nullable FlowVersion before,
             CatalogSnapshot.FlowVersion after,
             SchemaChanges renames) {}
+
+    /** The flow stops being served, and may come back. */
+    default void retired(DSLContext transaction, UUID flow) {}
 
     void deleting(DSLContext transaction, UUID flow);
 

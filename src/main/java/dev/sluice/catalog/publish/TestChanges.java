@@ -5,12 +5,14 @@ import dev.sluice.catalog.FlowRows;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.catalog.tests.KeptTest;
 import dev.sluice.catalog.tests.KeptTests;
+import dev.sluice.value.Json;
 import dev.sluice.value.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jooq.DSLContext;
 
 /** What a change does to the tests of one flow that it lists. A bundle's tests are added to the flow's, and delete none unless told to. */
@@ -37,7 +39,11 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
                 .filter(name -> !names.contains(name))
                 .toList();
         boolean deletes = drops() && !unlisted.isEmpty();
-        if (deletes) KeptTests.delete(sql, flow, unlisted);
+        if (deletes) {
+            KeptTests.delete(sql, flow, unlisted);
+            unlisted.forEach(name -> plan.report.losses.add(new ApplyResult.Loss(
+                    "test", name, null, "The flow %s loses its test %s.".formatted(change.name(), Json.quoted(name)))));
+        }
         if (KeptTests.merge(sql, flow, tests, !plan.options.publish()) || deletes)
             Audit.add(
                     sql, plan.author.name(), Audit.Action.TESTS_APPLIED, change.name(), Audit.listing("tests", names));
@@ -50,6 +56,12 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
                         : "The flow keeps the tests that this doesn't list: %s.".formatted(String.join(", ", unlisted)),
                 Problem.Code.UNLISTED_TESTS,
                 deletes ? "" : "To delete them, publish it with drop=true."));
+    }
+
+    /** A test that was recorded for a newer version can't hold up going back to an older one. */
+    Predicate<KeptTest> blocking() {
+        if (plan.project == null || !plan.project.goesBack(sql, change)) return _ -> true;
+        return listed().orElse(List.of())::contains;
     }
 
     private Optional<List<KeptTest>> listed() {

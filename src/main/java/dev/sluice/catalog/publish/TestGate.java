@@ -14,6 +14,7 @@ import dev.sluice.flow.Dependencies;
 import dev.sluice.flow.Flow;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeWriter;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -51,14 +53,20 @@ final class TestGate {
     /** @param inputs what was published of the flow and of all that it uses. The rest comes from the change itself */
     private record TestRun(String flow, KeptTest test, List<Object> inputs) {}
 
-    /** @param blocks false where the recording only spells an old name */
-    private record Failed(Problem problem, boolean blocks) {}
+    /**
+     * @param why null if it passed
+     * @param problem null if the change is not why it fails
+     * @param blocks false where the recording only spells an old name, or is newer than the flow
+     */
+    private record Outcome(@Nullable String why, @Nullable Problem problem, boolean blocks) {
+        static final Outcome PASSED = new Outcome(null, null, false);
+    }
 
     private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{M}\\p{N}_]+");
 
     private final TestRunner testRunner;
-    private final Map<TestRun, Optional<Failed>> results = new HashMap<>();
-    private final Map<TestRun, Supplier<Optional<Failed>>> due = new LinkedHashMap<>();
+    private final Map<TestRun, Outcome> results = new HashMap<>();
+    private final Map<TestRun, Supplier<Outcome>> due = new LinkedHashMap<>();
 
     TestGate(TestRunner testRunner) {
         this.testRunner = testRunner;
@@ -69,33 +77,33 @@ final class TestGate {
         due.clear();
     }
 
-    /** For a plan that has been validated. Gives the warnings, or throws a conflict or {@link TestsPending}. */
-    List<Problem> check(ChangePlan plan, DSLContext sql) {
+    /** For a plan that has been validated. Notes the results in its report, or throws {@link TestsPending}. */
+    void check(ChangePlan plan, DSLContext sql) {
         List<TestRun> testRuns = testRuns(plan, sql);
         if (!due.isEmpty()) throw new TestsPending();
 
-        List<Failed> failed = testRuns.stream()
-                .flatMap(testRun -> requireNonNull(results.get(testRun)).stream())
-                .toList();
-        List<Problem> blocking =
-                failed.stream().filter(Failed::blocks).map(Failed::problem).toList();
-        if (!blocking.isEmpty() && !plan.options.force()) {
-            var advice = new Problem(
-                    "",
-                    "If that is intended, record each test again, or publish all the same.",
-                    Problem.Code.NEEDS_FORCE);
-            throw new Failure(
-                    Failure.CONFLICT,
-                    Stream.concat(blocking.stream(), Stream.of(advice)).toList());
+        List<Problem> blocking = new ArrayList<>();
+        for (TestRun run : testRuns) {
+            Outcome outcome = requireNonNull(results.get(run));
+            if (Named.find(plan.storedFlows, run.flow()).stream().allMatch(flow -> flow.isEditedBy(plan.author)))
+                plan.report.tests.add(new ApplyResult.TestResult(
+                        run.flow(), run.test().name(), outcome.why() == null, outcome.why()));
+            Problem problem = outcome.problem();
+            if (problem == null) continue;
+            if (outcome.blocks()) blocking.add(problem);
+            if (!outcome.blocks() || plan.options.force()) plan.report.warnings.add(problem);
         }
-        if (!blocking.isEmpty())
+        if (blocking.isEmpty()) return;
+        if (!plan.options.force())
+            plan.report.refuseUnlessForced(
+                    blocking, "If that is intended, record each test again, or publish all the same.");
+        else
             Audit.add(
                     sql,
                     plan.author.name(),
                     Audit.Action.TESTS_OVERRIDDEN,
                     Texts.count(blocking.size(), "test"),
                     blocking.stream().map(Problem::message).collect(joining(" ")));
-        return failed.stream().map(Failed::problem).toList();
     }
 
     private List<TestRun> testRuns(ChangePlan plan, DSLContext sql) {
@@ -110,16 +118,21 @@ final class TestGate {
             CatalogSnapshot.FlowVersion version = requireNonNull(after.flows().get(change.name()));
             others.remove(version.flowId());
             List<Object> inputs = inputs(plan.before, plan.live(change.stored()), after, version);
-            for (KeptTest test : new TestChanges(sql, plan, change).afterwards())
+            var tests = new TestChanges(sql, plan, change);
+            Predicate<KeptTest> blocking = tests.blocking();
+            for (KeptTest test : tests.afterwards())
                 testRuns.add(schedule(
                         new TestRun(change.name(), test, inputs),
                         () -> failure(test, after, version)
-                                .map(why -> new Failed(
+                                .map(why -> new Outcome(
+                                        why,
                                         new Problem(requireNonNull(change.place()), fails(change.name(), test, why)),
-                                        true))));
+                                        blocking.test(test)))
+                                .orElse(Outcome.PASSED)));
         }
         for (StoredFlow stored : plan.storedFlows) {
-            if (others.contains(stored.id())) testRuns.addAll(ofDependent(plan, stored, after, sql));
+            if (others.contains(stored.id()) && !plan.retiredFlows.contains(stored))
+                testRuns.addAll(ofDependent(plan, stored, after, sql));
         }
         return testRuns;
     }
@@ -134,7 +147,10 @@ final class TestGate {
         var uses = Dependencies.of(now.flow(), after);
         if (used.definitionsIn(before).equals(uses.definitionsIn(after))) return List.of();
 
-        boolean blocks = !isOnlyRenamed(plan, used.definitionsIn(before), uses.definitionsIn(after));
+        boolean goesBack = plan.project != null
+                && plan.project.restores() != null
+                && plan.project.name().equals(stored.project());
+        boolean blocks = !goesBack && !isOnlyRenamed(plan, used.definitionsIn(before), uses.definitionsIn(after));
         List<Object> inputs = inputs(before, was, after, now);
         List<KeptTest> tests = plan.listedFlows.stream()
                 .filter(change -> stored.equals(change.stored()))
@@ -145,11 +161,15 @@ final class TestGate {
                 .map(test -> schedule(
                         new TestRun(stored.name(), test, inputs),
                         () -> failure(test, after, now)
-                                .filter(_ -> failure(test, before, was).isEmpty())
-                                .map(why -> stored.isEditedBy(plan.author)
-                                        ? fails(stored.name(), test, why)
-                                        : "%s fails one of its tests.".formatted(stored.name()))
-                                .map(words -> new Failed(new Problem("", "With this change, " + words), blocks))))
+                                .map(why -> {
+                                    if (failure(test, before, was).isPresent())
+                                        return new Outcome("It fails without this change too. " + why, null, false);
+                                    String words = stored.isEditedBy(plan.author)
+                                            ? fails(stored.name(), test, why)
+                                            : "%s fails one of its tests.".formatted(stored.name());
+                                    return new Outcome(why, new Problem("", "With this change, " + words), blocks);
+                                })
+                                .orElse(Outcome.PASSED)))
                 .toList();
     }
 
@@ -188,7 +208,7 @@ final class TestGate {
         return inputs;
     }
 
-    private TestRun schedule(TestRun testRun, Supplier<Optional<Failed>> run) {
+    private TestRun schedule(TestRun testRun, Supplier<Outcome> run) {
         if (!results.containsKey(testRun)) due.put(testRun, run);
         return testRun;
     }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -30,7 +31,7 @@ public final class Migration {
     private final boolean mayDrop;
     private final boolean dryRun;
     private final Problems problems = new Problems();
-    private final List<Problem> losses = new ArrayList<>();
+    private final List<LostValues> losses = new ArrayList<>();
 
     public Migration(DSLContext sql, Schema before, Schema after, boolean mayDrop, boolean dryRun) {
         this.sql = sql;
@@ -60,17 +61,25 @@ public final class Migration {
                 .toList();
         for (DataClass dataClass : before.classes())
             if (after.same(dataClass).isEmpty() && !dataClass.isExternal()) drop(dataClass);
-        List<Problem> refusals = new ArrayList<>(mayDrop ? List.of() : losses);
+        List<Problem> refusals = new ArrayList<>(
+                mayDrop ? List.of() : losses.stream().map(LostValues::problem).toList());
         refusals.addAll(problems.list());
         if (!refusals.isEmpty()) throw new Failure(Failure.CONFLICT, refusals);
         return dryRun ? List.copyOf(changedByPlace.values()) : altered;
     }
 
-    /** What {@link #run} was allowed to delete. */
-    public List<Problem> losses() {
-        return losses.stream()
-                .map(loss -> new Problem(loss.path(), loss.message(), loss.code(), ""))
-                .toList();
+    /** What {@link #run} deleted, or was refused for. */
+    public List<LostValues> losses() {
+        return List.copyOf(losses);
+    }
+
+    /** The objects that have no value for that property, which all of them lack if the class does. */
+    public static long countUnset(DSLContext sql, DataClass dataClass, @Nullable Property property) {
+        return sql.fetchCount(
+                DSL.table(Tables.name(dataClass)),
+                property == null
+                        ? DSL.trueCondition()
+                        : column(dataClass, property).isNull());
     }
 
     private void create(DataClass dataClass) {
@@ -85,10 +94,14 @@ public final class Migration {
     private void drop(DataClass dataClass) {
         long objects = count(dataClass, DSL.trueCondition());
         if (objects > 0)
-            losses.add(new Problem(
-                    "",
-                    "%s has %s, which would be deleted.".formatted(dataClass.name(), Texts.count(objects, "object")),
-                    Problem.Code.NEEDS_DROP));
+            losses.add(new LostValues(
+                    dataClass.name(),
+                    objects,
+                    new Problem(
+                            "",
+                            "%s has %s, which would be deleted."
+                                    .formatted(dataClass.name(), Texts.count(objects, "object")),
+                            Problem.Code.NEEDS_DROP)));
         if (!dryRun && (objects == 0 || mayDrop)) sql.execute("drop table {0} cascade", Tables.name(dataClass));
     }
 
@@ -134,12 +147,15 @@ public final class Migration {
     private void dropColumn(String place, DataClass dataClass, Property property) {
         long values = count(dataClass, column(dataClass, property).isNotNull());
         if (values > 0) {
-            losses.add(new Problem(
-                    place,
-                    "Leaving out %s.%s would delete %s. If it only has a new name, rename it instead."
-                            .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")),
-                    Problem.Code.NEEDS_DROP,
-                    "To rename it, say renamedFrom. To delete the values, use drop=true."));
+            losses.add(new LostValues(
+                    dataClass.name() + "." + property.name(),
+                    values,
+                    new Problem(
+                            place,
+                            "Leaving out %s.%s would delete %s. If it only has a new name, rename it instead."
+                                    .formatted(dataClass.name(), property.name(), Texts.count(values, "stored value")),
+                            Problem.Code.NEEDS_DROP,
+                            "To rename it, say renamedFrom. To delete the values, use drop=true.")));
         }
         if (!dryRun)
             sql.execute("alter table {0} drop column {1} cascade", Tables.name(dataClass), column(dataClass, property));
@@ -177,8 +193,9 @@ public final class Migration {
                     Tables.name(dataClass),
                     column(dataClass, now));
         } else if (change.converts()) {
-            Optional<Problem> loss = new TypeConversion(sql, after, dataClass, was, now).run(change.oldColumn());
-            loss.ifPresent(lost -> losses.add(lost.under(change.place())));
+            Optional<LostValues> loss = new TypeConversion(sql, after, dataClass, was, now).run(change.oldColumn());
+            loss.ifPresent(lost -> losses.add(
+                    new LostValues(lost.name(), lost.count(), lost.problem().under(change.place()))));
             if (loss.isPresent() && !mayDrop) return false;
         }
         if (was == null || change.gains(Property::required)) fillWithDefault(dataClass, now);

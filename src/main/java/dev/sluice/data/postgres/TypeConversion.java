@@ -24,7 +24,7 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
     private static final int BATCH = 5_000;
 
     /** Leaves unset the values that don't fit, and then says how many those were. */
-    Optional<Problem> run(String oldColumn) {
+    Optional<LostValues> run(String oldColumn) {
         org.jooq.Field<Object> column = DSL.field(DSL.name(oldColumn));
         String type = Tables.sqlType(now.valueType());
         sql.execute("alter table {0} add column converted " + type, Tables.name(dataClass));
@@ -62,7 +62,8 @@ record TypeConversion(DSLContext sql, Schema schema, DataClass dataClass, Proper
         if (misfits == 0) return Optional.empty();
         String message = "%s of %s.%s would not fit it as %s. Change them first, or they would be deleted."
                 .formatted(Texts.count(misfits, "stored value"), dataClass.name(), now.name(), now.valueType());
-        return Optional.of(new Problem("", message, Problem.Code.NEEDS_DROP));
+        return Optional.of(new LostValues(
+                dataClass.name() + "." + now.name(), misfits, new Problem("", message, Problem.Code.NEEDS_DROP)));
     }
 
     /** Throws unless the objects that a reference's default names exist. */

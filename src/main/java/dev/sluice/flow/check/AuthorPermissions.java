@@ -150,7 +150,7 @@ final class AuthorPermissions {
                             findings.placeOf(part),
                             "Name the value, as in $env.API_URL, so that Sluice can tell which ones the flow needs.");
         else if (!snapshot.env().names().contains(name))
-            findings.mistakes().add(findings.placeOf(part), Env.whyMissing(name));
+            findings.mistakes().add(new Problem(findings.placeOf(part), Env.whyMissing(name), Problem.Code.MISSING));
     }
 
     private void checkMcp(UsesMcp part) {
@@ -218,11 +218,12 @@ final class AuthorPermissions {
                                 .formatted(Json.quoted(runAs.name())));
             else
                 findings.problems()
-                        .add(
+                        .add(new Problem(
                                 findings.placeOf(runAs),
                                 "There is no service account %s. %s"
                                         .formatted(
-                                                Json.quoted(runAs.name()), Texts.choices(usable.accountsFor(author))));
+                                                Json.quoted(runAs.name()), Texts.choices(usable.accountsFor(author))),
+                                Problem.Code.MISSING));
             return;
         }
         Stream.of(

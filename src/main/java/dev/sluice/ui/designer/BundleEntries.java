@@ -39,6 +39,8 @@ final class BundleEntries {
     static JsonNode without(JsonNode bundle, Set<Entry> leftOut) {
         if (leftOut.isEmpty()) return bundle;
         ObjectNode rest = Json.copy(bundle);
+        // As a project, it would retire the flows that are left out.
+        if (leftOut.stream().anyMatch(entry -> entry.kind() == BundlePart.FLOW)) rest.remove("project");
         List<Entry> all = of(bundle);
         all.forEach(entry -> rest.putArray(entry.kind().list()));
         for (Entry entry : all) {
@@ -49,12 +51,12 @@ final class BundleEntries {
         return rest;
     }
 
-    static Icon icon(BundlePart kind) {
+    static Icon icon(String kind) {
         return new Icon(
                 switch (kind) {
-                    case FLOW -> "workflow";
-                    case CLASS -> "table-2";
-                    case MODEL -> "cpu";
+                    case "class" -> "table-2";
+                    case "model" -> "cpu";
+                    default -> "workflow";
                 });
     }
 

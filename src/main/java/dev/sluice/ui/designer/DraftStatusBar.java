@@ -55,7 +55,9 @@ final class DraftStatusBar extends Div {
         redo.setEnabled(editor.canRedo());
         saving.refresh();
         Integer version = editor.stored().version();
-        String words = version == null ? "not published" : "v%d is live".formatted(version);
+        String words = editor.stored().isRetired()
+                ? "retired"
+                : version == null ? "not published" : "v%d is live".formatted(version);
         boolean differs = editor.stored().hasUnpublishedChanges(catalog.snapshot());
         live.show(
                 words + differs,

@@ -43,6 +43,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
             menu.addItem("Evaluations", _ -> EvaluationsView.open(name(), ""));
             menu.addItem("MCP tools", _ -> services.mcpToolsDialog().open(name()));
             menu.addItem("Share", _ -> share());
+            menu.addItem("Project", _ -> services.projectDialogs().chooseFor(name()));
             menu.addItem("Rename the flow", _ -> rename());
             if (services.caller().builds()) menu.addItem("Duplicate the flow", _ -> duplicate());
             menu.addItem("Delete the flow", _ -> delete());
@@ -132,6 +133,7 @@ record FlowMenu(Factory services, DraftEditor editor) {
             Endpoints endpoints,
             TestsDialog.Factory testsDialog,
             McpToolsDialog mcpToolsDialog,
+            ProjectDialogs projectDialogs,
             ShareDialog shareDialog)
             implements ScreenServices {
         FlowMenu create(DraftEditor editor) {

@@ -101,8 +101,15 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                     button(
                             "Export",
                             "download",
-                            () -> ExportDialog.ofAll(services.exports(), caller).open()));
+                            () -> ExportDialog.of(services.exports(), caller, null)
+                                    .open()));
         }
+        if (flows.stream().anyMatch(flow -> flow.project() != null))
+            bar.add(button(
+                    "Projects",
+                    "folder-git-2",
+                    () -> services.projectDialogs()
+                            .showAll(() -> UI.getCurrent().refreshCurrentRoute(false))));
         if (caller.builds())
             bar.add(
                     button(
@@ -151,8 +158,9 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         return steps;
     }
 
-    /** In its own name, label or description, or in an action's or a trigger's. */
+    /** In its project's name, in its own name, label or description, or in an action's or a trigger's. */
     private static boolean mentions(StoredFlow flow, String text) {
+        if (flow.project() != null && Texts.fold(flow.project()).contains(Texts.fold(text))) return true;
         JsonNode actions = flow.draft().path("actions");
         return Stream.of(
                         Stream.of(flow.draft()),
@@ -177,7 +185,9 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             link.add(chip("warning", "user-x", "No active owner"));
         else if (!flow.isOwnedBy(services.caller()))
             link.add(span("caption clip", String.join(", ", Sharing.ownersOf(flow, services.users()))));
-        if (flow.hasUnpublishedChanges(services.catalog().snapshot())) link.add(chip("", "pencil", "Draft"));
+        if (flow.project() != null) link.add(chip("accent", "folder-git-2", Texts.shorten(flow.project(), 24)));
+        if (flow.isRetired()) link.add(chip("", "archive", "Retired"));
+        else if (flow.hasUnpublishedChanges(services.catalog().snapshot())) link.add(chip("", "pencil", "Draft"));
         if (flow.outage(services.catalog().snapshot()).isPresent())
             link.add(chip("danger", "circle-x", "Out of service"));
         else if (flow.version() != null)
@@ -223,6 +233,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             Catalog catalog,
             Users users,
             BundleDialog.Factory bundleDialog,
+            ProjectDialogs projectDialogs,
             OpenApiDialog.Factory openApiDialog,
             NewAgentDialog newAgentDialog,
             ModelDialog.Factory modelDialog)

@@ -3,7 +3,6 @@ package dev.sluice.ui.designer;
 import static dev.sluice.ui.kit.Components.button;
 import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
-import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.Paragraph;
@@ -39,7 +38,7 @@ record PublishDialog(
     /** @param jump takes someone to the field at a place */
     void open(DraftEditor editor, Consumer<String> jump) {
         String flow = editor.stored().name();
-        int live = requireNonNullElse(editor.stored().version(), 0);
+        int live = editor.stored().lastVersion();
         if (!editor.stored().hasUnpublishedChanges(catalog.snapshot())) {
             if (tests.list(currentUser.get(), flow).stream().anyMatch(FlowTests.Listed::draft)) {
                 publishing(
@@ -63,8 +62,10 @@ record PublishDialog(
                 caption(
                         live == 0
                                 ? "This is its first version."
-                                : "This is what differs from version %d. Runs that are under way finish on that one."
-                                        .formatted(live)));
+                                : editor.stored().isRetired()
+                                        ? "The flow is retired, and this serves it again. Its project's next apply retires it unless that lists it."
+                                        : "This is what differs from version %d. Runs that are under way finish on that one."
+                                                .formatted(live)));
         var mends = new TargetMends(editor, catalog, publisher, jump);
         List<UnvouchableTarget> unvouchable = mends.find();
         for (Problem warning : editor.warnings()) {

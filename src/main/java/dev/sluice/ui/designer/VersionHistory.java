@@ -67,7 +67,8 @@ final class VersionHistory {
                     "entry",
                     () -> choose(one.version()),
                     Components.titled(label(one.version()), "by " + one.publishedBy()));
-            if (one.version() == draft - 1) entry.add(chip("success", "circle-check", "Live"));
+            if (one.version() == draft - 1 && !editor.stored().isRetired())
+                entry.add(chip("success", "circle-check", "Live"));
             entry.add(new TimeLabel(one.publishedAt(), "caption"));
             list.add(Components.markCurrent(entry, one.version() == version));
         }

@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.vaadin.flow.component.Component;
+import com.vaadin.flow.component.checkbox.Checkbox;
 import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.component.textfield.TextField;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
-import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.publish.Publisher;
 import dev.sluice.model.AvailableModels;
@@ -65,6 +65,7 @@ public final class ModelDialog {
     private final Factory services;
     private final @Nullable Model existing;
     private final TextField name = Components.textField("Name", "", "What flows call it.");
+    private final Checkbox owned = new Checkbox("Belongs to this installation");
     private final ModelPicker model;
     private final ProviderFields connection;
 
@@ -104,7 +105,10 @@ public final class ModelDialog {
                 model,
                 outcome,
                 name,
+                owned,
                 form);
+        owned.setValue(existing == null || existing.ownedByInstallation());
+        owned.setHelperText("No bundle replaces it, and an export only says that a model of this name is needed.");
     }
 
     private List<Component> sections(Form made) {
@@ -172,6 +176,7 @@ public final class ModelDialog {
                 .deepCopy()
                 .asObject()
                 .put("name", name.getValue().strip())
+                .put("ownedByInstallation", owned.getValue())
                 .put("provider", preset.getValue().provider().toString());
         json.remove(isScripted() ? List.of("model", "baseUrl", "apiKeySecret", "auth", "headers") : List.of("turns"));
         if (!isScripted())
@@ -254,9 +259,9 @@ public final class ModelDialog {
         var problems = new Problems();
         described.check("", env(), problems);
         problems.throwAs(Failure.VALIDATION);
-        var options = Publisher.Options.publishing(false, modal.hasAccepted(Problem.Code.NEEDS_FORCE));
+
         services.publisher()
-                .apply(services.caller(), Bundle.of("models", ShapeWriter.write(described)), options, now -> {
+                .saveModel(services.caller(), described, modal.hasAccepted(Problem.Code.NEEDS_FORCE), now -> {
                     if (existing != null) return existing.equals(now.models().get(existing.name()));
                     if (!now.models().containsKey(described.name())) return true;
                     throw Failure.conflict("There is already a model called %s.".formatted(described.name()));

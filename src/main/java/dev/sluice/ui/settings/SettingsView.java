@@ -159,6 +159,7 @@ public class SettingsView extends Div implements BeforeEnterObserver {
                                             .orElseGet(() -> model.isScripted()
                                                     ? "Plays back a script, whatever it is asked"
                                                     : whereIs(model))));
+                    if (model.ownedByInstallation()) entry.add(chip("", "lock", "Stays here"));
                     if (model.isScripted()) entry.add(chip("warning", "scroll-text", "Scripted"));
                     if (model.apiKeySecret() != null && !secrets.contains(model.apiKeySecret()))
                         entry.add(chip("danger", "key-round", "Its key is missing"));

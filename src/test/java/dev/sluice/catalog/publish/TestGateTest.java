@@ -46,30 +46,35 @@ class TestGateTest {
         TestRunner real = App.bean(TestRunner.class);
         return new Publisher(
                 App.bean(Database.class),
-                App.bean(Catalog.class),
-                App.bean(Cluster.class),
-                List.of(),
-                new TestRunner() {
-                    @Override
-                    public void check(JsonNode recording) {
-                        real.check(recording);
-                    }
+                real,
+                new ChangeRunner(
+                        App.bean(Database.class),
+                        App.bean(Catalog.class),
+                        App.bean(Cluster.class),
+                        List.of(),
+                        new TestRunner() {
+                            @Override
+                            public void check(JsonNode recording) {
+                                real.check(recording);
+                            }
 
-                    @Override
-                    public Optional<String> failure(
-                            KeptTest test, CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version) {
-                        Optional<String> failure = real.failure(test, snapshot, version);
-                        meanwhile.run();
-                        return failure;
-                    }
+                            @Override
+                            public Optional<String> failure(
+                                    KeptTest test, CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version) {
+                                Optional<String> failure = real.failure(test, snapshot, version);
+                                meanwhile.run();
+                                return failure;
+                            }
 
-                    @Override
-                    public KeptTest withoutCredentials(
-                            KeptTest test, CatalogSnapshot snapshot, List<CatalogSnapshot.FlowVersion> versions) {
-                        return real.withoutCredentials(test, snapshot, versions);
-                    }
-                },
-                App.bean(McpToolLists.class));
+                            @Override
+                            public KeptTest withoutCredentials(
+                                    KeptTest test,
+                                    CatalogSnapshot snapshot,
+                                    List<CatalogSnapshot.FlowVersion> versions) {
+                                return real.withoutCredentials(test, snapshot, versions);
+                            }
+                        },
+                        App.bean(McpToolLists.class)));
     }
 
     private static User admin() {

@@ -54,7 +54,7 @@ final class FlowsDialogs {
                         .sees(flow.name())
                         .actsOnce("Import", count("flows"));
             }),
-            new DialogRow("BundleReport", "imported", it -> {
+            new DialogRow("BundleDialog", "imported", it -> {
                 var flow = new TestFlow(unique("flow"));
                 it.open(FLOWS)
                         .press("Import")
@@ -63,7 +63,7 @@ final class FlowsDialogs {
                                 Bundle.of("flows", flow.document(json("{}"))).toString())
                         .sees(flow.name())
                         .press("Import")
-                        .sees("Saved as a draft")
+                        .sees("Imported")
                         .closes();
             }),
             new DialogRow(
