@@ -63,7 +63,10 @@ public record Bundle(
                         need.name(),
                         Shapes.read(
                                 Model.class,
-                                Json.object().put("name", need.name()).put("provider", Provider.SCRIPTED.toString()))));
+                                Json.object()
+                                        .put("name", need.name())
+                                        .put("provider", Provider.ANTHROPIC.toString())
+                                        .set("price", Json.object().put("input", 0)))));
         var schema = new Schema(bundle.classes().stream()
                 .map(definition -> DataClass.plan(definition, null, new UUID(0, 0)))
                 .toList());

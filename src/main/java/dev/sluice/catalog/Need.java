@@ -11,7 +11,11 @@ public record Need(Kind kind, String name) implements Comparable<Need> {
         ENV("env", "value", "Set it under Settings, Values."),
         SECRET("secret", "secret", "Set it under Settings, Secrets."),
         CONNECTION("connection", "connection", "Set it up under Settings: Connections, Apps or Mail."),
-        MCP_SERVER("mcpServer", "MCP server", "Connect it under Settings, Connections."),
+        /** Another installation is one too, as flows name it in the same way. */
+        MCP_SERVER(
+                "mcpServer",
+                "MCP server",
+                "Connect it under Settings, Connections or, if it is another Sluice, under Settings, Installation."),
         DATABASE("database", "database", "Connect it under Settings, Databases."),
         ACCOUNT("account", "service account", "Add it under Settings, Users, or have the apply make it."),
         /** A person who lends a flow their account at a connection. */
@@ -19,7 +23,7 @@ public record Need(Kind kind, String name) implements Comparable<Need> {
         MODEL("model", "model", "Connect it under Settings, Models."),
         /** By the type of a node, a tool or a trigger that it adds. */
         PLUGIN("plugin", "plug-in for the type", "Put its jar in the server's plugins folder."),
-        APP("app", "app", "Put its file in the server's apps folder."),
+        APP("app", "app", "Put its file in the server's plugins folder."),
         CLASS("class", "class", "Apply the bundle that has it first."),
         FLOW("flow", "flow", "Apply the bundle that has it first.");
 

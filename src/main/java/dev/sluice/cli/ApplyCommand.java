@@ -17,7 +17,7 @@ final class ApplyCommand extends PlanningCommand {
         BundleInput input = BundleInput.read(bundle.file(), sluice);
         JsonNode plan = ask("apply?" + bundle.query() + "&" + change.query(), input, false);
         if (plan.has("refusals")) return SluiceCommand.REFUSED;
-        errors().println(change.closing(bundle.isDraft() ? "Applied, with its flows as drafts." : "Applied."));
+        errors().println(change.closing(plan, bundle.isDraft() ? "Applied, with its flows as drafts." : "Applied."));
         return 0;
     }
 }

@@ -26,8 +26,7 @@ final class PlanCommand extends PlanningCommand {
                                     : "An apply would be refused. Tests and stored values are checked once that is mended.");
             return SluiceCommand.REFUSED;
         }
-        errors().println("Nothing was changed. To apply this plan and no other, give apply --plan %s."
-                .formatted(plan.path("planId").stringValue("")));
+        errors().println(plan.path("changes").isEmpty() ? "No model, class or flow would change." : howToApply(plan));
         return check && !plan.path("changes").isEmpty() ? SluiceCommand.WOULD_CHANGE : 0;
     }
 }

@@ -39,8 +39,8 @@ abstract class PlanningCommand extends RemoteCommand {
             return "dryRun=" + dryRun + (planId == null ? "" : "&plan=" + encoded(planId));
         }
 
-        String closing(String ifApplied) {
-            return dryRun ? "Nothing was changed, as this was a dry run." : ifApplied;
+        String closing(JsonNode plan, String ifApplied) {
+            return dryRun ? "%s%nNothing was changed, as this was a dry run.".formatted(howToApply(plan)) : ifApplied;
         }
     }
 
@@ -104,5 +104,10 @@ abstract class PlanningCommand extends RemoteCommand {
             lines.forEach(line -> errors().println("  " + line));
         }
         return plan;
+    }
+
+    static String howToApply(JsonNode plan) {
+        return "To apply this plan and no other, give --plan %s."
+                .formatted(plan.path("planId").stringValue(""));
     }
 }

@@ -30,7 +30,7 @@ final class RollbackCommand extends PlanningCommand {
                 BundleInput.NONE,
                 false);
         if (plan.has("refusals")) return SluiceCommand.REFUSED;
-        errors().println(change.closing("Applied."));
+        errors().println(change.closing(plan, "Applied."));
         return 0;
     }
 }

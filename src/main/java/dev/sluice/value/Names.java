@@ -20,6 +20,10 @@ public final class Names {
     }
 
     public static String require(String text) {
+        if (!isName(text) && isName(Normalizer.normalize(text, Normalizer.Form.NFC)))
+            throw Failure.validation(
+                    "%s is not a name, as it has a letter and its accent as two characters. Type that letter again."
+                            .formatted(Json.quoted(text)));
         if (!isName(text))
             throw Failure.validation("%s is not a name. A name is %s.".formatted(Json.quoted(text), RULE));
         return text;

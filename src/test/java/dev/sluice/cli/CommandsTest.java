@@ -28,9 +28,9 @@ import org.xml.sax.InputSource;
 import tools.jackson.databind.JsonNode;
 
 class CommandsTest {
-    private record Ended(int code, String out, String errors) {}
+    record Ended(int code, String out, String errors) {}
 
-    private static Ended sluice(Map<String, String> environment, String input, String... words) {
+    static Ended sluice(Map<String, String> environment, String input, String... words) {
         var out = new ByteArrayOutputStream();
         var errors = new ByteArrayOutputStream();
         int code = SluiceCommand.run(
@@ -38,7 +38,7 @@ class CommandsTest {
         return new Ended(code, out.toString(UTF_8), errors.toString(UTF_8));
     }
 
-    private static Ended sluice(String input, String... words) {
+    static Ended sluice(String input, String... words) {
         return sluice(Map.of("SLUICE_URL", App.ADDRESS + "/", "SLUICE_KEY", ADMIN.key()), input, words);
     }
 

@@ -12,6 +12,7 @@ import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -48,9 +49,17 @@ public final class BundleSchema extends ApiSchemas {
         return shape instanceof Shape.Text text && text.isName() ? schema.put("pattern", NAME) : schema;
     }
 
-    /** By its type, so that an editor reports a mistake once, and not against every kind. */
     @Override
     ObjectNode oneOf(Shape.OneOf family) {
+        return byType(family, List.of());
+    }
+
+    /**
+     * So that an editor reports a mistake once, and not against every kind.
+     *
+     * @param common the settings that stand beside each kind's own
+     */
+    private ObjectNode byType(Shape.OneOf family, List<Setting> common) {
         ObjectNode schema = typed("object").set("required", Json.array().add("type"));
         ArrayNode types = schema.putObject("properties").putObject("type").putArray("enum");
         new TreeMap<>(family.kinds()).forEach((name, kind) -> {
@@ -62,13 +71,24 @@ public final class BundleSchema extends ApiSchemas {
                     .putObject("properties")
                     .putObject("type")
                     .put("const", name);
-            one.set("then", object(kind, family.settingsOf(kind)));
+            one.set(
+                    "then",
+                    object(
+                            kind,
+                            Stream.concat(common.stream(), family.settingsOf(kind).stream())
+                                    .toList()));
         });
         return schema;
     }
 
     @Override
     ObjectNode object(Class<?> type, List<Setting> settings) {
+        for (Setting setting : settings) {
+            if (setting.isFlat() && setting.shape() instanceof Shape.OneOf family)
+                return byType(
+                        family,
+                        settings.stream().filter(other -> !other.isFlat()).toList());
+        }
         ObjectNode schema = super.object(type, settings).put("additionalProperties", false);
         ObjectNode properties = schema.withObjectProperty("properties");
         // In a folder, each of these is a file.

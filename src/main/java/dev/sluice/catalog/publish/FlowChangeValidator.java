@@ -154,7 +154,7 @@ final class FlowChangeValidator {
         String place = requireNonNull(change.place());
         StoredFlow stored = change.stored();
         CatalogSnapshot.FlowVersion live = plan.live(stored);
-        Optional<CheckedFlow> published = Optional.ofNullable(live)
+        Optional<CheckedFlow> published = Optional.ofNullable(plan.lastVersion(stored))
                 .map(version -> IndirectChange.checkedBefore(TriggerIds.fill(version.document(), List.of()), plan));
         Optional<CheckedFlow> draft = Optional.ofNullable(stored)
                 .map(flow -> IndirectChange.checkedBefore(

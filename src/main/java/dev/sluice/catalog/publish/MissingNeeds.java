@@ -6,8 +6,8 @@ import dev.sluice.catalog.Bundle;
 import dev.sluice.catalog.Need;
 import dev.sluice.catalog.Needs;
 import dev.sluice.flow.app.Apps;
-import dev.sluice.model.Model;
 import dev.sluice.script.Env;
+import dev.sluice.value.BundlePart;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
@@ -24,15 +24,12 @@ record MissingNeeds(DSLContext sql, ChangePlan plan, UsableResources usable) {
     private static final int MAX = 500;
 
     void note(Bundle bundle) {
-        // A model that stays as it is here doesn't use what the bundle's names.
-        List<Model> models = bundle.models().stream()
-                .map(model -> plan.models.getOrDefault(model.name(), model))
-                .toList();
-        SortedMap<Need, Set<Needs.Part>> needs = Needs.of(models, bundle.classes(), bundle.flows());
+        SortedMap<Need, Set<Needs.Part>> needs = Needs.of(bundle.models(), bundle.classes(), bundle.flows());
         bundle.needs().stream()
                 .filter(need -> need.kind() != Need.Kind.PLUGIN)
                 .limit(MAX)
                 .forEach(need -> needs.putIfAbsent(need, Set.of()));
+        needs.values().removeIf(users -> !users.isEmpty() && users.stream().allMatch(this::isLeftModel));
         Set<String> unknownTypes = bundle.flows().stream()
                 .flatMap(flow -> Shapes.all(UnknownKind.class, flow))
                 .map(UnknownKind::typeName)
@@ -41,6 +38,12 @@ record MissingNeeds(DSLContext sql, ChangePlan plan, UsableResources usable) {
                 .filter(need -> !isMet(need.getKey(), unknownTypes))
                 .limit(MAX)
                 .forEach(need -> plan.report.missing.add(describe(need.getKey(), need.getValue())));
+    }
+
+    /** One that stays as it is here, or that only an admin could change, takes nothing that the bundle names for it. */
+    private boolean isLeftModel(Needs.Part part) {
+        return part.kind() == BundlePart.MODEL
+                && !(plan.author.isAdmin() && plan.places.containsKey(plan.models.get(part.name())));
     }
 
     /** What is not shared with the author counts as missing, so nobody learns from a plan what exists. */
@@ -87,6 +90,8 @@ record MissingNeeds(DSLContext sql, ChangePlan plan, UsableResources usable) {
     static void requireForProject(ChangePlan plan) {
         if (plan.project == null || plan.project.restores() != null || !plan.options.publish() || plan.options.force())
             return;
+        // Anyone else has been refused already if they may not use something.
+        if (!plan.author.isAdmin()) return;
         Set<String> changed = new PlannedChanges(plan, false)
                 .list().stream()
                         .map(change -> new Needs.Part(change.kind(), change.name()).toString())

@@ -45,6 +45,7 @@ import dev.sluice.value.Texts;
 import jakarta.annotation.security.PermitAll;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -72,7 +73,9 @@ public class FlowsView extends Div implements BeforeEnterObserver {
         List<StoredFlow> flows = services.drafts().list(caller);
         Div list = div("list");
         Sharing.Scope scope = ShareDialog.scopeIn(event);
+        var searched = new AtomicReference<>("");
         Consumer<String> find = text -> {
+            searched.set(text);
             list.removeAll();
             Components.addInParts(
                     list,
@@ -109,7 +112,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                     "Projects",
                     "folder-git-2",
                     () -> services.projectDialogs()
-                            .showAll(() -> UI.getCurrent().refreshCurrentRoute(false))));
+                            .showAll(searched.get(), () -> UI.getCurrent().refreshCurrentRoute(false))));
         if (caller.builds())
             bar.add(
                     button(

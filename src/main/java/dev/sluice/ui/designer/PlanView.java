@@ -54,7 +54,7 @@ public final class PlanView extends Div {
         section("Missing", plan.path("missing").valueStream(), PlanView::missing);
         section("Changes", plan.path("changes").valueStream().filter(shown), PlanView::change);
         section("Left out", plan.path("leftOut").valueStream().filter(shown), PlanView::change);
-        section("Losses", plan.path("losses").valueStream(), loss -> entry("trash-2", text(loss, "message")));
+        section("Losses", plan.path("losses").valueStream(), loss -> entry("trash", text(loss, "message")));
         section("Kept", plan.path("kept").valueStream(), kept -> entry("lock", text(kept, "message")));
         section("New service accounts", plan.path("accounts").valueStream(), PlanView::account);
         List<JsonNode> tests = plan.path("tests")
@@ -155,7 +155,7 @@ public final class PlanView extends Div {
         return switch (text(change, "op")) {
             case "create" -> chip("success", "plus", "New");
             case "retire" -> chip("danger", "archive", "Retired");
-            case "restore" -> chip("success", "archive-restore", "Restored");
+            case "restore" -> chip("success", "rotate-ccw", "Restored");
             case "draft" ->
                 change.has("differences") && change.get("differences").isEmpty()
                         ? caption("No change")

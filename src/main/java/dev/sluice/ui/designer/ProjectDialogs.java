@@ -70,8 +70,11 @@ record ProjectDialogs(CurrentUser currentUser, Projects projects, Exports export
                 });
     }
 
-    /** @param changed runs once a project has gone back */
-    void showAll(Runnable changed) {
+    /**
+     * @param wanted part of the name of the one to show first
+     * @param changed runs once a project has gone back
+     */
+    void showAll(String wanted, Runnable changed) {
         List<Projects.Project> all = projects.list(caller());
         Div page = div("stack");
         var modal = new Modal("Projects").wide().closable();
@@ -86,10 +89,14 @@ record ProjectDialogs(CurrentUser currentUser, Projects projects, Exports export
         if (names.isEmpty())
             modal.body().add(caption("No flow is in a project. Open a flow's menu and choose Project."));
         else {
-            Select<String> choice = Components.select("Project", names, names.getFirst(), show);
+            String first = names.stream()
+                    .filter(name -> Texts.fold(name).contains(Texts.fold(wanted)))
+                    .findFirst()
+                    .orElse(names.getFirst());
+            Select<String> choice = Components.select("Project", names, first, show);
             choice.setWidthFull();
             modal.body().add(choice, page);
-            show.accept(names.getFirst());
+            show.accept(first);
         }
         modal.open();
     }
@@ -120,7 +127,7 @@ record ProjectDialogs(CurrentUser currentUser, Projects projects, Exports export
                     caption(apply.appliedBy()),
                     new TimeLabel(apply.appliedAt(), "caption"));
             if (apply.number() == applies.getFirst().number()) heading.add(chip("success", "circle-check", "Latest"));
-            else if (caller().builds())
+            if (caller().builds())
                 heading.add(iconButton(
                         "Go back to apply " + apply.number(),
                         "undo-2",

@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
+import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.TestProject;
 import dev.sluice.trigger.TriggerRegistry;
@@ -85,6 +88,25 @@ class ProjectsTest {
                         "{approve: true}")
                 .ok();
         ADMIN.until("succeeded", run);
+    }
+
+    @Test
+    void aConversationIsKeptAndGoesOnWhenItsChatIsBack() {
+        TestChat chat = TestChat.of(FakeModel.that(FakeTurn.says("Hello.")));
+        TestChat.Conversation talk = chat.begin(ADMIN);
+        talk.send("Hi").ok();
+        talk.untilSaid("user: Hi", "assistant: Hello.");
+        move(ADMIN, chat.flow(), project.name()).is(204);
+        JsonNode exported = project.export();
+
+        project.apply(plain(kept));
+        ADMIN.post("chats/%s/conversations".formatted(chat.name()), "{}").is(404);
+        assertThat(talk.said()).hasSize(2);
+        assertThat(talk.send("Still there?").status()).isBetween(400, 499);
+
+        ADMIN.post("apply", exported).ok();
+        talk.send("Again").ok();
+        talk.untilSaid("user: Hi", "assistant: Hello.", "user: Again", "assistant: Hello.");
     }
 
     @Test

@@ -49,6 +49,23 @@ final class DesignerDialogs {
                                         ? 1
                                         : 0);
             }),
+            designer("ProjectDialogs", "project", (it, flow) -> {
+                String name = unique("project");
+                it.menu(MENU, "Project")
+                        .fill("Project", name)
+                        .refusesAfter(
+                                "Save",
+                                () -> ADMIN.send(
+                                                "PUT",
+                                                "flows/%s/project".formatted(flow.name()),
+                                                Json.object().put("project", unique("project")))
+                                        .is(204),
+                                "projects");
+                it.open("flows/" + flow.name())
+                        .menu(MENU, "Project")
+                        .fill("Project", name)
+                        .actsOnce("Save", audited(name));
+            }),
             designer(
                     "FlowMenu",
                     "duplicate",

@@ -8,6 +8,7 @@ import dev.sluice.catalog.Bundle;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.TestProject;
 import java.util.List;
 
 final class FlowsDialogs {
@@ -67,7 +68,35 @@ final class FlowsDialogs {
                         .closes();
             }),
             new DialogRow(
+                    "ProjectDialogs",
+                    "applies",
+                    it -> it.open("flows?search=" + appliedTwice().name())
+                            .press("Projects")
+                            .sees("Apply 2")
+                            .closes()),
+            new DialogRow("ProjectDialogs", "go back", it -> {
+                TestProject project = appliedTwice();
+                it.open("flows?search=" + project.name())
+                        .press("Projects")
+                        .press("Go back")
+                        .sees("Retired")
+                        .actsOnce("Go back", () -> project.applies().size());
+            }),
+            new DialogRow(
                     "ExportDialog",
                     "all",
                     it -> it.open(FLOWS).press("Export").sees("as one file").closes()));
+
+    private static TestProject appliedTwice() {
+        var project = new TestProject();
+        var flow = new TestFlow(unique("orders"));
+        String saying = "{nodes: [{id: 'say', type: 'log', message: '%s'}]}";
+        project.apply(flow.document(json(saying, "Hello")));
+        project.apply(
+                flow.document(json(saying, "Good morning")),
+                new TestFlow(unique("reminders"))
+                        .document(json(
+                                "{triggers: [{type: 'http', path: '%s', auth: {type: 'key'}}]}", unique("remind"))));
+        return project;
+    }
 }
