@@ -107,7 +107,7 @@ public final class Needs {
 
     /** A built-in class has a $ in front, and so is no name. */
     private static Stream<Need> ofClass(@Nullable String name) {
-        return needs(Kind.CLASS, Stream.ofNullable(name).filter(Names::isName));
+        return name != null && Names.isName(name) ? need(Kind.CLASS, name) : Stream.empty();
     }
 
     /** The team's secrets that one part of a flow sends or signs with, without the parts inside it. */

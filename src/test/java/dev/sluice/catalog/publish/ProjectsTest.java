@@ -45,7 +45,7 @@ class ProjectsTest {
         project.apply(plain(kept), served);
         Clocks.tick(gone);
         gone.untilRuns("succeeded");
-        Clocks.makeDue(gone, Duration.ofSeconds(-3_600));
+        Clocks.makeDue(gone, Duration.ofHours(-1));
 
         JsonNode applied = project.apply(plain(kept));
         assertThat(changesIn(applied)).containsExactly("retire " + gone.name());
