@@ -52,6 +52,7 @@ public class Audit {
         CHANNEL_SET,
         CHANNEL_DELETED,
         FLOW_PUBLISHED,
+        FLOW_PROMOTED,
         FLOW_SHARED,
         TOOLS_ALLOWED,
         FLOW_RETIRED,

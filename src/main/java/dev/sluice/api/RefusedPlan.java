@@ -12,7 +12,7 @@ final class RefusedPlan extends RuntimeException {
     private final Failure failure;
     private final transient JsonNode plan;
 
-    private RefusedPlan(Failure failure, JsonNode plan) {
+    RefusedPlan(Failure failure, JsonNode plan) {
         super(null, null, false, false);
         this.failure = failure;
         this.plan = plan;

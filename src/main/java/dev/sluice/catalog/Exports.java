@@ -1,5 +1,6 @@
 package dev.sluice.catalog;
 
+import dev.sluice.value.Failure;
 import static dev.sluice.server.jooq.Tables.FLOWS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
@@ -95,6 +96,30 @@ public class Exports {
         return asDrafts ? drafts(caller) : published(caller);
     }
 
+    /** Those flows as they are live, with the models, classes and flows that they use. */
+    JsonNode live(User admin, Collection<String> names) {
+        return database.transaction(sql -> {
+            sql.execute("set transaction isolation level repeatable read");
+            CatalogSnapshot snapshot = catalog.load(sql);
+            Set<Needs.Part> wanted = new HashSet<>();
+            for (String name : names) {
+                CatalogSnapshot.FlowVersion version = snapshot.flows().get(name);
+                if (version == null) throw Failure.notFound("published flow", name);
+                wanted.add(new Needs.Part(BundlePart.FLOW, name));
+                addUsed(Dependencies.of(version.flow(), snapshot), wanted);
+            }
+            BiPredicate<BundlePart, String> isWanted = (part, name) -> wanted.contains(new Needs.Part(part, name));
+            return bundle(admin, null, snapshot, isWanted, snapshot.flows().values().stream()
+                    .filter(version -> isWanted.test(BundlePart.FLOW, version.flow().name()))
+                    .map(version -> withTests(sql, version, snapshot, Set.of(version.flowId())))
+                    .toList());
+        });
+    }
+
+    private static void addUsed(Dependencies used, Set<Needs.Part> wanted) {
+        for (BundlePart part : BundlePart.values()) used.names(part).forEach(name -> wanted.add(new Needs.Part(part, name)));
+    }
+
     private JsonNode drafts(User caller) {
         CatalogSnapshot snapshot = catalog.snapshot();
         return bundle(
@@ -127,9 +152,7 @@ public class Exports {
                                         version,
                                         snapshot,
                                         stored.isEditedBy(caller) ? Set.of(stored.id()) : Set.of()));
-                var used = Dependencies.of(version.flow(), snapshot, _ -> false);
-                for (BundlePart part : BundlePart.values())
-                    used.names(part).forEach(name -> wanted.add(new Needs.Part(part, name)));
+                addUsed(Dependencies.of(version.flow(), snapshot, _ -> false), wanted);
             }
             ProjectHistory.of(sql, project).stream()
                     .limit(1)

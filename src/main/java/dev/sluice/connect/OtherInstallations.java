@@ -160,17 +160,17 @@ public class OtherInstallations {
         return Map.of("Authorization", new HttpValue.Unsaved(key, "Bearer "));
     }
 
-    public Identity test(User caller, String name) throws InterruptedException {
-        OtherInstallation other = get(caller, name);
+    /** Throws unless it is a Sluice that takes the key, and that this one can work with. */
+    public Identity identify(OtherInstallation other) throws InterruptedException {
         try {
             Duration limit = Duration.ofSeconds(15);
             JsonNode user = send(other, "GET", "me", null, limit).body();
             if (!user.path("name").isString()) throw notSluice(other);
-            return new Identity(
-                    send(other, "GET", "settings", null, limit)
-                            .body()
-                            .path("name")
-                            .stringValue(null),
+            JsonNode settings = send(other, "GET", "settings", null, limit).body();
+            // An earlier release would ignore dryRun, and apply.
+            if (!settings.has("automations"))
+                throw Failure.conflict("The installation %s has an earlier release of Sluice. Upgrade it first.".formatted(other.name()));
+            return new Identity(settings.path("name").stringValue(null),
                     user.path("name").stringValue(),
                     user.path("roles").valueStream().map(Json::spliced).toList());
         } catch (IOException e) {

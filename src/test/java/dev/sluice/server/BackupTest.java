@@ -1,5 +1,7 @@
 package dev.sluice.server;
 
+import java.time.Instant;
+import java.util.HashMap;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -74,14 +76,19 @@ class BackupTest {
                 shop.url(), secret);
         JsonNode waiting = flow.run();
         Client user = App.user("builder");
+        TestFlow ticking = App.triggered(App.account(), "{type: 'schedule', cron: '* * * * * *'}", "{}");
 
         assertThat(sluice(Map.of(), "backup", file)).startsWith("0 Wrote ").contains("keep it private");
+        ticking.make("paused").ok();
+        Instant backedUp = Instant.now();
         assertThat(sluice(Map.of(), "backup", file)).startsWith("1 ").contains("there already");
         assertThat(sluice(Map.of(), "restore", file)).startsWith("1 ").contains("has a database already");
         assertThat(sluice(elsewhere, "restore", damaged())).startsWith("1 The restore failed");
         assertThat(sluice(elsewhere, "restore", file)).startsWith("0 Restored ");
 
-        try (OtherServer restored = OtherServer.with(elsewhere)) {
+        Map<String, String> asCopy = new HashMap<>(elsewhere);
+        asCopy.putAll(Map.of("SLUICE_AUTOMATIONS", "off", "SLUICE_OUTGOING_MAIL", "off", "SLUICE_INSTALLATION_NAME", "Copy"));
+        try (OtherServer restored = OtherServer.with(asCopy)) {
             Client there = restored.admin();
             String run = "runs/" + waiting.path("id").stringValue();
             for (String path : List.of(
@@ -105,6 +112,10 @@ class BackupTest {
                     .containsExactly("opens-the-shop", "opens-the-shop");
             there.post(run + "/cancel", null).ok();
             there.until("cancelled", waiting);
+            assertThat(there.get("settings").ok().asObject().retain("name", "automations", "outgoingMail"))
+                    .isEqualTo(json("{name: 'Copy', automations: false, outgoingMail: false}"));
+            assertThat(there.send("PATCH", "settings", "{automations: true}").refused(409)).contains("SLUICE_AUTOMATIONS");
+            assertThat(there.items("runs?flow=" + ticking.name())).noneMatch(tick -> Instant.parse(tick.path("startedAt").stringValue()).isAfter(backedUp));
         }
     }
 

@@ -87,7 +87,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                 list.add(div("entry caption", new Span("No flow matches.")));
         };
         find.accept(Components.queryParameter(event, "search"));
-        Div bar = div("bar", new H1("Flows"), div("grow"));
+        Div bar = div("bar wrap", new H1("Flows"), div("grow"));
         if (!flows.isEmpty()) {
             bar.addComponentAtIndex(
                     1,
@@ -107,6 +107,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             () -> ExportDialog.of(services.exports(), caller, null)
                                     .open()));
         }
+        if (!flows.isEmpty() && services.promoteDialog().isOffered()) bar.add(button("Promote", "arrow-up-right", services.promoteDialog()::open));
         if (flows.stream().anyMatch(flow -> flow.project() != null))
             bar.add(button(
                     "Projects",
@@ -235,7 +236,7 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             Examples examples,
             Catalog catalog,
             Users users,
-            BundleDialog.Factory bundleDialog,
+            BundleDialog.Factory bundleDialog, PromoteDialog.Factory promoteDialog,
             ProjectDialogs projectDialogs,
             OpenApiDialog.Factory openApiDialog,
             NewAgentDialog newAgentDialog,

@@ -28,6 +28,12 @@ public final class LoadingPanel extends Div {
         setVisible(false);
     }
 
+    /** Hides it, and the outcome of earlier work is no longer shown. */
+    public void stop() {
+ if (last != null) last.stop();
+ setVisible(false);
+}
+
     public <T> void load(String progress, Supplier<T> work, Consumer<T> done) {
         load(progress, work, done, () -> load(progress, work, done), () -> {});
     }

@@ -100,8 +100,7 @@ record InstallationPage(Factory services, Runnable refresh) {
                 deed,
                 isOn ? "power-off" : "power",
                 () -> Modal.confirm(deed + "?", consequence, verb, () -> {
-                    services.installation().change(services.caller(), edit);
-                    refresh.run();
+                    change(edit);
                 }));
         return div(
                 "entry",
@@ -122,12 +121,14 @@ record InstallationPage(Factory services, Runnable refresh) {
                 profile.colour(),
                 one -> Texts.label(one.toString()));
         return new Modal("The installation's name and colour", name, colour).withAction("Save", () -> {
-            services.installation()
-                    .change(
-                            services.caller(),
-                            new InstallationProfile.Edit(name.getValue(), colour.getValue(), null, null));
-            refresh.run();
+            change(new InstallationProfile.Edit(name.getValue(), colour.getValue(), null, null));
         });
+    }
+
+    /** The band is outside this page, and should follow at once. */
+    private void change(InstallationProfile.Edit edit) {
+        services.installation().change(services.caller(), edit);
+        UI.getCurrent().getPage().reload();
     }
 
     private Modal zoneEditor(Optional<ZoneId> chosen) {

@@ -1,5 +1,7 @@
 package dev.sluice.ui.dialogs;
 
+import com.microsoft.playwright.options.AriaRole;
+import com.microsoft.playwright.Page;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -80,13 +82,24 @@ final class EnvironmentDialogs {
                                     audited(name),
                                     "builder",
                                     "theirs.example"))),
-            new DialogRow(
-                    "OtherInstallationsSection",
-                    "test",
+            new DialogRow("PromoteDialog", "promote", it -> withInstallation(name -> plan(it).actsOnce("Promote", audited(name)))),
+            new DialogRow("PromoteDialog", "promoted", it -> withInstallation(name -> {
+                plan(it).screen.confirm("Promote");
+                it.sees("Promoted to " + name).closes();
+            })),
+            new DialogRow("OtherInstallationsSection", "test",
                     it -> withInstallation(name -> it.open(INSTALLATION)
                             .press("Test " + name)
                             .sees("The key is that of admin there")
                             .closes())));
+
+    private static DialogSteps plan(DialogSteps it) {
+        TestFlow flow = App.flow("{}");
+        it.open("flows").press("Promote").screen.page.locator("vaadin-multi-select-combo-box input").fill(flow.name());
+it.screen.page.getByRole(AriaRole.OPTION, new Page.GetByRoleOptions().setName(flow.name()).setExact(true)).click();
+it.screen.keys("Tab");
+        return it.sees("The plan of");
+    }
 
     private static String value() {
         String name = unique("API_URL");
