@@ -123,10 +123,15 @@ record BundleRoutes(
         examples.add(caller, name);
     }
 
+    private Model withValues(User caller, Model written) {
+        caller.requireAdmin("try a model");
+        return written.in(catalog.snapshot().env());
+    }
+
     @Doc("Asks a model for a greeting")
     @PostMapping("/models/test")
     JsonNode testModel(User caller, @Body Model model) throws InterruptedException {
-        Reply reply = models.test(caller, model, Optional.empty());
+        Reply reply = models.test(caller, withValues(caller, model), Optional.empty());
         return Json.object()
                 .put("text", reply.text())
                 .put("contextWindow", reply.window())
@@ -137,7 +142,7 @@ record BundleRoutes(
     @Doc("Lists the models that a provider has")
     @PostMapping("/models/available")
     Page<AvailableModels.AvailableModel> availableModels(User caller, @Body Model at) throws InterruptedException {
-        return new Page<>(available.list(caller, at, Optional.empty()), null);
+        return new Page<>(available.list(caller, withValues(caller, at), Optional.empty()), null);
     }
 
     @Doc("The models, also those that belong to the installation and so are in no export")

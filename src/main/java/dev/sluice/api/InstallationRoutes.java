@@ -1,16 +1,15 @@
 package dev.sluice.api;
 
-import dev.sluice.catalog.Promotions;
-import dev.sluice.value.Failure;
-import dev.sluice.catalog.publish.ApplyResult;
-import tools.jackson.databind.JsonNode;
-import jakarta.servlet.http.HttpServletRequest;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
 import dev.sluice.api.openapi.Doc.Body;
+import dev.sluice.catalog.Promotions;
+import dev.sluice.catalog.publish.ApplyResult;
 import dev.sluice.connect.OtherInstallation;
 import dev.sluice.connect.OtherInstallations;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Page;
+import jakarta.servlet.http.HttpServletRequest;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -20,6 +19,7 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
 
 /** The other installations that this one knows. */
 @RestController
@@ -54,13 +54,20 @@ record InstallationRoutes(OtherInstallations installations, Promotions promotion
                 "createAccounts: true makes the service accounts that its triggers run as, if they are missing there"
             })
     @PostMapping("/{name}/promote")
-    JsonNode promote(User caller, @PathVariable String name, @Body Promotions.Selection selection, HttpServletRequest request) throws InterruptedException {
+    JsonNode promote(
+            User caller, @PathVariable String name, @Body Promotions.Selection selection, HttpServletRequest request)
+            throws InterruptedException {
         var options = new Promotions.Options(
-                JsonBodies.flag("drop", false, request), JsonBodies.flag("force", false, request), JsonBodies.flag("createAccounts", false, request));
+                JsonBodies.flag("drop", false, request),
+                JsonBodies.flag("force", false, request),
+                JsonBodies.flag("createAccounts", false, request));
         String plan = request.getParameter("plan");
         if (JsonBodies.flag("dryRun", false, request) == (plan != null))
-            throw Failure.validation("Ask for the plan with dryRun=true. Then give its planId as plan, in place of dryRun.");
-        Promotions.Outcome outcome = plan == null ? promotions.plan(caller, name, selection, options) : promotions.promote(caller, name, selection, options, plan);
+            throw Failure.validation(
+                    "Ask for the plan with dryRun=true. Then give its planId as plan, in place of dryRun.");
+        Promotions.Outcome outcome = plan == null
+                ? promotions.plan(caller, name, selection, options)
+                : promotions.promote(caller, name, selection, options, plan);
         if (outcome.refusal() != null) throw new RefusedPlan(outcome.refusal(), outcome.plan());
         return outcome.plan();
     }

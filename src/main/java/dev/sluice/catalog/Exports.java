@@ -1,6 +1,5 @@
 package dev.sluice.catalog;
 
-import dev.sluice.value.Failure;
 import static dev.sluice.server.jooq.Tables.FLOWS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
@@ -17,6 +16,7 @@ import dev.sluice.flow.Flow;
 import dev.sluice.model.Model;
 import dev.sluice.server.Database;
 import dev.sluice.value.BundlePart;
+import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
 import dev.sluice.value.Unreadable;
@@ -109,15 +109,22 @@ public class Exports {
                 addUsed(Dependencies.of(version.flow(), snapshot), wanted);
             }
             BiPredicate<BundlePart, String> isWanted = (part, name) -> wanted.contains(new Needs.Part(part, name));
-            return bundle(admin, null, snapshot, isWanted, snapshot.flows().values().stream()
-                    .filter(version -> isWanted.test(BundlePart.FLOW, version.flow().name()))
-                    .map(version -> withTests(sql, version, snapshot, Set.of(version.flowId())))
-                    .toList());
+            return bundle(
+                    admin,
+                    null,
+                    snapshot,
+                    isWanted,
+                    snapshot.flows().values().stream()
+                            .filter(version -> isWanted.test(
+                                    BundlePart.FLOW, version.flow().name()))
+                            .map(version -> withTests(sql, version, snapshot, Set.of(version.flowId())))
+                            .toList());
         });
     }
 
     private static void addUsed(Dependencies used, Set<Needs.Part> wanted) {
-        for (BundlePart part : BundlePart.values()) used.names(part).forEach(name -> wanted.add(new Needs.Part(part, name)));
+        for (BundlePart part : BundlePart.values())
+            used.names(part).forEach(name -> wanted.add(new Needs.Part(part, name)));
     }
 
     private JsonNode drafts(User caller) {

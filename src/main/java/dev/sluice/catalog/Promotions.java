@@ -1,26 +1,27 @@
 package dev.sluice.catalog;
 
-import java.util.regex.Pattern;
-import dev.sluice.value.Problem;
-import dev.sluice.value.shape.Places;
-import org.springframework.stereotype.Service;
-import java.io.IOException;
-import dev.sluice.connect.OtherInstallation;
-import dev.sluice.value.Texts;
-import dev.sluice.value.SchemaName;
 import dev.sluice.access.Audit;
-import java.time.Duration;
-import dev.sluice.value.Failure;
 import dev.sluice.access.User;
+import dev.sluice.connect.OtherInstallation;
+import dev.sluice.connect.OtherInstallations;
+import dev.sluice.server.Database;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Problem;
+import dev.sluice.value.SchemaName;
+import dev.sluice.value.Texts;
+import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
+import dev.sluice.value.shape.Places;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
-import dev.sluice.value.shape.Help;
+import org.springframework.stereotype.Service;
 import tools.jackson.databind.JsonNode;
-import dev.sluice.connect.OtherInstallations;
 import tools.jackson.databind.node.ObjectNode;
-import dev.sluice.server.Database;
-import java.util.List;
+
 /** Applies what is live here to another installation. That one works out the plan, and refuses if it is no longer the one that was shown. */
 @Service
 public class Promotions {
@@ -32,8 +33,11 @@ public class Promotions {
 
     @SchemaName("Promoted")
     public record Selection(
-            @Help("Its flows, which then are that project's only ones there.") @Name @Nullable String project,
-            @Help("In place of a project: published flows, which bring all that they use.") List<String> flows) {}
+            @Help("Its flows, which then are that project's only ones there.") @Name @Nullable
+            String project,
+
+            @Help("In place of a project: published flows, which bring all that they use.")
+            List<String> flows) {}
 
     /** As those of an apply. */
     public record Options(boolean drop, boolean force, boolean createAccounts) {}
@@ -43,7 +47,11 @@ public class Promotions {
      * @param inWords the same for a screen, which has neither the bundle's paths nor the API's options
      * @param refusal why it was not applied, or would not be
      */
-    public record Outcome(OtherInstallations.Identity at, JsonNode plan, JsonNode inWords, @Nullable Failure refusal) {}
+    public record Outcome(
+            OtherInstallations.Identity at,
+            JsonNode plan,
+            JsonNode inWords,
+            @Nullable Failure refusal) {}
 
     private final Database database;
     private final Exports exports;
@@ -56,7 +64,8 @@ public class Promotions {
     }
 
     /** Changes nothing. */
-    public Outcome plan(User caller, String installation, Selection selection, Options options) throws InterruptedException {
+    public Outcome plan(User caller, String installation, Selection selection, Options options)
+            throws InterruptedException {
         OtherInstallation other = installations.get(caller, installation);
         try {
             return send(other, bundle(caller, selection), options, "dryRun=true");
@@ -66,13 +75,20 @@ public class Promotions {
     }
 
     /** @param planId of the plan that the caller has seen */
-    public Outcome promote(User caller, String installation, Selection selection, Options options, String planId) throws InterruptedException {
+    public Outcome promote(User caller, String installation, Selection selection, Options options, String planId)
+            throws InterruptedException {
         OtherInstallation other = installations.get(caller, installation);
         if (!planId.matches(markOf(other) + "\\w{1,64}"))
-            throw Failure.conflict("Nothing was promoted, as that plan was not made for the address that %s has now. Ask for the plan again.".formatted(other.name()));
+            throw Failure.conflict(
+                    "Nothing was promoted, as that plan was not made for the address that %s has now. Ask for the plan again."
+                            .formatted(other.name()));
         JsonNode bundle = bundle(caller, selection);
         try {
-            Outcome outcome = send(other, bundle, options, "plan=" + planId.substring(markOf(other).length()));
+            Outcome outcome = send(
+                    other,
+                    bundle,
+                    options,
+                    "plan=" + planId.substring(markOf(other).length()));
             if (outcome.refusal() == null) audit(caller, other, selection, "");
             return outcome;
         } catch (IOException e) {
@@ -90,34 +106,48 @@ public class Promotions {
     }
 
     private JsonNode bundle(User caller, Selection selection) {
-        if ((selection.project() == null) == selection.flows().isEmpty()) throw Failure.validation("Give either a project or some flows.");
-        if (selection.flows().size() > MAX_FLOWS) throw Failure.limit("At most %d flows can be named. Put them in a project.".formatted(MAX_FLOWS));
+        if ((selection.project() == null) == selection.flows().isEmpty())
+            throw Failure.validation("Give either a project or some flows.");
+        if (selection.flows().size() > MAX_FLOWS)
+            throw Failure.limit("At most %d flows can be named. Put them in a project.".formatted(MAX_FLOWS));
         if (selection.project() == null) return exports.live(caller, selection.flows());
         JsonNode bundle = exports.of(caller, selection.project(), false);
         if (bundle.path("flows").isEmpty())
-            throw Failure.conflict("The project %s has no published flow, so promoting it would retire all of its flows there.".formatted(selection.project()));
+            throw Failure.conflict(
+                    "The project %s has no published flow, so promoting it would retire all of its flows there."
+                            .formatted(selection.project()));
         return bundle;
     }
 
-    private Outcome send(OtherInstallation other, JsonNode bundle, Options options, String query) throws IOException, InterruptedException {
+    private Outcome send(OtherInstallation other, JsonNode bundle, Options options, String query)
+            throws IOException, InterruptedException {
         OtherInstallations.Identity at = installations.identify(other);
         OtherInstallations.Answer answer = installations.send(
                 other,
                 "POST",
-                "apply?%s&drop=%s&force=%s&createAccounts=%s".formatted(query, options.drop(), options.force(), options.createAccounts()),
+                "apply?%s&drop=%s&force=%s&createAccounts=%s"
+                        .formatted(query, options.drop(), options.force(), options.createAccounts()),
                 bundle,
                 TIMEOUT);
-        Failure refusal = answer.status() == 200 ? null : new Failure(
-                switch (answer.status()) {
-                    case 403 -> Failure.PERMISSION;
-                    case 409 -> Failure.CONFLICT;
-                    case 422 -> Failure.VALIDATION;
-                    default -> Failure.HTTP;
-                },
-                "%s refuses this: %s".formatted(other.name(), Texts.shorten(answer.body().path("detail").stringValue("It gives no reason."), 2_000)));
+        Failure refusal = answer.status() == 200
+                ? null
+                : new Failure(
+                        switch (answer.status()) {
+                            case 403 -> Failure.PERMISSION;
+                            case 409 -> Failure.CONFLICT;
+                            case 422 -> Failure.VALIDATION;
+                            default -> Failure.HTTP;
+                        },
+                        "%s refuses this: %s"
+                                .formatted(
+                                        other.name(),
+                                        Texts.shorten(
+                                                answer.body().path("detail").stringValue("It gives no reason."),
+                                                2_000)));
         if (refusal != null && !answer.body().path("plan").isObject()) throw refusal;
         ObjectNode plan = (refusal == null ? answer.body() : answer.body().get("plan")).asObject();
-        if (plan.has("planId")) plan.put("planId", markOf(other) + plan.path("planId").asString(""));
+        if (plan.has("planId"))
+            plan.put("planId", markOf(other) + plan.path("planId").asString(""));
         return new Outcome(at, plan, inWords(plan, new Places(Bundle.class, bundle)), refusal);
     }
 
@@ -125,7 +155,8 @@ public class Promotions {
         JsonNode worded = plan.deepCopy();
         for (String list : List.of("refusals", "warnings"))
             for (JsonNode one : worded.path(list)) {
-                String message = API_ADVICE.matcher(one.path("message").stringValue("")).replaceAll("");
+                String message =
+                        API_ADVICE.matcher(one.path("message").stringValue("")).replaceAll("");
                 Problem told = places.inWords(new Problem(one.path("path").stringValue(""), message));
                 one.asObject().put("path", told.path()).put("message", told.message());
             }
@@ -138,6 +169,12 @@ public class Promotions {
                 caller.name(),
                 Audit.Action.FLOW_PROMOTED,
                 other.name(),
-                "to %s%s; %s".formatted(other.url(), remark, selection.project() == null ? Audit.listing("flows", selection.flows()) : "project: " + selection.project()));
+                "to %s%s; %s"
+                        .formatted(
+                                other.url(),
+                                remark,
+                                selection.project() == null
+                                        ? Audit.listing("flows", selection.flows())
+                                        : "project: " + selection.project()));
     }
 }

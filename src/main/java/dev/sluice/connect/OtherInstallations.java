@@ -169,8 +169,10 @@ public class OtherInstallations {
             JsonNode settings = send(other, "GET", "settings", null, limit).body();
             // An earlier release would ignore dryRun, and apply.
             if (!settings.has("automations"))
-                throw Failure.conflict("The installation %s has an earlier release of Sluice. Upgrade it first.".formatted(other.name()));
-            return new Identity(settings.path("name").stringValue(null),
+                throw Failure.conflict("The installation %s has an earlier release of Sluice. Upgrade it first."
+                        .formatted(other.name()));
+            return new Identity(
+                    settings.path("name").stringValue(null),
                     user.path("name").stringValue(),
                     user.path("roles").valueStream().map(Json::spliced).toList());
         } catch (IOException e) {

@@ -165,10 +165,12 @@ class EnvValuesTest {
         assertThat(ADMIN.apply("models", written).refused(422)).contains(Env.whyMissing(name));
         set(Map.of("url", provider.url(), "model", "small")).ok();
         ADMIN.apply("models", written).ok();
+        assertThat(ADMIN.post("models/test", written).ok().path("text").stringValue())
+                .isEqualTo("Hello.");
         TestFlow flow = model.flow("{}", "{}");
         set(Map.of("url", provider.url(), "model", "large")).ok();
         flow.result();
-        assertThat(each(Json.of(model.requests()), "model")).containsExactly("large");
+        assertThat(each(Json.of(model.requests()), "model")).containsExactly("small", "large");
         assertThat(ADMIN.get("flows/" + flow.name() + "/export").text())
                 .contains("$env." + name)
                 .doesNotContain(provider.url());
@@ -240,5 +242,19 @@ class EnvValuesTest {
         JsonNode run = agent.run(agent.flow(model, "{system: 'Report to {{ $env.%s }}.'}".formatted(name), "{}"), "{}");
         assertThat(agent.mailed()).containsExactly("BOSS");
         assertThat(agent.stopped(run)).hasSize(1);
+    }
+
+    @Test
+    void aCopyOfAnAgentReadsTheValuesToo() {
+        set("Oslo").ok();
+        FakeModel model = FakeModel.byTask((task, results) -> task.equals("Look.") || !results.isEmpty()
+                ? FakeTurn.says("Done.")
+                : FakeTurn.calls("delegate_to", "{agent: 'self', tasks: ['Look.']}"));
+        model.flow(
+                        "{system: 'You work in {{ $env.%s }}.', tools: [{type: 'delegate', agents: ['self']}]}"
+                                .formatted(name),
+                        "{}")
+                .result();
+        assertThat(model.requestFor("Look.").toString()).contains("You work in Oslo.");
     }
 }

@@ -8,12 +8,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.Crash;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.MailingAgent;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -120,5 +124,22 @@ class OtherInstallationsTest {
         JsonNode run = agent.run(agent.flow(model, tool(), "{}"), "{task: 'Tell BOSS.'}");
         assertThat(agent.mailed()).containsExactly("BOSS");
         assertThat(agent.stopped(run)).singleElement().asString().endsWith("THIEF");
+    }
+
+    @Test
+    void aCrashAtAnyPointNeverRunsTheFlowThereTwice() {
+        TestFlow remote = greeting();
+        TestFlow flow = App.flow(
+                "{nodes: [{id: 'call', type: 'callMcp', name: '%s', tool: '%s-main', params: {who: 'Ann'}}]}",
+                name, remote.name());
+        List<String> endings = new ArrayList<>();
+        for (int commits = 1; ; commits++) {
+            int before = remote.allRuns().size();
+            Optional<JsonNode> resumed = Crash.afterCommit(commits, flow, Json.object());
+            if (resumed.isEmpty()) break;
+            assertThat(remote.allRuns().size() - before).isLessThanOrEqualTo(1);
+            endings.add(resumed.get().at("/error/code").stringValue("succeeded"));
+        }
+        assertThat(endings).contains("outcome_unknown").isSubsetOf("outcome_unknown", "succeeded");
     }
 }

@@ -91,7 +91,8 @@ class TwoServersTest {
     void aValueThatIsChangedOnOneIsReadOnTheOther() {
         String name = unique("VALUE");
         ADMIN.send("PUT", "env/" + name, "{value: 'before'}").ok();
-        TestFlow flow = onBoth(App.flow("{variables: [{name: 'got', type: 'string', default: '{{ $env.%s }}'}]}", name));
+        TestFlow flow =
+                onBoth(App.flow("{variables: [{name: 'got', type: 'string', default: '{{ $env.%s }}'}]}", name));
         ADMIN.send("PUT", "env/" + name, "{value: 'after'}").ok();
         Awaitility.await().until(() -> flow.result(there, "{}").path("got").stringValue(), "after"::equals);
     }

@@ -1,7 +1,5 @@
 package dev.sluice.server;
 
-import java.time.Instant;
-import java.util.HashMap;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
@@ -21,6 +19,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -87,7 +87,8 @@ class BackupTest {
         assertThat(sluice(elsewhere, "restore", file)).startsWith("0 Restored ");
 
         Map<String, String> asCopy = new HashMap<>(elsewhere);
-        asCopy.putAll(Map.of("SLUICE_AUTOMATIONS", "off", "SLUICE_OUTGOING_MAIL", "off", "SLUICE_INSTALLATION_NAME", "Copy"));
+        asCopy.putAll(
+                Map.of("SLUICE_AUTOMATIONS", "off", "SLUICE_OUTGOING_MAIL", "off", "SLUICE_INSTALLATION_NAME", "Copy"));
         try (OtherServer restored = OtherServer.with(asCopy)) {
             Client there = restored.admin();
             String run = "runs/" + waiting.path("id").stringValue();
@@ -114,8 +115,11 @@ class BackupTest {
             there.until("cancelled", waiting);
             assertThat(there.get("settings").ok().asObject().retain("name", "automations", "outgoingMail"))
                     .isEqualTo(json("{name: 'Copy', automations: false, outgoingMail: false}"));
-            assertThat(there.send("PATCH", "settings", "{automations: true}").refused(409)).contains("SLUICE_AUTOMATIONS");
-            assertThat(there.items("runs?flow=" + ticking.name())).noneMatch(tick -> Instant.parse(tick.path("startedAt").stringValue()).isAfter(backedUp));
+            assertThat(there.send("PATCH", "settings", "{automations: true}").refused(409))
+                    .contains("SLUICE_AUTOMATIONS");
+            assertThat(there.items("runs?flow=" + ticking.name()))
+                    .noneMatch(tick ->
+                            Instant.parse(tick.path("startedAt").stringValue()).isAfter(backedUp));
         }
     }
 

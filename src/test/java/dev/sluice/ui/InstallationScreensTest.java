@@ -1,27 +1,33 @@
 package dev.sluice.ui;
 
-import dev.sluice.testing.App;
-import org.awaitility.Awaitility;
-import com.microsoft.playwright.options.AriaRole;
-import dev.sluice.testing.Screen;
-import org.junit.jupiter.api.AfterEach;
-import com.microsoft.playwright.Locator;
-import org.junit.jupiter.api.Test;
-import dev.sluice.testing.TestFlow;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.unique;
 
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.options.AriaRole;
+import dev.sluice.testing.App;
+import dev.sluice.testing.Screen;
+import dev.sluice.testing.TestFlow;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
 class InstallationScreensTest {
     @AfterEach
     void reset() {
-        ADMIN.send("PATCH", "settings", "{name: '', colour: 'grey', automations: true, outgoingMail: true}").ok();
+        ADMIN.send("PATCH", "settings", "{name: '', colour: 'grey', automations: true, outgoingMail: true}")
+                .ok();
     }
 
     @Test
     void everyScreenSaysWhichInstallationItIsAndWhatIsOff() {
         TestFlow flow = App.triggered(App.account(), "{type: 'schedule', cron: '0 3 1 1 *'}", "{}");
-        ADMIN.send("PATCH", "settings", "{name: '<b>Test</b> with a rather long name', colour: 'yellow', outgoingMail: false}").ok();
+        ADMIN.send(
+                        "PATCH",
+                        "settings",
+                        "{name: '<b>Test</b> with a rather long name', colour: 'yellow', outgoingMail: false}")
+                .ok();
         try (Screen screen = Screen.ofAnAdmin()) {
             Locator band = screen.page.locator(".installation-band");
             screen.visit("settings?tab=installation");
@@ -58,7 +64,10 @@ class InstallationScreensTest {
             screen.setting("url").locator(".cm-content").click();
             screen.keys("Control+a");
             screen.page.keyboard().type("{{ $env." + name.substring(0, name.length() - 1));
-            screen.page.getByRole(AriaRole.OPTION).getByText("$env." + name, new Locator.GetByTextOptions().setExact(true)).click();
+            screen.page
+                    .getByRole(AriaRole.OPTION)
+                    .getByText("$env." + name, new Locator.GetByTextOptions().setExact(true))
+                    .click();
             Awaitility.await().until(() -> flow.draft().toString().contains("$env." + name));
         }
     }

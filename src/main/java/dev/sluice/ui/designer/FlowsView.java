@@ -107,7 +107,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
                             () -> ExportDialog.of(services.exports(), caller, null)
                                     .open()));
         }
-        if (!flows.isEmpty() && services.promoteDialog().isOffered()) bar.add(button("Promote", "arrow-up-right", services.promoteDialog()::open));
+        if (!flows.isEmpty() && services.promoteDialog().isOffered())
+            bar.add(button("Promote", "arrow-up-right", services.promoteDialog()::open));
         if (flows.stream().anyMatch(flow -> flow.project() != null))
             bar.add(button(
                     "Projects",
@@ -236,7 +237,8 @@ public class FlowsView extends Div implements BeforeEnterObserver {
             Examples examples,
             Catalog catalog,
             Users users,
-            BundleDialog.Factory bundleDialog, PromoteDialog.Factory promoteDialog,
+            BundleDialog.Factory bundleDialog,
+            PromoteDialog.Factory promoteDialog,
             ProjectDialogs projectDialogs,
             OpenApiDialog.Factory openApiDialog,
             NewAgentDialog newAgentDialog,

@@ -1,41 +1,47 @@
 package dev.sluice.ui.designer;
 
-import static dev.sluice.ui.kit.Components.caption;
-import com.vaadin.flow.component.select.Select;
-import com.vaadin.flow.component.checkbox.Checkbox;
-import dev.sluice.catalog.Exports;
-import dev.sluice.value.Failure;
-import com.vaadin.flow.component.html.Div;
-import dev.sluice.ui.kit.LoadingPanel;
-import java.util.function.BiConsumer;
-import dev.sluice.access.User;
-import dev.sluice.value.Named;
-import dev.sluice.catalog.publish.Projects;
-import org.jspecify.annotations.Nullable;
-import com.vaadin.flow.component.HasSize;
-import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
-import dev.sluice.connect.OtherInstallations;
-import dev.sluice.catalog.Catalog;
-import dev.sluice.ui.kit.Modal;
 import static dev.sluice.ui.kit.Components.button;
-import dev.sluice.ui.kit.BackgroundTask;
-import com.vaadin.flow.component.combobox.MultiSelectComboBox;
-import dev.sluice.ui.kit.ScreenServices;
-import dev.sluice.ui.kit.CurrentUser;
-import dev.sluice.ui.kit.Components;
-import java.util.List;
+import static dev.sluice.ui.kit.Components.caption;
 import static dev.sluice.ui.kit.Components.div;
+
+import com.vaadin.flow.component.HasSize;
 import com.vaadin.flow.component.UI;
+import com.vaadin.flow.component.checkbox.Checkbox;
+import com.vaadin.flow.component.combobox.MultiSelectComboBox;
+import com.vaadin.flow.component.html.Div;
+import com.vaadin.flow.component.select.Select;
 import com.vaadin.flow.spring.annotation.SpringComponent;
-import dev.sluice.value.Texts;
+import dev.sluice.access.User;
+import dev.sluice.catalog.Catalog;
+import dev.sluice.catalog.Exports;
 import dev.sluice.catalog.Promotions;
+import dev.sluice.catalog.publish.Projects;
+import dev.sluice.connect.OtherInstallations;
+import dev.sluice.ui.kit.BackgroundTask;
+import dev.sluice.ui.kit.Components;
+import dev.sluice.ui.kit.CurrentUser;
+import dev.sluice.ui.kit.LoadingPanel;
+import dev.sluice.ui.kit.Modal;
+import dev.sluice.ui.kit.ScreenServices;
+import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
+import dev.sluice.value.Texts;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
 /** Shows what a project or some flows would change at another installation, and applies just that there. */
 final class PromoteDialog {
     private static final String SOME_FLOWS = "";
 
     /** A plan, with what it was asked for. */
-    private record Shown(String installation, Promotions.Selection selection, Promotions.Options options, Promotions.Outcome outcome) {}
+    private record Shown(
+            String installation,
+            Promotions.Selection selection,
+            Promotions.Options options,
+            Promotions.Outcome outcome) {}
 
     private final Factory services;
     private final Select<String> target;
@@ -57,11 +63,15 @@ final class PromoteDialog {
         target = Components.select("To", others, others.size() == 1 ? others.getFirst() : null, _ -> choose());
         project = Components.select(
                 "What",
-                Stream.concat(Stream.of(SOME_FLOWS), services.projects().list(caller).stream().map(Projects.Project::name)).toList(),
+                Stream.concat(
+                                Stream.of(SOME_FLOWS),
+                                services.projects().list(caller).stream().map(Projects.Project::name))
+                        .toList(),
                 SOME_FLOWS,
                 _ -> choose());
         project.setItemLabelGenerator(name -> name.isEmpty() ? "Some flows" : "The project " + name);
-        flows = new MultiSelectComboBox<>("Flows", services.catalog().snapshot().flows().keySet());
+        flows = new MultiSelectComboBox<>(
+                "Flows", services.catalog().snapshot().flows().keySet());
         flows.setHelperText("As they are published, with the classes, models and flows that they use.");
         flows.addValueChangeListener(_ -> choose());
         target.setLabel("To");
@@ -95,10 +105,12 @@ final class PromoteDialog {
         plan.removeAll();
         String installation = target.getValue();
         var selection = project.getValue().isEmpty()
-                ? new Promotions.Selection(null, flows.getValue().stream().sorted().toList())
+                ? new Promotions.Selection(
+                        null, flows.getValue().stream().sorted().toList())
                 : new Promotions.Selection(project.getValue(), List.of());
         var options = new Promotions.Options(drop.getValue(), force.getValue(), createAccounts.getValue());
-        if (installation == null || (selection.project() == null && selection.flows().isEmpty())) {
+        if (installation == null
+                || (selection.project() == null && selection.flows().isEmpty())) {
             loading.stop();
             return;
         }
@@ -126,12 +138,16 @@ final class PromoteDialog {
         offer.accept(force, has(answer.path("refusals"), "option", "force"));
         OtherInstallations.Identity at = now.outcome().at();
         plan.removeAll();
-        plan.add(caption("The plan of %s, for its user %s:".formatted(at.name() == null ? now.installation() : "“%s”".formatted(at.name()), at.user())));
+        plan.add(caption("The plan of %s, for its user %s:"
+                .formatted(at.name() == null ? now.installation() : "“%s”".formatted(at.name()), at.user())));
         String named = now.selection().project();
         List<String> lacking = named == null ? List.of() : services.exports().unpublished(services.caller(), named);
         if (!lacking.isEmpty())
-            plan.add(Components.notice("warning", "triangle-exclamation-point",
-                    "These have never been published here, and are left out: " + Texts.shorten(String.join(", ", lacking) + ".", 500)));
+            plan.add(Components.notice(
+                    "warning",
+                    "triangle-exclamation-point",
+                    "These have never been published here, and are left out: "
+                            + Texts.shorten(String.join(", ", lacking) + ".", 500)));
         plan.add(new PlanView(answer));
     }
 
@@ -143,19 +159,29 @@ final class PromoteDialog {
         Shown seen = shown;
         if (seen == null) throw Failure.validation("Choose where to and what, and wait for the plan.");
         if (seen.outcome().refusal() != null)
-            throw Failure.conflict("%s would refuse this. Mend what its plan names, and press Check again.".formatted(seen.installation()));
+            throw Failure.conflict("%s would refuse this. Mend what its plan names, and press Check again."
+                    .formatted(seen.installation()));
         User caller = services.caller();
-        Runnable planAgain = UI.getCurrent().accessLater(() -> {
-            if (modal.isOpened()) choose();
-        }, () -> {});
+        Runnable planAgain = UI.getCurrent()
+                .accessLater(
+                        () -> {
+                            if (modal.isOpened()) choose();
+                        },
+                        () -> {});
         String planId = seen.outcome().plan().path("planId").stringValue("");
         modal.finishInBackground(
                 "Promoting to " + seen.installation(),
                 () -> {
                     try {
-                        Promotions.Outcome outcome = waitFor(() -> services.promotions().promote(caller, seen.installation(), seen.selection(), seen.options(), planId));
+                        Promotions.Outcome outcome = waitFor(() -> services.promotions()
+                                .promote(caller, seen.installation(), seen.selection(), seen.options(), planId));
                         if (outcome.refusal() != null)
-    throw Failure.conflict("%s refuses this: %s".formatted(seen.installation(), outcome.inWords().at("/refusals/0/message").stringValue("")));
+                            throw Failure.conflict("%s refuses this: %s"
+                                    .formatted(
+                                            seen.installation(),
+                                            outcome.inWords()
+                                                    .at("/refusals/0/message")
+                                                    .stringValue("")));
                         return outcome;
                     } catch (Failure failure) {
                         // Whatever went wrong, the plan on the screen may no longer hold.
@@ -163,11 +189,20 @@ final class PromoteDialog {
                         throw failure;
                     }
                 },
-                outcome -> new Modal("Promoted to " + seen.installation(), new PlanView(outcome.inWords())).wide().closable().open());
+                outcome -> new Modal("Promoted to " + seen.installation(), new PlanView(outcome.inWords()))
+                        .wide()
+                        .closable()
+                        .open());
     }
 
     @SpringComponent
-    record Factory(CurrentUser currentUser, Catalog catalog, Projects projects, Exports exports, OtherInstallations installations, Promotions promotions)
+    record Factory(
+            CurrentUser currentUser,
+            Catalog catalog,
+            Projects projects,
+            Exports exports,
+            OtherInstallations installations,
+            Promotions promotions)
             implements ScreenServices {
         boolean isOffered() {
             return caller().isAdmin() && !installations.list(caller()).isEmpty();

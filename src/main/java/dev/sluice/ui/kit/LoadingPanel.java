@@ -30,9 +30,9 @@ public final class LoadingPanel extends Div {
 
     /** Hides it, and the outcome of earlier work is no longer shown. */
     public void stop() {
- if (last != null) last.stop();
- setVisible(false);
-}
+        if (last != null) last.stop();
+        setVisible(false);
+    }
 
     public <T> void load(String progress, Supplier<T> work, Consumer<T> done) {
         load(progress, work, done, () -> load(progress, work, done), () -> {});

@@ -62,7 +62,8 @@ record OtherInstallationsSection(Factory services, Runnable refresh) {
         var answer = new ProviderAnswer();
         new Modal("Test " + other.name(), answer).closable().open();
         answer.ask("Asking %s…".formatted(other.url()), () -> {
-            OtherInstallations.Identity found = services.installations().identify(services.installations().get(caller, other.name()));
+            OtherInstallations.Identity found =
+                    services.installations().identify(services.installations().get(caller, other.name()));
             return () -> "%s answered. The key is that of %s there, with %s."
                     .formatted(
                             found.name() == null ? "It" : "“%s”".formatted(found.name()),

@@ -1,13 +1,13 @@
 package dev.sluice.ui.dialogs;
 
-import com.microsoft.playwright.options.AriaRole;
-import com.microsoft.playwright.Page;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static dev.sluice.ui.dialogs.DialogSteps.audited;
 import static dev.sluice.ui.dialogs.DialogSteps.count;
 
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.options.AriaRole;
 import dev.sluice.testing.App;
 import dev.sluice.testing.TestFlow;
 import java.util.List;
@@ -82,12 +82,20 @@ final class EnvironmentDialogs {
                                     audited(name),
                                     "builder",
                                     "theirs.example"))),
-            new DialogRow("PromoteDialog", "promote", it -> withInstallation(name -> plan(it).actsOnce("Promote", audited(name)))),
-            new DialogRow("PromoteDialog", "promoted", it -> withInstallation(name -> {
-                plan(it).screen.confirm("Promote");
-                it.sees("Promoted to " + name).closes();
-            })),
-            new DialogRow("OtherInstallationsSection", "test",
+            new DialogRow(
+                    "PromoteDialog",
+                    "promote",
+                    it -> withInstallation(name -> plan(it).actsOnce("Promote", audited(name)))),
+            new DialogRow(
+                    "PromoteDialog",
+                    "promoted",
+                    it -> withInstallation(name -> {
+                        plan(it).screen.confirm("Promote");
+                        it.sees("Promoted to " + name).closes();
+                    })),
+            new DialogRow(
+                    "OtherInstallationsSection",
+                    "test",
                     it -> withInstallation(name -> it.open(INSTALLATION)
                             .press("Test " + name)
                             .sees("The key is that of admin there")
@@ -95,9 +103,19 @@ final class EnvironmentDialogs {
 
     private static DialogSteps plan(DialogSteps it) {
         TestFlow flow = App.flow("{}");
-        it.open("flows").press("Promote").screen.page.locator("vaadin-multi-select-combo-box input").fill(flow.name());
-it.screen.page.getByRole(AriaRole.OPTION, new Page.GetByRoleOptions().setName(flow.name()).setExact(true)).click();
-it.screen.keys("Tab");
+        it.open("flows")
+                .press("Promote")
+                .screen
+                .page
+                .locator("vaadin-multi-select-combo-box input")
+                .fill(flow.name());
+        it.screen
+                .page
+                .getByRole(
+                        AriaRole.OPTION,
+                        new Page.GetByRoleOptions().setName(flow.name()).setExact(true))
+                .click();
+        it.screen.keys("Tab");
         return it.sees("The plan of");
     }
 
