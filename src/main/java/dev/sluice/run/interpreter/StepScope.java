@@ -150,7 +150,10 @@ final class StepScope implements Scope {
             case "$run" -> Json.object().put("id", run.seed().toString());
             case "$request", "$change" -> run.origin().names().getOrDefault(name, Json.NULL);
             case "$now", "$today" -> clock().get(name);
-            case Env.NAME -> env != null ? env : (env = new RecordedSettings(executor).env(position.context()));
+            case Env.NAME -> {
+                if (env == null) env = new RecordedSettings(executor).env(position.context());
+                yield env;
+            }
             case "$timeZone" -> Json.of(zone().getId());
             default ->
                 Optional.ofNullable(position.variables())
