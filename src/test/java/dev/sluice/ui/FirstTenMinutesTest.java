@@ -85,7 +85,7 @@ class FirstTenMinutesTest {
         screen.shoot("model");
         screen.confirm("Save");
         screen.sees("small-1 at");
-        Assertions.assertThat(ADMIN.get("export").text())
+        Assertions.assertThat(ADMIN.items("models").toString())
                 .contains("SMART_API_KEY")
                 .doesNotContain("sk-first-key");
     }

@@ -150,7 +150,8 @@ class SettingsTest {
             screen.confirm("Save");
             assertThat(screen.button("Edit " + name)).isVisible();
         }
-        Assertions.assertThat(ADMIN.get("export").text()).contains("As rehearsed.");
+        Assertions.assertThat(ADMIN.items("models").toString()).contains("As rehearsed.");
+        Assertions.assertThat(ADMIN.get("export").text()).doesNotContain("As rehearsed.");
     }
 
     @Test
