@@ -1,6 +1,7 @@
 // What every screen uses.
 import { Chart } from "./chart";
 import { Copy } from "./copy";
+import { DataTree } from "./data-tree";
 import { Icon } from "./icon";
 import { hideInspectorWhileSelecting } from "./inspector-wait";
 import { handleListKeys } from "./list-keys";
@@ -12,6 +13,7 @@ import { Value } from "./value";
 
 customElements.define("sluice-chart", Chart);
 customElements.define("sluice-copy", Copy);
+customElements.define("sluice-data", DataTree);
 customElements.define("sluice-icon", Icon);
 customElements.define("sluice-saving", Saving);
 customElements.define("sluice-time", Time);

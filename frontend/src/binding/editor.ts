@@ -2,6 +2,7 @@ import { acceptCompletion, autocompletion, completionStatus, startCompletion } f
 import { history, historyKeymap, insertNewline, standardKeymap } from "@codemirror/commands";
 import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
+import { EXPRESSION } from "../data-tree";
 import { make } from "../dom";
 import { upgradeProperties } from "../upgrade-properties";
 import { code } from "./code";
@@ -65,7 +66,20 @@ export class BindingEditor extends HTMLElement {
         EditorState.readOnly.of(this.hasAttribute("disabled")),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": this.getAttribute("label") ?? "", tabindex: "0" }),
-        EditorView.domEventHandlers({ blur: () => void this.#report() }),
+        EditorView.domEventHandlers({
+          blur: () => void this.#report(),
+          drop: (event, view) => {
+            const expression = event.dataTransfer?.getData(EXPRESSION);
+            if (!expression || view.state.readOnly) return false;
+            const at = view.posAtCoords({ x: event.clientX, y: event.clientY }, false);
+            // Code, and the inside of a binding, take it without braces.
+            const isBare = mode === "code" || /\{\{(?:(?!\}\}).)*$/s.test(view.state.sliceDoc(0, at));
+            const insert = isBare ? expression : `{{ ${expression} }}`;
+            view.focus();
+            view.dispatch({ changes: { from: at, insert }, selection: { anchor: at + insert.length } });
+            return true;
+          },
+        }),
         EditorView.updateListener.of((update) => {
           if (!update.docChanged) return;
           if (update.view.hasFocus) this.dispatchEvent(new Event("input", { bubbles: true }));

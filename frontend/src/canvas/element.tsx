@@ -30,6 +30,10 @@ export class Canvas extends HTMLElement {
     this.#change({});
   }
 
+  set pinned(pinned: string[]) {
+    this.#change({ pinned });
+  }
+
   set statuses(statuses: Statuses) {
     this.#change({ statuses });
   }
@@ -38,7 +42,7 @@ export class Canvas extends HTMLElement {
     this.#root = createRoot(this);
     this.#connection = new AbortController();
     const { signal } = this.#connection;
-    upgradeProperties(this, "scene", "selection", "statuses");
+    upgradeProperties(this, "scene", "selection", "statuses", "pinned");
     const changed = (dragged: Dragged | null, over: string | null) => {
       if (dragged !== this.#state.dragged || over !== this.#state.over) this.#change({ dragged, over });
     };

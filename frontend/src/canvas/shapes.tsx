@@ -79,7 +79,7 @@ function useCard(card: Card, ...classes: (string | false)[]) {
 }
 
 function StepCard({ step, isRightmost }: Extract<Shape, { kind: "step" }>) {
-  const { editable, statuses, over, dragged } = useContext(CanvasContext);
+  const { editable, statuses, pinned, over, dragged } = useContext(CanvasContext);
   const { card, facts, roles, tools } = step;
   const status = statuses[step.id];
   const takesTool = tools !== null && dragged?.item.startsWith("tool:") === true;
@@ -101,6 +101,11 @@ function StepCard({ step, isRightmost }: Extract<Shape, { kind: "step" }>) {
       data-takes-tools={tools ? card.place : undefined}
     >
       <Head card={card}>
+        {pinned.includes(step.id) && (
+          <span className="status pinned" role="img" aria-label="pinned" title="pinned">
+            <Icon name="pin" />
+          </span>
+        )}
         {status && (
           <span className={`status ${status}`} role="img" aria-label={status} title={status}>
             <Icon name={STATUS_ICONS[status]} />

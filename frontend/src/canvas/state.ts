@@ -7,6 +7,8 @@ export interface CanvasState {
   /** The place of a card, or of an empty lane. */
   selected: string;
   statuses: Statuses;
+  /** The ids of the nodes that have a pin. */
+  pinned: string[];
   dragged: Dragged | null;
   over: string | null;
   send(gesture: Gesture): void;
@@ -16,6 +18,7 @@ export const INITIAL_STATE: CanvasState = {
   editable: false,
   selected: "",
   statuses: {},
+  pinned: [],
   dragged: null,
   over: null,
   send() {},

@@ -53,7 +53,7 @@ class ArchitectureTest {
     /** Each may use only those before it. */
     private static final List<String> LAYERS = Texts.words("""
             value words server access script outbound connect notification model data flow plugin catalog policy knowledge effect
-            run rehearsal batch trigger chat channel monitor upgrade uses""");
+            run rehearsal debug batch trigger chat channel monitor upgrade uses""");
 
     /** Nothing uses these, and they don't use each other. */
     private static final List<String> ENDS = List.of("cli", "api", "ui", "nodes");
@@ -150,7 +150,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             org.jooq                 | server access connect notification data.postgres catalog catalog.publish catalog.tests policy knowledge effect \
-                                       run run.journal run.waiting run.live run.ownership run.log rehearsal batch trigger trigger.form chat channel monitor upgrade
+                                       run run.journal run.waiting run.live run.ownership run.log rehearsal debug batch trigger trigger.form chat channel monitor upgrade
             java.sql                 | server data data.postgres data.external data.sql run.journal cli
             dev.sluice.data.postgres | data data.postgres catalog.publish knowledge chat
             org.apache.hc.client5    | outbound

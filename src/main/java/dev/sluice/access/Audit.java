@@ -81,6 +81,7 @@ public class Audit {
         RUN_UNDONE,
         RUN_FORKED,
         RUN_REPEATED,
+        RUN_CONTINUED,
         RUN_ERASED,
         BATCH_STARTED,
         BATCH_RETRIED,

@@ -6,6 +6,7 @@ import dev.sluice.access.BrowserTokens;
 import dev.sluice.access.TimeZones;
 import dev.sluice.access.User;
 import dev.sluice.api.openapi.Doc;
+import dev.sluice.debug.Steps;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.RunOrigin;
@@ -16,6 +17,7 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.Overview;
 import dev.sluice.run.log.RunFilter;
 import dev.sluice.run.log.RunFollower;
+import dev.sluice.run.log.RunUpdate;
 import dev.sluice.run.log.Runs;
 import dev.sluice.run.ownership.IdempotencyKey;
 import dev.sluice.run.ownership.RunHandle;
@@ -43,7 +45,8 @@ import tools.jackson.databind.JsonNode;
 
 @RestController
 @RequestMapping("/api/v1")
-record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zones, BrowserTokens browserTokens) {
+record RunRoutes(
+        Runner runner, RunnableActions actions, Runs runs, Steps steps, TimeZones zones, BrowserTokens browserTokens) {
     static final String ASYNC = "Prefer: respond-async answers 202 at once";
 
     record NewRun(
@@ -179,7 +182,14 @@ record RunRoutes(Runner runner, RunnableActions actions, Runs runs, TimeZones zo
                 .filter(id -> !id.isEmpty())
                 .orElse(paging.after()));
         if (EventStream.isWanted(request)) stream(runs.follow(caller, run, after), request, response);
-        else JsonBodies.send(200, runs.log(caller, run).page(after, limit).map(RunUpdateJson::of), response);
+        else JsonBodies.send(200, withEffects(caller, run, runs.log(caller, run).page(after, limit)), response);
+    }
+
+    private Page<JsonNode> withEffects(User caller, UUID run, Page<RunUpdate.Logged> events) {
+        Map<Integer, JsonNode> effects = steps.effectsIn(caller, run, events.items());
+        return events.map(event -> RunUpdateJson.of(event)
+                .asObject()
+                .setAll(effects.getOrDefault(event.seq(), Json.object()).asObject()));
     }
 
     @Doc("Stops a run and the runs that it started")

@@ -71,8 +71,13 @@ public record HttpEffect<A>(
 
     @Override
     public A standIn() {
+        return answeredWith(HttpResponse.heldBack());
+    }
+
+    /** For a request that is not sent. */
+    public A answeredWith(HttpResponse response) {
         try {
-            return reading.read(HttpResponse.heldBack());
+            return reading.read(response);
         } catch (IOException e) {
             return unanswered.apply(e);
         }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.sluice.flow.Restart;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.script.Tar;
 import dev.sluice.server.Database;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,14 @@ public class WorkingFolders {
             return UUID.nameUUIDFromBytes((requireNonNullElse(conversation, run) + agent).getBytes(UTF_8));
         }
 
+        /** A restarted run goes on with the files of the run that it comes from. */
+        private Stream<UUID> ofEarlierRuns() {
+            Restart restart = origin.restart();
+            return restart == null
+                    ? Stream.empty()
+                    : Stream.of(origin.parent(), restart.seed()).map(this::id);
+        }
+
         Map<String, Bytes> read() {
             // In one statement, as another run of the conversation may replace it between two pieces.
             Function<UUID, Optional<byte[]>> find = id -> !origin.mode().isStored()
@@ -78,6 +88,9 @@ public class WorkingFolders {
             var files = new Spool();
             return Memory.scoped(() -> find.apply(id(origin.liveConversation()))
                     .or(() -> find.apply(id(origin.conversation())))
+                    .or(() -> ofEarlierRuns()
+                            .flatMap(id -> find.apply(id).stream())
+                            .findFirst())
                     .map(archive -> Tar.unpack(Bytes.of(archive), files))
                     .orElse(Map.of()));
         }

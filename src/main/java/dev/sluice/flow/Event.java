@@ -42,7 +42,11 @@ public sealed interface Event {
             @JsonProperty("library") long catalogRevision)
             implements Event {}
 
-    /** All before this was copied from that run, which had been at work for {@code activeMs} by then. */
+    /**
+     * All before this was copied from that run, which had been at work for {@code activeMs} by then.
+     *
+     * @param iteration 0 unless it was forked at an agent's
+     */
     record RunForked(UUID from, int iteration, long activeMs) implements Event {}
 
     /** A rehearsal has not sent this. {@code kind} is the effect's name, such as {@code email}. */

@@ -32,6 +32,7 @@ import tools.jackson.databind.JsonNode;
  * @param refusal why it can't run, where there is no caller to tell. The run then fails with this
  * @param chat set if it answers a message
  * @param isPrivate whether it is, or comes of, a user's own chat
+ * @param restart set if it goes on from what another run had finished
  * @param assignment set if an agent started it
  * @param locks for a worker that its parent waits for, the locks of {@code oneAtATime} that are held around that wait
  * @param timeZone where its days begin. Null until the run has begun, and in 0.1.0's runs
@@ -51,6 +52,7 @@ public record RunOrigin(
         boolean isPrivate,
         @JsonProperty("terms") RunPolicy policy,
         @Nullable Rehearsal rehearsal,
+        @Nullable Restart restart,
         @Nullable Assignment assignment,
         @Nullable List<UUID> locks,
         @Nullable String timeZone,
@@ -101,6 +103,9 @@ public record RunOrigin(
         Rehearsal rehearsal;
 
         @Nullable
+        Restart restart;
+
+        @Nullable
         Assignment assignment;
 
         RunOrigin origin() {
@@ -117,6 +122,7 @@ public record RunOrigin(
                     isPrivate,
                     policy,
                     rehearsal,
+                    restart,
                     assignment,
                     locks,
                     timeZone,
@@ -138,6 +144,7 @@ public record RunOrigin(
         it.isPrivate = isPrivate;
         it.policy = policy;
         it.rehearsal = rehearsal;
+        it.restart = restart;
         it.assignment = assignment;
         it.locks = locks;
         it.timeZone = timeZone;
@@ -206,6 +213,20 @@ public record RunOrigin(
         return with(it -> it.rehearsal = other);
     }
 
+    public RunOrigin from(@Nullable Restart other) {
+        return with(it -> it.restart = other);
+    }
+
+    /** That of the run which continues this failed one. It is no run of its trigger, which may have been turned off since. */
+    public RunOrigin continued(String words, UUID run) {
+        return with(it -> {
+            it.trigger = words;
+            it.parent = run;
+            it.automation = null;
+            it.locks = null;
+        });
+    }
+
     public RunOrigin in(RunFormat other) {
         return with(it -> it.format = other);
     }
@@ -248,6 +269,11 @@ public record RunOrigin(
                 .as(rehearsal)
                 .in(zone())
                 .with(it -> it.isPrivate = isPrivate);
+    }
+
+    /** For a fork or a restart, the run whose ids it goes on with. */
+    public Optional<UUID> seed() {
+        return Optional.ofNullable(restart != null ? restart.seed() : rehearsal == null ? null : rehearsal.seed());
     }
 
     /** Set if it is a worker's run. */

@@ -16,6 +16,9 @@ public final class Stop extends RuntimeException {
     /** What a resumed run had doesn't fit into this server's memory. */
     public static final String MEMORY = ":memory";
 
+    /** The run was to end after one step. */
+    public static final String AFTER_STEP = ":step";
+
     /** An automation's run that does nothing for this long, and is not waiting, is failed. */
     public static final Duration STALL_TIME = Duration.ofMinutes(10);
 
@@ -39,6 +42,6 @@ public final class Stop extends RuntimeException {
 
     /** Whether someone has ended the run, where otherwise time ran out. */
     public boolean isAbort() {
-        return isCancel() || by.equals(DEACTIVATED);
+        return isCancel() || by.equals(DEACTIVATED) || by.equals(AFTER_STEP);
     }
 }

@@ -12,6 +12,7 @@ import dev.sluice.value.memory.Bytes;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.Spool;
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -77,6 +79,31 @@ public record HttpResponse(
     public static HttpResponse heldBack() {
         return new HttpResponse(
                 200, Map.of(HELD_BACK, "held back"), InputStream.nullInputStream(), new SecretScrubber(), false);
+    }
+
+    /** One that a person has written as { status, headers, body }. A body that is no text is JSON. */
+    public static HttpResponse madeUp(JsonNode answer) {
+        JsonNode status = answer.path("status");
+        JsonNode body = answer.path("body");
+        if (!answer.isObject()
+                || !Set.of("status", "headers", "body").containsAll(answer.propertyNames())
+                || !(status.isMissingNode() || (status.intValue(0) >= 200 && status.intValue(0) <= 599))
+                || !(answer.path("headers").isMissingNode()
+                        || answer.path("headers").isObject()))
+            throw Failure.validation(
+                    "An answer to a request has a status from 200 to 599, headers and a body, as in { \"status\": 201, \"body\": { \"id\": 7 } }.");
+        Map<String, String> headers = new LinkedHashMap<>();
+        if (!Json.isAbsent(body))
+            headers.put("content-type", body.isString() ? "text/plain; charset=utf-8" : "application/json");
+        answer.path("headers")
+                .forEachEntry((name, value) -> headers.put(name.toLowerCase(Locale.ROOT), Json.spliced(value)));
+        return new HttpResponse(
+                status.intValue(200),
+                headers,
+                new ByteArrayInputStream(
+                        Json.isAbsent(body) ? new byte[0] : Json.spliced(body).getBytes(UTF_8)),
+                new SecretScrubber(),
+                false);
     }
 
     /** @param cookies the Set-Cookie headers of the redirects, which a flow may need for its next request */

@@ -48,6 +48,7 @@ record ChangeSet(
 
     static ChangeSet toUndo(PastRun past) {
         long revision = past.started().catalogRevision();
+        past.requireNotContinued();
         if (past.run().changes() == Run.Fate.UNDONE) throw Failure.conflict("This run has been undone already.");
         if (!past.isApplied())
             throw Failure.conflict("This rehearsal has not been committed, so there is nothing to undo.");

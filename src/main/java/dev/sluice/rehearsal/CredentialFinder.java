@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Finds the credentials in JSON: by the names that they stand under, also inside text, and by their well-known forms. */
-final class CredentialFinder {
+public final class CredentialFinder {
     /**
      * @param text the whole string that it was found in
      * @param isSure false for what may be an ordinary word, or a signature that grants nothing by itself
      */
-    record Found(String value, String text, boolean isSure) {}
+    public record Found(String value, String text, boolean isSure) {}
 
     static final Pattern JWT = Pattern.compile("(?<![\\w-])eyJ[\\w-]{8,}+\\.[\\w-]{8,}+\\.[\\w-]{8,}+");
 
@@ -62,7 +62,7 @@ final class CredentialFinder {
     private CredentialFinder() {}
 
     /** In the order in which they come. */
-    static List<Found> in(JsonNode json) {
+    public static List<Found> in(JsonNode json) {
         var credentials = new CredentialFinder();
         credentials.search("", json, null);
         return List.copyOf(credentials.found);

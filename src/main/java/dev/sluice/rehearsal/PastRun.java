@@ -2,25 +2,33 @@ package dev.sluice.rehearsal;
 
 import static dev.sluice.server.jooq.Tables.RUNS;
 
+import dev.sluice.access.Audit;
+import dev.sluice.access.User;
 import dev.sluice.data.Change;
 import dev.sluice.data.NetChanges;
 import dev.sluice.data.StandInIds;
+import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
+import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Restart;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
 import dev.sluice.run.journal.JournalReader;
+import dev.sluice.run.journal.RecordedEffects;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.run.replay.Recording;
 import dev.sluice.server.jooq.tables.records.RunsRecord;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Named;
 import dev.sluice.value.memory.Memory;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -28,7 +36,7 @@ import org.jooq.DSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** A run's summary and journal, opened for someone who may work with it: an admin, or an editor of its flow whose own run it is. */
-final class PastRun {
+public final class PastRun {
     private final Run run;
     private final RunsRecord row;
     private final JournalReader reader;
@@ -46,15 +54,15 @@ final class PastRun {
         this.mayOpen = mayOpen;
     }
 
-    Run run() {
+    public Run run() {
         return run;
     }
 
-    UUID flowId() {
+    public UUID flowId() {
         return row.getFlowId();
     }
 
-    UUID account() {
+    public UUID account() {
         return row.getUserId();
     }
 
@@ -74,6 +82,53 @@ final class PastRun {
         return reader.entries();
     }
 
+    public JournalReader journal() {
+        return reader;
+    }
+
+    public boolean edits(UUID flow) {
+        return edits.test(flow);
+    }
+
+    /** The run whose ids it made. */
+    public UUID seed() {
+        return started().origin().seed().orElse(run.id());
+    }
+
+    /** Its action in that version. */
+    public FlowContext on(CatalogSnapshot snapshot, CatalogSnapshot.FlowVersion version) {
+        return FlowContext.of(
+                snapshot,
+                version,
+                Named.find(version.flow().actions(), run.action())
+                        .orElseThrow(() -> Failure.conflict("The %s no longer has the action %s."
+                                .formatted(version.isDraft() ? "draft" : "flow", run.action()))));
+    }
+
+    /** The event that follows a copy of these entries in another run. */
+    public Event.RunForked forkAfter(List<Entry> copied, int iteration) {
+        long activeMs = copied.reversed().stream()
+                .flatMap(entry -> Optional.ofNullable(entry.effects()).map(RecordedEffects::activeMs).stream())
+                .findFirst()
+                .orElse(0L);
+        return new Event.RunForked(run.id(), iteration, activeMs);
+    }
+
+    /** For something that is done as its caller. */
+    public void audit(DSLContext sql, User by, Audit.Action action) {
+        Audit.add(sql, by.name(), action, run.id(), "%s / %s, as %s".formatted(run.flow(), run.action(), run.user()));
+    }
+
+    /** Throws if it was only part of a call, or had made-up values, so that it can't stand for a real run. */
+    void requireWholeCall(String to) {
+        Optional.ofNullable(started().origin().restart())
+                .flatMap(Restart::whyNotWhole)
+                .ifPresent(why -> {
+                    throw Failure.conflict(
+                            "This rehearsal can't be %s. %s Rehearse the draft from its start.".formatted(to, why));
+                });
+    }
+
     boolean isShown(Entry entry) {
         return mayOpen.test(entry.flow());
     }
@@ -86,8 +141,9 @@ final class PastRun {
                             .formatted(to));
     }
 
-    /** Its entries since it was forked, or all of them. */
+    /** A rehearsal's entries since it was forked. A run that continues another answers for that one's too. */
     Stream<Entry> ownEntries() {
+        if (!run.rehearsal()) return entries();
         int forked = reader.events(1)
                 .filter(entry -> entry.is(Event.RunForked.class))
                 .mapToInt(Entry::seq)
@@ -97,8 +153,13 @@ final class PastRun {
     }
 
     /** The run's first event. Throws unless the run has ended and still has its log. */
-    Event.RunStarted started() {
+    public Event.RunStarted started() {
         if (!run.status().hasEnded()) throw Failure.conflict("The run has not ended yet.");
+        return beginning();
+    }
+
+    /** Like {@link #started}, also for a run that is under way. */
+    public Event.RunStarted beginning() {
         if (started == null)
             started = reader.first()
                     .orElseThrow(
@@ -126,14 +187,21 @@ final class PastRun {
             throw Failure.conflict("This run ended before it did anything.");
     }
 
-    List<Entry> whole() {
+    public List<Entry> whole() {
         requireWhole();
         return entries().map(Memory::kept).toList();
     }
 
     Recording recording() {
         requireWhole();
+        requireWholeCall("replayed or kept as a test");
         return Recording.of(run, started(), entries());
+    }
+
+    void requireNotContinued() {
+        if (run.changes() == Run.Fate.CONTINUED)
+            throw Failure.conflict(
+                    "This run has been continued. Use the run that continues it, which has this one's steps and changes too.");
     }
 
     /** Whether its changes are in the database. */

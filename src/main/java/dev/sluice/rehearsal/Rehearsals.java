@@ -1,6 +1,5 @@
 package dev.sluice.rehearsal;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
@@ -9,7 +8,6 @@ import dev.sluice.access.Users;
 import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.FlowVersions;
-import dev.sluice.flow.Action;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
@@ -17,20 +15,13 @@ import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
 import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.journal.Entry;
-import dev.sluice.run.journal.RecordedEffects;
-import dev.sluice.run.journal.Run;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Database;
-import dev.sluice.value.Failure;
-import dev.sluice.value.Named;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.jooq.DSLContext;
 import org.springframework.stereotype.Service;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Starts rehearsals from past runs. Each acts as that run's caller and sees the data as if that run had been undone, since it would otherwise
@@ -74,37 +65,26 @@ public class Rehearsals {
         past.requireEditorOf(Stream.of(entries.get(point - 1)), "fork at that one's agent");
         ModelOverride override = fork.override(entries.subList(0, point), catalog.snapshot());
         List<Entry> before = entries.subList(0, point - 1);
-        CatalogSnapshot snapshot = catalog.snapshot(started.catalogRevision());
+        FlowContext then = pastRuns.contextOf(past);
         Rehearsal earlier = requireNonNullElse(started.origin().rehearsal(), Rehearsal.by(caller));
         var rehearsal = new Rehearsal(
                 caller.id(),
-                requireNonNullElse(earlier.seed(), id),
-                changes.baseline(caller, past, snapshot.schema()),
+                past.seed(),
+                changes.baseline(caller, past, then.catalog().schema()),
                 Stream.concat(earlier.overrides().stream(), Stream.of(override)).toList(),
                 null);
-        JsonNode draft = started.draft();
-        CatalogSnapshot.FlowVersion version = draft == null
-                ? catalog.version(past.flowId(), requireNonNull(past.run().version()))
-                : CatalogSnapshot.FlowVersion.draft(past.flowId(), draft);
-        drafts.requireAllowed(caller, version.flow());
+        drafts.requireAllowed(caller, then.flow());
         var start = new RunInput(
                 users.get(past.account()),
-                FlowContext.of(
-                        snapshot,
-                        version,
-                        Named.find(version.flow().actions(), past.run().action())
-                                .orElseThrow()),
+                then,
                 started.params(),
                 started.origin()
                         .again("a fork by " + caller.name(), id, rehearsal)
-                        .in(started.origin().format()));
-        long activeMs = before.reversed().stream()
-                .flatMap(entry -> Optional.ofNullable(entry.effects()).map(RecordedEffects::activeMs).stream())
-                .findFirst()
-                .orElse(0L);
+                        .in(started.origin().format())
+                        .from(started.origin().restart()));
         return database.transaction(sql -> {
-            audit(sql, caller, past.run());
-            return runner.fork(sql, start, before, new Event.RunForked(id, fork.iteration(), activeMs));
+            past.audit(sql, caller, Audit.Action.RUN_FORKED);
+            return runner.fork(sql, start, before, past.forkAfter(before, fork.iteration()));
         });
     }
 
@@ -113,28 +93,16 @@ public class Rehearsals {
         PastRun past = pastRuns.open(caller, id, "rehearse a run again");
         Event.RunStarted started = past.started();
         CatalogSnapshot snapshot = catalog.snapshot();
-        CatalogSnapshot.FlowVersion draft = versions.toRun(caller, past.run().flow());
-        Action action = Named.find(draft.flow().actions(), past.run().action())
-                .orElseThrow(() -> Failure.conflict("The draft no longer has the action %s."
-                        .formatted(past.run().action())));
+        FlowContext draft = past.on(snapshot, versions.toRun(caller, past.run().flow()));
         Rehearsal rehearsal = Rehearsal.by(caller).against(changes.baseline(caller, past, snapshot.schema()));
-        if (!past.account().equals(caller.id())) audit(database.sql(), caller, past.run());
+        if (!past.account().equals(caller.id())) past.audit(database.sql(), caller, Audit.Action.RUN_FORKED);
         return runner.startStored(
                 new RunInput(
                         users.get(past.account()),
-                        FlowContext.of(snapshot, draft, action),
-                        started.params().fittedTo(action),
+                        draft,
+                        started.params().fittedTo(draft.action()),
                         started.origin().again("a rehearsal by " + caller.name(), id, rehearsal)),
                 null,
                 _ -> {});
-    }
-
-    private static void audit(DSLContext sql, User caller, Run past) {
-        Audit.add(
-                sql,
-                caller.name(),
-                Audit.Action.RUN_FORKED,
-                past.id(),
-                "%s / %s, as %s".formatted(past.flow(), past.action(), past.user()));
     }
 }

@@ -80,6 +80,7 @@ public class RunChanges {
 
     public Committed commit(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "commit a rehearsal");
+        past.requireWholeCall("committed");
         return new Committed(apply(caller, past, ChangeSet.toCommit(past), Run.Fate.COMMITTED)
                 .made()
                 .size());
@@ -109,6 +110,12 @@ public class RunChanges {
                 .ifPresent(run -> mark(transaction, run, Run.Fate.DISCARDED, List.of()));
     }
 
+    /** Its changes are another run's from now on. */
+    public void markContinued(DSLContext transaction, PastRun past) {
+        requireUnchanged(transaction, past);
+        mark(transaction, past.run(), Run.Fate.CONTINUED, List.of());
+    }
+
     public Undone undo(User caller, UUID id) {
         PastRun past = pastRuns.open(caller, id, "undo a run");
         past.requireOwnChanges();
@@ -123,6 +130,8 @@ public class RunChanges {
     /** The conflicts that a commit, or else an undo, would meet now. Throws if the caller could do neither. */
     List<AppliedChanges.Conflict> conflictsNow(User caller, PastRun past) {
         past.requireOwnChanges();
+        past.requireWholeCall("committed");
+        past.requireNotContinued();
         past.requireEditorOfChanges();
         return dryRun(
                         caller,
@@ -137,7 +146,8 @@ public class RunChanges {
     }
 
     /** The changes that make the data look as if that run had not happened, using the names of this schema. */
-    List<Change> baseline(User caller, PastRun past, Schema schema) {
+    public List<Change> baseline(User caller, PastRun past, Schema schema) {
+        past.requireNotContinued();
         if (past.isApplied())
             return dryRun(caller.unrestricted(), past, ChangeSet.toUndo(past), schema)
                     .made();
@@ -259,7 +269,7 @@ public class RunChanges {
 
     private static void requireUnchanged(DSLContext transaction, PastRun past) {
         if (!past.lockIfUnchanged(transaction))
-            throw Failure.conflict("Someone has just committed, discarded, undone or erased this run.");
+            throw Failure.conflict("Someone has just committed, discarded, undone, continued or erased this run.");
     }
 
     private Run mark(DSLContext transaction, Run run, Run.Fate fate, List<AppliedChanges.Conflict> spared) {
@@ -269,7 +279,8 @@ public class RunChanges {
                 .set(RUNS.SUMMARY, Json.bytes(marked))
                 .where(RUNS.ID.eq(marked.id()))
                 .execute();
-        listeners.forEach(listener -> listener.marked(transaction, marked.id(), fate, spared));
+        if (fate != Run.Fate.CONTINUED)
+            listeners.forEach(listener -> listener.marked(transaction, marked.id(), fate, spared));
         return marked;
     }
 }

@@ -39,12 +39,12 @@ record RunWithForks(DSLContext transaction) {
         return redoneBy(run).map(this::firstOf).orElse(run);
     }
 
-    /** The run that this one is a fork or a repeat of. A run that another started as part of its work has a depth above 0. */
+    /** The run that this one is a fork, a repeat or a continuation of. A run that another started as part of its work has a depth above 0. */
     private Optional<UUID> redoneBy(UUID run) {
         return JournalReader.of(transaction, run)
                 .first()
                 .map(entry -> entry.outcome(Event.RunStarted.class).origin())
-                .filter(origin -> origin.rehearsal() != null && origin.depth() == 0)
+                .filter(origin -> (origin.rehearsal() != null && origin.depth() == 0) || origin.restart() != null)
                 .map(RunOrigin::parent);
     }
 
@@ -54,8 +54,7 @@ record RunWithForks(DSLContext transaction) {
                         DSL.selectFrom(RUNS).where(RUNS.PARENT.eq(run), RUNS.AUTOMATION.isNull()),
                         row -> row)
                 .stream()
-                .filter(child -> RunRows.summary(child).rehearsal()
-                        && redoneBy(child.getId()).isPresent())
+                .filter(child -> redoneBy(child.getId()).isPresent())
                 .map(RunsRecord::getId)
                 .toList();
         return Stream.concat(Stream.of(run), reruns.stream().flatMap(this::from));

@@ -4,6 +4,7 @@ import dev.sluice.value.memory.Bytes;
 import java.io.InputStream;
 import java.util.UUID;
 import org.jooq.DSLContext;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /** Streams bytes into the files table. */
@@ -25,5 +26,12 @@ public final class FileRows {
                 insert.executeUpdate();
             }
         });
+    }
+
+    /** Keeps the files that a run has not saved, for as long as the log of that other one, or its own. */
+    public static void keepUnsaved(DSLContext sql, UUID of, UUID with) {
+        sql.execute(
+                "update files set kept = true, run_id = {1} where run_id = {0} and object_id is null and conversation_id is null",
+                DSL.val(of), DSL.val(with));
     }
 }

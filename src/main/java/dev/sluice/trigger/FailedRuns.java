@@ -46,6 +46,8 @@ public class FailedRuns {
     private Event.RunStarted started(User caller, UUID id) {
         Run run = runs.get(caller, id);
         drafts.editable(caller, run.flow());
+        if (run.changes() == Run.Fate.CONTINUED)
+            throw Failure.conflict("This run has been continued, so its work would be done twice.");
         return JournalReader.of(database.sql(), id)
                 .first()
                 .map(entry -> entry.outcome(Event.RunStarted.class))
@@ -81,7 +83,7 @@ public class FailedRuns {
         if (input.origin().refusal() != null) throw new Failure(input.origin().refusal());
         return runner.startStored(
                         input,
-                        IdempotencyKey.of(id.toString(), "again"),
+                        IdempotencyKey.toRunAgain(id),
                         _ -> Audit.add(
                                 database.sql(),
                                 caller.name(),

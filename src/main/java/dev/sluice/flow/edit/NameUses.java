@@ -1,7 +1,9 @@
 package dev.sluice.flow.edit;
 
+import dev.sluice.flow.Node;
 import dev.sluice.flow.setting.LocalName;
 import dev.sluice.flow.setting.Script;
+import dev.sluice.flow.setting.VariableRef;
 import dev.sluice.script.Code;
 import dev.sluice.script.Expression;
 import dev.sluice.script.Template;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The ways in which a part of a flow can mention a param, a variable or a data source. */
-final class NameUses {
+public final class NameUses {
     private NameUses() {}
 
     /** The part's JSON with the new name in it, if the part itself mentions the old one. */
@@ -53,6 +55,23 @@ final class NameUses {
                     default -> Stream.<String>empty();
                 })
                 .collect(Collectors.toSet());
+    }
+
+    /** The names that a node's own settings read, without those of the nodes inside it and the variables that it only sets. */
+    public static Set<String> readBy(Node node) {
+        return ownParts(node.type())
+                .filter(part -> !(part instanceof VariableRef))
+                .filter(part -> part instanceof LocalName || part instanceof Binding || part instanceof Script)
+                .flatMap(part -> in(part).stream())
+                .collect(Collectors.toSet());
+    }
+
+    private static Stream<Object> ownParts(Object part) {
+        return Stream.concat(
+                Stream.of(part),
+                Shapes.parts(part).stream()
+                        .filter(inner -> !(inner instanceof Node))
+                        .flatMap(NameUses::ownParts));
     }
 
     private static Stream<String> inBindings(JsonNode value) {

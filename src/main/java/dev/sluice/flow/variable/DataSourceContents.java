@@ -96,7 +96,7 @@ public final class DataSourceContents {
         return Optional.ofNullable(byId.get(id)).map(slot -> slot.tracked);
     }
 
-    List<TrackedObject> all() {
+    public List<TrackedObject> all() {
         return byId.values().stream().map(slot -> slot.tracked).toList();
     }
 

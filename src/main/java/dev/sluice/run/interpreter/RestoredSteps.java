@@ -96,7 +96,7 @@ public final class RestoredSteps {
                 Memory.current().keepRegardless(deltas);
                 deltas.stream()
                         .filter(staged -> staged.scope().equals(scope.path()))
-                        .forEach(staged -> scope.apply(staged.name(), staged.delta()));
+                        .forEach(scope::restore);
             }
         }
         scope.forgetSent();

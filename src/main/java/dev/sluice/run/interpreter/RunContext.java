@@ -7,14 +7,13 @@ import dev.sluice.access.Guest;
 import dev.sluice.access.Secrets;
 import dev.sluice.access.User;
 import dev.sluice.data.Change;
-import dev.sluice.data.classes.DataClass;
-import dev.sluice.data.classes.MessageClass;
 import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.ModelOverride;
 import dev.sluice.flow.Rehearsal;
+import dev.sluice.flow.Restart;
 import dev.sluice.flow.RunFormat;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.Stop;
@@ -22,7 +21,6 @@ import dev.sluice.flow.approval.ApprovalRange;
 import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.setting.SigningSecrets;
 import dev.sluice.flow.team.Assignment;
-import dev.sluice.flow.trigger.FormTrigger;
 import dev.sluice.flow.trigger.ListsItems;
 import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.RunSaves;
@@ -34,7 +32,6 @@ import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.StoredEntry;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import dev.sluice.value.memory.MemoryAccount;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -44,8 +41,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
+import org.jspecify.annotations.Nullable;
 
 /** What all frames of a run share, whether it is live or a replay. */
 public abstract class RunContext {
@@ -59,6 +55,7 @@ public abstract class RunContext {
     private final JournalWriter writer;
     private final RunErrors errors;
     private final Branches branches;
+    private final @Nullable RestartedNodes restarted;
 
     protected RunContext(Run head, RunInput input, Journal journal, MemoryAccount memory) {
         this.memory = memory;
@@ -68,6 +65,8 @@ public abstract class RunContext {
         writer = new JournalWriter(journal, lock, input.context().version().flowId());
         errors = new RunErrors(head.id(), lock);
         branches = new Branches(this);
+        Restart restart = input.origin().restart();
+        restarted = restart == null ? null : new RestartedNodes(this, restart);
     }
 
     /** The account as it is now. */
@@ -129,6 +128,7 @@ public abstract class RunContext {
     protected void restore(JournalReader reader, StoredEntry stored, Entry entry) {
         writer.journal().restore(stored, entry);
         restored.add(reader, stored, entry);
+        if (restarted != null) restarted.restore(entry);
         onSaved(entry.allChanges());
         entry.allDeltas().forEach(staged -> saves.note(staged.scope(), staged.delta()));
     }
@@ -153,44 +153,24 @@ public abstract class RunContext {
                     : ListsItems.Request.in(origin())
                             .map(poll -> poll.carryOut(frame))
                             .orElseGet(() -> input.context().action().call(frame, input.context(), input.params()));
-            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), asResult(returned), null);
+            if (restarted != null && restarted.endsAtStep()) return restarted.afterStep();
+            return new Event.RunFinished(Run.Status.SUCCEEDED.toString(), RunResults.of(returned, input), null);
         } catch (StackOverflowError _) {
             return RunErrors.failed(Failure.limit("Nodes and calls are nested too deeply to run."));
         } catch (RuntimeException e) {
-            return errors.ending(e);
+            return restarted != null && e instanceof Stop stop && stop.by().equals(Stop.AFTER_STEP)
+                    ? restarted.afterStep()
+                    : errors.ending(e);
         }
-    }
-
-    /** A message's trace has what its agent's tools saw, which the caller may not. A form's page needs to find the files that it offers. */
-    private JsonNode asResult(Arguments returned) {
-        ObjectNode result = returned.toJson();
-        returned.objects().forEach((name, objects) -> {
-            if (input.context().classOf(name).filter(DataClass::isBuiltIn).isPresent())
-                result.putArray(name)
-                        .addAll(objects.stream()
-                                .map(tracked -> Json.copy(tracked.object()).without(MessageClass.TRACE))
-                                .toList());
-            else if (origin().names().containsKey(FormTrigger.MARK))
-                result.putArray(name)
-                        .addAll(objects.stream()
-                                .map(tracked -> tracked.content() == null
-                                        ? tracked.object()
-                                        : Json.copy(tracked.object())
-                                                .put(
-                                                        FormTrigger.CONTENT,
-                                                        tracked.content().toString()))
-                                .toList());
-        });
-        return result;
     }
 
     public final FramePosition root() {
         return new FramePosition(input.context(), "", null, null, null, requireNonNullElse(origin().retries(), 0));
     }
 
-    /** What its new ids and {@code $run} follow from. A fork keeps that of the run which it was forked from. */
-    final UUID seed() {
-        return origin().mode() instanceof Rehearsal rehearsal ? requireNonNullElse(rehearsal.seed(), id()) : id();
+    /** What its new ids and {@code $run} follow from. A fork or a restart keeps that of the run which it comes from. */
+    public final UUID seed() {
+        return origin().seed().orElse(id());
     }
 
     /** Whom it does everything as. */
@@ -274,6 +254,10 @@ public abstract class RunContext {
 
     public final RestoredSteps restored() {
         return restored;
+    }
+
+    public final @Nullable RestartedNodes restarted() {
+        return restarted;
     }
 
     /** Needs the run's lock. */

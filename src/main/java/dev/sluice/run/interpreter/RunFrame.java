@@ -44,6 +44,8 @@ import tools.jackson.databind.JsonNode;
 
 /** The frame that nodes are given: it walks their blocks, and hands their verbs to a {@link StepRunner}. */
 sealed class RunFrame implements Frame permits PluginFrame {
+    static final String STARTED = "node.started";
+
     private final RunContext run;
     private final FramePosition position;
 
@@ -147,13 +149,19 @@ sealed class RunFrame implements Frame permits PluginFrame {
     /** A node holds on to its steps' results, so they count until it has ended. */
     private void runNode(Node node) {
         try (var _ = Memory.scope()) {
-            runAndLog(node);
+            RestartedNodes restarted = run.restarted();
+            if (restarted == null) runAndLog(node, () -> runOwnWork(node));
+            else restarted.run(this, node);
         }
     }
 
-    private void runAndLog(Node node) {
+    String runOwnWork(Node node) {
+        return requireNonNullElse(node.type().run(givenTo(node.type())), "");
+    }
+
+    void runAndLog(Node node, Supplier<String> work) {
         String action = context().action().name();
-        step("node.started", Event.NodeStarted.class, _ -> {
+        step(STARTED, Event.NodeStarted.class, _ -> {
             run.checkpoint(position);
             String otherFlow =
                     run.isInOwnFlow(context()) ? null : context().flow().name();
@@ -161,7 +169,7 @@ sealed class RunFrame implements Frame permits PluginFrame {
         });
         String remark;
         try {
-            remark = requireNonNullElse(node.type().run(givenTo(node.type())), "");
+            remark = work.get();
         } catch (Throwable e) {
             RuntimeException thrown = run.errors().translate(e);
             if (thrown instanceof Failure failure) thrown = failure.in(node.id());

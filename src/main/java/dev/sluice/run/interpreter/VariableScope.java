@@ -12,6 +12,7 @@ import dev.sluice.flow.variable.Delta;
 import dev.sluice.flow.variable.Locals;
 import dev.sluice.flow.variable.ValueEdit;
 import dev.sluice.flow.variable.Variable;
+import dev.sluice.run.journal.Entry;
 import dev.sluice.value.Named;
 import dev.sluice.value.memory.MemoryAccount;
 import java.util.HashMap;
@@ -102,6 +103,12 @@ public final class VariableScope {
             default -> contents(name).apply(delta);
         }
         if (isStreamable(name)) unsent.merge(name, delta.size(), Integer::sum);
+    }
+
+    /** A change that the journal has. A run that goes on with another version leaves out those to names that it no longer has. */
+    void restore(Entry.Staged staged) {
+        boolean isAssignment = staged.delta() instanceof Delta.Assign || staged.delta() instanceof Delta.Edit;
+        if ((isAssignment ? values : sources).containsKey(staged.name())) apply(staged.name(), staged.delta());
     }
 
     /** The same change as the journal stores it, if it is the next to be applied. */

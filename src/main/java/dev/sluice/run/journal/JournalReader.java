@@ -78,7 +78,11 @@ public final class JournalReader {
 
     /** Each counts only until the next is read. Whoever keeps one must count it. */
     public Stream<Entry> entries() {
-        return decoded(stored(1));
+        return entries(1);
+    }
+
+    public Stream<Entry> entries(int fromSeq) {
+        return decoded(stored(fromSeq));
     }
 
     /** Like {@link #entries}, and without the cost of those that are no events. */

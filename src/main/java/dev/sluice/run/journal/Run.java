@@ -54,7 +54,9 @@ public record Run(
     public enum Fate {
         COMMITTED,
         DISCARDED,
-        UNDONE;
+        UNDONE,
+        /** They are now those of the run that continues this one. */
+        CONTINUED;
 
         @JsonValue
         @Override

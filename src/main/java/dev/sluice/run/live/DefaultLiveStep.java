@@ -220,7 +220,7 @@ final class DefaultLiveStep implements LiveStep {
     @Override
     public String idempotencyKey() {
         String step = Entry.key(position.path(), StepRetries.firstName(name));
-        return UUID.nameUUIDFromBytes((run.id() + step).getBytes(UTF_8)).toString();
+        return UUID.nameUUIDFromBytes((run.seed() + step).getBytes(UTF_8)).toString();
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.sluice.run.interpreter.RunErrors;
 import dev.sluice.run.interpreter.RunLock;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.Run;
+import dev.sluice.server.FileRows;
 import dev.sluice.server.PeriodicTasks;
 import dev.sluice.value.Failure;
 import dev.sluice.value.memory.MemoryAccount;
@@ -82,10 +83,15 @@ public record RunCompletion(LiveRun run) {
                 && run.mode() instanceof RunMode.Durable
                 && run.origin().names().containsKey(FormTrigger.MARK)
                 && work == null;
-        if (run.keepsLog() && !isSupervised && !isLateForm && work == null) run.commit();
+        // Someone may go on from one of its steps.
+        boolean keepsFiles = run.keepsLog()
+                && run.mode().isStored()
+                && (ended.status() == Run.Status.FAILED || ended.version() == null);
+        if (run.keepsLog() && !keepsFiles && !isSupervised && !isLateForm && work == null) run.commit();
         else
             run.committer().commitWith(_ -> {}, sql -> {
                 if (!run.keepsLog()) journal.erase(sql);
+                if (keepsFiles) FileRows.keepUnsaved(sql, run.id(), run.id());
                 if (isSupervised)
                     LiveRuns.queue(
                             sql,

@@ -2,6 +2,7 @@ package dev.sluice.run.log;
 
 import static dev.sluice.server.jooq.Tables.BATCH_ROWS;
 import static dev.sluice.server.jooq.Tables.FILES;
+import static dev.sluice.server.jooq.Tables.PINS;
 import static dev.sluice.server.jooq.Tables.RULES;
 import static dev.sluice.server.jooq.Tables.RUNS;
 
@@ -124,6 +125,7 @@ public class RunErasure {
                 .set(BATCH_ROWS.TICKED, false)
                 .where(BATCH_ROWS.RUN_ID.in(ids))
                 .execute();
+        sql.deleteFrom(PINS).where(PINS.RUN_ID.in(ids)).execute();
         sql.deleteFrom(RULES).where(RULES.PROPOSED_IN.in(ids)).execute();
         sql.deleteFrom(FILES)
                 .where(FILES.RUN_ID.in(ids), FILES.OBJECT_ID.isNull(), FILES.CONVERSATION_ID.isNull())

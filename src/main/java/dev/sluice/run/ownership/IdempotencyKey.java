@@ -2,6 +2,7 @@ package dev.sluice.run.ownership;
 
 import static dev.sluice.server.jooq.Tables.IDEMPOTENCY_KEYS;
 import static dev.sluice.server.jooq.Tables.RUNS;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.journal.RunRows;
@@ -67,6 +68,21 @@ public final class IdempotencyKey {
     public static @Nullable IdempotencyKey untilFailure(String key, Object... whose) {
         IdempotencyKey plain = of(key, whose);
         return plain == null ? null : new IdempotencyKey(plain.hash, null, false);
+    }
+
+    /** Lets a failed run be either run again or continued, once. */
+    public static IdempotencyKey toRunAgain(UUID failed) {
+        return requireNonNull(of(failed.toString(), "again"));
+    }
+
+    /** Whoever repeats the failed run's request gets the run that continues it, and starts no third. */
+    public static void handOver(DSLContext transaction, UUID failed, UUID next) {
+        transaction
+                .update(IDEMPOTENCY_KEYS)
+                .set(IDEMPOTENCY_KEYS.RUN_ID, next)
+                .where(IDEMPOTENCY_KEYS.RUN_ID.eq(failed))
+                .execute();
+        toRunAgain(failed).take(transaction, next);
     }
 
     /** The run that has it, if one has. */

@@ -4,6 +4,7 @@ import com.vaadin.flow.component.Component;
 import com.vaadin.flow.component.Tag;
 import dev.sluice.ui.kit.Assets;
 import dev.sluice.value.Json;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,5 +49,10 @@ final class Canvas extends Component {
     /** @param statuses by node id */
     void mark(Map<String, String> statuses) {
         getElement().setPropertyMap("statuses", statuses);
+    }
+
+    /** @param nodes by their ids */
+    void markPinned(List<String> nodes) {
+        getElement().setPropertyList("pinned", nodes);
     }
 }

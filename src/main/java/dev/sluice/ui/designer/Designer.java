@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 
 /** The designer's parts, kept in step with the editor. */
 final class Designer extends Div {
@@ -38,6 +39,7 @@ final class Designer extends Div {
     private final Palette palette;
     private final Inspector inspector;
     private final DraftRun trial;
+    private final StepPanel step;
     private final DraftStatusBar state;
     private final RedrawOnChange tabs = new RedrawOnChange("tabs");
     private final Div outage = div("padded");
@@ -50,9 +52,11 @@ final class Designer extends Div {
         this.editor = editor;
         palette = new Palette(editor);
         inspector = new Inspector(editor, this::showSelection);
-        trial = new DraftRun(services.currentUser(), services.runs(), services.runDialog(), editor, canvas);
+        trial = new DraftRun(
+                services.currentUser(), services.runs(), services.runDialog(), editor, canvas, run -> showRun(run, ""));
         state = new DraftStatusBar(services.currentUser(), services.catalog(), editor, this::jumpTo);
-        workspace = div("workspace", palette, div("middle", canvas, trial), inspector);
+        step = services.stepPanels().create(editor, canvas, state::ifValid, trial::follow);
+        workspace = div("workspace", palette, div("middle", canvas, trial, step), inspector);
         noActions = Components.empty(
                 "square-play",
                 "This flow has no actions",
@@ -166,6 +170,12 @@ final class Designer extends Div {
     private void showSelection() {
         canvas.select(editor.selected());
         palette.showLocals();
+        step.showSelected();
+    }
+
+    /** @param path empty for none */
+    void showRun(UUID run, String path) {
+        step.showRun(run, path);
     }
 
     private void showTabs() {
@@ -212,6 +222,7 @@ final class Designer extends Div {
             DraftRunDialog.Factory runDialog,
             FlowMenu.Factory flowMenus,
             PublishDialog publishDialog,
+            StepPanel.Factory stepPanels,
             HttpToolDialog.Factory httpToolDialog)
             implements ScreenServices {
         Designer create(DraftEditor editor) {

@@ -19,6 +19,7 @@ import dev.sluice.script.Scripts;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Modal;
 import dev.sluice.value.Named;
+import dev.sluice.value.ValueType;
 import dev.sluice.value.shape.Shapes;
 import jakarta.annotation.security.PermitAll;
 import java.util.Map;
@@ -52,8 +53,14 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
 
     /** Opens with that node selected, or with the action if it no longer has the node. */
     public static RouterLink link(String label, String flow, String action, String node) {
+        return link(label, flow, action, node, Map.of());
+    }
+
+    /** @param step the {@code run} and the {@code path} whose data is shown */
+    public static RouterLink link(String label, String flow, String action, String node, Map<String, String> step) {
         var link = new RouterLink(label, DesignerView.class, new RouteParameters("flow", flow));
-        link.setQueryParameters(QueryParameters.simple(Map.of("action", action, "node", node)));
+        link.setQueryParameters(
+                QueryParameters.simple(step).merging("action", action).merging("node", node));
         return link;
     }
 
@@ -76,7 +83,10 @@ public class DesignerView extends Div implements BeforeEnterObserver, BeforeLeav
         hasUnsavedEdits = () -> editor.notSaved().isPresent();
         if (editor.isEditable()) scripts.warmUp();
         removeAll();
-        add(designers.create(editor));
+        Designer designer = designers.create(editor);
+        ValueType.id(Components.queryParameter(event, "run"))
+                .ifPresent(run -> designer.showRun(run, Components.queryParameter(event, "path")));
+        add(designer);
         if (Components.queryParameter(event, "show").equals("versions")) versionHistory.open(editor);
     }
 

@@ -40,6 +40,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -51,6 +52,7 @@ final class DraftRun extends Div {
     private final DraftRunDialog.Factory runDialog;
     private final DraftEditor editor;
     private final Canvas canvas;
+    private final Consumer<UUID> ended;
     private final Map<String, JsonNode> lastParams = new HashMap<>();
     private final Map<String, String> statuses = new HashMap<>();
     private final Set<String> elsewhere = new HashSet<>();
@@ -59,7 +61,14 @@ final class DraftRun extends Div {
     /** By each open question's id, the roles that it asks. */
     private final Map<UUID, List<String>> unanswered = new LinkedHashMap<>();
 
-    DraftRun(CurrentUser currentUser, Runs runs, DraftRunDialog.Factory runDialog, DraftEditor editor, Canvas canvas) {
+    DraftRun(
+            CurrentUser currentUser,
+            Runs runs,
+            DraftRunDialog.Factory runDialog,
+            DraftEditor editor,
+            Canvas canvas,
+            Consumer<UUID> ended) {
+        this.ended = ended;
         this.currentUser = currentUser;
         this.runs = runs;
         this.runDialog = runDialog;
@@ -82,15 +91,25 @@ final class DraftRun extends Div {
     }
 
     private void start(Action action, DraftRunDialog.Wanted wanted) {
-        User caller = currentUser.get();
         dismiss();
-        RunFollower follower = runs.startAndFollow(wanted.start(), null, wanted.first());
+        follow(runs.startAndFollow(wanted.start(), null, wanted.first()), action);
+    }
+
+    /** One that has been started from a step of the action on the canvas. */
+    void follow(UUID run) {
+        dismiss();
+        follow(runs.follow(currentUser.get(), run, 0), editor.action().orElseThrow());
+    }
+
+    private void follow(RunFollower follower, Action action) {
+        User caller = currentUser.get();
         UUID id = follower.runId();
         show(runs.get(caller, id));
         following = BackgroundTask.follow(this, follower, events -> {
             events.forEach(logged -> track(logged, action.name()));
             canvas.mark(statuses);
             show(runs.get(caller, id));
+            if (events.stream().anyMatch(logged -> logged.event() instanceof Event.RunFinished)) ended.accept(id);
         });
     }
 
@@ -141,7 +160,7 @@ final class DraftRun extends Div {
                     currentUser.get(),
                     label -> placeOf(error.node(), run.action())
                             .map(place -> Components.linkButton(label, "", () -> editor.select(place)))));
-        if (result != null) add(Components.value("Result", "", result));
+        if (result != null && !result.equals(Json.object())) add(Components.value("Result", "", result));
     }
 
     private Optional<String> placeOf(@Nullable String node, String action) {

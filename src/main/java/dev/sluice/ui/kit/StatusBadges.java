@@ -30,11 +30,16 @@ public final class StatusBadges {
         return passed ? chip("success", "circle-check", "Passed") : chip("danger", "circle-x", "Failed");
     }
 
-    /** Says that a run is a rehearsal, or that its changes were committed, discarded or undone. Empty for other runs. */
+    /** Says that a run is a rehearsal, or that its changes were committed, discarded, undone or taken over. Empty for other runs. */
     public static Optional<Span> changesChip(Run run) {
         return Optional.ofNullable(run.changes())
                 .map(fate -> Texts.label(fate.toString()))
                 .or(() -> Optional.of("Rehearsal").filter(_ -> run.rehearsal()))
-                .map(word -> chip("", run.rehearsal() ? "flask-conical" : "undo-2", word));
+                .map(word -> chip(
+                        "",
+                        run.rehearsal()
+                                ? "flask-conical"
+                                : run.changes() == Run.Fate.CONTINUED ? "step-forward" : "undo-2",
+                        word));
     }
 }

@@ -184,6 +184,7 @@ public class RehearsalView extends Div implements BeforeEnterObserver {
                 case COMMITTED -> "Its changes have been saved. Nothing was sent.";
                 case DISCARDED -> "It has been discarded.";
                 case UNDONE -> "Its changes were saved, and then undone.";
+                case CONTINUED -> throw new IllegalStateException("No rehearsal is continued");
             };
             main.add(div(
                     "row wrap",

@@ -10,9 +10,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.vaadin.flow.component.UI;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H2;
+import com.vaadin.flow.component.html.Paragraph;
 import com.vaadin.flow.component.html.Span;
 import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.spring.annotation.SpringComponent;
+import dev.sluice.debug.Continuations;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
 import dev.sluice.model.Usage;
@@ -31,6 +33,7 @@ import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import java.time.Duration;
 import java.time.Instant;
@@ -72,6 +75,12 @@ final class RunHeader extends Div {
 
     private Div actions(Run run, TimelineSteps steps) {
         Div actions = div("row wrap");
+        if (run.status() == Run.Status.FAILED && services.continuations().mayContinue(services.caller(), run.id()))
+            actions.add(button("Continue", "step-forward", () -> confirmContinuing(run)));
+        if (run.changes() == Run.Fate.CONTINUED)
+            services.continuations()
+                    .next(run.id())
+                    .ifPresent(next -> actions.add(RunsView.link("The run that continues it", next)));
         if (run.status() == Run.Status.FAILED && services.failedRuns().mayRunAgain(services.caller(), run.id()))
             actions.add(button("Run again", "play", () -> confirmRunningAgain(run)));
         if (run.status().hasEnded() && mayWorkWith) {
@@ -95,20 +104,38 @@ final class RunHeader extends Div {
         return actions;
     }
 
+    private void confirmContinuing(Run run) {
+        var modal = new Modal(
+                "Continue from the failed step?",
+                new Paragraph(
+                        "A new run takes over what this one finished, makes the failed step again and goes on. Nothing that was saved or sent is repeated."),
+                new Paragraph("It is a real run, as %s, of %s. Mend the cause first."
+                        .formatted(
+                                run.user(),
+                                run.version() == null
+                                        ? "the draft as it is now"
+                                        : "the version that is published now")));
+        modal.offering(Problem.Code.NEEDS_FORCE, "Send it again")
+                .withAction(
+                        "Continue",
+                        () -> open(services.continuations()
+                                .start(services.caller(), run.id(), modal.hasAccepted(Problem.Code.NEEDS_FORCE))
+                                .id()))
+                .open();
+    }
+
+    private static void open(UUID run) {
+        UI.getCurrent().navigate(RunsView.class, QueryParameters.of("run", run.toString()));
+    }
+
     private void confirmRunningAgain(Run run) {
         Modal.confirm(
                 "Run this again?",
                 "The published version gets the same event, and starts from the beginning. What this run has already saved or sent is done a second time.",
                 "Run",
-                () -> UI.getCurrent()
-                        .navigate(
-                                RunsView.class,
-                                QueryParameters.of(
-                                        "run",
-                                        services.failedRuns()
-                                                .runAgain(services.caller(), run.id())
-                                                .id()
-                                                .toString())));
+                () -> open(services.failedRuns()
+                        .runAgain(services.caller(), run.id())
+                        .id()));
     }
 
     private void confirmErasure(Run run) {
@@ -222,6 +249,7 @@ final class RunHeader extends Div {
             RunErasure erasure,
             Runs runs,
             FailedRuns failedRuns,
+            Continuations continuations,
             ReplayDialog.Factory replayDialog,
             KeepAsTestDialog keepDialog,
             UndoDialog undoDialog)

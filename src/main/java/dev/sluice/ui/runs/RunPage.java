@@ -11,6 +11,7 @@ import com.vaadin.flow.router.QueryParameters;
 import com.vaadin.flow.spring.annotation.SpringComponent;
 import dev.sluice.access.User;
 import dev.sluice.catalog.Drafts;
+import dev.sluice.debug.Steps;
 import dev.sluice.flow.Event;
 import dev.sluice.rehearsal.ChangeReports;
 import dev.sluice.rehearsal.RunChanges;
@@ -83,7 +84,13 @@ final class RunPage extends Div {
         boolean inDesigner = !services.drafts()
                 .flowsWhere(flow -> flow.name().equals(run.flow()) && flow.isOpenTo(services.caller()))
                 .isEmpty();
+        boolean seesData = !log.isErased() && services.steps().maySee(services.caller(), id);
+        User caller = services.caller();
         detail = new StepDetail(
+                id,
+                at -> at.node()
+                        .filter(_ -> seesData && at.end != null)
+                        .map(_ -> () -> services.steps().find(caller, id, new Steps.Wanted(at.key, null, null))),
                 this::choose,
                 inDesigner ? run.flow() : null,
                 at -> ForkDialog.iterationOf(at)
@@ -256,6 +263,7 @@ final class RunPage extends Div {
     record Factory(
             CurrentUser currentUser,
             Runs runs,
+            Steps steps,
             RunChanges changes,
             Drafts drafts,
             ChangeReports reports,

@@ -11,6 +11,7 @@ import static java.util.stream.Collectors.joining;
 import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.component.html.H3;
 import com.vaadin.flow.component.html.Span;
+import dev.sluice.debug.StepData;
 import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.TerminationReason;
@@ -19,6 +20,7 @@ import dev.sluice.flow.approval.RuleOutcome;
 import dev.sluice.ui.data.ReferenceLabels;
 import dev.sluice.ui.kit.Components;
 import dev.sluice.ui.kit.Formats;
+import dev.sluice.ui.kit.LoadingPanel;
 import dev.sluice.ui.kit.StatusBadges;
 import dev.sluice.ui.kit.TimeLabel;
 import dev.sluice.ui.kit.UnvouchedValues;
@@ -32,6 +34,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -44,17 +47,24 @@ final class StepDetail extends Div {
     private final @Nullable String flow;
     private final Function<TimelineStep, Optional<Runnable>> forking;
     private final ReferenceLabels.Factory labels;
+    private final UUID run;
+    private final Function<TimelineStep, Optional<Supplier<Optional<StepData>>>> data;
     private List<Object> shown = List.of();
 
     /**
      * @param flow null unless the reader may open it in the designer
      * @param forking gives what forks the run at a step, if that can be done
+     * @param data gives what reads a node's data, if the reader may see it
      */
     StepDetail(
+            UUID run,
+            Function<TimelineStep, Optional<Supplier<Optional<StepData>>>> data,
             Consumer<TimelineStep> selection,
             @Nullable String flow,
             Function<TimelineStep, Optional<Runnable>> forking,
             ReferenceLabels.Factory labels) {
+        this.run = run;
+        this.data = data;
         this.labels = labels;
         this.forking = forking;
         this.selection = selection;
@@ -112,11 +122,19 @@ final class StepDetail extends Div {
             case WAIT -> body.add(caption("Nothing in the run was at work. This time is not part of its duration."));
         }
         add(head, body);
+        data.apply(step).ifPresent(read -> {
+            var status = new LoadingPanel();
+            body.add(status);
+            status.load(
+                    "Reading its data",
+                    read,
+                    found -> found.ifPresent(one -> body.add(StepDataSections.of(one, false))));
+        });
         Div foot = div("row padded step-foot");
         fork.ifPresent(open -> foot.add(button("Fork from here", "git-branch", open)));
         if (flow != null)
             step.outwards()
-                    .flatMap(outer -> outer.designerLink("Show in designer", flow).stream())
+                    .flatMap(outer -> outer.designerLink("Show in designer", flow, run).stream())
                     .findFirst()
                     .ifPresent(link -> {
                         link.setClassName("button");

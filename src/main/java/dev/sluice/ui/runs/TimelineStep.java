@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -103,13 +104,14 @@ final class TimelineStep {
     }
 
     /** @param flow the run's own */
-    Optional<RouterLink> designerLink(String label, String flow) {
+    Optional<RouterLink> designerLink(String label, String flow, UUID run) {
         return node().filter(_ -> !key.contains(AppCall.INSIDE))
                 .map(node -> DesignerView.link(
                         label,
                         requireNonNullElse(node.flow(), flow),
                         node.action(),
-                        requireNonNullElse(opening.node(), "")));
+                        requireNonNullElse(opening.node(), ""),
+                        Map.of("run", run.toString(), "path", key)));
     }
 
     /** Why it failed. Empty if it didn't, or if the reader may not know. */

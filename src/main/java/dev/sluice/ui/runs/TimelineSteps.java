@@ -65,7 +65,7 @@ final class TimelineSteps {
         String node = run.error() == null ? null : run.error().node();
         return tree.failures().reversed().stream()
                 .filter(step -> node != null && node.equals(step.opening.node()))
-                .flatMap(step -> step.designerLink(label, run.flow()).stream())
+                .flatMap(step -> step.designerLink(label, run.flow(), run.id()).stream())
                 .findFirst();
     }
 

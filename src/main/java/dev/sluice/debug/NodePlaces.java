@@ -1,0 +1,89 @@
+package dev.sluice.debug;
+
+import dev.sluice.flow.Block;
+import dev.sluice.flow.CatalogSnapshot;
+import dev.sluice.flow.Node;
+import dev.sluice.flow.NodeType;
+import dev.sluice.flow.Restart;
+import dev.sluice.value.shape.ShapeWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** Where each node stands in the flows of one run, by {@link Restart#key}. */
+final class NodePlaces {
+    /**
+     * @param around the ids of the nodes that it is in, each with the number of the lane, from the outside in
+     * @param parent the key of the innermost of those
+     * @param previous the key of the node before it in its lane
+     */
+    record Place(
+            String key,
+            Node node,
+            List<String> around,
+            @Nullable String parent,
+            @Nullable String previous) {
+        /** Whether a run comes to both by the same path, and takes the same kind of steps there. */
+        boolean isSameAs(Place other) {
+            return around.equals(other.around)
+                    && node.kind().name().equals(other.node.kind().name());
+        }
+
+        JsonNode settings() {
+            return ShapeWriter.write(new Node(node.id(), null, null, false, node.type()));
+        }
+
+        List<String> lanes() {
+            return node.lanes().stream().map(NodeType.Lane::label).toList();
+        }
+    }
+
+    private final Map<String, Place> places = new LinkedHashMap<>();
+
+    /** @param others the ids of the other flows that the run went through */
+    NodePlaces(CatalogSnapshot.FlowVersion own, CatalogSnapshot snapshot, Set<UUID> others) {
+        Stream.concat(
+                        Stream.of(own),
+                        snapshot.flows().values().stream()
+                                .filter(version -> others.contains(version.flowId())
+                                        && !version.flowId().equals(own.flowId())))
+                .forEach(version -> version.flow()
+                        .actions()
+                        .forEach(action -> add(
+                                Restart.actionKey(version.flowId(), action.name()), action.nodes(), List.of(), null)));
+    }
+
+    private void add(String action, Block lane, List<String> around, @Nullable String parent) {
+        String previous = null;
+        for (Node node : lane.nodes()) {
+            if (node.disabled()) continue;
+            var place = new Place(action + node.id(), node, around, parent, previous);
+            places.put(place.key(), place);
+            List<NodeType.Lane> lanes = node.lanes();
+            for (int i = 0; i < lanes.size(); i++)
+                add(
+                        action,
+                        lanes.get(i).block(),
+                        Stream.concat(around.stream(), Stream.of(node.id() + "/" + i))
+                                .toList(),
+                        place.key());
+            previous = place.key();
+        }
+    }
+
+    /** Each before those inside it, and otherwise in the order in which they run. */
+    Stream<Place> all() {
+        return places.values().stream();
+    }
+
+    /** Nothing for one that is disabled, or that is an app's own. */
+    Optional<Place> find(String key) {
+        return Optional.ofNullable(places.get(key));
+    }
+}
