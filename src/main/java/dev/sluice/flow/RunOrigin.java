@@ -66,72 +66,8 @@ public record RunOrigin(
         names = requireNonNullElse(names, Map.of());
     }
 
-    private static final class Builder {
-        @Nullable
-        List<UUID> locks;
-
-        @Nullable
-        String timeZone;
-
-        RunFormat format = RunFormat.CURRENT;
-        String trigger = "";
-        Map<String, JsonNode> names = Map.of();
-
-        @Nullable
-        UUID parent;
-
-        int depth;
-
-        @Nullable
-        UUID automation;
-
-        @Nullable
-        Guest guest;
-
-        @Nullable
-        Integer retries;
-
-        Failure.@Nullable Info refusal;
-
-        @Nullable
-        ChatContext chat;
-
-        boolean isPrivate;
-        RunPolicy policy = RunPolicy.NONE;
-
-        @Nullable
-        Rehearsal rehearsal;
-
-        @Nullable
-        Restart restart;
-
-        @Nullable
-        Assignment assignment;
-
-        RunOrigin origin() {
-            return new RunOrigin(
-                    trigger,
-                    names,
-                    parent,
-                    depth,
-                    automation,
-                    guest,
-                    retries,
-                    refusal,
-                    chat,
-                    isPrivate,
-                    policy,
-                    rehearsal,
-                    restart,
-                    assignment,
-                    locks,
-                    timeZone,
-                    format);
-        }
-    }
-
-    private RunOrigin with(Consumer<Builder> change) {
-        var it = new Builder();
+    private RunOrigin with(Consumer<RunOriginBuilder> change) {
+        var it = new RunOriginBuilder();
         it.trigger = trigger;
         it.names = names;
         it.parent = parent;
@@ -154,7 +90,7 @@ public record RunOrigin(
     }
 
     public static RunOrigin of(String trigger) {
-        return new Builder().origin().with(it -> it.trigger = trigger);
+        return new RunOriginBuilder().origin().with(it -> it.trigger = trigger);
     }
 
     public RunOrigin through(UUID id, Map<String, JsonNode> inScope) {

@@ -21,6 +21,8 @@ final class RandomFlow {
     private final boolean races;
     private final String url;
     private int ids;
+    private boolean callsOften;
+    private int openTries;
 
     /** @param races lets parallel branches share lanes, so that no two runs need end the same */
     RandomFlow(long seed, boolean races, String url) {
@@ -51,6 +53,12 @@ final class RandomFlow {
         return name;
     }
 
+    /** So that each request which fails ends the run. */
+    RandomFlow callingOftenOutsideTry() {
+        callsOften = true;
+        return this;
+    }
+
     JsonNode action(String objectClass) {
         ArrayNode nodes = block(LANES, 3, 4).add(parallel(LANES, 2));
         LANES.forEach(lane -> nodes.add(persist(lane)));
@@ -73,6 +81,8 @@ final class RandomFlow {
                 lane,
                 lane));
         for (int i = random.nextInt(length) + 2; i > 0; i--) nodes.add(any(lanes, lane, depth));
+        if (callsOften && openTries == 0)
+            nodes.insert(random.nextInt(nodes.size() + 1), node("http", "{method: 'POST', url: '%s'}", url));
         return nodes.add(persist(lane));
     }
 
@@ -104,11 +114,13 @@ final class RandomFlow {
                         ids,
                         lane);
             case 7 ->
-                node(
-                        "http",
-                        "{method: '%s', url: '%s', query: {trail: '{{ trail.length }}'}}",
-                        random.nextBoolean() ? "GET" : "POST",
-                        url);
+                callsOften
+                        ? persist(lane)
+                        : node(
+                                "http",
+                                "{method: '%s', url: '%s', query: {trail: '{{ trail.length }}'}}",
+                                random.nextBoolean() ? "GET" : "POST",
+                                url);
             case 8 ->
                 node("if", "{condition: '{{ d%d.length > %d }}'}", lane, random.nextInt(5))
                         .set("then", block(lanes, depth - 1, 2))
@@ -116,7 +128,13 @@ final class RandomFlow {
             case 9 ->
                 node("forEach", "{items: [1, 2], as: 'item%d', concurrency: %d}", ids, races ? 2 : 1)
                         .set("nodes", block(lanes, depth - 1, 2));
-            case 10 -> node("try", "{}").set("nodes", block(lanes, depth - 1, 2).add(node("throw", "{}")));
+            case 10 -> {
+                openTries++;
+                JsonNode failing = node("try", "{}")
+                        .set("nodes", block(lanes, depth - 1, 2).add(node("throw", "{}")));
+                openTries--;
+                yield failing;
+            }
             default -> parallel(lanes, depth - 1);
         };
     }

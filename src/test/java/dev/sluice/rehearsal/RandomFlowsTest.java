@@ -10,9 +10,12 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.RefundAgent;
 import dev.sluice.testing.Store;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.value.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -90,5 +93,64 @@ class RandomFlowsTest {
         assertThat(FinishedRun.of(run).post("undo").ok().path("conflicts")).isEmpty();
         assertThat(objects.get()).isEqualTo(start);
         IntStream.range(0, 3).forEach(_ -> assertReplaysTheSame(run));
+    }
+
+    /** Lanes are used by one branch each, so the data doesn't depend on the order in which branches go on. */
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aRunThatFailsAgainAndAgainAndIsContinuedEqualsOneThatNeverFailed(Store store, long seed) {
+        var answered = new AtomicInteger();
+        var asked = new AtomicInteger();
+        var flaky = new FakeServer((_, exchange) -> {
+            boolean fails = asked.incrementAndGet() % 3 != 0 && asked.get() < 12;
+            if (!fails) answered.incrementAndGet();
+            FakeServer.send(exchange, fails ? 500 : 200, "text/plain", "");
+        });
+        FakeServer steady = RefundAgent.newBank();
+        String real = RandomFlow.objectClass(store);
+        String continued = RandomFlow.objectClass(store);
+        List<String> start = state(continued);
+        App.flow(new RandomFlow(seed, false, steady.url())
+                        .callingOftenOutsideTry()
+                        .action(real))
+                .result();
+
+        JsonNode run = App.flow(new RandomFlow(seed, false, flaky.url())
+                        .callingOftenOutsideTry()
+                        .action(continued))
+                .run();
+        assertThat(run.path("status").stringValue()).isEqualTo("failed");
+        while (run.at("/error/code").stringValue("").equals("http"))
+            run = FinishedRun.of(run).post("continue").ok();
+
+        assertThat(run.path("status").stringValue()).as(run::toString).isEqualTo("succeeded");
+        assertThat(state(continued)).isEqualTo(state(real));
+        assertThat(answered).hasValue(steady.received().size());
+        assertThat(FinishedRun.of(run).post("undo").ok().path("conflicts")).isEmpty();
+        assertThat(state(continued)).isEqualTo(start);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void runningFromAnyStepAndCommittingEqualsTheRun(Store store, long seed) {
+        String objectClass = RandomFlow.objectClass(store);
+        var past = FinishedRun.of(flow(seed, false, objectClass).run());
+        List<String> end = state(objectClass);
+        List<JsonNode> steps = ADMIN.events(past.run(), "node.started");
+        past.post("undo").ok();
+        new Random(seed).ints(2, 0, steps.size()).mapToObj(steps::get).forEach(step -> {
+            ADMIN.get("runs/%s/step?path=%s"
+                            .formatted(past.id(), step.path("path").stringValue()))
+                    .ok()
+                    .required("others")
+                    .required("$user");
+            var again = FinishedRun.of(ADMIN.post(
+                            "runs/%s/from-step".formatted(past.id()),
+                            Json.copy(step).retain("node", "path"))
+                    .ok());
+            again.post("commit").ok();
+            assertThat(state(objectClass)).as(step::toString).isEqualTo(end);
+            again.post("undo").ok();
+        });
     }
 }

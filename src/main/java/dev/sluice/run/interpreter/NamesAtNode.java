@@ -12,6 +12,7 @@ import dev.sluice.run.journal.InMemoryJournal;
 import dev.sluice.run.journal.Journal;
 import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.journal.Run;
+import dev.sluice.script.Env;
 import dev.sluice.script.Scripts;
 import dev.sluice.value.Json;
 import dev.sluice.value.memory.Memory;
@@ -96,6 +97,8 @@ public final class NamesAtNode extends RunContext {
                 .filter(origin().names()::containsKey)
                 .forEach(name -> before.put(name, origin().names().get(name)));
         before.put("$user", caller().asValue());
+        if (!position.context().env().isEmpty())
+            before.put(Env.NAME, position.context().env());
 
         Map<String, JsonNode> changed = new LinkedHashMap<>();
         Set<String> sources = new LinkedHashSet<>();

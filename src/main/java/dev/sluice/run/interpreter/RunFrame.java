@@ -149,9 +149,8 @@ sealed class RunFrame implements Frame permits PluginFrame {
     /** A node holds on to its steps' results, so they count until it has ended. */
     private void runNode(Node node) {
         try (var _ = Memory.scope()) {
-            RestartedNodes restarted = run.restarted();
-            if (restarted == null) runAndLog(node, () -> runOwnWork(node));
-            else restarted.run(this, node);
+            if (run.restarted() instanceof RestartedNodes restarted) restarted.run(this, node);
+            else runAndLog(node, () -> runOwnWork(node));
         }
     }
 

@@ -78,6 +78,8 @@ final class StepPanel extends Div {
         getElement().setAttribute("role", "region").setAttribute("aria-label", "Step data");
         body.getElement().setAttribute("tabindex", "0");
         add(head, body);
+        // A phone has no room for both this and the node's settings.
+        getElement().executeJs("this.toggleAttribute('data-folded', innerWidth < 720)");
         setVisible(false);
     }
 
@@ -184,7 +186,7 @@ final class StepPanel extends Div {
                 iconButton(
                         "Fold or unfold the step's data",
                         "chevrons-up-down",
-                        () -> setClassName("folded", !hasClassName("folded"))),
+                        () -> getElement().executeJs("this.toggleAttribute('data-folded')")),
                 new H2(span("clip", selected.node().title())),
                 data == null ? chip("", "circle-dashed", "Didn't run") : StatusBadges.chipOf(data.status()));
         Select<Run> runs = Components.select("Run", shown.runs(), shown.run(), run -> {
@@ -215,7 +217,8 @@ final class StepPanel extends Div {
             times.addClassName("step-time");
             head.add(times);
         }
-        Div buttons = div("row wrap step-buttons", span("caption grow", "Drag a value into a field"));
+        head.add(span("caption step-hint", "Drag a value into a field"));
+        Div buttons = div("row wrap step-buttons");
         buttons.add(pinning.buttons());
         buttons.add(
                 button("Run this step", "step-forward", () -> run(selected, shown, true)),
@@ -227,11 +230,11 @@ final class StepPanel extends Div {
         StepData data = shown.data();
         if (data != null && data.error() != null)
             body.add(Components.notice("danger whole-width", "circle-x", ErrorText.plain(data.error())));
+        pinning.section().ifPresent(body::add);
         if (data == null)
             body.add(StepDataSections.section(
                     "Available", shown.available(), true, "The run didn't come near this step."));
         else body.add(StepDataSections.of(data, true));
-        pinning.section().ifPresent(body::add);
         body.add(
                 span(
                         "caption whole-width",

@@ -49,6 +49,20 @@ final class RunDialogs {
                         .press("Run again")
                         .actsOnce("Run", () -> flow.allRuns().size());
             }),
+            new DialogRow("RunHeader", "continue", it -> {
+                TestFlow flow = App.flow("{nodes: [{id: 'no', type: 'throw', message: 'No'}]}");
+                it.open(RUN + runOf(flow))
+                        .press("Continue")
+                        .actsOnce("Continue", () -> flow.allRuns().size());
+            }),
+            new DialogRow("PinButtons", "result", it -> {
+                TestFlow flow = App.flow(
+                        "{variables: [{name: 'v', type: 'json'}], nodes: [{id: 'set', type: 'setVariable', variable: 'v', value: {a: [1]}}]}");
+                runOf(flow);
+                it.open("flows/%s?action=main&node=set".formatted(flow.name()))
+                        .press("Edit result")
+                        .actsOnce("Pin", count("flows/%s/pins".formatted(flow.name())));
+            }),
             new DialogRow("ForkDialog", "fork", it -> {
                 String run = runOf(TicketClosingFlow.ofThree().flow());
                 it.open(RUN + run)
