@@ -1,6 +1,9 @@
 package dev.sluice.access;
 
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpSession;
 import java.io.Serializable;
+import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -12,4 +15,10 @@ import java.util.UUID;
 public record SignIn(UUID user, long id, String stamp) implements Serializable {
     /** The name of the HTTP session attribute that holds it. */
     public static final String ATTRIBUTE = "sluice.signIn";
+
+    /** That of the request's session. */
+    public static Optional<SignIn> of(HttpServletRequest request) {
+        HttpSession session = request.getSession(false);
+        return Optional.ofNullable(session == null ? null : (SignIn) session.getAttribute(ATTRIBUTE));
+    }
 }

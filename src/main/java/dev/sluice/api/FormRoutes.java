@@ -22,7 +22,6 @@ import dev.sluice.words.Languages;
 import dev.sluice.words.VisitorWords;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpSession;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +67,7 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, CrossOrig
                 throw Failure.permission("This form can't be sent from another site.");
             if (isPost) send(forms.submit(form, head, mostMb -> JsonBodies.body(request, mostMb)), response);
             else
-                switch (forms.view(form, head, signIn(request))) {
+                switch (forms.view(form, head, SignIn.of(request).orElse(null))) {
                     case Forms.Answer.Page(FormPage page) -> send(page, response);
                     case Forms.Answer.File(FileContent file) -> JsonBodies.sendFile(file, response);
                 }
@@ -90,11 +89,6 @@ record FormRoutes(FormAccess access, Forms forms, Callbacks callbacks, CrossOrig
     private static boolean isForUsers(FormAccess.PublishedForm form, HookRequest head) {
         return form.trigger().auth() instanceof Auth.ApiKey
                 && head.header("authorization").isEmpty();
-    }
-
-    private static @Nullable SignIn signIn(HttpServletRequest request) {
-        HttpSession session = request.getSession(false);
-        return session == null ? null : (SignIn) session.getAttribute(SignIn.ATTRIBUTE);
     }
 
     @Doc(value = "A callback node's address. It takes one request: a second is 409, and a late one 410", listed = false)

@@ -7,10 +7,8 @@ import dev.sluice.access.SignIns;
 import dev.sluice.value.ValueType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpSession;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.core.Authentication;
@@ -44,11 +42,6 @@ final class SignInCookie extends TokenBasedRememberMeServices {
                 .orElseThrow(() -> new UsernameNotFoundException("Nobody can sign in as that."));
     }
 
-    static Optional<SignIn> of(HttpServletRequest request) {
-        HttpSession session = request.getSession(false);
-        return Optional.ofNullable(session == null ? null : (SignIn) session.getAttribute(SignIn.ATTRIBUTE));
-    }
-
     /** A cookie's first two tokens are the user's id and its expiry. */
     private static SignIn read(String[] tokens, String stamp) {
         return new SignIn(UUID.fromString(tokens[0]), Long.parseLong(tokens[1]), stamp);
@@ -57,7 +50,7 @@ final class SignInCookie extends TokenBasedRememberMeServices {
     @Override
     protected void setCookie(String[] tokens, int maxAge, HttpServletRequest request, HttpServletResponse response) {
         // This replaces the earlier cookie, so that sign-in is ended now: the browser could never end it later.
-        of(request).ifPresent(signIns::signOut);
+        SignIn.of(request).ifPresent(signIns::signOut);
         request.getSession().setAttribute(SignIn.ATTRIBUTE, read(tokens, stampOf(tokens[0], signIns)));
         super.setCookie(tokens, maxAge, request, response);
     }
@@ -74,7 +67,7 @@ final class SignInCookie extends TokenBasedRememberMeServices {
 
     @Override
     public void logout(HttpServletRequest request, HttpServletResponse response, @Nullable Authentication signedIn) {
-        of(request).ifPresent(signIns::signOut);
+        SignIn.of(request).ifPresent(signIns::signOut);
         super.logout(request, response, signedIn);
     }
 

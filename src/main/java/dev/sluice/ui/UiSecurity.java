@@ -5,6 +5,7 @@ import com.vaadin.flow.component.notification.Notification;
 import com.vaadin.flow.server.VaadinServiceInitListener;
 import com.vaadin.flow.spring.security.VaadinSecurityConfigurer;
 import dev.sluice.access.Passwords;
+import dev.sluice.access.SignIn;
 import dev.sluice.access.SignIns;
 import dev.sluice.server.Oidc;
 import dev.sluice.server.Settings;
@@ -76,8 +77,7 @@ class UiSecurity {
         return (request, response, chain) -> {
             var asked = (HttpServletRequest) request;
             Authentication signedIn = SecurityContextHolder.getContext().getAuthentication();
-            if (signedIn != null
-                    && SignInCookie.of(asked).filter(signIns::isValid).isEmpty())
+            if (signedIn != null && SignIn.of(asked).filter(signIns::isValid).isEmpty())
                 new SecurityContextLogoutHandler().logout(asked, (HttpServletResponse) response, signedIn);
             chain.doFilter(request, response);
         };
