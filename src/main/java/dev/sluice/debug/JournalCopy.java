@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,13 +83,14 @@ final class JournalCopy {
             if (!used.equals(StepPin.NONE))
                 pinned.put(key, new Restart.Pinned(used, overwritten(key, used, work.nodes(), earlier)));
         });
-        Restart.Debugging last =
-                past.started().origin().restart() instanceof Restart restart ? restart.debugging() : null;
+        boolean followsPins = Optional.ofNullable(past.started().origin().restart())
+                .map(Restart::debugging)
+                .filter(Restart.Debugging::usesPins)
+                .isPresent();
         return start(
                 work,
                 point.within(),
-                new Restart.Debugging(
-                        step, point.within(), endsThere ? upTo(step) : null, pinned, last != null && last.usesPins()));
+                new Restart.Debugging(step, point.within(), endsThere ? upTo(step) : null, pinned, followsPins));
     }
 
     private Set<String> upTo(String step) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -85,5 +86,13 @@ final class NodePlaces {
     /** Nothing for one that is disabled, or that is an app's own. */
     Optional<Place> find(String key) {
         return Optional.ofNullable(places.get(key));
+    }
+
+    /** The places that one link after another leads to from that node, such as those before it. */
+    Stream<Place> following(String key, Function<Place, @Nullable String> link) {
+        return Stream.iterate(
+                        find(key), Optional::isPresent, place -> place.map(link).flatMap(this::find))
+                .skip(1)
+                .flatMap(Optional::stream);
     }
 }

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -140,10 +139,8 @@ public final class RecentRuns {
             String key, NodePlaces places, Function<String, Optional<StepData>> dataOf) {
         NodePlaces.Place place = places.find(key).orElse(null);
         if (place == null) return new HashMap<>();
-        Stream<Map<String, JsonNode>> earlier = Stream.iterate(
-                        place.previous(),
-                        Objects::nonNull,
-                        other -> places.find(other).orElseThrow().previous())
+        Stream<Map<String, JsonNode>> earlier = places.following(key, NodePlaces.Place::previous)
+                .map(NodePlaces.Place::key)
                 .flatMap(other -> dataOf.apply(other).stream())
                 .map(data -> merged(data.given(), data.others(), data.changed()));
         Stream<Map<String, JsonNode>> laterOrOuter = Stream.concat(
@@ -151,10 +148,7 @@ public final class RecentRuns {
                                 .filter(other -> other.around().equals(place.around())
                                         && Restart.around(other.key()).equals(Restart.around(key)))
                                 .map(NodePlaces.Place::key),
-                        Stream.iterate(
-                                place.parent(),
-                                Objects::nonNull,
-                                other -> places.find(other).orElseThrow().parent()))
+                        places.following(key, NodePlaces.Place::parent).map(NodePlaces.Place::key))
                 .flatMap(other -> dataOf.apply(other).stream())
                 .map(data -> merged(data.given(), data.others(), Map.of()));
         return earlier.findFirst().or(laterOrOuter::findFirst).orElseGet(HashMap::new);

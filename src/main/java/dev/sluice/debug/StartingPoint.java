@@ -41,12 +41,12 @@ record StartingPoint(int entries, String within) {
         Optional<NodeRun> itself = inRun.apply(step);
         if (itself.isPresent()) return before(itself.get());
         NodePlaces.Place place = change.places().find(step).orElseThrow();
-        for (String key = place.previous();
-                key != null;
-                key = change.places().find(key).orElseThrow().previous()) {
-            NodeRun previous = inRun.apply(key).orElse(null);
-            if (previous != null) return new StartingPoint(previous.last, Restart.around(previous.path));
-        }
+        NodeRun previous = change.places()
+                .following(step, NodePlaces.Place::previous)
+                .flatMap(other -> inRun.apply(other.key()).stream())
+                .findFirst()
+                .orElse(null);
+        if (previous != null) return new StartingPoint(previous.last, Restart.around(previous.path));
         if (place.parent() != null) return at(place.parent(), ran, change);
         // It comes first in its action, so it belongs where the run first came into that.
         return ran.all()

@@ -20,7 +20,6 @@ import dev.sluice.server.SizedReads;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import dev.sluice.value.Named;
-import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
@@ -41,7 +40,6 @@ public class StepPins {
     static final int MAX_PINS = 50;
 
     /** @param fromRun the run that its values first came from, with which it is erased */
-    @SchemaName("PinnedStep")
     public record Listed(
             String action,
             String node,

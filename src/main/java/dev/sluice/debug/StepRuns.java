@@ -19,7 +19,6 @@ import dev.sluice.run.interpreter.RunInput;
 import dev.sluice.run.ownership.RunHandle;
 import dev.sluice.run.ownership.Runner;
 import dev.sluice.server.Database;
-import dev.sluice.value.SchemaName;
 import dev.sluice.value.shape.Help;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,6 @@ import org.springframework.stereotype.Service;
 @Service
 public class StepRuns {
     /** The step, and how far the rehearsal goes. */
-    @SchemaName("RunFromStep")
     public record Wanted(
             @Help("The id of a node in the draft.") String node,
 

@@ -17,7 +17,6 @@ import dev.sluice.run.journal.JournalReader;
 import dev.sluice.run.log.RunUpdate;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
-import dev.sluice.value.SchemaName;
 import dev.sluice.value.shape.Help;
 import java.util.Collections;
 import java.util.HashMap;
@@ -44,7 +43,6 @@ public class Steps {
     private static final String TO = "see the data of a run's steps";
 
     /** A step, by its path or by its node. */
-    @SchemaName("WantedStep")
     public record Wanted(
             @Help("That of its events.") @Nullable String path,
 

@@ -30,7 +30,6 @@ import dev.sluice.value.PluginFaults;
 import dev.sluice.value.memory.Memory;
 import dev.sluice.value.shape.Binding;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -95,12 +94,7 @@ sealed class RunFrame implements Frame permits PluginFrame {
 
     @Override
     public void await(String name, Duration time) {
-        Instant until =
-                step(name + ".until", Instant.class, scope -> scope.now().plus(time));
-        steps().await(name, Boolean.class, true, live -> {
-            live.sleep(time, until);
-            return true;
-        });
+        steps().sleep(name, time);
     }
 
     @Override
@@ -149,8 +143,9 @@ sealed class RunFrame implements Frame permits PluginFrame {
     /** A node holds on to its steps' results, so they count until it has ended. */
     private void runNode(Node node) {
         try (var _ = Memory.scope()) {
-            if (run.restarted() instanceof RestartedNodes restarted) restarted.run(this, node);
-            else runAndLog(node, () -> runOwnWork(node));
+            RestartedNodes restarted = run.restarted();
+            if (restarted == null) runAndLog(node, () -> runOwnWork(node));
+            else restarted.run(this, node);
         }
     }
 

@@ -15,6 +15,8 @@ import dev.sluice.value.memory.Memory;
 import dev.sluice.value.memory.MemoryAccount;
 import dev.sluice.value.memory.MemoryScope;
 import dev.sluice.value.memory.TryAgain;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +81,15 @@ record StepRunner(RunContext run, FramePosition position) {
             record(executor, StepResult.of(name, Verb.CALL, result));
             return result;
         }));
+    }
+
+    void sleep(String name, Duration time) {
+        Instant until =
+                step(name + ".until", Instant.class, scope -> scope.now().plus(time));
+        await(name, Boolean.class, true, live -> {
+            live.sleep(time, until);
+            return true;
+        });
     }
 
     /** @param unrecorded what a replay gives for a wait that its run didn't have */

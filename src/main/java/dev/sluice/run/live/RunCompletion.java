@@ -1,6 +1,7 @@
 package dev.sluice.run.live;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.flow.Event;
 import dev.sluice.flow.RunMode;
@@ -83,10 +84,11 @@ public record RunCompletion(LiveRun run) {
                 && run.mode() instanceof RunMode.Durable
                 && run.origin().names().containsKey(FormTrigger.MARK)
                 && work == null;
-        // Someone may go on from one of its steps.
-        boolean keepsFiles = run.keepsLog()
-                && run.mode().isStored()
-                && (ended.status() == Run.Status.FAILED || ended.version() == null);
+        // Someone may go on from one of its steps. What a flow has refused as a bad request needs no mending, and
+        // anyone may have sent it.
+        boolean needsMending =
+                ended.error() != null && requireNonNullElse(ended.error().status(), 500) >= 500;
+        boolean keepsFiles = run.keepsLog() && run.mode().isStored() && (needsMending || ended.version() == null);
         if (run.keepsLog() && !keepsFiles && !isSupervised && !isLateForm && work == null) run.commit();
         else
             run.committer().commitWith(_ -> {}, sql -> {
