@@ -82,7 +82,8 @@ record DebugRoutes(Steps steps, StepPins pins, StepRuns stepRuns, Continuations 
     @Doc(
             value = "Continues a failed run from its failed step, once, as a new run",
             gives = Run.class,
-            query = "force: true makes a call again that may have taken effect",
+            query =
+                    "force: true goes on although the failed call may have taken effect, or what it read under its key may have changed",
             headers = RunRoutes.ASYNC)
     @PostMapping("/runs/{run}/continue")
     void continueRun(User caller, @PathVariable UUID run, HttpServletRequest request, HttpServletResponse response)

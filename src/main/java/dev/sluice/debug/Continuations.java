@@ -82,9 +82,9 @@ public class Continuations {
     /**
      * On the version that is published now, or on the draft if it was a run of that.
      *
-     * @param resends makes a call again that may have taken effect
+     * @param isForced goes on in spite of any {@link Doubts}
      */
-    public RunHandle start(User caller, UUID id, boolean resends) {
+    public RunHandle start(User caller, UUID id, boolean isForced) {
         PastRun past = open(caller, id);
         Event.RunStarted started = past.started();
         CatalogSnapshot snapshot = catalog.snapshot();
@@ -93,7 +93,7 @@ public class Continuations {
                 snapshot,
                 past.run().version() == null ? versions.toRun(caller, past.run().flow()) : published(snapshot, past));
         if (!now.version().isDraft()) now.action().requireMayBeCalledBy(account);
-        JournalCopy.Start copy = new JournalCopy(past, pastRuns.contextOf(past), now).toContinue(resends);
+        JournalCopy.Start copy = new JournalCopy(past, pastRuns.contextOf(past), now).toContinue(isForced);
         RunOrigin origin = started.origin();
         String words =
                 "%s, continued by %s".formatted(origin.trigger().replaceFirst(", continued by .*", ""), caller.name());

@@ -5,23 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Restart;
 import dev.sluice.flow.Stop;
-import dev.sluice.flow.variable.Delta;
 import dev.sluice.model.Reply;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.run.journal.Exchange;
-import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
  * The start of a journal without what was left unfinished, so that a run which is resumed from it makes the failed step again and nothing
@@ -44,8 +39,8 @@ final class FinishedWork {
     /** By path. The run as a whole has the empty one. */
     private final Map<String, Progress> unfinished = new LinkedHashMap<>();
 
-    /** The keys of the waits that have had their answer. */
-    private final Set<String> answered = new HashSet<>();
+    /** By their keys, the {@code seq} of the waits that have ended, with or without an answer. */
+    private final Map<String, Integer> waits = new HashMap<>();
 
     FinishedWork(UUID ownFlow, List<Entry> entries) {
         this.entries = entries;
@@ -61,7 +56,7 @@ final class FinishedWork {
         boolean isEnd = entry.is(Event.NodeFinished.class);
         boolean isDone = isOpen ? getsSomethingDone(entry) && !isAfterLoop(entry, owner) : isEnd;
         boolean unwinds = Stop.AFTER_STEP.equals(entry.stop()) || (isOpen && (isEnd || hasThrown(entry)));
-        if (isDone && entry.verb() == Entry.Verb.AWAIT) answered.add(entry.key());
+        if (entry.verb() == Entry.Verb.AWAIT && !hasThrown(entry)) waits.put(entry.key(), entry.seq());
         if (!isDone && !unwinds) return;
         Stream.concat(Stream.ofNullable(owner).flatMap(NodeRun::outwards).map(node -> node.path), Stream.of(""))
                 .flatMap(path -> Stream.ofNullable(unfinished.get(path)))
@@ -120,53 +115,28 @@ final class FinishedWork {
 
     /** Whether the callback node at that path has had its request. */
     boolean wasCalledBack(NodeRun node) {
-        return answered.contains(Entry.key(node.path, "callback"));
+        return isOver(Entry.key(node.path, "callback"), node);
     }
 
-    /** The calls of unfinished nodes that were cut off, so that nobody knows whether they took effect. */
-    Stream<NodeRun> withUnknownOutcome() {
-        Map<String, Entry> sent = new LinkedHashMap<>();
-        for (Entry entry : entries) {
-            if (entry.step().endsWith(Entry.MARK)) sent.put(entry.key(), entry);
-            else if (entry.stop() == null && (entry.error() == null || !mayHaveArrived(entry.error())))
-                sent.remove(entry.key() + Entry.MARK);
-        }
-        return sent.values().stream()
-                .flatMap(mark -> nodes.around(mark.path()).stream()
-                        .filter(node -> node.isUnfinished() && mark.seq() > progressOf(node).done));
-    }
-
-    /** An answer of any status says that the server has dealt with the request. */
-    private static boolean mayHaveArrived(Failure.Info error) {
-        return error.code().equals(Failure.OUTCOME_UNKNOWN)
-                || (error.code().equals(Failure.HTTP) && error.details() == null && error.passingMs() == null);
+    private boolean isOver(String wait, @Nullable NodeRun node) {
+        return waits.getOrDefault(wait, Integer.MAX_VALUE) <= progressOf(node).done;
     }
 
     /**
-     * What is left out is blank, so that every entry keeps its {@code seq}.
-     *
      * @param changed the keys of the nodes whose settings are no longer the same
      * @param within the path of a round that is to be entered again as it was, even if nothing in it is finished
      */
     List<Entry> copy(Set<String> changed, String within) {
-        var assignments = new Assignments();
-        return entries.stream()
-                .map(entry -> {
-                    NodeRun owner = nodes.around(entry.path()).orElse(null);
-                    if (isKept(entry, owner, changed, within)) return assignments.kept(entry);
-                    // What it saved is in the data, so it stays on record.
-                    return entry.allChanges().isEmpty()
-                            ? assignments.leftOut(entry)
-                            : assignments.kept(entry).asNote();
-                })
-                .toList();
+        return JournalEdits.keeping(
+                entries, entry -> isKept(entry, nodes.around(entry.path()).orElse(null), changed, within));
     }
 
     private boolean isKept(Entry entry, @Nullable NodeRun owner, Set<String> changed, String within) {
         if (Stop.AFTER_STEP.equals(entry.stop())) return false;
         if (owner == null ? entry.isNote() : !owner.isUnfinished()) return true;
         Progress progress = progressOf(owner);
-        if (belongsToOneRun(entry, owner) || isAfterLoop(entry, owner) || progress.done == 0) return false;
+        if (belongsToOneRun(entry, owner) || isAfterLoop(entry, owner) || progress.done == 0 || entry.stop() != null)
+            return false;
         if (owner != null
                 && entry.path().equals(owner.path)
                 && entry.allDeltas().isEmpty()
@@ -183,47 +153,9 @@ final class FinishedWork {
     /** A key of oneAtATime, an open question and a callback's address are the run's own, so another run needs its own. */
     private boolean belongsToOneRun(Entry entry, @Nullable NodeRun owner) {
         String step = entry.step();
-        if (step.equals("lock") || step.startsWith("lock."))
-            return !step.startsWith("lock.input.") && !step.equals("lock.key");
+        if (step.equals("lock") || step.startsWith("lock.")) return !step.equals("lock.key");
         if (step.equals("callback") || step.startsWith("callback.")) return owner == null || !wasCalledBack(owner);
-        if (entry.is(Event.ApprovalRequested.class))
-            return !answered.contains(entry.key().replaceFirst("\\.asked$", ""));
+        if (entry.is(Event.ApprovalRequested.class)) return !isOver(entry.key().replaceFirst("\\.asked$", ""), owner);
         return false;
-    }
-
-    /** The journal stores a variable's value as an edit of its last, so the one after a value that is left out must be whole. */
-    private static final class Assignments {
-        private final Map<List<String>, JsonNode> values = new HashMap<>();
-        private final Set<List<String>> withoutBase = new HashSet<>();
-
-        Entry kept(Entry entry) {
-            if (entry.deltas() == null) return entry;
-            return entry.with(entry.allDeltas().stream()
-                    .map(staged -> valueAfter(staged)
-                            .filter(_ -> withoutBase.remove(nameOf(staged)))
-                            .map(value -> new Entry.Staged(staged.scope(), staged.name(), new Delta.Assign(value)))
-                            .orElse(staged))
-                    .toList());
-        }
-
-        Entry leftOut(Entry entry) {
-            entry.allDeltas().forEach(staged -> valueAfter(staged).ifPresent(_ -> withoutBase.add(nameOf(staged))));
-            return Entry.note(entry.seq(), entry.at(), null, null);
-        }
-
-        private Optional<JsonNode> valueAfter(Entry.Staged staged) {
-            return Optional.ofNullable(
-                    switch (staged.delta()) {
-                        case Delta.Assign assign -> values.merge(nameOf(staged), assign.value(), (_, value) -> value);
-                        case Delta.Edit edit ->
-                            values.computeIfPresent(
-                                    nameOf(staged), (_, value) -> edit.change().on(value));
-                        default -> null;
-                    });
-        }
-
-        private static List<String> nameOf(Entry.Staged staged) {
-            return List.of(staged.scope(), staged.name());
-        }
     }
 }

@@ -4,6 +4,7 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Restart;
 import dev.sluice.flow.StepPin;
+import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.rehearsal.PastRun;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.value.Failure;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,23 +38,19 @@ final class JournalCopy {
     /** The entries to begin with, and the event that follows them. */
     record Start(List<Entry> entries, Restart restart, Event.RunForked mark) {}
 
-    /** @param resends whether a call may be made again although it may have taken effect */
-    Start toContinue(boolean resends) {
-        var work = new FinishedWork(past.flowId(), entries);
-        for (Entry entry : entries) {
-            NodeRun node = ran.around(entry.path()).orElse(null);
-            if (node == null || !FinishedWork.getsSomethingDone(entry)) continue;
-            if (node.isUnfinished()
-                    && !node.isAgent
-                    && entry.asEvent().orElse(null) instanceof Event.ApprovalAnswered answer
-                    && !answer.decision().approved())
-                throw Failure.conflict("%s said no to it, so it can't be continued."
-                        .formatted(answer.decision().by()));
-            node.outwards().filter(change::moves).findFirst().ifPresent(moved -> {
-                throw refusal("The node %s has been moved, disabled or removed, so what it did might be done again"
-                        .formatted(moved.id));
-            });
-        }
+    /** @param isForced whether it goes on in spite of any {@link Doubts} */
+    Start toContinue(boolean isForced) {
+        FinishedWork work = finishedIn(entries);
+        for (Entry entry : entries)
+            if (entry.is(Event.ApprovalAnswered.class)
+                    && ran.around(entry.path())
+                            .filter(node -> node.isUnfinished() && !node.isAgent)
+                            .isPresent()) {
+                ApprovalDecision decision =
+                        entry.outcome(Event.ApprovalAnswered.class).decision();
+                if (!decision.approved() && decision.by() != null)
+                    throw Failure.conflict("%s said no to it, so it can't be continued.".formatted(decision.by()));
+            }
         work.halfDone()
                 .filter(node -> node.started.nodeType().equals("callback") && !work.wasCalledBack(node))
                 .findFirst()
@@ -61,12 +59,27 @@ final class JournalCopy {
                             "The address that %s gave out ended with this run, so no request could reach another. Start a new run."
                                     .formatted(node.id));
                 });
-        work.withUnknownOutcome().filter(_ -> !resends).findFirst().ifPresent(node -> {
-            throw Failure.unlessForced(
-                    "The call of %s got no answer, so it may have taken effect. Check that before you send it again."
-                            .formatted(node.id));
-        });
-        return start(work, "", null);
+        refuseIf(change.whyParamsDoNotFit(past.started().params()));
+        Start start = start(work, "", null);
+        List<String> doubts = Doubts.about(entries, start.entries(), ran);
+        if (!doubts.isEmpty() && !isForced) throw Failure.unlessForced(String.join(" ", doubts) + " Check that first.");
+        return start;
+    }
+
+    /** A call of an action or an app that has been edited starts afresh, as its new arguments would otherwise be ignored. */
+    private FinishedWork finishedIn(List<Entry> earlier) {
+        List<Entry> mended = FailedAgents.withoutTheirFailures(past.flowId(), earlier);
+        var work = new FinishedWork(past.flowId(), mended);
+        List<NodeRun> calls = work.halfDone().filter(change::isEditedCall).toList();
+        if (calls.isEmpty()) return work;
+        return new FinishedWork(past.flowId(), JournalEdits.keeping(mended, entry -> {
+            Optional<NodeRun> call = calls.stream()
+                    .filter(node -> Restart.isWithin(entry.path(), node.path))
+                    .findFirst();
+            refuseIf(call.filter(_ -> FinishedWork.getsSomethingDone(entry))
+                    .map(node -> "The call %s was half done, and has been edited".formatted(node.id)));
+            return call.isEmpty() || entry.seq() == call.get().first || entry.seq() == call.get().last;
+        }));
     }
 
     /** @param pins by the nodes' keys */
@@ -75,7 +88,7 @@ final class JournalCopy {
             throw Failure.conflict("That node is disabled, or is inside one that is.");
         StartingPoint point = StartingPoint.of(step, path, ran, change);
         List<Entry> earlier = entries.subList(0, Math.min(point.entries(), entries.size()));
-        var work = new FinishedWork(past.flowId(), earlier);
+        FinishedWork work = finishedIn(earlier);
         Map<String, Restart.Pinned> pinned = new HashMap<>();
         pins.forEach((key, pin) -> {
             // The step itself is really run.
@@ -83,14 +96,10 @@ final class JournalCopy {
             if (!used.equals(StepPin.NONE))
                 pinned.put(key, new Restart.Pinned(used, overwritten(key, used, work.nodes(), earlier)));
         });
-        boolean followsPins = Optional.ofNullable(past.started().origin().restart())
-                .map(Restart::debugging)
-                .filter(Restart.Debugging::usesPins)
-                .isPresent();
         return start(
                 work,
                 point.within(),
-                new Restart.Debugging(step, point.within(), endsThere ? upTo(step) : null, pinned, followsPins));
+                new Restart.Debugging(step, point.within(), endsThere ? upTo(step) : null, pinned));
     }
 
     private Set<String> upTo(String step) {
@@ -128,27 +137,34 @@ final class JournalCopy {
     }
 
     private Start start(FinishedWork work, String within, Restart.@Nullable Debugging debugging) {
-        work.halfDone()
+        refuseIf(work.halfDone()
                 .flatMap(node -> change.whyCannotGoOn(node).stream())
-                .findFirst()
-                .or(() -> change.whyObjectsDoNotFit(entries.stream().flatMap(entry -> entry.allChanges().stream())))
-                .ifPresent(why -> {
-                    throw refusal(why);
-                });
+                .findFirst());
+        refuseIf(change.whyObjectsDoNotFit(entries.stream().flatMap(entry -> entry.allChanges().stream())));
         List<Entry> copy = work.copy(change.edited(), within);
+        for (Entry entry : copy)
+            ran.around(entry.path()).ifPresent(node -> refuseIf(change.whyCannotStand(entry, node, debugging == null)));
+        // The copy may hold steps of a version before the past run's own.
+        Optional<Restart> earlier = Optional.ofNullable(past.started().origin().restart());
         var restart = new Restart(
                 past.seed(),
                 copy.size(),
                 Stream.concat(work.unfinishedPaths().stream(), Stream.of(within))
                         .distinct()
                         .toList(),
-                change.changed(ran),
-                change.added(),
+                union(change.changed(ran), earlier.map(Restart::changed)),
+                union(change.added(), earlier.map(Restart::added)),
                 debugging);
         return new Start(copy, restart, past.forkAfter(copy, 0));
     }
 
-    private static Failure refusal(String why) {
-        return Failure.conflict("That run's steps no longer fit. %s. Start a new run.".formatted(why));
+    private static Set<String> union(Set<String> keys, Optional<Set<String>> others) {
+        return Stream.concat(keys.stream(), others.stream().flatMap(Set::stream))
+                .collect(Collectors.toSet());
+    }
+
+    private static void refuseIf(Optional<String> why) {
+        if (why.isPresent())
+            throw Failure.conflict("That run's steps no longer fit. %s. Start a new run.".formatted(why.get()));
     }
 }

@@ -1,11 +1,17 @@
 package dev.sluice.debug;
 
+import dev.sluice.flow.Action;
 import dev.sluice.flow.Block;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.NodeType;
 import dev.sluice.flow.Restart;
+import dev.sluice.flow.variable.DataSource;
+import dev.sluice.flow.variable.Variable;
+import dev.sluice.value.Named;
 import dev.sluice.value.shape.ShapeWriter;
+import dev.sluice.value.shape.Shapes;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +53,9 @@ final class NodePlaces {
 
     private final Map<String, Place> places = new LinkedHashMap<>();
 
+    /** The variables and data sources of each action and its loops, each after its action's key. */
+    private final Set<String> names = new HashSet<>();
+
     /** @param others the ids of the other flows that the run went through */
     NodePlaces(CatalogSnapshot.FlowVersion own, CatalogSnapshot snapshot, Set<UUID> others) {
         Stream.concat(
@@ -56,8 +65,18 @@ final class NodePlaces {
                                         && !version.flowId().equals(own.flowId())))
                 .forEach(version -> version.flow()
                         .actions()
-                        .forEach(action -> add(
-                                Restart.actionKey(version.flowId(), action.name()), action.nodes(), List.of(), null)));
+                        .forEach(action -> add(Restart.actionKey(version.flowId(), action.name()), action)));
+    }
+
+    private void add(String key, Action action) {
+        Stream.<Named>concat(Shapes.all(Variable.class, action), Shapes.all(DataSource.class, action))
+                .forEach(named -> names.add(key + named.name()));
+        add(key, action.nodes(), List.of(), null);
+    }
+
+    /** Whether the action of that node has such a variable or data source. */
+    boolean declares(String node, String name) {
+        return names.contains(Restart.around(node) + "/" + name);
     }
 
     private void add(String action, Block lane, List<String> around, @Nullable String parent) {

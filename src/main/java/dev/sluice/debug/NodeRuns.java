@@ -45,8 +45,6 @@ final class NodeRuns {
 
     /** The innermost node that a path is, or is in. */
     Optional<NodeRun> around(String path) {
-        return Stream.iterate(path, outer -> !outer.isEmpty(), Restart::around)
-                .flatMap(outer -> at(outer).stream())
-                .findFirst();
+        return Restart.outwards(path).flatMap(outer -> at(outer).stream()).findFirst();
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.debug;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.Audit;
@@ -83,7 +84,10 @@ public class StepRuns {
                         wanted.path(),
                         wanted.only(),
                         pins.byKey(caller, draft));
-        Rehearsal rehearsal = Rehearsal.by(caller).against(changes.baseline(caller, past, snapshot.schema()));
+        Rehearsal rehearsal = Rehearsal.by(caller)
+                .against(changes.baseline(caller, past, snapshot.schema()))
+                .withPins(past.hasPins()
+                        || !requireNonNull(copy.restart().debugging()).pins().isEmpty());
         String words =
                 "%s %s, by %s".formatted(wanted.only() ? "only the step" : "the step", wanted.node(), caller.name());
         var start = new RunInput(

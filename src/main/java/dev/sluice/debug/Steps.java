@@ -218,7 +218,7 @@ public class Steps {
         past.journal().entries(first).takeWhile(entry -> entry.seq() <= last).forEach(entry -> {
             if (entry.is(Event.NodeStarted.class)) nodes.add(entry.path());
             if (!past.edits(requireNonNullElse(entry.flow(), past.flowId()))) return;
-            Stream.iterate(entry.path(), path -> !path.isEmpty(), Restart::around)
+            Restart.outwards(entry.path())
                     .filter(nodes::contains)
                     .findFirst()
                     .map(ends::get)

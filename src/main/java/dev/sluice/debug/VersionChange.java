@@ -2,7 +2,10 @@ package dev.sluice.debug;
 
 import dev.sluice.data.Change;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.variable.Arguments;
 import dev.sluice.flow.variable.DataSource;
+import dev.sluice.run.journal.Entry;
+import dev.sluice.value.Named;
 import dev.sluice.value.shape.Shapes;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +22,7 @@ final class VersionChange {
     private final FlowContext now;
     private final NodePlaces before;
     private final NodePlaces after;
+    private final Set<String> edited;
 
     VersionChange(FlowContext then, FlowContext now, NodeRuns ran) {
         this.then = then;
@@ -26,6 +30,9 @@ final class VersionChange {
         Set<UUID> flows = ran.all().map(node -> node.flow).collect(Collectors.toSet());
         before = new NodePlaces(then.version(), then.catalog(), flows);
         after = new NodePlaces(now.version(), now.catalog(), flows);
+        edited = keysWhere(place -> before.find(place.key())
+                .filter(was -> !was.settings().equals(place.settings()))
+                .isPresent());
     }
 
     NodePlaces places() {
@@ -45,9 +52,7 @@ final class VersionChange {
 
     /** Those whose own settings differ, or any of those of the nodes inside them. */
     Set<String> edited() {
-        return keysWhere(place -> before.find(place.key())
-                .filter(was -> !was.settings().equals(place.settings()))
-                .isPresent());
+        return edited;
     }
 
     /**
@@ -55,7 +60,6 @@ final class VersionChange {
      * tools come from classes and other actions.
      */
     Set<String> changed(NodeRuns ran) {
-        Set<String> edited = edited();
         boolean isAllSame = edited.isEmpty()
                 && then.catalog().revision() == now.catalog().revision()
                 && then.flow().equals(now.flow());
@@ -91,9 +95,45 @@ final class VersionChange {
                 : Optional.of("The tools that %s had have changed".formatted(node.id));
     }
 
-    /** Whether the node was there, and is now gone from that place. */
-    boolean moves(NodeRun node) {
-        return before.find(node.key()).isPresent() && !keeps(node.key());
+    boolean isEditedCall(NodeRun node) {
+        return !node.isAgent
+                && node.hasNodesInside
+                && edited.contains(node.key())
+                && after.find(node.key())
+                        .filter(place -> place.lanes().isEmpty())
+                        .isPresent();
+    }
+
+    /**
+     * Why what that entry of that node did can't stand as done, if it can't.
+     *
+     * @param isForReal whether a node that is gone counts too, as it may be back under another id
+     */
+    Optional<String> whyCannotStand(Entry entry, NodeRun node, boolean isForReal) {
+        if (entry.allDeltas().isEmpty() && !FinishedWork.getsSomethingDone(entry)) return Optional.empty();
+        Optional<String> moved = node.outwards()
+                .filter(outer -> before.find(outer.key()).isPresent() && !keeps(outer.key()))
+                .filter(outer -> isForReal || after.find(outer.key()).isPresent())
+                .findFirst()
+                .map(outer -> "The node %s has been moved, disabled or removed, so what it did might be done again"
+                        .formatted(outer.id));
+        return moved.or(() -> entry.allDeltas().stream()
+                .map(Entry.Staged::name)
+                .filter(name ->
+                        keeps(node.key()) && before.declares(node.key(), name) && !after.declares(node.key(), name))
+                .findFirst()
+                .map(name -> "%s, which %s had filled, has been renamed or removed".formatted(name, node.id)));
+    }
+
+    /** One that has been renamed would be empty from here on. */
+    Optional<String> whyParamsDoNotFit(Arguments given) {
+        return given.toJson()
+                .propertyStream()
+                .filter(param -> !param.getValue().isNull()
+                        && Named.find(now.action().locals().declared(), param.getKey())
+                                .isEmpty())
+                .findFirst()
+                .map(param -> "The param %s has been renamed or removed".formatted(param.getKey()));
     }
 
     /** The objects in the journal have their class's and their properties' names of that time. */

@@ -15,24 +15,30 @@ import org.jspecify.annotations.Nullable;
  * @param seed for a fork, the run whose ids it goes on with
  * @param baseline staged from the start and not its own: what its parent had staged, or what takes back the run that it redoes
  * @param batch set if it is a row of that batch, or was started by one
+ * @param hasPins whether it, or a run that it comes from, was started with pins
  */
 public record Rehearsal(
         UUID by,
         @Nullable UUID seed,
         @JsonProperty("backdrop") List<Change> baseline,
         @JsonProperty("swaps") List<ModelOverride> overrides,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID batch)
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID batch,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean hasPins)
         implements RunMode {
     public static Rehearsal by(User user) {
-        return new Rehearsal(user.id(), null, List.of(), List.of(), null);
+        return new Rehearsal(user.id(), null, List.of(), List.of(), null, false);
     }
 
     public Rehearsal inBatch(UUID id) {
-        return new Rehearsal(by, seed, baseline, overrides, id);
+        return new Rehearsal(by, seed, baseline, overrides, id, hasPins);
     }
 
     public Rehearsal against(List<Change> changes) {
-        return new Rehearsal(by, seed, changes, overrides, batch);
+        return new Rehearsal(by, seed, changes, overrides, batch, hasPins);
+    }
+
+    public Rehearsal withPins(boolean has) {
+        return new Rehearsal(by, seed, baseline, overrides, batch, has);
     }
 
     /** For a run that this one starts. */
@@ -42,6 +48,7 @@ public record Rehearsal(
                 null,
                 staged,
                 overrides.stream().filter(override -> override.agent() == null).toList(),
-                batch);
+                batch,
+                hasPins);
     }
 }

@@ -3,9 +3,9 @@ package dev.sluice.flow;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,15 +31,10 @@ public record Restart(
      * @param step the node that is to be run
      * @param within the path of the lane or round that it is in, or of the nearest around that which the other run came to
      * @param upToStep set if the run ends with that node: it, the nodes inside it, and those before it in its action
-     * @param followsPins whether the copy has values or answers that a person made up
      */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     public record Debugging(
-            String step, String within, @Nullable Set<String> upToStep, Map<String, Pinned> pins, boolean followsPins) {
-        public boolean usesPins() {
-            return followsPins || !pins.isEmpty();
-        }
-    }
+            String step, String within, @Nullable Set<String> upToStep, Map<String, Pinned> pins) {}
 
     /** @param overwritten those of its names that a later step of the copy has changed, which therefore stay as they are */
     public record Pinned(StepPin pin, List<String> overwritten) {}
@@ -64,11 +59,12 @@ public record Restart(
         return path.substring(0, Math.max(0, path.lastIndexOf('/')));
     }
 
-    /** Why the run is no whole call of its action, if it is none. */
-    public Optional<String> whyNotWhole() {
-        if (debugging == null) return Optional.empty();
-        if (debugging.usesPins())
-            return Optional.of("It used pinned results or answers, which no real run would have.");
-        return Optional.of("It ended after one step.").filter(_ -> debugging.upToStep() != null);
+    /** A path and all that it is in, from the inside out. */
+    public static Stream<String> outwards(String path) {
+        return Stream.iterate(path, outer -> !outer.isEmpty(), Restart::around);
+    }
+
+    public boolean endsAtStep() {
+        return debugging != null && debugging.upToStep() != null;
     }
 }

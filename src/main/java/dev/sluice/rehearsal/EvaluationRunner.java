@@ -192,7 +192,7 @@ class EvaluationRunner {
                 user,
                 context,
                 params.from(ExpectedLabels.asTriggered(context.action())),
-                RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), overrides, null)));
+                RunOrigin.of("an evaluation").as(new Rehearsal(user.id(), null, List.of(), overrides, null, false)));
     }
 
     private Scores.@Nullable Verdict verdict(

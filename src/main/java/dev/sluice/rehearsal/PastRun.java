@@ -10,6 +10,7 @@ import dev.sluice.data.StandInIds;
 import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
+import dev.sluice.flow.Rehearsal;
 import dev.sluice.flow.Restart;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.team.Assignment;
@@ -121,12 +122,15 @@ public final class PastRun {
 
     /** Throws if it was only part of a call, or had made-up values, so that it can't stand for a real run. */
     void requireWholeCall(String to) {
-        Optional.ofNullable(started().origin().restart())
-                .flatMap(Restart::whyNotWhole)
-                .ifPresent(why -> {
-                    throw Failure.conflict(
-                            "This rehearsal can't be %s. %s Rehearse the draft from its start.".formatted(to, why));
-                });
+        Restart restart = started().origin().restart();
+        if (hasPins() || (restart != null && restart.endsAtStep()))
+            throw Failure.conflict("This rehearsal can't be %s, as it %s. Rehearse the draft from its start."
+                    .formatted(to, hasPins() ? "was run with pins" : "ended after one step"));
+    }
+
+    public boolean hasPins() {
+        Rehearsal rehearsal = started().origin().rehearsal();
+        return rehearsal != null && rehearsal.hasPins();
     }
 
     boolean isShown(Entry entry) {

@@ -35,7 +35,7 @@ public record PastRuns(Database database, Runs runs, Drafts drafts, Catalog cata
                 "Only an admin may %s, or an editor of its flow whose own run it is.".formatted(to));
     }
 
-    /** Also for an editor who may use the service account that it ran as, since they could make it do the same. A visitor's data is not theirs. */
+    /** Also for an editor who may use the service account that it ran as and all else that its flow names, since they could make it do the same. A visitor's data is not theirs. */
     public PastRun openToDebug(User caller, UUID id, String to) {
         String refusal =
                 "Only an admin may %s, or an editor of its flow if it ran as them or as a service account that is shared with them."
@@ -45,9 +45,9 @@ public record PastRuns(Database database, Runs runs, Drafts drafts, Catalog cata
                 id,
                 row -> isAllowed(caller, row) || (edits(caller, row) && mayUse(caller, users.get(row.getUserId()))),
                 refusal);
-        if (!caller.isAdmin()
-                && !past.account().equals(caller.id())
-                && past.beginning().origin().guest() != null) throw Failure.permission(refusal);
+        if (caller.isAdmin() || past.account().equals(caller.id())) return past;
+        if (past.beginning().origin().guest() != null) throw Failure.permission(refusal);
+        drafts.requireAllowed(caller, contextOf(past).flow());
         return past;
     }
 

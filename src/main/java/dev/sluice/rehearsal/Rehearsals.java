@@ -72,7 +72,8 @@ public class Rehearsals {
                 past.seed(),
                 changes.baseline(caller, past, then.catalog().schema()),
                 Stream.concat(earlier.overrides().stream(), Stream.of(override)).toList(),
-                null);
+                null,
+                earlier.hasPins());
         drafts.requireAllowed(caller, then.flow());
         var start = new RunInput(
                 users.get(past.account()),

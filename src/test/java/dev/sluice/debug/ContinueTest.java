@@ -6,7 +6,14 @@ import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.access.User;
+import dev.sluice.access.Users;
 import dev.sluice.data.DataGate;
+import dev.sluice.flow.RunOrigin;
+import dev.sluice.run.RunnableActions;
+import dev.sluice.run.interpreter.RunInput;
+import dev.sluice.run.ownership.IdempotencyKey;
+import dev.sluice.run.ownership.Runner;
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
@@ -20,7 +27,9 @@ import dev.sluice.value.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -303,5 +312,144 @@ class ContinueTest {
                 .isEqualTo(account);
         assertThat(editor.post(failed + "/again", "{}").refused(409)).contains("has been continued");
         assertThat(shop.asked()).containsExactly("/pay", "/ship", "/ship");
+    }
+
+    @Test
+    void aNodeThatIsAddedStaysOutOfFinishedRoundsHoweverOftenItIsContinued() {
+        var shop = new Shop("/b/2", "/b/3");
+        TestFlow flow = App.flow(
+                "{nodes: [{id: 'each', type: 'forEach', items: [1, 2, 3], nodes: [{id: 'try', type: 'try', nodes: [{id: 'no', type: 'throw'}]}, %s]}]}",
+                shop.post("b", "/b/{{ item }}"));
+        JsonNode failed = flow.run();
+        flow.edit("nodes/0/nodes/0/catch", json("[%s]", shop.post("caught", "/caught/{{ item }}")));
+        publish(
+                flow,
+                "nodes/0/nodes",
+                flow.draft()
+                        .at("/flow/actions/0/nodes/0/nodes")
+                        .asArray()
+                        .insert(1, json(shop.post("new", "/new/{{ item }}"))));
+        shop.down.remove("/b/2");
+        JsonNode again = go(failed).ok();
+        shop.down.clear();
+        result(again);
+        assertThat(shop.asked())
+                .containsExactly("/b/1", "/b/2", "/new/2", "/b/2", "/caught/3", "/new/3", "/b/3", "/b/3");
+    }
+
+    @Test
+    void whatWasOnlyChangedInMemoryIsNeitherDoubledNorLost() {
+        var shop = new Shop("/ship");
+        String count = "{id: 'count', type: 'setVariable', variable: 'n', value: '{{ n + 1 }}'}";
+        TestFlow flow = App.flow(
+                "{variables: [{name: 'n', type: 'integer', default: 0}], nodes: [%s, %s]}",
+                count, shop.post("ship", "/ship"));
+        JsonNode failed = flow.run();
+        JsonNode first = flow.draft().path("flow");
+        publish(flow, "nodes/0", json("{id: 'try', type: 'try', nodes: [%s]}", count));
+        assertThat(go(failed).refused(409)).contains("count has been moved");
+        ADMIN.apply(
+                        "flows",
+                        Json.parse(first.toString().replace("\"n\"", "\"m\"").replace("{{ n", "{{ m")))
+                .ok();
+        assertThat(go(failed).refused(409)).contains("n, which count had filled, has been renamed");
+    }
+
+    @Test
+    void aCallThatIsMendedGetsItsNewParamsUnlessItHadSentSomething() {
+        var shop = new Shop("/to/wrong");
+        Function<String, TestFlow> calling = first -> App.flow(
+                json("{nodes: [{id: 'call', type: 'runAction', action: 'send', params: {to: 'wrong'}}]}"),
+                json(
+                        "{name: 'send', params: [{name: 'to', type: 'string'}], nodes: [%s, %s]}",
+                        first, shop.post("send", "/to/{{ to }}")));
+        TestFlow logging = calling.apply("{id: 'log', type: 'log', message: 'Sending'}"),
+                paying = calling.apply(shop.post("pay", "/pay"));
+        JsonNode logged = logging.run(), paid = paying.run();
+        Stream.of(logging, paying).forEach(flow -> publish(flow, "nodes/0/params/to", Json.of("right")));
+        result(logged);
+        assertThat(shop.asked()).endsWith("/to/right");
+        assertThat(go(paid).refused(409)).contains("call was half done, and has been edited");
+    }
+
+    @Test
+    void anAgentMakesTheCallsAgainThatFailedWhileAServiceWasDown() {
+        var shop = new Shop("/ship");
+        FakeModel model =
+                FakeModel.that(FakeTurn.given(results -> results.stream().anyMatch(result -> !result.contains("500"))
+                        ? FakeTurn.says("Sent.")
+                        : FakeTurn.calls("send")));
+        JsonNode failed = App.flow(
+                        model.action(
+                                "{limits: {maxConsecutiveFailures: 2, onLimit: 'fail'}, tools: [{type: 'action', action: 'send'}]}",
+                                "{}"),
+                        json("{name: 'send', nodes: [%s]}", shop.post("ship", "/ship")))
+                .run();
+        shop.down.clear();
+        assertThat(result(failed).path("lastMessage").stringValue()).isEqualTo("Sent.");
+        assertThat(model.requests()).hasSize(3);
+        assertThat(shop.asked()).hasSize(3);
+    }
+
+    @Test
+    void anAgentIsAskedAgainForAnAnswerThatWasCutOff() {
+        var shop = new Shop();
+        FakeModel model = FakeModel.that(
+                FakeTurn.calls("pay"),
+                FakeTurn.inTurn(FakeTurn.streams("length", List.of(json("{content: 'Pa'}"))), FakeTurn.says("Paid.")));
+        JsonNode failed = App.flow(
+                        model.action("{tools: [{type: 'action', action: 'pay'}]}", "{}"),
+                        json("{name: 'pay', nodes: [%s]}", shop.post("pay", "/pay")))
+                .run();
+        assertThat(result(failed).path("lastMessage").stringValue()).isEqualTo("Paid.");
+        assertThat(shop.asked()).hasSize(1);
+    }
+
+    @Test
+    void anAgentWhoseTimeRanOutInACallMakesItAgainOnRequest() {
+        var answer = new CountDownLatch(1);
+        var slow = new FakeServer(
+                FakeTurn.after(answer, (_, exchange) -> FakeServer.send(exchange, 200, "text/plain", ""))::answer);
+        FakeModel model = FakeModel.that(FakeTurn.calls("pay"), FakeTurn.says("Paid."));
+        TestFlow flow = App.flow(
+                model.action(
+                        "{limits: {timeoutSeconds: 1, onLimit: 'fail'}, tools: [{type: 'action', action: 'pay'}]}",
+                        "{}"),
+                json("{name: 'pay', nodes: [{id: 'pay', type: 'http', method: 'POST', url: '%s'}]}", slow.url()));
+        var failed = FinishedRun.of(flow.run());
+        answer.countDown();
+        publish(flow, "nodes/0/limits/timeoutSeconds", Json.of(60));
+        assertThat(failed.post("continue").refused(409)).contains("call of pay may have taken effect");
+        assertThat(failed.post("continue?force=true")
+                        .ok()
+                        .at("/result/lastMessage")
+                        .stringValue())
+                .isEqualTo("Paid.");
+        assertThat(slow.received()).hasSize(2);
+    }
+
+    @Test
+    void whatWasReadUnderAKeyMayHaveChanged() {
+        JsonNode failed = App.flow(
+                        "{oneAtATime: 'slots', dataSources: [{name: 'slots', class: '%s'}], nodes: [{id: 'read', type: 'readObjects', dataSource: 'slots'}, %s]}",
+                        App.objectClass("{}"), new Shop("/book").post("book", "/book"))
+                .run();
+        assertThat(go(failed).refused(409)).contains("oneAtATime key");
+    }
+
+    @Test
+    void aFailedRunWhoseEventWasDeliveredAgainIsNotContinued() {
+        TestFlow flow = App.flow("{nodes: [{id: 'no', type: 'throw'}]}");
+        User admin = App.bean(Users.class).admin();
+        var start = new RunInput(
+                admin,
+                App.bean(RunnableActions.class).published(admin, flow.name(), "main"),
+                dev.sluice.flow.variable.Arguments.NOTHING,
+                RunOrigin.of("a webhook"));
+        App.bean(Runner.class).start(start, IdempotencyKey.untilFailure(flow.name()));
+        flow.untilRuns("failed");
+        App.bean(Runner.class).start(start, IdempotencyKey.untilFailure(flow.name()));
+        assertThat(go(flow.untilRuns("failed", "failed").getFirst()).refused(409))
+                .contains("run again already");
     }
 }

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.Clocks;
 import dev.sluice.testing.FakeModel;
+import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -157,8 +160,8 @@ class RunFromStepTest {
         var pinned = FinishedRun.of(from(past, "{node: 'tell'}").ok());
         assertThat(pinned.run().at("/result/b").stringValue()).isEqualTo("It is PINNED");
         assertThat(model.requests()).hasSize(1);
-        assertThat(pinned.post("commit").refused(409)).contains("pinned");
-        assertThat(pinned.post("replay").refused(409)).contains("pinned");
+        assertThat(pinned.post("commit").refused(409)).contains("with pins");
+        assertThat(pinned.post("replay").refused(409)).contains("with pins");
         assertThat(from(past, "{node: 'judge', only: true}")
                         .ok()
                         .at("/usage/inputTokens")
@@ -236,5 +239,39 @@ class RunFromStepTest {
         past.post("undo").ok();
         again.post("commit").ok();
         assertThat(each(ADMIN.objects(notes), "n")).containsExactly("3");
+    }
+
+    @Test
+    void aRunThatAPinnedOneStartsCannotBeCommittedEither() {
+        TestFlow other = flow(set("one", "a", "1"));
+        TestFlow flow = flow(
+                set("one", "a", "1"),
+                "{id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true}".formatted(other.name()));
+        JsonNode past = FinishedRun.rehearsalOf(flow).run();
+        pin(flow, "one", "{values: {a: 'x'}}").is(204);
+        from(past, "{node: 'start'}").ok();
+        assertThat(FinishedRun.of(other.untilRuns("succeeded", "succeeded").getLast())
+                        .post("commit")
+                        .refused(409))
+                .contains("with pins");
+    }
+
+    @Test
+    void anAutomationsRetryStaysDone() {
+        var asked = new AtomicInteger();
+        var busy = new FakeServer(
+                (_, exchange) -> FakeServer.send(exchange, asked.incrementAndGet() == 1 ? 503 : 200, "text/plain", ""));
+        TestFlow flow = App.triggered(
+                App.account(),
+                "{type: 'schedule', cron: '0 3 1 1 *'}",
+                "{variables: [{name: 'a', type: 'json'}], nodes: [{id: 'get', type: 'http', url: '%s'}, %s]}",
+                busy.url(),
+                set("one", "a", "1"));
+        Clocks.tick(flow);
+        assertThat(from(flow.untilRuns("succeeded").getFirst(), "{node: 'one'}")
+                        .ok()
+                        .path("result"))
+                .isEqualTo(json("{a: '1'}"));
+        assertThat(asked).hasValue(2);
     }
 }

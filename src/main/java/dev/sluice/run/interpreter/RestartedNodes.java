@@ -85,8 +85,9 @@ public final class RestartedNodes {
     }
 
     private boolean isOver(String lane) {
-        return (entered.contains(lane) || finished.containsKey(lane))
-                && restart.unfinished().stream().noneMatch(path -> Restart.isWithin(path, lane));
+        return Restart.outwards(lane).anyMatch(finished::containsKey)
+                || (entered.contains(lane)
+                        && restart.unfinished().stream().noneMatch(path -> Restart.isWithin(path, lane)));
     }
 
     private static boolean hasValues(Restart.Pinned pinned) {
@@ -137,7 +138,7 @@ public final class RestartedNodes {
     }
 
     boolean endsAtStep() {
-        return restart.debugging() != null && restart.debugging().upToStep() != null;
+        return restart.endsAtStep();
     }
 
     /** How a run ends that was to end at its step. */
@@ -148,7 +149,7 @@ public final class RestartedNodes {
     /** What a person has given as the answer to that held-back call. Nobody answers for a flow that is only called. */
     public Optional<JsonNode> answerTo(FramePosition position, String kind, JsonNode request) {
         if (!run.isInOwnFlow(position.context())) return Optional.empty();
-        return Stream.iterate(position.path(), path -> !path.isEmpty(), Restart::around)
+        return Restart.outwards(position.path())
                 .flatMap(path ->
                         Stream.ofNullable(answers.getOrDefault(path, Map.of()).get(StepPin.nameOfCall(kind, request))))
                 .findFirst();

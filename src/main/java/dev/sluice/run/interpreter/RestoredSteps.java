@@ -67,6 +67,10 @@ public final class RestoredSteps {
                 scope -> byScope.computeIfAbsent(scope, _ -> new ArrayList<>()).add(kept));
     }
 
+    boolean has(String path, String step) {
+        return finished.containsKey(Entry.key(path, step));
+    }
+
     /** Each is asked for once, and then let go of. */
     @Nullable
     Finished take(String path, String step) {

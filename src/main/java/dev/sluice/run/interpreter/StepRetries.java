@@ -24,7 +24,9 @@ public final class StepRetries {
                 return verb.apply(step);
             } catch (Failure failure) {
                 Long passingMs = failure.info().passingMs();
-                if (passingMs == null || retry >= position.retries()) throw failure;
+                // A rehearsal makes no retries of its own, but may go on from a run that did.
+                boolean wasRetried = frame.run().restored().has(position.path(), step + ".warning");
+                if (passingMs == null || (retry >= position.retries() && !wasRetried)) throw failure;
                 Duration pause = before(retry, passingMs, frame.run().id());
                 frame.log(
                         step + ".warning",

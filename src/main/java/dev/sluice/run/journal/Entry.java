@@ -136,11 +136,6 @@ public record Entry(
         return new Entry(seq, at, path, step, verb, node, flow, event, result, error, stop, others, changes, effects);
     }
 
-    /** What it changed, without being a verb that a resumed run would take as done. */
-    public Entry asNote() {
-        return new Entry(seq, at, path, "#" + seq, verb, node, flow, null, null, null, null, deltas, changes, null);
-    }
-
     /** At another place in the journal. */
     public Entry numbered(int other) {
         return new Entry(other, at, path, step, verb, node, flow, event, result, error, stop, deltas, changes, effects);

@@ -103,12 +103,15 @@ public final class IdempotencyKey {
 
     /** Throws {@code conflict} if another run has it, having waited for that one's transaction. */
     void take(DSLContext transaction, UUID run) {
+        // The new run makes the failed one's call, which must then not be continued as well.
         if (!outlastsFailure)
             transaction
                     .deleteFrom(IDEMPOTENCY_KEYS)
                     .where(IDEMPOTENCY_KEYS.HASH.eq(hash))
                     .andExists(DSL.selectOne().from(RUNS).where(RUNS.ID.eq(IDEMPOTENCY_KEYS.RUN_ID), HAS_FAILED))
-                    .execute();
+                    .returning(IDEMPOTENCY_KEYS.RUN_ID)
+                    .fetch()
+                    .forEach(failed -> toRunAgain(failed.getRunId()).take(transaction, run));
         if (transaction
                         .insertInto(IDEMPOTENCY_KEYS)
                         .values(hash, run, request)

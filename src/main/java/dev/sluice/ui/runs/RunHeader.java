@@ -115,7 +115,7 @@ final class RunHeader extends Div {
                                 run.version() == null
                                         ? "the draft as it is now"
                                         : "the version that is published now")));
-        modal.offering(Problem.Code.NEEDS_FORCE, "Send it again")
+        modal.offering(Problem.Code.NEEDS_FORCE, "Continue anyway")
                 .withAction(
                         "Continue",
                         () -> open(services.continuations()
