@@ -409,7 +409,7 @@ class ContinueTest {
     void anAgentWhoseTimeRanOutInACallMakesItAgainOnRequest() {
         var answer = new CountDownLatch(1);
         var slow = new FakeServer(
-                FakeTurn.after(answer, (_, exchange) -> FakeServer.send(exchange, 200, "text/plain", ""))::answer);
+                FakeTurn.after(answer, (_, exchange) -> FakeServer.send(exchange, 200, "text/plain", "")));
         FakeModel model = FakeModel.that(FakeTurn.calls("pay"), FakeTurn.says("Paid."));
         TestFlow flow = App.flow(
                 model.action(
