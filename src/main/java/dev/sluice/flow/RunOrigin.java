@@ -10,9 +10,7 @@ import dev.sluice.flow.approval.RunPolicy;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.flow.trigger.MailOrigin;
 import dev.sluice.value.Failure;
-import dev.sluice.value.Json;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +25,7 @@ import tools.jackson.databind.JsonNode;
  * @param trigger in words, such as {@code POST /hooks/support}
  * @param names what its trigger puts in scope, such as {@code $request}
  * @param depth how many runs, each started by the one before, led to this one
+ * @param automatic set where it differs from what its automation says: for one that a person asked for, or that an automatic run started
  * @param guest whom the run's account stands in for
  * @param retries set where nobody waits for the run, so that a step that fails on a passing fault is made again
  * @param refusal why it can't run, where there is no caller to tell. The run then fails with this
@@ -45,6 +44,7 @@ public record RunOrigin(
         @Nullable UUID parent,
         int depth,
         @Nullable UUID automation,
+        @Nullable Boolean automatic,
         @Nullable Guest guest,
         @Nullable Integer retries,
         Failure.@Nullable Info refusal,
@@ -57,7 +57,6 @@ public record RunOrigin(
         @Nullable List<UUID> locks,
         @Nullable String timeZone,
         RunFormat format) {
-    private static final String BY_HAND = "$byHand";
     public static final int MAX_DEPTH = 5;
 
     public RunOrigin {
@@ -73,6 +72,7 @@ public record RunOrigin(
         it.parent = parent;
         it.depth = depth;
         it.automation = automation;
+        it.automatic = automatic;
         it.guest = guest;
         it.retries = retries;
         it.refusal = refusal;
@@ -159,6 +159,7 @@ public record RunOrigin(
             it.trigger = words;
             it.parent = run;
             it.automation = null;
+            it.automatic = null;
             it.locks = null;
         });
     }
@@ -193,7 +194,10 @@ public record RunOrigin(
         return following(words)
                 .naming(inScope)
                 .under(handedOn)
-                .with(it -> it.assignment = its)
+                .with(it -> {
+                    it.assignment = its;
+                    if (isAutomatic()) it.automatic = true;
+                })
                 .startedBy(run, depth);
     }
 
@@ -237,13 +241,11 @@ public record RunOrigin(
 
     /** For an automation's run that a person has asked for. */
     public RunOrigin byHand() {
-        Map<String, JsonNode> marked = new HashMap<>(names);
-        marked.put(BY_HAND, Json.of(true));
-        return naming(marked);
+        return with(it -> it.automatic = false);
     }
 
-    /** Whether a trigger has started it, with nobody asking. */
+    /** Whether a trigger has started it, or the run that started it, with nobody asking. */
     public boolean isAutomatic() {
-        return automation != null && hasNoCaller() && !names.containsKey(BY_HAND);
+        return automatic != null ? automatic : automation != null && hasNoCaller();
     }
 }

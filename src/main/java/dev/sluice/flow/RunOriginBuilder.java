@@ -31,6 +31,9 @@ final class RunOriginBuilder {
     UUID automation;
 
     @Nullable
+    Boolean automatic;
+
+    @Nullable
     Guest guest;
 
     @Nullable
@@ -60,6 +63,7 @@ final class RunOriginBuilder {
                 parent,
                 depth,
                 automation,
+                automatic,
                 guest,
                 retries,
                 refusal,

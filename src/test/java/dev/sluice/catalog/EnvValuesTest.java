@@ -191,10 +191,11 @@ class EnvValuesTest {
                 "{params: [{name: 'more', type: 'string'}], nodes: [{id: 'get', type: 'http', url: '{{ $env.%s }}%s', headers: {Key: {secret: '%s'}}}]}";
         App.flow(sending, name, "/orders/{{ more }}", key).result("{more: '7'}");
         assertThat(shop.received().getFirst().target()).endsWith("/orders/7");
-        assertThat(App.refusal(sending, name, "{{ more }}", key))
-                .singleElement()
-                .asString()
-                .contains("a binding chooses the host");
+        for (String rest : List.of("{{ more }}", "://{{ more }}/orders", "//api.{{ more }}"))
+            assertThat(App.refusal(sending, name, rest, key))
+                    .singleElement()
+                    .asString()
+                    .contains("a binding chooses the host");
     }
 
     @Test

@@ -131,6 +131,18 @@ class TurnedOffTest {
     }
 
     @Test
+    void norDoesARunThatATriggersRunHasStarted() {
+        TestFlow napping = App.flow("{runBy: ['%s'], nodes: [{id: 'nap', type: 'sleep', seconds: 3600}]}", robot);
+        Clocks.tick(scheduled("{nodes: [{id: 'start', type: 'runFlow', flow: '%s', action: 'main', async: true}]}"
+                .formatted(napping.name())));
+        JsonNode child = napping.untilRuns("waiting").getFirst();
+        settings("{automations: false}");
+        Clocks.skip(Duration.ofHours(2), child);
+        assertThat(ADMIN.until("failed", child).at("/error/message").stringValue())
+                .contains("automations are off");
+    }
+
+    @Test
     void aBotNeitherListensNorAnswers() {
         FakeModel model = FakeModel.that(FakeTurn.says("Hello."));
         var slack = new FakeSlack().publish(TestChat.of(model, "{}", "{}", "{runBy: ['%s']}".formatted(robot)), robot);

@@ -246,7 +246,8 @@ record Http(
         for (int i = 0; i < template.expressions().size(); i++) {
             before.append(template.texts().get(i));
             if (!Env.isValue(template.expressions().get(i)))
-                return before.toString().matches("(?is)(https?://[^/?#]*)?");
+                // A value that is followed by // is only the scheme.
+                return before.toString().matches("(?is)(https?://(host(://?|//))?[^/?#]*)?");
             before.append(before.isEmpty() ? "https://host" : "host");
         }
         return false;
