@@ -3,11 +3,13 @@ package dev.sluice.debug;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
+import static dev.sluice.testing.Documents.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
 import dev.sluice.testing.Clocks;
+import dev.sluice.testing.FakeMcp;
 import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
 import dev.sluice.testing.FakeTurn;
@@ -273,5 +275,26 @@ class RunFromStepTest {
                         .path("result"))
                 .isEqualTo(json("{a: '1'}"));
         assertThat(asked).hasValue(2);
+    }
+
+    @Test
+    void anMcpCallAndAnAppsRequestAreAnsweredToo() {
+        var server = new FakeServer(new FakeMcp()::answer);
+        String connection = unique("notes");
+        ADMIN.send(
+                        "PUT",
+                        "connections/" + connection,
+                        json("{type: 'key', app: 'notes', key: 'the-key', baseUrl: '%s/'}", shop.server.url()))
+                .ok();
+        TestFlow flow = flow(
+                "{id: 'mcp', type: 'callMcp', name: 'shop', url: '%s', tool: 'order', into: 'a'}"
+                        .formatted(server.url()),
+                "{id: 'app', type: 'app', app: 'notes', connection: '%s', operation: 'add', params: {book: 'b', text: 'x'}, into: 'b'}"
+                        .formatted(connection));
+        JsonNode past = FinishedRun.rehearsalOf(flow).run();
+        pin(flow, "mcp", "{answers: {order: {state: 'shipped'}}}").is(204);
+        pin(flow, "app", "{answers: {http: {body: {id: 'n7'}}}}").is(204);
+        assertThat(from(past, "{node: 'mcp'}").ok().path("result"))
+                .isEqualTo(json("{a: {state: 'shipped'}, b: {id: 'N7'}}"));
     }
 }

@@ -97,6 +97,21 @@ class ExamplesTest {
         JsonNode run = ended(installed);
         assertEndsAsShown(run, installed);
         assertReplaysTheSame(run);
+        assertLastStepCanBeReadAndRunAgain(run);
+    }
+
+    private static void assertLastStepCanBeReadAndRunAgain(JsonNode run) {
+        JsonNode last = ADMIN.events(run, "node.finished").getLast();
+        String path = "runs/" + run.path("id").stringValue();
+        JsonNode step = ADMIN.get(path + "/step?path=" + last.path("path").stringValue())
+                .ok();
+        assertThat(step.findValues("$user")).isNotEmpty();
+        JsonNode again = ADMIN.post(
+                        path + "/from-step",
+                        Json.copy(last).retain("node", "path").put("only", true))
+                .ok();
+        // A rehearsal waits for no callback, so it may get past what failed the run.
+        assertThat(ADMIN.until("succeeded|failed", again).path("error")).isIn(run.path("error"), Json.NULL);
     }
 
     /** In each poll, the shop has the answers that the example lists, by path and query or by path alone. */

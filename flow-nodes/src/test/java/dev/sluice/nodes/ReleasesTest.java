@@ -101,6 +101,16 @@ class ReleasesTest {
                                 .ok()
                                 .path("difference"))
                         .isEqualTo(Json.NULL);
+            for (JsonNode run : kept.path("ended")) {
+                String step = admin.events(Json.object().set("id", run), "node.finished")
+                        .getLast()
+                        .path("path")
+                        .stringValue();
+                assertThat(admin.get("runs/%s/step?path=%s".formatted(run.stringValue(), step))
+                                .ok()
+                                .findValues("$user"))
+                        .isNotEmpty();
+            }
             assertThat(each(admin.post("flows/helpdesk/tests/run", "{}").ok().path("items"), "passed"))
                     .containsExactly("true");
             assertThat(admin.post("runs/%s/undo".formatted(kept.at("/ended/0").stringValue()), null)
