@@ -57,6 +57,7 @@ record BundleRoutes(
             query = {
                 "publish: false saves its flows as drafts whatever their problems, and changes nothing that is live",
                 "keepLive: true, with publish=false, leaves out its changes to live models and classes instead of refusing them",
+                "keepModels: true replaces no model that is there, unless the bundle's project brought it",
                 "drop: true lets stored values go, and the tests that a flow's list lacks",
                 FlowRoutes.FORCE,
                 "createAccounts: true makes the service accounts that its triggers run as, if they are missing",
@@ -70,17 +71,18 @@ record BundleRoutes(
         Memory.take(2 * body.size());
         JsonNode bundle = JsonBodies.parse(body, request);
         Memory.give(2 * body.size());
-        return RefusedPlan.unlessRefused(publisher.tryToApply(
-                caller,
-                bundle,
-                new Publisher.Options(
-                        JsonBodies.flag("publish", true, request),
-                        Publisher.Drop.allIf(JsonBodies.flag("drop", false, request)),
-                        JsonBodies.flag("force", false, request),
-                        JsonBodies.flag("keepLive", false, request),
-                        JsonBodies.flag("createAccounts", false, request),
-                        JsonBodies.flag("dryRun", false, request),
-                        request.getParameter("plan"))));
+        var options = new Publisher.Options(
+                JsonBodies.flag("publish", true, request),
+                Publisher.Drop.allIf(JsonBodies.flag("drop", false, request)),
+                JsonBodies.flag("force", false, request),
+                JsonBodies.flag("keepLive", false, request),
+                JsonBodies.flag("createAccounts", false, request),
+                JsonBodies.flag("dryRun", false, request),
+                request.getParameter("plan"));
+        return RefusedPlan.unlessRefused(
+                JsonBodies.flag("keepModels", false, request)
+                        ? publisher.tryToApplyKeepingModels(caller, bundle, options)
+                        : publisher.tryToApply(caller, bundle, options));
     }
 
     @Doc("Publishes a flow with one Agent node and a chat trigger, ready to talk to")

@@ -10,6 +10,7 @@ import dev.sluice.catalog.Catalog;
 import dev.sluice.catalog.Drafts;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.publish.Publisher;
+import dev.sluice.value.Named;
 import dev.sluice.value.Page;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
@@ -25,7 +26,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping("/api/v1")
 record SharingRoutes(Catalog catalog, Drafts drafts, Publisher publisher, Users users) {
-    record ListedClass(String name, List<String> owners) {}
+    record ListedClass(String name, List<String> owners, List<String> properties) {}
 
     static final String SCOPE = "scope: mine, shared (with one of your roles) or all";
 
@@ -52,7 +53,10 @@ record SharingRoutes(Catalog catalog, Drafts drafts, Publisher publisher, Users 
         Sharing.Scope scope = scope(request);
         return paging.slice(catalog.snapshot().schema().classes().stream()
                 .filter(dataClass -> scope.has(dataClass, caller))
-                .map(dataClass -> new ListedClass(dataClass.name(), Sharing.ownersOf(dataClass, users)))
+                .map(dataClass -> new ListedClass(
+                        dataClass.name(),
+                        Sharing.ownersOf(dataClass, users),
+                        Named.names(dataClass.definition().properties())))
                 .toList());
     }
 

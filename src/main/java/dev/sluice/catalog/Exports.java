@@ -164,8 +164,9 @@ public class Exports {
             ProjectHistory.of(sql, project).stream()
                     .limit(1)
                     .forEach(last -> addListed(last.listing(), snapshot, wanted));
-            return bundle(
-                    caller, project, snapshot, (part, name) -> wanted.contains(new Needs.Part(part, name)), flows);
+            BiPredicate<BundlePart, String> isWanted = (part, name) -> wanted.contains(new Needs.Part(part, name));
+            return new FormerNames(sql, snapshot.schema())
+                    .withLastIn(bundle(caller, project, snapshot, isWanted, flows));
         });
     }
 

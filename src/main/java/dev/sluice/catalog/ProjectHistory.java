@@ -1,5 +1,6 @@
 package dev.sluice.catalog;
 
+import static dev.sluice.server.jooq.Tables.MODELS;
 import static dev.sluice.server.jooq.Tables.PROJECT_APPLIES;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jooq.DSLContext;
 import org.jooq.impl.DSL;
@@ -67,6 +69,14 @@ public final class ProjectHistory {
                         row.getRestores(),
                         Database.json(row.getChanges()),
                         Json.MAPPER.readValue(row.getListing().data(), Listing.class)));
+    }
+
+    /** The models that it has created, and that nothing else has changed since. */
+    public static Set<String> modelsOf(DSLContext sql, String project) {
+        return sql.select(MODELS.NAME)
+                .from(MODELS)
+                .where(MODELS.PROJECT.eq(project))
+                .fetchSet(MODELS.NAME);
     }
 
     public static void add(DSLContext transaction, String project, ProjectApply apply) {

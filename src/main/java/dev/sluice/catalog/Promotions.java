@@ -1,11 +1,15 @@
 package dev.sluice.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.access.Audit;
 import dev.sluice.access.User;
 import dev.sluice.connect.OtherInstallation;
 import dev.sluice.connect.OtherInstallations;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
+import dev.sluice.value.Page;
 import dev.sluice.value.Problem;
 import dev.sluice.value.SchemaName;
 import dev.sluice.value.Texts;
@@ -13,8 +17,14 @@ import dev.sluice.value.shape.Help;
 import dev.sluice.value.shape.Name;
 import dev.sluice.value.shape.Places;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
 @Service
 public class Promotions {
     private static final int MAX_FLOWS = 500;
+    private static final int MAX_PAGES = 100;
     private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
     /** A sentence that names an option, such as drop=true. */
@@ -54,11 +65,13 @@ public class Promotions {
             @Nullable Failure refusal) {}
 
     private final Database database;
+    private final Catalog catalog;
     private final Exports exports;
     private final OtherInstallations installations;
 
-    Promotions(Database database, Exports exports, OtherInstallations installations) {
+    Promotions(Database database, Catalog catalog, Exports exports, OtherInstallations installations) {
         this.database = database;
+        this.catalog = catalog;
         this.exports = exports;
         this.installations = installations;
     }
@@ -68,7 +81,7 @@ public class Promotions {
             throws InterruptedException {
         OtherInstallation other = installations.get(caller, installation);
         try {
-            return send(other, bundle(caller, selection), options, "dryRun=true");
+            return send(other, withRenames(other, bundle(caller, selection)), options, "dryRun=true");
         } catch (IOException e) {
             throw OtherInstallations.unreachable(other, e);
         }
@@ -82,7 +95,7 @@ public class Promotions {
             throw Failure.conflict(
                     "Nothing was promoted, as that plan was not made for the address that %s has now. Ask for the plan again."
                             .formatted(other.name()));
-        JsonNode bundle = bundle(caller, selection);
+        JsonNode bundle = withRenames(other, bundle(caller, selection));
         try {
             Outcome outcome = send(
                     other,
@@ -119,13 +132,66 @@ public class Promotions {
         return bundle;
     }
 
+    /** Otherwise what has been renamed here would be new and empty there, beside the old one or in its place. */
+    private JsonNode withRenames(OtherInstallation other, JsonNode bundle) throws InterruptedException {
+        var formerNames = new FormerNames(database.sql(), catalog.snapshot().schema());
+        if (formerNames.isEmpty()) return bundle;
+        // It says best what is wrong with an installation that can't be used.
+        var _ = installations.identify(other);
+        String project = bundle.path("project").stringValue("");
+        Set<String> flows = new HashSet<>();
+        Set<String> listed = Set.copyOf(bundle.path("flows")
+                .valueStream()
+                .map(flow -> flow.path("name").stringValue(""))
+                .toList());
+        for (JsonNode flow : list(other, "flows")) {
+            String name = flow.path("name").stringValue("");
+            // Another project's flow only happens to have a former name.
+            if (project.isEmpty()
+                    || listed.contains(name)
+                    || flow.path("project").stringValue(project).equals(project)) flows.add(name);
+        }
+        Map<String, Set<String>> classes = new HashMap<>();
+        for (JsonNode one : list(other, "classes"))
+            classes.put(
+                    one.path("name").stringValue(""),
+                    Set.copyOf(one.path("properties")
+                            .valueStream()
+                            .map(Json::spliced)
+                            .toList()));
+        return formerNames.withThoseOf(new FormerNames.Elsewhere(flows, classes), bundle);
+    }
+
+    private List<JsonNode> list(OtherInstallation other, String route) throws InterruptedException {
+        List<JsonNode> items = new ArrayList<>();
+        String query = "?limit=" + Page.MAX_SIZE;
+        try {
+            for (int page = 0; page < MAX_PAGES; page++) {
+                JsonNode body = installations
+                        .send(other, "GET", route + query, null, TIMEOUT)
+                        .body();
+                if (!body.path("items").isArray()) break;
+                body.path("items").forEach(items::add);
+                if (!body.path("next").isString()) return items;
+                query = "?limit=%d&after=%s"
+                        .formatted(
+                                Page.MAX_SIZE,
+                                URLEncoder.encode(body.path("next").stringValue(), UTF_8));
+            }
+        } catch (IOException e) {
+            throw OtherInstallations.unreachable(other, e);
+        }
+        throw new Failure(
+                Failure.HTTP, "%s doesn't list its %s, so nothing was sent to it.".formatted(other.name(), route));
+    }
+
     private Outcome send(OtherInstallation other, JsonNode bundle, Options options, String query)
             throws IOException, InterruptedException {
         OtherInstallations.Identity at = installations.identify(other);
         OtherInstallations.Answer answer = installations.send(
                 other,
                 "POST",
-                "apply?%s&drop=%s&force=%s&createAccounts=%s"
+                "apply?%s&keepModels=true&drop=%s&force=%s&createAccounts=%s"
                         .formatted(query, options.drop(), options.force(), options.createAccounts()),
                 bundle,
                 TIMEOUT);

@@ -67,11 +67,24 @@ final class FolderExport {
         toWrite.put(
                 file(INDEX),
                 pointingAt(OWN + "bundle.schema.json", Json.copy(bundle).without(lists)));
-        toWrite.put(file(WRITTEN), Json.object().set("files", Json.of(written)));
 
-        for (Path stale : toDelete) Files.delete(stale);
         for (Map.Entry<Path, JsonNode> one : toWrite.entrySet()) save(one.getKey(), one.getValue());
+        // Only now, so that a failure leaves no folder that lacks a flow, which an apply would retire.
+        for (Path stale : toDelete) {
+            if (isWritten(stale)) continue;
+            Files.delete(stale);
+            notes.add("Deleted " + stale);
+        }
+        save(file(WRITTEN), Json.object().set("files", Json.of(written)));
         return notes;
+    }
+
+    /** On some systems, names that differ only in case are one file. */
+    private boolean isWritten(Path stale) throws IOException {
+        for (Path written : toWrite.keySet())
+            if (Texts.fold(written.toString()).equals(Texts.fold(stale.toString())) && Files.isSameFile(written, stale))
+                return true;
+        return false;
     }
 
     /** Otherwise a forgotten option would fill a project's folder with all of the installation's flows. */
@@ -119,9 +132,6 @@ final class FolderExport {
                         .formatted(file(name), part, definition.path("name").stringValue("")));
             add(file(name), part, definition);
         }
-        toDelete.stream()
-                .filter(stale -> stale.startsWith(file(part.list())) && !toWrite.containsKey(stale))
-                .forEach(stale -> notes.add("Deleted " + stale));
     }
 
     private void add(Path file, BundlePart part, JsonNode definition) {

@@ -226,6 +226,7 @@ public class Automations {
                 row.setFailures(0);
                 row.setTurnedOnAt(now);
             }
+            if (was != wanted) MissedEvents.stopSkipping(sql, id);
             if (skipQueued) row.setSkipsUntil(now);
             if (wanted.isOn() || wanted == AutomationState.ARCHIVED || skipQueued)
                 AutomationSupervision.releaseHeld(sql, id);

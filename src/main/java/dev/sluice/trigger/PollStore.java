@@ -112,17 +112,11 @@ record PollStore(Database database, Runner runner, AutomationSupervision supervi
                         .execute();
             }
             PollKeys.keep(sql, poll, found.keys());
-            Condition isCatchingUp =
-                    AUTOMATIONS.ID.eq(id).and(AUTOMATIONS.SKIPS_UNTIL.eq(MissedEvents.UNTIL_CAUGHT_UP));
-            if (sql.fetchExists(AUTOMATIONS, isCatchingUp)) {
+            if (sql.fetchExists(AUTOMATIONS, MissedEvents.isSkipping(id))) {
                 found.starts()
                         .forEach(start -> runner.skip(
                                 sql, start.run(), "It came while this installation's automations were off."));
-                if (!found.hasMore())
-                    sql.update(AUTOMATIONS)
-                            .set(AUTOMATIONS.SKIPS_UNTIL, after(Duration.ZERO))
-                            .where(isCatchingUp)
-                            .execute();
+                if (!found.hasMore()) MissedEvents.stopSkipping(sql, id);
             } else start(sql, found.starts());
             found.problems()
                     .forEach(problem -> supervision
@@ -154,6 +148,7 @@ record PollStore(Database database, Runner runner, AutomationSupervision supervi
     void failed(Claim claim, String why, Duration pause) {
         database.transaction(sql -> {
             if (!release(sql, claim, why, pause)) return false;
+            MissedEvents.stopSkipping(sql, claim.active().id());
             supervision.pollFailed(sql, claim.active(), claim.failures() + 1);
             return true;
         });

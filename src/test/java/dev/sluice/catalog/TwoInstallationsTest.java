@@ -4,6 +4,7 @@ import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
 import static dev.sluice.testing.Documents.unique;
+import static dev.sluice.testing.TestProject.changesIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
@@ -113,14 +114,6 @@ class TwoInstallationsTest {
         return "plan=" + plan.path("planId").stringValue();
     }
 
-    private static List<String> changes(JsonNode plan) {
-        return plan.path("changes")
-                .valueStream()
-                .map(change -> change.path("op").stringValue() + " "
-                        + change.path("name").stringValue())
-                .toList();
-    }
-
     @Test
     void aProjectGoesToProductionAndComesBack() {
         String whole = "{project: '%s'}".formatted(project);
@@ -132,11 +125,9 @@ class TwoInstallationsTest {
                 .containsExactlyInAnyOrder(shopUrl, shopKey, model);
         FakeServer realShop = setUp(production, "In production.");
         JsonNode first = promote(whole, "dryRun=true").ok();
-        assertThat(changes(first))
+        assertThat(changesIn(first))
                 .containsExactlyInAnyOrder("create " + orders, "create " + intake.name(), "create " + legacy.name());
-        assertThat(first.path("tests"))
-                .singleElement()
-                .matches(test -> test.path("passed").booleanValue());
+        assertThat(first.path("tests").findValuesAsString("passed")).containsExactly("true");
         production.post(intake.runs(), "{}").is(404);
         promote(whole, asPlanned(first)).ok();
         assertThat(intake.result(production, "{}").path("said").stringValue()).isEqualTo("In production.");
@@ -153,7 +144,7 @@ class TwoInstallationsTest {
                                 robot)));
         intake.make("paused").ok();
         JsonNode second = promote(whole, "createAccounts=true&dryRun=true").ok();
-        assertThat(changes(second))
+        assertThat(changesIn(second))
                 .containsExactlyInAnyOrder("update " + orders, "update " + intake.name(), "retire " + legacy.name());
         promote(whole, "createAccounts=true&" + asPlanned(second)).ok();
         production.post(legacy.runs(), "{}").is(404);
@@ -185,7 +176,7 @@ class TwoInstallationsTest {
         String one = "{flows: ['%s']}".formatted(intake.name());
         ADMIN.apply("flows", version.apply("Shown.")).ok();
         JsonNode shown = promote(one, "dryRun=true").ok();
-        assertThat(changes(shown)).containsExactlyInAnyOrder("create " + intake.name(), "create " + called.name());
+        assertThat(changesIn(shown)).containsExactlyInAnyOrder("create " + intake.name(), "create " + called.name());
         assertThat(promote(one, "force=true").refused(422)).contains("dryRun=true");
         App.user("builder")
                 .post("installations/%s/promote?dryRun=true".formatted(PRODUCTION), one)
@@ -200,8 +191,33 @@ class TwoInstallationsTest {
         JsonNode newest = promote(one, asPlanned(newer)).is(409).path("plan");
         promote(one, asPlanned(newest)).ok();
         assertThat(production.get("flows/" + intake.name() + "/export").text()).contains("Changed here.");
-        assertThat(changes(promote(one, asPlanned(newest)).is(409).path("plan")))
+        assertThat(changesIn(promote(one, asPlanned(newest)).is(409).path("plan")))
                 .isEmpty();
+    }
+
+    @Test
+    void renamesTravelAndProductionsModelStays() {
+        String saying = "{name: '%s', provider: 'scripted', turns: [{text: '%%s'}]}".formatted(model);
+        ADMIN.apply("models", json(saying, "Test")).ok();
+        production.apply("models", json(saying, "Production")).ok();
+        JsonNode main = json(
+                "{dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'a', type: 'agent', model: '%s', task: 'Go'}]}",
+                orders, model);
+        applyOnTest("[{name: 'a', type: 'string'}]", legacy.document(main));
+        production.post("apply", ADMIN.get("export?project=" + project).ok()).ok();
+        production.post("classes/" + orders + "/objects", "{a: 'Skis'}").ok();
+        String renamed =
+                "{name: '%s', renamedFrom: '%s', properties: [{name: '%s', renamedFrom: '%s', type: 'string'}]}";
+        ADMIN.apply("classes", json(renamed, orders + "B", orders, "b", "a")).ok();
+        ADMIN.apply("classes", json(renamed, orders + "C", orders + "B", "c", "b"))
+                .ok();
+        ADMIN.send("PATCH", "flows/" + legacy.name(), json("{name: '%s'}", intake.name()))
+                .is(204);
+        String one = "{flows: ['%s']}".formatted(intake.name());
+        JsonNode plan =
+                promote(one, asPlanned(promote(one, "dryRun=true").ok())).ok();
+        assertThat(changesIn(plan)).containsExactly("update " + orders + "C", "update " + intake.name());
+        assertThat(each(production.objects(orders + "C"), "c")).containsExactly("Skis");
     }
 
     @Test

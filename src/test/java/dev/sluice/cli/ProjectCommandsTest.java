@@ -167,4 +167,24 @@ class ProjectCommandsTest {
         assertThat(sluice(Map.of(), "", "test-flows", folder.toString()).errors())
                 .isEqualTo("1 test, 0 failed.\n");
     }
+
+    @Test
+    void anExportThatCannotWriteDeletesNothing() throws IOException {
+        project.apply(saying("one"));
+        export();
+        project.apply(new TestFlow(unique("other")).document(json("{}")));
+        Path blocked = folder.resolve(".sluice/flow.schema.json");
+        Files.delete(blocked);
+        Files.createDirectories(blocked.resolve("inside"));
+
+        assertThat(export().code()).isNotZero();
+        assertThat(flowFiles()).contains(flow.name() + ".json");
+
+        Files.delete(blocked.resolve("inside"));
+        Files.delete(blocked);
+        assertThat(export().code()).isZero();
+        assertThat(flowFiles()).singleElement().asString().startsWith("other");
+        assertThat(sluice("", "apply", folder.resolve("sluice.json").toString()).errors())
+                .contains("lists no flow");
+    }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.trigger;
 
+import static dev.sluice.server.jooq.Tables.AUTOMATIONS;
 import static dev.sluice.testing.App.ADMIN;
 import static dev.sluice.testing.Documents.each;
 import static dev.sluice.testing.Documents.json;
@@ -22,18 +23,23 @@ import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.Mailbox;
 import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
+import dev.sluice.testing.TestProject;
 import jakarta.mail.internet.MimeMessage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** An installation with its automations or its outgoing mail off. */
@@ -51,6 +57,16 @@ class TurnedOffTest {
 
     private TestFlow scheduled(String action) {
         return App.triggered(robot, "{type: 'schedule', cron: '0 3 1 1 *'}", action);
+    }
+
+    private TestFlow polling(FakeServer shop) {
+        TestFlow flow = App.flow(json("""
+                        {runBy: ['%1$s'], params: [{name: 'id', type: 'string'}], returns: ['id'],
+                         triggers: [{type: 'poll', action: 'list', runAs: '%1$s', everySeconds: 600}]}""", robot), json("""
+                        {name: 'list', private: true, variables: [{name: 'answer', type: 'json'}, {name: 'items', type: 'json'}], returns: ['items'], nodes: [
+                         {id: 'get', type: 'http', url: '%s', into: 'answer'}, {id: 'set', type: 'setVariable', variable: 'items', value: '{{ answer.body }}'}]}""", shop.url()));
+        Clocks.untilPolled(flow);
+        return flow;
     }
 
     @Test
@@ -91,12 +107,7 @@ class TurnedOffTest {
         var items = new AtomicReference<>("[{id: 'old'}]");
         var shop = new FakeServer((_, exchange) -> FakeServer.send(
                 exchange, 200, "application/json", json(items.get()).toString()));
-        TestFlow flow = App.flow(json("""
-                        {runBy: ['%1$s'], params: [{name: 'id', type: 'string'}], returns: ['id'],
-                         triggers: [{type: 'poll', action: 'list', runAs: '%1$s', everySeconds: 600}]}""", robot), json("""
-                        {name: 'list', private: true, variables: [{name: 'answer', type: 'json'}, {name: 'items', type: 'json'}], returns: ['items'], nodes: [
-                         {id: 'get', type: 'http', url: '%s', into: 'answer'}, {id: 'set', type: 'setVariable', variable: 'items', value: '{{ answer.body }}'}]}""", shop.url()));
-        Clocks.untilPolled(flow);
+        TestFlow flow = polling(shop);
         settings("{automations: false}");
         items.set("[{id: 'old'}, {id: 'missed'}]");
         Clocks.tick(flow);
@@ -114,6 +125,49 @@ class TurnedOffTest {
         assertThat(ADMIN.until("succeeded", runs.getLast()).at("/result/id").stringValue())
                 .isEqualTo("new");
         flow.make("paused").ok();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"paused", "failing", "failing afterwards"})
+    void aPollThatIsHeldUpForAnotherReasonSkipsNothing(String how) {
+        var items = new AtomicReference<>("[{id: 'old'}]");
+        var status = new AtomicInteger(200);
+        TestFlow flow = polling(new FakeServer((_, exchange) -> FakeServer.send(
+                exchange, status.get(), "application/json", json(items.get()).toString())));
+        Clocks.untilPolled(flow);
+        if (how.equals("paused")) flow.make("paused").ok();
+        else status.set(400);
+        if (how.equals("failing")) Clocks.poll(flow);
+        settings("{automations: false}");
+        turnOn();
+        Clocks.untilPolled(flow);
+
+        items.set("[{id: 'old'}, {id: 'new'}]");
+        status.set(200);
+        flow.make("idle").ok();
+        Clocks.poll(flow);
+        Awaitility.await()
+                .until(() -> flow.allRuns().stream()
+                        .anyMatch(run -> !run.path("trigger").stringValue().startsWith("a poll")
+                                && run.path("status").stringValue().equals("succeeded")));
+        flow.make("paused").ok();
+    }
+
+    @Test
+    void aRetiredScheduleGetsNoTime() {
+        var project = new TestProject();
+        TestFlow flow = scheduled("{}");
+        UUID id = UUID.fromString(flow.automation().path("id").stringValue());
+        ADMIN.send("PUT", "flows/%s/project".formatted(flow.name()), json("{project: '%s'}", project.name()))
+                .is(204);
+        ADMIN.post("apply?force=true", project.bundle()).ok();
+        settings("{automations: false}");
+        turnOn();
+        assertThat(App.bean(Database.class)
+                        .sql()
+                        .fetchSingle(AUTOMATIONS, AUTOMATIONS.ID.eq(id))
+                        .getNextAt())
+                .isNull();
     }
 
     @Test

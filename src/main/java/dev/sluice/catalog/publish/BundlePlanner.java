@@ -65,10 +65,11 @@ final class BundlePlanner {
 
     /** A copy of the document, with what the project's history adds to it. */
     private JsonNode forProject(JsonNode document, String name, @Nullable Integer restores, DSLContext sql) {
-        ProjectChange.requireMayUse(name, plan.author, plan.storedFlows);
+        ProjectChange.requireMayUse(sql, name, plan.author, plan.storedFlows);
         var project = new ProjectChange(
                 name,
                 ProjectHistory.of(sql, name),
+                ProjectHistory.modelsOf(sql, name),
                 restores,
                 document.path("classes")
                         .valueStream()
@@ -76,7 +77,8 @@ final class BundlePlanner {
                         .toList());
         plan.project = project;
         JsonNode copy = document.deepCopy();
-        if (plan.options.publish()) new EarlierNames(plan, project).addTo(copy);
+        if (plan.options.publish()) new EarlierNames(sql, plan, project).addTo(copy);
+        if (restores != null) new PresentAccess(plan, project).keepIn(copy);
         copy.path("classes").forEach(json -> NewerData.keepIn(json, sql, plan, project));
         return copy;
     }
@@ -154,7 +156,9 @@ final class BundlePlanner {
     private boolean leaves(Model live) {
         String why;
         if (live.ownedByInstallation() && !plan.editsModels) why = "it belongs to this installation";
-        else if (plan.project != null && !plan.project.hasBrought(live)) why = "this project didn't bring it";
+        else if (plan.project == null && plan.keepsModels) why = "only a project that brought it can replace it";
+        else if (plan.project != null && !plan.project.broughtModels().contains(live.name()))
+            why = "this project didn't bring it, or it has been changed here since";
         else return false;
         plan.report.kept.add(new ApplyResult.Kept(
                 "model", live.name(), "The model %s stays as it is here, as %s.".formatted(live.name(), why)));

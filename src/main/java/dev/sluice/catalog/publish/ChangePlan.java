@@ -109,6 +109,12 @@ final class ChangePlan {
     /** Whether an admin is editing the models themselves, and so may change one that belongs to the installation. */
     boolean editsModels;
 
+    /** Whether a bundle of no project leaves the models that are there as they are. */
+    boolean keepsModels;
+
+    /** By their class's name, the properties that stay marked gdpr though the apply that this goes back to had no mark on them. */
+    final Map<String, Set<String>> keptMarks = new HashMap<>();
+
     @Nullable
     ProjectChange project;
 

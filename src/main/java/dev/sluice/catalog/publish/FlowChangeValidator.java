@@ -170,7 +170,8 @@ final class FlowChangeValidator {
                 Stream.concat(published.stream(), draft.stream())
                         .map(CheckedFlow::flow)
                         .toList());
-        CheckedFlow checked = CheckedFlow.of(withIds, snapshot, renames, earlier);
+        CheckedFlow checked =
+                CheckedFlow.of(withIds, snapshot, PresentAccess.unticking(renames, plan, change), earlier);
         boolean isSound = checked.errors().isEmpty();
         JsonNode definition = isSound
                 ? checked.canonical()

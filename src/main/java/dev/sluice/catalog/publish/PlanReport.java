@@ -45,6 +45,8 @@ final class PlanReport {
     /** Finding the differences takes long, so call this with no lock held. */
     ApplyResult result(ChangePlan plan) {
         Failure failure = failure();
+        // What is kept or missing would tell anyone who can sign in which names exist.
+        boolean isOutsider = !plan.author.builds() && failure != null;
         return new ApplyResult(
                 plan.project == null ? null : plan.project.name(),
                 isValidated ? new PlannedChanges(plan, plan.isBundle).list() : List.of(),
@@ -53,8 +55,8 @@ final class PlanReport {
                 accounts.isEmpty() ? null : accounts,
                 tests,
                 losses,
-                kept,
-                missing,
+                isOutsider ? List.of() : kept,
+                plan.author.builds() ? missing : List.of(),
                 failure == null
                         ? List.of()
                         : failure.asProblems().stream().map(PlanReport::refusal).toList(),

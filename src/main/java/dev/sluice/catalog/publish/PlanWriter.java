@@ -10,6 +10,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sluice.access.Audit;
 import dev.sluice.catalog.FlowRows;
+import dev.sluice.catalog.FormerNames;
 import dev.sluice.catalog.Sharing;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.data.classes.DataClass;
@@ -21,6 +22,7 @@ import dev.sluice.flow.trigger.HighRisk;
 import dev.sluice.flow.trigger.Trigger;
 import dev.sluice.server.Database;
 import dev.sluice.server.jooq.tables.records.ClassesRecord;
+import dev.sluice.server.jooq.tables.records.ModelsRecord;
 import dev.sluice.value.Authority;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Problem;
@@ -52,6 +54,9 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
             audit(Audit.Action.FLOW_DELETED, flow.name(), "");
         });
         plan.replacedDrafts.forEach(flow -> FlowRows.keepReplaced(sql, plan.author, flow));
+        plan.storedFlows.stream()
+                .filter(flow -> flow.lastVersion() > 0 && plan.renames.flows().containsKey(flow.name()))
+                .forEach(flow -> FormerNames.add(sql, flow));
         plan.toDraft.forEach(this::saveDraft);
         plan.toPublish.forEach(this::publish);
         plan.listedFlows.forEach(
@@ -131,12 +136,9 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
                                     + Authority.of(model.in(plan.before.env()).url(""))
                                             .host());
             JSON definition = Database.json(ShapeWriter.write(model));
-            sql.insertInto(MODELS)
-                    .set(MODELS.NAME, name)
-                    .set(MODELS.DEFINITION, definition)
-                    .onDuplicateKeyUpdate()
-                    .set(MODELS.DEFINITION, definition)
-                    .execute();
+            // A project changes no model but its own, and any other change takes the model from it.
+            var row = new ModelsRecord(name, definition, plan.project == null ? null : plan.project.name());
+            sql.insertInto(MODELS).set(row).onDuplicateKeyUpdate().set(row).execute();
         });
     }
 
@@ -181,6 +183,7 @@ record PlanWriter(DSLContext sql, ChangePlan plan, List<PublishListener> listene
                     Database.json(dataClass.propertyIds()),
                     dataClass.owners().toArray(UUID[]::new));
             sql.insertInto(CLASSES).set(row).onDuplicateKeyUpdate().set(row).execute();
+            if (was != null) FormerNames.add(sql, was, dataClass, plan.renames.of(dataClass));
             noteChange(was, dataClass);
         }
         gone.values().forEach(dataClass -> audit(Audit.Action.CLASS_DELETED, dataClass.name(), ""));

@@ -11,10 +11,10 @@ import dev.sluice.catalog.ProjectHistory.ProjectApply;
 import dev.sluice.catalog.StoredFlow;
 import dev.sluice.data.classes.DataClass;
 import dev.sluice.data.classes.ObjectClass;
-import dev.sluice.model.Model;
 import dev.sluice.server.Database;
 import dev.sluice.value.Failure;
 import dev.sluice.value.Json;
+import dev.sluice.value.Named;
 import dev.sluice.value.Problem;
 import dev.sluice.value.Texts;
 import dev.sluice.value.shape.ShapeWriter;
@@ -35,19 +35,27 @@ import org.jspecify.annotations.Nullable;
  * The project that a bundle names.
  *
  * @param history its earlier applies, the newest first
+ * @param broughtModels the names of those that it has created, and that nothing else has changed since
  * @param restores the one of those that this goes back to
  * @param listedClasses as the bundle has them
  */
 record ProjectChange(
-        String name, List<ProjectApply> history, @Nullable Integer restores, List<ObjectClass> listedClasses) {
+        String name,
+        List<ProjectApply> history,
+        Set<String> broughtModels,
+        @Nullable Integer restores,
+        List<ObjectClass> listedClasses) {
 
     /** Someone who could put a flow into another team's project could keep that team from applying it. */
-    static void requireMayUse(String name, User author, List<StoredFlow> allFlows) {
+    static void requireMayUse(DSLContext sql, String name, User author, List<StoredFlow> allFlows) {
         List<StoredFlow> members = allFlows.stream()
                 .filter(flow ->
                         flow.project() != null && Texts.fold(flow.project()).equals(Texts.fold(name)))
                 .toList();
-        if (members.isEmpty()) return;
+        if (members.isEmpty()) {
+            requireMayInherit(ProjectHistory.of(sql, name), name, author);
+            return;
+        }
         if (members.stream().noneMatch(flow -> flow.isEditedBy(author)))
             throw Failure.permission("Only an editor of one of its flows may change the project %s.".formatted(name));
         if (!name.equals(members.getFirst().project()))
@@ -57,9 +65,21 @@ record ProjectChange(
                             .formatted(members.getFirst().project()));
     }
 
-    /** Whether one of its applies has listed that model. */
-    boolean hasBrought(Model model) {
-        return history.stream().anyMatch(apply -> apply.listing().hasModel(model.name()));
+    /** The history outlives the flows, and has the definitions of classes and models. */
+    private static void requireMayInherit(List<ProjectApply> history, String name, User author) {
+        if (history.isEmpty()
+                || author.isAdmin()
+                || history.stream().anyMatch(apply -> apply.appliedBy().equals(author.name()))) return;
+        throw Failure.permission(
+                "There has been a project called %s. Only an admin, or someone who has applied it, may use the name again."
+                        .formatted(name));
+    }
+
+    /** The apply that this goes back to, if it does. */
+    Optional<ProjectApply> target() {
+        return history.stream()
+                .filter(apply -> restores != null && apply.number() == restores)
+                .findFirst();
     }
 
     /** How its applies have listed the class with that id, the newest first. */
@@ -116,6 +136,17 @@ record ProjectChange(
                                                 : "a flow of the project " + name));
                     plan.retiredFlows.add(flow);
                 });
+        if (plan.listedFlows.isEmpty() && !plan.retiredFlows.isEmpty() && !plan.options.force())
+            plan.report.refuseUnlessForced(
+                    List.of(new Problem(
+                            "",
+                            "This lists no flow, so it would retire all of the project %s.%s"
+                                    .formatted(
+                                            name,
+                                            restores == null
+                                                    ? " If the bundle is a folder, apply the whole folder, with its flows."
+                                                    : ""))),
+                    "If that is intended, you can retire them all the same.");
     }
 
     /** Whether that flow gets a definition again that it has had before. */
@@ -159,7 +190,7 @@ record ProjectChange(
                         .filter(plan.places::containsKey)
                         .map(ShapeWriter::write)
                         .toList());
-        List<ApplyResult.Changed> changes = new PlannedChanges(plan, false).list();
+        List<ApplyResult.Changed> changes = ownChanges(sql, plan);
         if (changes.isEmpty()
                 && restores == null
                 && !history.isEmpty()
@@ -175,6 +206,21 @@ record ProjectChange(
                 Audit.Action.PROJECT_CHANGED,
                 name,
                 "apply " + number + (restores == null ? "" : ", back to " + restores));
+    }
+
+    /** Not those that only followed a rename, which whoever reads the history may have no right to know of. */
+    private List<ApplyResult.Changed> ownChanges(DSLContext sql, ChangePlan plan) {
+        Set<String> flows =
+                sql.select(FLOWS.NAME).from(FLOWS).where(FLOWS.PROJECT.eq(name)).fetchSet(FLOWS.NAME);
+        return new PlannedChanges(plan, false)
+                .list().stream()
+                        .filter(change -> switch (change.kind()) {
+                            case FLOW -> flows.contains(change.name());
+                            case CLASS ->
+                                Named.find(listedClasses, change.name()).isPresent();
+                            case MODEL -> true;
+                        })
+                        .toList();
     }
 
     private static ProjectHistory.ListedClass listed(ObjectClass definition, ChangePlan plan) {

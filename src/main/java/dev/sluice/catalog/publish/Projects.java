@@ -67,6 +67,7 @@ public class Projects {
             Database.lockCatalog(sql);
             if (project != null)
                 ProjectChange.requireMayUse(
+                        sql,
                         project,
                         author,
                         sql.fetch(FLOWS, FLOWS.PROJECT.isNotNull()).map(catalog::withCachedDraft));

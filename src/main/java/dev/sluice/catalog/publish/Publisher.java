@@ -93,6 +93,11 @@ public class Publisher {
         return tryToApply(author, bundle, options, _ -> {});
     }
 
+    /** As that, but no model that is there is replaced, except by the project that brought it. */
+    public ApplyResult tryToApplyKeepingModels(User author, JsonNode bundle, Options options) {
+        return tryToApply(author, bundle, options, plan -> plan.keepsModels = true);
+    }
+
     /** Unlike a bundle, this also replaces a model that belongs to the installation. */
     public ApplyResult saveModel(User author, Model model, boolean force, Predicate<CatalogSnapshot> isAsRead) {
         author.requireAdmin("change models");

@@ -59,9 +59,11 @@ record TestChanges(DSLContext sql, ChangePlan plan, ChangePlan.FlowChange change
     }
 
     /** A test that was recorded for a newer version can't hold up going back to an older one. */
-    Predicate<KeptTest> blocking() {
-        if (plan.project == null || !plan.project.goesBack(sql, change)) return _ -> true;
-        return listed().orElse(List.of())::contains;
+    Predicate<KeptTest> blocking(List<KeptTest> tests) {
+        List<KeptTest> own = listed().orElse(List.of());
+        // Whether it goes back is asked last, as that compares all of the flow's versions under the catalog's lock.
+        if (plan.project == null || own.containsAll(tests) || !plan.project.goesBack(sql, change)) return _ -> true;
+        return own::contains;
     }
 
     private Optional<List<KeptTest>> listed() {

@@ -119,8 +119,10 @@ final class TestGate {
             others.remove(version.flowId());
             List<Object> inputs = inputs(plan.before, plan.live(change.stored()), after, version);
             var tests = new TestChanges(sql, plan, change);
-            Predicate<KeptTest> blocking = tests.blocking();
-            for (KeptTest test : tests.afterwards())
+            List<KeptTest> afterwards = tests.afterwards();
+
+            Predicate<KeptTest> blocking = tests.blocking(afterwards);
+            for (KeptTest test : afterwards)
                 testRuns.add(schedule(
                         new TestRun(change.name(), test, inputs),
                         () -> failure(test, after, version)

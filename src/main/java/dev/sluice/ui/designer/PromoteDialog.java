@@ -61,14 +61,14 @@ final class PromoteDialog {
         List<String> others = Named.names(services.installations().list(caller));
         // With several, none is chosen for the admin.
         target = Components.select("To", others, others.size() == 1 ? others.getFirst() : null, _ -> choose());
-        project = Components.select(
-                "What",
-                Stream.concat(
-                                Stream.of(SOME_FLOWS),
-                                services.projects().list(caller).stream().map(Projects.Project::name))
-                        .toList(),
-                SOME_FLOWS,
-                _ -> choose());
+        // Projects come first, as only they can be taken back.
+        List<String> choices = Stream.concat(
+                        services.projects().list(caller).stream()
+                                .filter(one -> !one.flows().isEmpty())
+                                .map(Projects.Project::name),
+                        Stream.of(SOME_FLOWS))
+                .toList();
+        project = Components.select("What", choices, choices.getFirst(), _ -> choose());
         project.setItemLabelGenerator(name -> name.isEmpty() ? "Some flows" : "The project " + name);
         flows = new MultiSelectComboBox<>(
                 "Flows", services.catalog().snapshot().flows().keySet());
@@ -97,6 +97,10 @@ final class PromoteDialog {
             tick.setVisible(false);
         });
         flows.setVisible(project.getValue().isEmpty());
+        project.setHelperText(
+                project.getValue().isEmpty()
+                        ? "This can't be taken back as a whole. Each flow's Versions there has its earlier ones, and classes have none."
+                        : "To undo it, take the project back to its earlier apply there, if it has one.");
         refresh();
     }
 
@@ -209,7 +213,9 @@ final class PromoteDialog {
         }
 
         void open() {
-            new PromoteDialog(this).modal.open();
+            var dialog = new PromoteDialog(this);
+            dialog.modal.open();
+            dialog.choose();
         }
     }
 }

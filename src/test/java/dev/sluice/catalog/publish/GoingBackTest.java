@@ -138,4 +138,77 @@ class GoingBackTest {
         assertThat(ADMIN.post("apply", project.bundle(giving(flow, "D"))).refused(409))
                 .contains("gives C");
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aPropertyIsFoundAgainAfterARenameAndANewType(boolean byCommand) {
+        apply(version(TITLE));
+        add("{title: '7'}");
+        apply(version("{name: 'subject', renamedFrom: 'title', type: 'string', unique: true}"));
+        apply(version("{name: 'subject', type: 'integer'}"));
+
+        JsonNode back = byCommand ? project.rollBack("?to=1").ok() : apply(version(TITLE));
+        assertThat(back.has("kept")).isFalse();
+        assertThat(each(ADMIN.objects(things), "title")).containsExactly("7");
+    }
+
+    @Test
+    void aFlowThatHasTakenAnOldNameIsNotOverwritten() {
+        var renamed = new TestFlow(unique("renamed"));
+        project.apply(giving(flow, "A"));
+        project.apply(giving(renamed, "B").asObject().put("renamedFrom", flow.name()));
+        ADMIN.apply("flows", giving(flow, "Unrelated")).ok();
+
+        assertThat(project.rollBack("?force=true").refused(409)).contains(flow.name(), renamed.name());
+        ADMIN.post("apply", project.bundle(giving(flow, "A"))).is(409);
+        project.apply(giving(renamed, "B"), giving(flow, "Unrelated"));
+        project.rollBack("?to=1").is(409);
+        assertThat(flow.result()).isEqualTo(json("{out: 'Unrelated'}"));
+    }
+
+    @Test
+    void aClassOrAPropertyThatHasTakenAnOldNameIsNotMistakenForTheOldOne() {
+        String subject = "{name: 'subject', type: 'string'}";
+        apply(version(TITLE));
+        apply(version("{name: 'subject', renamedFrom: 'title', type: 'string'}"));
+        apply(version(subject + ", " + TITLE));
+        assertThat(project.rollBack("?to=1").refused(409)).contains(things + ".subject", things + ".title");
+        ADMIN.post("apply", version(TITLE)).is(409);
+
+        ADMIN.apply(
+                        "classes",
+                        json("{name: '%1$sB', renamedFrom: '%1$s', properties: [%2$s, %3$s]}", things, subject, TITLE))
+                .ok();
+        ADMIN.apply("classes", json("{name: '%s'}", things)).ok();
+        assertThat(project.rollBack("").refused(409)).contains("class " + things + "B ", "class " + things + ".");
+    }
+
+    @Test
+    void accessThatWasTakenAwayStaysAway() {
+        String role = unique("desk");
+        String model = unique("model");
+        ObjectNode first = project.bundle(
+                flow.document(json("""
+        {dataSources: [{name: 's', class: '%s'}], nodes: [{id: 'a', type: 'agent', model: '%s', task: 'Go',
+          tools: [{type: 'dataSource', dataSource: 's', operations: ['query'], properties: ['title', 'phone']}]}]}""", things, model)).asObject().set("editors", json("['%s']", role)));
+        first.set("models", json("[{name: '%s', provider: 'scripted', turns: [{text: 'Hi.'}]}]", model));
+        first.set("classes", json("""
+        [{name: '%1$s', viewers: ['%2$s'], permissions: [{role: '%2$s', operations: ['read'], direct: true}],
+          properties: [%3$s, {name: 'phone', type: 'string'}]}]""", things, role, TITLE));
+        apply(first);
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%s', properties: [%s, {name: 'mobile', renamedFrom: 'phone', type: 'string', gdpr: 'personal'}]}",
+                                things, TITLE))
+                .ok();
+        ADMIN.send("PATCH", "flows/%s/sharing".formatted(flow.name()), "{editors: []}")
+                .is(204);
+
+        project.rollBack("?to=1").ok();
+        JsonNode now = project.export();
+        assertThat(now.toString()).doesNotContain(role);
+        assertThat(now.at("/classes/0/properties/1/gdpr").stringValue()).isEqualTo("personal");
+        assertThat(now.at("/flows/0/actions/0/nodes/0/tools/0/properties")).isEqualTo(json("['title']"));
+    }
 }

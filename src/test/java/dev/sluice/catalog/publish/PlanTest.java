@@ -14,6 +14,7 @@ import dev.sluice.testing.TestFlow;
 import dev.sluice.testing.TestProject;
 import dev.sluice.value.Json;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -170,5 +171,38 @@ class PlanTest {
                     .containsExactly(found);
         }
         assertThat(List.of(replyOf(found), replyOf(brought))).containsExactly("Production", "Second");
+    }
+
+    @Test
+    void aProjectTakesOverNoModelAndLeavesOneThatWasEditedHere() {
+        var project = new TestProject();
+        JsonNode flow = saying(new TestFlow(unique("flow")), "A");
+        String alike = unique("alike");
+        String edited = unique("edited");
+        Function<String, JsonNode> bundle = reply ->
+                project.bundle(flow).set("models", Json.of(List.of(scripted(alike, reply), scripted(edited, reply))));
+        ADMIN.apply("models", scripted(alike, "First")).ok();
+        ADMIN.post("apply", bundle.apply("First")).ok();
+        ADMIN.post("apply", bundle.apply("Second")).ok();
+        assertThat(List.of(replyOf(alike), replyOf(edited))).containsExactly("First", "Second");
+
+        ADMIN.send("PUT", "models/" + edited, scripted(edited, "Edited").put("ownedByInstallation", false))
+                .ok();
+        project.rollBack("").ok();
+        ADMIN.post("apply", bundle.apply("Third")).ok();
+        ADMIN.post("apply?keepModels=true", Bundle.of("models", scripted(edited, "Fourth")))
+                .ok();
+        assertThat(List.of(replyOf(alike), replyOf(edited))).containsExactly("First", "Edited");
+    }
+
+    @Test
+    void someoneWhoIsNoBuilderLearnsNoNamesFromARefusal() {
+        String model = unique("smart");
+        ADMIN.send("PUT", "models/" + model, scripted(model, "Production")).ok();
+        JsonNode bundle = json(
+                "{format: 1, needs: [{kind: 'env', name: 'ABSENT'}], models: [%s], flows: [{name: '%s'}]}",
+                scripted(model, "Test"), unique("flow"));
+        JsonNode plan = App.user().post("apply?dryRun=true", bundle).is(403).path("plan");
+        assertThat(plan.propertyNames()).doesNotContain("missing", "kept");
     }
 }

@@ -19,6 +19,7 @@ import dev.sluice.trigger.TriggerRegistry;
 import dev.sluice.value.Json;
 import java.time.Duration;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -31,7 +32,7 @@ class ProjectsTest {
         return flow.document(json("{}"));
     }
 
-    private static Client.Answer move(Client by, TestFlow flow, String project) {
+    private static Client.Answer move(Client by, TestFlow flow, @Nullable String project) {
         return by.send(
                 "PUT", "flows/%s/project".formatted(flow.name()), Json.object().put("project", project));
     }
@@ -130,7 +131,7 @@ class ProjectsTest {
         move(ADMIN, gone, other.name()).is(204);
         assertThat(changesIn(project.apply(plain(kept)))).isEmpty();
         gone.result();
-        other.apply();
+        ADMIN.post("apply?force=true", other.bundle()).ok();
         assertThat(changesIn(project.apply(plain(kept), plain(gone)))).containsExactly("restore " + gone.name());
         assertThat(move(ADMIN, gone, project.name().toUpperCase(Locale.ROOT)).refused(422))
                 .contains("already a project");
@@ -172,5 +173,62 @@ class ProjectsTest {
                                 .path("flows"),
                         "name"))
                 .containsExactly(drafted.name(), gone.name(), kept.name());
+    }
+
+    @Test
+    void aBundleOfNoFlowsRetiresNothingUnlessForced() {
+        project.apply(plain(kept));
+        assertThat(ADMIN.post("apply", project.bundle().without("flows")).refused(409))
+                .contains("lists no flow");
+        kept.result();
+        assertThat(changesIn(ADMIN.post("apply?force=true", project.bundle()).ok()))
+                .containsExactly("retire " + kept.name());
+    }
+
+    @Test
+    void theHistoryNamesOnlyItsOwnFlowsAndGoesToNoStranger() {
+        Client builder = App.user("builder");
+        builder.post("apply", project.bundle(plain(gone))).ok();
+        TestFlow caller = App.flow("{nodes: [{id: 'call', type: 'runFlow', flow: '%s', action: 'main'}]}", gone.name());
+        JsonNode renamed = project.apply(plain(kept).asObject().put("renamedFrom", gone.name()));
+        assertThat(changesIn(renamed)).contains("update " + caller.name());
+        assertThat(changesIn(project.applies().path(0))).containsExactly("update " + kept.name());
+
+        move(builder, kept, null).is(204);
+        Client stranger = App.user("builder");
+        stranger.post("apply", project.bundle(plain(gone))).is(403);
+        stranger.apply("flows", plain(gone)).ok();
+        move(stranger, gone, project.name()).is(403);
+        move(builder, kept, project.name()).is(204);
+    }
+
+    @Test
+    void onlyAProjectsExportHasFormerNamesAndNotThoseInUse() {
+        String things = unique("Thing");
+        ADMIN.post(
+                        "apply",
+                        project.bundle(plain(gone))
+                                .set(
+                                        "classes",
+                                        json("[{name: '%s', properties: [{name: 'a', type: 'string'}]}]", things)))
+                .ok();
+        ADMIN.send("PATCH", "flows/" + gone.name(), json("{name: '%s'}", kept.name()))
+                .is(204);
+        ADMIN.apply(
+                        "classes",
+                        json(
+                                "{name: '%1$sB', renamedFrom: '%1$s', properties: [{name: 'b', renamedFrom: 'a', type: 'string'}]}",
+                                things))
+                .ok();
+        ADMIN.apply("classes", json("{name: '%sB', properties: [{name: 'b', type: 'string', unique: true}]}", things))
+                .ok();
+
+        assertThat(project.export().findValuesAsString("renamedFrom"))
+                .containsExactlyInAnyOrder(gone.name(), things, "a");
+        assertThat(changesIn(ADMIN.post("apply", project.export()).ok())).isEmpty();
+        assertThat(ADMIN.get("flows/%s/export".formatted(kept.name())).text()).doesNotContain("renamedFrom");
+
+        ADMIN.apply("flows", plain(gone)).ok();
+        assertThat(project.export().at("/flows/0").has("renamedFrom")).isFalse();
     }
 }

@@ -103,8 +103,10 @@ final class EnvironmentDialogs {
 
     private static DialogSteps plan(DialogSteps it) {
         TestFlow flow = App.flow("{}");
-        it.open("flows")
-                .press("Promote")
+        it.open("flows").press("Promote");
+        it.screen.choose(
+                it.screen.page.locator("vaadin-dialog[opened] vaadin-select").last(), "Some flows");
+        it.sees("can't be taken back")
                 .screen
                 .page
                 .locator("vaadin-multi-select-combo-box input")
