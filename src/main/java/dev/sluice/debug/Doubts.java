@@ -8,14 +8,10 @@ import dev.sluice.value.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** What a person must look into before a failed run goes on, as Sluice can't tell whether it is safe. */
 final class Doubts {
-    /** A gateway that gives up can't say what became of the request. */
-    private static final Set<Integer> NO_ANSWER = Set.of(0, 502, 504);
-
     private Doubts() {}
 
     /** @param copy those of the entries that the next run takes over */
@@ -49,9 +45,9 @@ final class Doubts {
         return open.values().stream();
     }
 
-    /** A failure counts as passing only where nothing was done. */
+    /** A failure counts as passing only where nothing was done. A server's own fault may come after it has made the change. */
     private static boolean isRefusal(Failure.Info error) {
         return error.passingMs() != null
-                || !NO_ANSWER.contains(Json.of(error.details()).path("status").intValue(0));
+                || Json.of(error.details()).path("status").intValue(500) < 500;
     }
 }

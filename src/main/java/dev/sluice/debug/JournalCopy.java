@@ -6,8 +6,10 @@ import dev.sluice.flow.Restart;
 import dev.sluice.flow.StepPin;
 import dev.sluice.flow.approval.ApprovalDecision;
 import dev.sluice.rehearsal.PastRun;
+import dev.sluice.run.interpreter.PinnedValues;
 import dev.sluice.run.journal.Entry;
 import dev.sluice.value.Failure;
+import dev.sluice.value.Json;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -86,20 +88,21 @@ final class JournalCopy {
     Start toRunFrom(String step, @Nullable String path, boolean endsThere, Map<String, StepPin> pins) {
         if (change.places().find(step).isEmpty())
             throw Failure.conflict("That node is disabled, or is inside one that is.");
-        StartingPoint point = StartingPoint.of(step, path, ran, change);
-        List<Entry> earlier = entries.subList(0, Math.min(point.entries(), entries.size()));
+        if (path != null && ran.around(path).isEmpty())
+            throw Failure.validation("Nothing ran at the path %s.".formatted(Json.quoted(path)));
+        Optional<StepFinder.Found> point =
+                new StepFinder(ran, StepFinder.near(path, past, ran), change.places(), change::keeps).find(step);
+        String within = point.map(StepFinder.Found::within).orElse("");
+        List<Entry> earlier =
+                entries.subList(0, Math.min(point.map(StepFinder.Found::entries).orElse(1), entries.size()));
         FinishedWork work = finishedIn(earlier);
         Map<String, Restart.Pinned> pinned = new HashMap<>();
         pins.forEach((key, pin) -> {
             // The step itself is really run.
             StepPin used = key.equals(step) ? new StepPin(Map.of(), pin.answers()) : pin;
-            if (!used.equals(StepPin.NONE))
-                pinned.put(key, new Restart.Pinned(used, overwritten(key, used, work.nodes(), earlier)));
+            if (!used.equals(StepPin.NONE)) pinned.put(key, PinUses.of(key, used, work, earlier, change.places()));
         });
-        return start(
-                work,
-                point.within(),
-                new Restart.Debugging(step, point.within(), endsThere ? upTo(step) : null, pinned));
+        return start(work, within, new Restart.Debugging(step, within, endsThere ? upTo(step) : null, pinned));
     }
 
     private Set<String> upTo(String step) {
@@ -118,24 +121,6 @@ final class JournalCopy {
         return keys;
     }
 
-    /** Of a pin's names, those that a later node has changed after the pinned one had last run. */
-    private static List<String> overwritten(String key, StepPin pin, NodeRuns nodes, List<Entry> earlier) {
-        NodeRun last = nodes.of(key)
-                .filter(node -> !node.isUnfinished())
-                .reduce((_, later) -> later)
-                .orElse(null);
-        if (last == null) return List.of();
-        return earlier.stream()
-                .skip(last.last)
-                .filter(entry -> !Restart.isWithin(entry.path(), last.path))
-                .flatMap(entry -> entry.allDeltas().stream())
-                .filter(staged ->
-                        pin.values().containsKey(staged.name()) && Restart.isWithin(last.path, staged.scope()))
-                .map(Entry.Staged::name)
-                .distinct()
-                .toList();
-    }
-
     private Start start(FinishedWork work, String within, Restart.@Nullable Debugging debugging) {
         refuseIf(work.halfDone()
                 .flatMap(node -> change.whyCannotGoOn(node).stream())
@@ -152,10 +137,19 @@ final class JournalCopy {
                 Stream.concat(work.unfinishedPaths().stream(), Stream.of(within))
                         .distinct()
                         .toList(),
-                union(change.changed(ran), earlier.map(Restart::changed)),
+                union(union(change.changed(ran), Optional.of(pinnedIn(copy))), earlier.map(Restart::changed)),
                 union(change.added(), earlier.map(Restart::added)),
                 debugging);
         return new Start(copy, restart, past.forkAfter(copy, 0));
+    }
+
+    /** Those never took their own steps, so going through them again would run them. */
+    private Set<String> pinnedIn(List<Entry> copy) {
+        return copy.stream()
+                .filter(entry -> entry.step().equals(PinnedValues.STEP))
+                .flatMap(entry -> ran.at(entry.path()).stream())
+                .map(NodeRun::key)
+                .collect(Collectors.toSet());
     }
 
     private static Set<String> union(Set<String> keys, Optional<Set<String>> others) {

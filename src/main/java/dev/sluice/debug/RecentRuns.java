@@ -4,6 +4,7 @@ import dev.sluice.access.User;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Restart;
+import dev.sluice.rehearsal.PastRun;
 import dev.sluice.rehearsal.PastRuns;
 import dev.sluice.run.journal.Run;
 import dev.sluice.run.log.RunFilter;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +33,18 @@ public final class RecentRuns {
     private record Known(Run run, Set<String> finished) {}
 
     /**
-     * @param data null if the node didn't run there
+     * @param data null if the node didn't run there, or not in that round
      * @param available for such a node, what the names that it could use held around its place
+     * @param paths one for each round, or other time, that it can be looked at in
+     * @param path the one of those that is shown. Null if the run never came near it
      */
-    public record Shown(List<Run> runs, Run run, @Nullable StepData data, Map<String, JsonNode> available) {}
+    public record Shown(
+            List<Run> runs,
+            Run run,
+            @Nullable StepData data,
+            Map<String, JsonNode> available,
+            List<String> paths,
+            @Nullable String path) {}
 
     private final Factory services;
     private final Map<UUID, Optional<Known>> known = new HashMap<>();
@@ -49,7 +57,7 @@ public final class RecentRuns {
      * Nothing if there is no run.
      *
      * @param chosen without it, the newest run that got to the node or to the one before it
-     * @param path one of the times that the node ran there
+     * @param path that of any step in the wanted round
      */
     public synchronized Optional<Shown> at(
             User caller, FlowContext draft, String node, @Nullable UUID chosen, @Nullable String path) {
@@ -73,6 +81,7 @@ public final class RecentRuns {
                                         .stream(),
                                 Stream.ofNullable(chosen).flatMap(id -> services.runs().find(caller, id).stream())))
                 .filter(run -> run.status().hasEnded()
+                        && (run.changes() != Run.Fate.CONTINUED || run.id().equals(chosen))
                         && run.flow().equals(draft.flow().name()))
                 .toList();
         known.keySet().retainAll(listed.stream().map(Run::id).toList());
@@ -92,27 +101,45 @@ public final class RecentRuns {
                 .min(Comparator.<Known, Boolean>comparing(one -> !one.run().id().equals(chosen))
                         .thenComparing(one -> !one.finished().contains(key)
                                 && previous.filter(one.finished()::contains).isEmpty()))
-                .map(one -> {
-                    Function<String, Optional<StepData>> dataOf =
-                            other -> one.finished().contains(other)
-                                    ? services.steps()
-                                            .find(
-                                                    caller,
-                                                    one.run().id(),
-                                                    new Steps.Wanted(
-                                                            null,
-                                                            other.substring(action.length()),
-                                                            draft.action().name()))
-                                    : Optional.empty();
-                    Optional<StepData> data = Optional.ofNullable(path)
-                            .flatMap(_ ->
-                                    services.steps().find(caller, one.run().id(), new Steps.Wanted(path, null, null)))
-                            .filter(found -> found.node().equals(node))
-                            .or(() -> dataOf.apply(key));
-                    Map<String, JsonNode> available = data.isPresent() ? new HashMap<>() : around(key, places, dataOf);
-                    available.keySet().retainAll(draft.names());
-                    return new Shown(usable.stream().map(Known::run).toList(), one.run(), data.orElse(null), available);
-                });
+                .map(one -> shown(
+                        caller,
+                        draft,
+                        places,
+                        key,
+                        one.run(),
+                        path,
+                        usable.stream().map(Known::run).toList()));
+    }
+
+    private Shown shown(
+            User caller,
+            FlowContext draft,
+            NodePlaces places,
+            String key,
+            Run run,
+            @Nullable String path,
+            List<Run> runs) {
+        PastRun past = services.pastRuns().openToDebug(caller, run.id(), "debug a run");
+        var ran = new NodeRuns(past.flowId(), past.journal().events(1));
+        StepFinder.Found found = new StepFinder(ran, StepFinder.near(path, past, ran), places, _ -> true)
+                .find(key)
+                .filter(one -> one.neighbour().finished != null)
+                .orElse(null);
+        if (found == null) return new Shown(runs, run, null, Map.of(), List.of(), null);
+        StepData data = services.steps().dataOf(caller, past, ran, found.neighbour());
+        if (found.neighbour().key().equals(key)) return new Shown(runs, run, data, Map.of(), data.paths(), data.path());
+        Map<String, JsonNode> available = new LinkedHashMap<>(found.isAfter() ? data.changed() : Map.of());
+        data.given().forEach(available::putIfAbsent);
+        data.others().forEach(available::putIfAbsent);
+        // First in a loop, it has the round's item too.
+        ran.all()
+                .filter(inner -> !found.isAfter() && found.neighbour().equals(inner.parent) && inner.finished != null)
+                .findFirst()
+                .map(inner -> services.steps().dataOf(caller, past, ran, inner))
+                .ifPresent(inner -> Stream.of(inner.given(), inner.others())
+                        .forEach(values -> values.forEach(available::putIfAbsent)));
+        available.keySet().retainAll(draft.names());
+        return new Shown(runs, run, null, available, data.paths(), data.path());
     }
 
     /** Another user's own chat is never shown unasked. */
@@ -132,34 +159,6 @@ public final class RecentRuns {
                                 .filter(node -> node.finished != null)
                                 .map(NodeRun::key)
                                 .collect(Collectors.toSet()))));
-    }
-
-    /** From the nearest node that did run: one before it in its lane, one after it, or the one that it is in. */
-    private static Map<String, JsonNode> around(
-            String key, NodePlaces places, Function<String, Optional<StepData>> dataOf) {
-        NodePlaces.Place place = places.find(key).orElse(null);
-        if (place == null) return new HashMap<>();
-        Stream<Map<String, JsonNode>> earlier = places.following(key, NodePlaces.Place::previous)
-                .map(NodePlaces.Place::key)
-                .flatMap(other -> dataOf.apply(other).stream())
-                .map(data -> merged(data.given(), data.others(), data.changed()));
-        Stream<Map<String, JsonNode>> laterOrOuter = Stream.concat(
-                        places.all()
-                                .filter(other -> other.around().equals(place.around())
-                                        && Restart.around(other.key()).equals(Restart.around(key)))
-                                .map(NodePlaces.Place::key),
-                        places.following(key, NodePlaces.Place::parent).map(NodePlaces.Place::key))
-                .flatMap(other -> dataOf.apply(other).stream())
-                .map(data -> merged(data.given(), data.others(), Map.of()));
-        return earlier.findFirst().or(laterOrOuter::findFirst).orElseGet(HashMap::new);
-    }
-
-    private static Map<String, JsonNode> merged(
-            Map<String, JsonNode> given, Map<String, JsonNode> others, Map<String, JsonNode> changed) {
-        Map<String, JsonNode> all = new LinkedHashMap<>(changed);
-        given.forEach(all::putIfAbsent);
-        others.forEach(all::putIfAbsent);
-        return all;
     }
 
     @Component

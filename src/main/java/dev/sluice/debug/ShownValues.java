@@ -1,5 +1,6 @@
 package dev.sluice.debug;
 
+import dev.sluice.data.classes.MessageClass;
 import dev.sluice.rehearsal.CredentialFinder;
 import dev.sluice.value.Json;
 import dev.sluice.value.Texts;
@@ -40,13 +41,20 @@ final class ShownValues {
         }
         if (!value.isObject()) return value;
         ObjectNode some = Json.object();
+        int hidden = 0;
         for (Map.Entry<String, JsonNode> one : value.properties()) {
+            // What a chat's message records of its agent's calls is in the log as those calls.
+            if (one.getKey().equals(MessageClass.TRACE) && value.has("role") && value.has("conversation")) {
+                hidden++;
+                continue;
+            }
             // A long value must not hide the short ones beside it, so keys go on for a while after the room has run
             // out.
             if (some.size() == MAX_ITEMS || room < -MAX_TEXT) break;
             some.set(cut(one.getKey()), cut(one.getValue()));
         }
-        return some.size() == value.size() ? some : some.put("…", Texts.count(value.size() - some.size(), "more key"));
+        int left = value.size() - hidden - some.size();
+        return left == 0 ? some : some.put("…", Texts.count(left, "more key"));
     }
 
     private String cut(String text) {

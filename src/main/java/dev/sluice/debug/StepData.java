@@ -11,6 +11,7 @@ import tools.jackson.databind.JsonNode;
  * What one step of a run was given and what it did. Large values are cut, and credentials are hidden.
  *
  * @param paths those of all the times that its node ran, up to a thousand
+ * @param hasNames false where the next three can't be worked out, as when its flow has been deleted
  * @param given the names that it uses, as they were when it began
  * @param others the other names that it could have used
  * @param changed the variables and data sources that it changed, as they were when it ended
@@ -25,6 +26,7 @@ public record StepData(
         String status,
         String remark,
         @Nullable String error,
+        boolean hasNames,
         Map<String, JsonNode> given,
         Map<String, JsonNode> others,
         Map<String, JsonNode> changed,

@@ -1,5 +1,6 @@
 package dev.sluice.debug;
 
+import dev.sluice.flow.Event;
 import dev.sluice.flow.variable.Delta;
 import dev.sluice.flow.variable.TrackedObject;
 import dev.sluice.flow.variable.ValueEdit;
@@ -37,8 +38,16 @@ final class StepEffects {
                         keep(saved, () -> ShownValues.cut(Json.of(change.shown().withoutBytes()), characters)));
     }
 
+    void addLogLine(Entry entry) {
+        if (entry.is(Event.Log.class))
+            keep(
+                    requests,
+                    () -> new StepRequest(
+                            "log", ShownValues.cut(Json.of(entry.result()), characters), null, null, false, false));
+    }
+
     /** As the journal has them, which takes no other entry to read. */
-    void addEdits(Entry entry) {
+    void addEdits(Entry entry, String except) {
         for (Entry.Staged staged : entry.allDeltas()) {
             ObjectNode edit = Json.object().put("name", staged.name());
             Optional.ofNullable(
@@ -58,7 +67,8 @@ final class StepEffects {
                                 case Delta.Clear _ -> edit.put("emptied", true);
                                 case Delta.Upserted _, Delta.Renamed _, Delta.Saved _ -> null;
                             })
-                    .filter(_ -> !staged.name().startsWith("$"))
+                    .filter(_ ->
+                            !staged.name().startsWith("$") && !staged.name().equals(except))
                     .ifPresent(made -> keep(edits, () -> ShownValues.cut(made, characters)));
         }
     }

@@ -15,6 +15,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param kind such as {@code http}, {@code email} or {@code query}
  * @param answer null where it is among the step's changes, or there was none
+ * @param sends it changes something outside, so that a rehearsal holds it back
  * @param heldBack it was not sent, as the run is a rehearsal
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -23,6 +24,7 @@ public record StepRequest(
         JsonNode request,
         @Nullable JsonNode answer,
         @Nullable String error,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean sends,
         @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean heldBack) {
 
     /** A model's requests have events of their own, and the other reserved kinds are Sluice asking itself. */
@@ -37,6 +39,7 @@ public record StepRequest(
                     JsonNode answer = sent.gate().equals(Exchange.QUERY)
                             ? null
                             : !isOutcome ? sent.answer() : error != null ? error.details() : entry.result();
+                    boolean sends = sent.changesOutside() && !sent.gate().equals(Exchange.RUN);
                     return new StepRequest(
                             sent.gate(),
                             ShownValues.cut(readable(sent.request()), characters),
@@ -48,7 +51,8 @@ public record StepRequest(
                                                     : answer,
                                             characters),
                             error == null ? null : error.message(),
-                            isRehearsal && sent.changesOutside() && !sent.gate().equals(Exchange.RUN));
+                            sends,
+                            sends && isRehearsal);
                 });
     }
 

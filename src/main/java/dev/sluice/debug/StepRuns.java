@@ -36,7 +36,7 @@ public class StepRuns {
             String action,
 
             @Help(
-                    "For a node that ran several times, the path of one. Left out, it is the one that failed, or else the first.")
+                    "In a loop, the path of any step in the wanted round. Left out, it is the round in which the run broke off, or else the first.")
             @Nullable
             String path,
 
@@ -89,7 +89,7 @@ public class StepRuns {
                 .withPins(past.hasPins()
                         || !requireNonNull(copy.restart().debugging()).pins().isEmpty());
         String words =
-                "%s %s, by %s".formatted(wanted.only() ? "only the step" : "the step", wanted.node(), caller.name());
+                "a rehearsal by %s %s %s".formatted(caller.name(), wanted.only() ? "of" : "starting at", wanted.node());
         var start = new RunInput(
                 users.get(past.account()),
                 now,

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.access.User;
+import dev.sluice.flow.ChatContext;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Restart;
+import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.StepPin;
 import dev.sluice.flow.edit.NameUses;
 import dev.sluice.flow.variable.TrackedObject;
@@ -47,7 +49,7 @@ public class Steps {
             @Help("That of its events.") @Nullable String path,
 
             @Help(
-                    "The id of a node of the run's flow, in place of path. Of several times that it ran, the one that failed is taken, or else the first.")
+                    "The id of a node of the run's flow, in place of path. Of several times that it ran, that nearest to where the run broke off is taken, or else the first.")
             @Nullable
             String node,
 
@@ -70,7 +72,7 @@ public class Steps {
     public Optional<StepData> find(User caller, UUID run, Wanted wanted) {
         PastRun past = pastRuns.openToDebug(caller, run, TO);
         var nodes = new NodeRuns(past.flowId(), past.journal().events(1));
-        return pick(past, nodes, wanted).map(node -> dataOf(past, nodes, node));
+        return pick(past, nodes, wanted).map(node -> dataOf(caller, past, nodes, node));
     }
 
     private static Optional<NodeRun> pick(PastRun past, NodeRuns nodes, Wanted wanted) {
@@ -79,28 +81,34 @@ public class Steps {
             throw Failure.validation("Name the step by either path or node.");
         Optional<NodeRun> found = wanted.path() != null
                 ? nodes.at(wanted.path())
-                : StartingPoint.usual(nodes.of(Restart.key(
-                        past.flowId(),
-                        requireNonNullElse(wanted.action(), past.run().action()),
-                        requireNonNull(wanted.node()))));
+                : StepFinder.nearest(
+                        nodes.of(Restart.key(
+                                past.flowId(),
+                                requireNonNullElse(wanted.action(), past.run().action()),
+                                requireNonNull(wanted.node()))),
+                        StepFinder.near(null, past, nodes));
         if (found.filter(node -> !past.edits(node.flow)).isPresent())
             throw Failure.permission("That step is in a flow that you don't edit.");
         return found.filter(node -> node.finished != null);
     }
 
-    private StepData dataOf(PastRun past, NodeRuns nodes, NodeRun node) {
+    StepData dataOf(User caller, PastRun past, NodeRuns nodes, NodeRun node) {
         var effects = new StepEffects(past.run().rehearsal(), CHARACTERS);
         past.journal()
                 .entries(node.first)
                 .takeWhile(entry -> entry.seq() <= node.last)
                 .filter(entry -> Restart.isWithin(entry.path(), node.path)
                         && past.edits(requireNonNullElse(entry.flow(), past.flowId())))
-                .forEach(effects::add);
+                .forEach(entry -> {
+                    effects.add(entry);
+                    effects.addLogLine(entry);
+                });
         ObjectNode data = effects.toJson();
+        Optional<NamesAtNode.Found> found = namesAt(past, node);
         ObjectNode given = data.putObject("given");
         ObjectNode others = data.putObject("others");
         ObjectNode changed = data.putObject("changed");
-        namesAt(past, node).ifPresent(names -> {
+        found.ifPresent(names -> {
             Set<String> used = NameUses.readBy(names.node());
             names.before()
                     .forEach((name, value) ->
@@ -116,6 +124,13 @@ public class Steps {
                                                     .toList()),
                                     CHARACTERS)));
         });
+        // As in the rest of the log, another user's own chat is not shown.
+        RunOrigin origin = past.beginning().origin();
+        Optional.ofNullable(origin.chat())
+                .map(ChatContext::messages)
+                .ifPresent(messages -> Stream.of(given, others, changed).forEach(names -> {
+                    if (origin.isPrivate() && !past.account().equals(caller.id())) names.remove(messages);
+                }));
         Event.NodeFinished finished = requireNonNull(node.finished);
         data.put("error", finished.error() == null ? null : finished.error().message());
         ObjectNode shown = ShownValues.withoutCredentials(data)
@@ -130,6 +145,7 @@ public class Steps {
                                 .map(other -> other.path)
                                 .toList()))
                 .put("status", node.status())
+                .put("hasNames", found.isPresent())
                 .put("remark", finished.remark());
         shown.putIfAbsent("leftOut", Json.of(0));
         return Json.MAPPER.treeToValue(shown, StepData.class);
@@ -138,10 +154,15 @@ public class Steps {
     /** Nothing once its flow has been deleted, or if it can no longer be read. */
     private Optional<NamesAtNode.Found> namesAt(PastRun past, NodeRun node) {
         Event.RunStarted started = past.beginning();
+        // What it copied had run without this run's pins, and without stopping at a step.
+        Restart restart = started.origin().restart();
+        RunOrigin origin = restart != null && node.first <= restart.copied()
+                ? started.origin().from(restart.withoutDebugging())
+                : started.origin();
         return Failure.attempt(() -> pastRuns.contextOf(past))
                 .flatMap(context -> NamesAtNode.of(
                         past.run(),
-                        new RunInput(started.account(), context, started.params(), started.origin()),
+                        new RunInput(started.account(), context, started.params(), origin),
                         past.journal(),
                         node.path,
                         node.first,
@@ -213,6 +234,10 @@ public class Steps {
         if (past == null) return Map.of();
         int last = Collections.max(ends.values());
         int first = startOfAll(past.journal(), ends.keySet(), events.getFirst().seq(), last);
+        // A chat's messages have events of their own.
+        String hidden = Optional.ofNullable(past.beginning().origin().chat())
+                .map(ChatContext::messages)
+                .orElse("");
         Set<String> nodes = new HashSet<>();
         Map<Integer, StepEffects> effects = new HashMap<>();
         past.journal().entries(first).takeWhile(entry -> entry.seq() <= last).forEach(entry -> {
@@ -226,7 +251,7 @@ public class Steps {
                             end, _ -> new StepEffects(past.run().rehearsal(), CHARACTERS_IN_EVENTS)))
                     .ifPresent(own -> {
                         own.add(entry);
-                        own.addEdits(entry);
+                        own.addEdits(entry, hidden);
                     });
         });
         return effects.entrySet().stream()

@@ -36,8 +36,11 @@ public record Restart(
     public record Debugging(
             String step, String within, @Nullable Set<String> upToStep, Map<String, Pinned> pins) {}
 
-    /** @param overwritten those of its names that a later step of the copy has changed, which therefore stay as they are */
-    public record Pinned(StepPin pin, List<String> overwritten) {}
+    /**
+     * @param overwritten those of its names that a later step of the copy has changed, which therefore stay as they are
+     * @param passedBy the ids of the nodes in the copy that worked on other values than the pin's
+     */
+    public record Pinned(StepPin pin, List<String> overwritten, List<String> passedBy) {}
 
     public static String key(UUID flow, String action, String node) {
         return actionKey(flow, action) + node;
@@ -66,5 +69,9 @@ public record Restart(
 
     public boolean endsAtStep() {
         return debugging != null && debugging.upToStep() != null;
+    }
+
+    public Restart withoutDebugging() {
+        return new Restart(seed, copied, unfinished, changed, added, null);
     }
 }

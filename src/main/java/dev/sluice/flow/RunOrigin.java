@@ -216,6 +216,12 @@ public record RunOrigin(
         return Optional.ofNullable(restart != null ? restart.seed() : rehearsal == null ? null : rehearsal.seed());
     }
 
+    /** What keeps a rehearsal from standing for a real run, if anything does. */
+    public Optional<String> whyNotWholeCall() {
+        if (rehearsal != null && rehearsal.hasPins()) return Optional.of("was run with pins");
+        return Optional.of("ended after one step").filter(_ -> restart != null && restart.endsAtStep());
+    }
+
     /** Set if it is a worker's run. */
     public Assignment.@Nullable Work work() {
         return assignment == null ? null : assignment.work();

@@ -11,7 +11,6 @@ import dev.sluice.flow.CatalogSnapshot;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Rehearsal;
-import dev.sluice.flow.Restart;
 import dev.sluice.flow.RunOrigin;
 import dev.sluice.flow.team.Assignment;
 import dev.sluice.run.journal.Entry;
@@ -122,10 +121,10 @@ public final class PastRun {
 
     /** Throws if it was only part of a call, or had made-up values, so that it can't stand for a real run. */
     void requireWholeCall(String to) {
-        Restart restart = started().origin().restart();
-        if (hasPins() || (restart != null && restart.endsAtStep()))
-            throw Failure.conflict("This rehearsal can't be %s, as it %s. Rehearse the draft from its start."
-                    .formatted(to, hasPins() ? "was run with pins" : "ended after one step"));
+        started().origin().whyNotWholeCall().ifPresent(why -> {
+            throw Failure.conflict(
+                    "This rehearsal can't be %s, as it %s. Rehearse the draft from its start.".formatted(to, why));
+        });
     }
 
     public boolean hasPins() {

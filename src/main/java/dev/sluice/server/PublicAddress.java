@@ -1,7 +1,6 @@
 package dev.sluice.server;
 
 import dev.sluice.value.Failure;
-import java.util.Set;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
@@ -18,7 +17,7 @@ public record PublicAddress(Settings settings, Environment environment) {
      */
     public String of(String path) {
         if (settings.publicUrl() != null) return settings.publicUrl() + path;
-        if (!Set.of("127.0.0.1", "localhost").contains(settings.host()))
+        if (!settings.isOnlyLocal())
             throw Failure.configuration(
                     "Sluice doesn't know the address at which others reach it. Set SLUICE_PUBLIC_URL.");
         return LOCAL + environment.getProperty("local.server.port") + path;

@@ -66,6 +66,7 @@ public record Settings(
         Map<String, String> telemetry) {
 
     public static final String SECRET_KEY_FILE = "secret.key";
+    private static final int USUAL_PORT = 8080;
 
     /** The memory that an agent run holds while it waits for its model, with headroom for garbage collection. */
     private static final int BYTES_PER_RUN = 384 << 10;
@@ -110,7 +111,7 @@ public record Settings(
                 .toAbsolutePath();
         return new Settings(
                 setting.apply("HOST").orElse("127.0.0.1"),
-                number.apply("PORT", new Bounds(0, 65_535, 8080)),
+                number.apply("PORT", new Bounds(0, 65_535, USUAL_PORT)),
                 dataDir,
                 setting.apply("PLUGINS_DIR")
                         .map(Path::of)
@@ -218,5 +219,16 @@ public record Settings(
     @Override
     public String toString() {
         return "Settings"; // the rest holds keys and passwords
+    }
+
+    /** Browsers share a host's cookies among its ports, so installations that differ only in their port would sign each other out. */
+    public String cookieName(String usual) {
+        int reachedAt = publicUrl != null ? URI.create(publicUrl).getPort() : isOnlyLocal() ? port : -1;
+        return reachedAt <= 0 || reachedAt == USUAL_PORT ? usual : usual + "-" + reachedAt;
+    }
+
+    /** Whether only this machine can reach it. */
+    public boolean isOnlyLocal() {
+        return Set.of("127.0.0.1", "localhost").contains(host);
     }
 }

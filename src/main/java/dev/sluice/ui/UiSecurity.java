@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.slf4j.LoggerFactory;
+import org.springframework.boot.web.servlet.ServletContextInitializer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.HttpMethod;
@@ -85,7 +86,14 @@ class UiSecurity {
 
     @Bean
     TokenBasedRememberMeServices signInCookie(Settings settings, SignIns signIns) throws IOException {
-        return new SignInCookie("sign-in " + settings.keyMaterial(), signIns);
+        var cookie = new SignInCookie("sign-in " + settings.keyMaterial(), signIns);
+        cookie.setCookieName(settings.cookieName("remember-me"));
+        return cookie;
+    }
+
+    @Bean
+    ServletContextInitializer sessionCookie(Settings settings) {
+        return context -> context.getSessionCookieConfig().setName(settings.cookieName("JSESSIONID"));
     }
 
     /** The session holds only the user's id, so a change of roles counts from their next click. */

@@ -206,17 +206,19 @@ class ContinueTest {
         assertThat(shop.asked()).containsExactly("/pay", "/ship", "/ship");
     }
 
-    @Test
-    void aCallThatMayHaveArrivedIsSentAgainOnlyOnRequest() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 500, 504})
+    void aCallThatMayHaveArrivedIsSentAgainOnlyOnRequest(int status) {
         var isCut = new AtomicBoolean(true);
         var server = new FakeServer((_, exchange) -> {
-            if (isCut.getAndSet(false)) exchange.close();
-            else FakeServer.send(exchange, 200, "text/plain", "");
+            if (isCut.get() && status == 0) exchange.close();
+            else FakeServer.send(exchange, isCut.get() ? status : 200, "text/plain", "");
         });
         JsonNode failed = App.flow("{nodes: [{id: 'pay', type: 'http', method: 'POST', url: '%s'}]}", server.url())
                 .run();
         assertThat(go(failed).refused(409)).contains("may have taken effect");
         assertThat(server.received()).hasSize(1);
+        isCut.set(false);
         assertThat(FinishedRun.of(failed)
                         .post("continue?force=true")
                         .ok()
@@ -376,7 +378,7 @@ class ContinueTest {
     void anAgentMakesTheCallsAgainThatFailedWhileAServiceWasDown() {
         var shop = new Shop("/ship");
         FakeModel model =
-                FakeModel.that(FakeTurn.given(results -> results.stream().anyMatch(result -> !result.contains("500"))
+                FakeModel.that(FakeTurn.given(results -> results.stream().anyMatch(result -> !result.contains("422"))
                         ? FakeTurn.says("Sent.")
                         : FakeTurn.calls("send")));
         JsonNode failed = App.flow(

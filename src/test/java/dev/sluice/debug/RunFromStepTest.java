@@ -16,6 +16,7 @@ import dev.sluice.testing.FakeTurn;
 import dev.sluice.testing.FinishedRun;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -191,7 +192,7 @@ class RunFromStepTest {
         pin(flow, "one", "{values: {a: 'x'}}").is(204);
         JsonNode run = from(past, "{node: 'tell'}").ok();
         assertThat(run.at("/result/b").stringValue()).isEqualTo("12");
-        assertThat(ADMIN.events(run, "warning").toString()).contains("The pinned a was not used");
+        assertThat(ADMIN.events(run, "warning").toString()).contains("The pin of one didn't reach two");
         assertThat(from(past, "{node: 'two'}").ok().at("/result/b").stringValue())
                 .isEqualTo("x2");
     }
@@ -296,5 +297,43 @@ class RunFromStepTest {
         pin(flow, "app", "{answers: {http: {body: {id: 'n7'}}}}").is(204);
         assertThat(from(past, "{node: 'mcp'}").ok().path("result"))
                 .isEqualTo(json("{a: {state: 'shipped'}, b: {id: 'N7'}}"));
+    }
+
+    @Test
+    void steppingThroughALoopStaysInTheRoundThatFailed() {
+        shop.down.add("/2");
+        TestFlow flow = flow("{id: 'each', type: 'forEach', items: [1, 2, 3], nodes: [%s, %s, %s]}"
+                .formatted(
+                        shop.post("post", "/{{ item }}"), set("one", "a", "{{ item }}"), set("two", "b", "{{ a }}!")));
+        JsonNode run = flow.run();
+        for (String node : List.of("post", "one", "two"))
+            run = from(run, "{node: '%s', only: true}".formatted(node)).ok();
+        assertThat(changed(run, "node=two")).isEqualTo(json("{b: '2!'}"));
+        assertThat(changed(run, "path=each/1/two")).isEqualTo(json("{b: '1!'}"));
+    }
+
+    @Test
+    void aPinnedNodeStaysUnrunInTheNextStepAndALoopThatAPinCameTooLateForIsNamed() {
+        TestFlow flow = flow(
+                agent("judge"),
+                set("list", "b", "{{ [1, 2] }}"),
+                "{id: 'each', type: 'forEach', items: '{{ b }}', nodes: [{id: 'log', type: 'log', message: 'At {{ item }}'}]}");
+        JsonNode past = flow.run();
+        pin(flow, "judge", "{values: {a: 'x'}}").is(204);
+        JsonNode run = from(from(past, "{node: 'list'}").ok(), "{node: 'log', path: 'each/2'}")
+                .ok();
+        assertThat(ADMIN.events(run, "warning")).isEmpty();
+        pin(flow, "list", "{values: {b: [8, 9]}}").is(204);
+        assertThat(ADMIN.events(from(run, "{node: 'log', path: 'each/2'}").ok(), "warning")
+                        .toString())
+                .contains("The pin of list didn't reach each");
+
+        flow.edit("nodes", flow.draft().at("/flow/actions/0/nodes").asArray().insert(0, json(set("first", "b", "1"))));
+        JsonNode pinned = from(past, "{node: 'first'}").ok();
+        ADMIN.send("DELETE", "flows/%s/pins/main/judge".formatted(flow.name()), "{}")
+                .is(204);
+        assertThat(from(pinned, "{node: 'each'}").ok().at("/result/a").stringValue())
+                .isEqualTo("x");
+        assertThat(model.requests()).hasSize(1);
     }
 }

@@ -12,7 +12,7 @@ final class Shop {
     final Set<String> down = ConcurrentHashMap.newKeySet();
     final FakeServer server = new FakeServer((request, exchange) -> FakeServer.send(
             exchange,
-            down.contains(request.target()) ? 500 : 200,
+            down.contains(request.target()) ? 422 : 200,
             "application/json",
             json("{at: '%s'}", request.target()).toString()));
 

@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.App;
 import dev.sluice.testing.Client;
+import dev.sluice.testing.FakeModel;
 import dev.sluice.testing.FakeServer;
+import dev.sluice.testing.FakeTurn;
+import dev.sluice.testing.TestChat;
 import dev.sluice.testing.TestFlow;
 import dev.sluice.value.Json;
 import java.util.List;
@@ -64,7 +67,7 @@ class StepDataTest {
                 .ok()
                 .at("/items/0/requests/0");
         assertThat(request.at("/answer/body")).isEqualTo(json("{at: '/pay'}"));
-        assertThat(request.path("error").stringValue()).endsWith("answered 500.");
+        assertThat(request.path("error").stringValue()).endsWith("answered 422.");
     }
 
     @Test
@@ -135,5 +138,20 @@ class StepDataTest {
             seen.getKey().post(run + "/from-step", "{node: 'set'}").is(403);
             seen.getKey().post(run + "/continue", "{}").is(403);
         }
+    }
+
+    @Test
+    void aChatsMessagesComeWithoutTheirTraceAndOnlyForTheirOwner() {
+        TestChat chat = TestChat.of(FakeModel.that(FakeTurn.says("Hello.")));
+        chat.begin(ADMIN).send("Hi").ok();
+        JsonNode run = new TestFlow(chat.name()).allRuns().getFirst();
+        JsonNode reply = step(run, "node=agent").at("/changed/history/1");
+        assertThat(reply.path("content").stringValue()).isEqualTo("Hello.");
+        assertThat(reply.has("trace")).isFalse();
+        assertThat(App.user("admin")
+                        .get("runs/%s/step?node=agent".formatted(run.path("id").stringValue()))
+                        .ok()
+                        .findValues("history"))
+                .isEmpty();
     }
 }

@@ -104,7 +104,7 @@ class RandomFlowsTest {
         var flaky = new FakeServer((_, exchange) -> {
             boolean fails = asked.incrementAndGet() % 3 != 0 && asked.get() < 12;
             if (!fails) answered.incrementAndGet();
-            FakeServer.send(exchange, fails ? 500 : 200, "text/plain", "");
+            FakeServer.send(exchange, fails ? 422 : 200, "text/plain", "");
         });
         FakeServer steady = RefundAgent.newBank();
         String real = RandomFlow.objectClass(store);

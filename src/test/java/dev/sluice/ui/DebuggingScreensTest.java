@@ -21,7 +21,7 @@ class DebuggingScreensTest {
     private final Set<String> down = ConcurrentHashMap.newKeySet();
     private final FakeServer shop = new FakeServer((request, exchange) -> FakeServer.send(
             exchange,
-            down.contains(request.target()) ? 500 : 200,
+            down.contains(request.target()) ? 422 : 200,
             "application/json",
             json("{orders: [{id: 'A-7', customer: 'Ada', total: 19.90}, {id: 'A-8', customer: 'Grace', total: 250}]}")
                     .toString()));
@@ -81,7 +81,7 @@ class DebuggingScreensTest {
         screen.press("Run from here");
         assertThat(section("Request, held back")).containsText("A pinned note");
         screen.press("Answer the call");
-        screen.field("http").fill("{\"status\": 201, \"body\": {\"id\": \"R-1\"}}");
+        screen.field("Answer").fill("{\"status\": 201, \"body\": {\"id\": \"R-1\"}}");
         screen.shoot("step-answer");
         screen.confirm("Pin");
         assertThat(section("Pinned answer")).containsText("R-1");
@@ -102,14 +102,14 @@ class DebuggingScreensTest {
         String run = flow.run().path("id").stringValue();
         screen.visit("runs?run=" + run);
         assertThat(section("Request")).containsText("Refund it. For");
-        assertThat(section("Answer")).containsText("500");
+        assertThat(section("Answer")).containsText("422");
         screen.shoot("run-step-data");
         screen.fits("run-step-data");
 
         down.clear();
         screen.press("Continue");
         screen.confirm("Continue");
-        screen.sees("The steps above are from an earlier run");
+        screen.sees("earlier run · 200");
         flow.untilRuns("failed", "succeeded");
         screen.shoot("run-continued");
         assertThat(model.requests()).hasSize(1);
@@ -119,6 +119,6 @@ class DebuggingScreensTest {
         screen.follow("runs?run=" + run);
         screen.sees("The run that continues it");
         screen.page.getByText("Show in designer").last().click();
-        assertThat(screen.page.locator(".step-panel")).containsText("answered 500");
+        assertThat(screen.page.locator(".step-panel")).containsText("answered 422");
     }
 }

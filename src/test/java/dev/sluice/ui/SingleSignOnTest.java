@@ -15,6 +15,7 @@ import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -52,7 +53,10 @@ class SingleSignOnTest {
                 screen.sees("Nothing is waiting for you");
                 assertThat(user(name).asObject().retain("roles", "email"))
                         .isEqualTo(json("{roles: ['builder', 'support'], email: '%s@staff.example'}", name));
-                screen.page.context().clearCookies(new BrowserContext.ClearCookiesOptions().setName("JSESSIONID"));
+                screen.page
+                        .context()
+                        .clearCookies(
+                                new BrowserContext.ClearCookiesOptions().setName(Pattern.compile("JSESSIONID.*")));
                 screen.page.navigate(address + "/flows");
                 screen.sees("New agent");
                 ADMIN.send("PATCH", "users/" + name, "{active: false}").ok();

@@ -6,8 +6,8 @@ import dev.sluice.flow.Event;
 import dev.sluice.flow.FlowContext;
 import dev.sluice.flow.Frame;
 import dev.sluice.flow.Node;
+import dev.sluice.flow.Restart;
 import dev.sluice.flow.Scope;
-import dev.sluice.flow.StepPin;
 import dev.sluice.flow.variable.DataSourceAccess;
 import dev.sluice.flow.variable.Locals;
 import dev.sluice.flow.variable.TrackedObject;
@@ -22,16 +22,18 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Gives variables and data sources the values that are pinned to a node. */
 public final class PinnedValues {
+    public static final String STEP = "pinned";
+
     private PinnedValues() {}
 
     /** Gives the node's line in the log. */
-    static String set(Frame frame, String step, Node node, StepPin pin, List<String> overwritten) {
+    static String set(Frame frame, String step, Node node, Restart.Pinned pinned) {
         frame.step(
                 step,
-                scope -> pin.values().forEach((name, value) -> {
+                scope -> pinned.pin().values().forEach((name, value) -> {
                     try {
                         JsonNode accepted = accept(frame.context(), name, value);
-                        if (overwritten.contains(name)) return;
+                        if (pinned.overwritten().contains(name)) return;
                         if (frame.context().classOf(name).isPresent()) fill(scope.source(name), accepted, scope);
                         else scope.set(name, accepted, ValueType.Spelling.EXACT);
                     } catch (Failure misfit) {
@@ -40,12 +42,15 @@ public final class PinnedValues {
                                 .in(node.id());
                     }
                 }));
-        if (!overwritten.isEmpty())
+        if (!pinned.passedBy().isEmpty())
             frame.log(
-                    step + ".overwritten",
+                    step + ".unused",
                     new Event.Warning(
-                            "The pinned %s was not used, as a later step of the earlier run changed it again. Run from that step."
-                                    .formatted(String.join(" and ", overwritten))));
+                            "The pin of %s didn't reach %s, whose result is from the earlier run. Run from %s to have it work on the pin."
+                                    .formatted(
+                                            node.id(),
+                                            String.join(" and ", pinned.passedBy()),
+                                            pinned.passedBy().getFirst())));
         return "pinned";
     }
 

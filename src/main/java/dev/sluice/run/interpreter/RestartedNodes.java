@@ -70,13 +70,7 @@ public final class RestartedNodes {
 
     /** What it changed has been restored, so all that is left of it is how it ended. */
     private void passThrough(RunFrame frame, Node node, String key, Optional<Restart.Pinned> pinned) {
-        if (pinned.isPresent())
-            PinnedValues.set(
-                    frame,
-                    "pinned" + restart.copied(),
-                    node,
-                    pinned.get().pin(),
-                    pinned.get().overwritten());
+        if (pinned.isPresent()) PinnedValues.set(frame, PinnedValues.STEP + restart.copied(), node, pinned.get());
         else if (!restart.changed().contains(key)) frame.runAndLog(node, () -> frame.runOwnWork(node));
         else
             requireNonNull(finished.get(frame.path())).ifPresent(error -> {
@@ -100,7 +94,11 @@ public final class RestartedNodes {
             frame.runAndLog(
                     node,
                     () -> pinned.filter(RestartedNodes::hasValues)
-                            .map(one -> PinnedValues.set(frame, "pinned", node, one.pin(), List.of()))
+                            .map(one -> PinnedValues.set(
+                                    frame,
+                                    PinnedValues.STEP,
+                                    node,
+                                    new Restart.Pinned(one.pin(), List.of(), List.of())))
                             .orElseGet(() -> frame.runOwnWork(node)));
         } finally {
             answers.remove(frame.path());

@@ -11,6 +11,7 @@ import com.vaadin.flow.component.html.Div;
 import com.vaadin.flow.router.RouterLink;
 import dev.sluice.access.User;
 import dev.sluice.flow.Action;
+import dev.sluice.flow.ErrorText;
 import dev.sluice.flow.Event;
 import dev.sluice.flow.Node;
 import dev.sluice.flow.TerminationReason;
@@ -34,6 +35,7 @@ import dev.sluice.value.shape.Shapes;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,6 +49,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Runs the draft, marks each node on the canvas as it goes, and shows how it ended. */
 final class DraftRun extends Div {
+    private static final int MAX_WARNINGS = 3;
+
     private final CurrentUser currentUser;
     private final Runs runs;
     private final DraftRunDialog.Factory runDialog;
@@ -56,6 +60,7 @@ final class DraftRun extends Div {
     private final Map<String, JsonNode> lastParams = new HashMap<>();
     private final Map<String, String> statuses = new HashMap<>();
     private final Set<String> elsewhere = new HashSet<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
     private @Nullable BackgroundTask following;
 
     /** By each open question's id, the roles that it asks. */
@@ -125,6 +130,8 @@ final class DraftRun extends Div {
             }
             case Event.ApprovalRequested asked ->
                 unanswered.put(asked.id(), asked.question().approvers());
+            case Event.RunForked _ -> warnings.clear();
+            case Event.Warning warning when warnings.size() < MAX_WARNINGS -> warnings.add(warning.message());
             case Event.ApprovalAnswered answered -> unanswered.remove(answered.id());
             default -> {}
         }
@@ -152,6 +159,9 @@ final class DraftRun extends Div {
         add(head);
         if (!run.status().hasEnded())
             unanswered.values().stream().distinct().map(DraftRun::waitingFor).forEach(this::add);
+        if (run.parent() != null)
+            warnings.forEach(message ->
+                    add(Components.notice("warning", "triangle-exclamation-point", ErrorText.plain(message))));
         Failure.Info error = run.error();
         JsonNode result = run.result();
         if (error != null)
@@ -188,6 +198,7 @@ final class DraftRun extends Div {
         if (following != null) following.stop();
         statuses.clear();
         unanswered.clear();
+        warnings.clear();
         elsewhere.clear();
         canvas.mark(statuses);
         setVisible(false);

@@ -36,14 +36,23 @@ final class LastRun {
     private final Factory services;
     private final UUID flow;
     private volatile @Nullable Known known;
+    private volatile @Nullable Run preferred;
 
     private LastRun(Factory services, UUID flow) {
         this.services = services;
         this.flow = flow;
     }
 
+    /** So that a field's preview agrees with the data under the canvas. */
+    void prefer(Run shown) {
+        preferred = shown;
+    }
+
     Optional<Map<String, JsonNode>> values(User caller, String action) {
-        return services.runs().lastOwn(caller, flow, action).map(run -> {
+        Optional<Run> shown = Optional.ofNullable(preferred)
+                .filter(run -> run.action().equals(action)
+                        && (caller.isAdmin() || run.user().equals(caller.name())));
+        return shown.or(() -> services.runs().lastOwn(caller, flow, action)).map(run -> {
             Known last = known;
             if (last == null || !last.run().id().equals(run.id())) {
                 last = new Known(run, services.runs().values(caller, run.id()));

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 
 /** Pins one node's result, edits it, and answers its held-back calls. */
@@ -83,7 +84,7 @@ record PinButtons(
         Map<String, JsonNode> calls = new LinkedHashMap<>();
         StepData data = shown.data();
         for (StepRequest made : data == null ? List.<StepRequest>of() : data.requests())
-            if (made.heldBack() && !made.kind().equals("email"))
+            if (made.sends() && !made.kind().equals("email"))
                 calls.put(
                         StepPin.nameOfCall(made.kind(), made.request()),
                         made.kind().equals("http") ? USUAL_ANSWER : Json.of(made.answer()));
@@ -104,6 +105,7 @@ record PinButtons(
                 "Edit the result of " + selected.node().title(),
                 "Later steps get these values, and this one isn't run. An object without an id is a new one.",
                 values,
+                name -> name,
                 typed -> new StepPin(typed, pin.answers()));
     }
 
@@ -112,24 +114,30 @@ record PinButtons(
                 "Answer the call of " + selected.node().title(),
                 "A rehearsal doesn't send it. When you run from a step, it gets this answer.",
                 answerable(),
+                name -> name.equals("http") ? "Answer" : "Answer of " + name,
                 typed -> new StepPin(pin.values(), typed));
     }
 
     private void edit(
-            String title, String help, Map<String, JsonNode> values, Function<Map<String, JsonNode>, StepPin> toPin) {
+            String title,
+            String help,
+            Map<String, JsonNode> values,
+            UnaryOperator<String> label,
+            Function<Map<String, JsonNode>, StepPin> toPin) {
         var modal = new Modal(title, caption(help + " Write each as JSON, so text in quotes.")).wide();
         Map<String, TextArea> fields = new LinkedHashMap<>();
         values.forEach((name, value) -> {
             if (Json.length(value) > MAX_EDITED)
                 throw Failure.limit("%s is too large to edit here. It can be pinned as it is.".formatted(name));
-            TextArea field = Components.textArea(name, value.isString() ? Json.text(value) : Json.pretty(value), "", 2);
+            TextArea field = Components.textArea(
+                    label.apply(name), value.isString() ? Json.text(value) : Json.pretty(value), "", 2);
             field.addClassName("code");
             fields.put(name, field);
             modal.body().add(field);
         });
         modal.withAction("Pin", () -> {
                     Map<String, JsonNode> typed = new LinkedHashMap<>();
-                    fields.forEach((name, field) -> typed.put(name, parsed(name, field.getValue())));
+                    fields.forEach((name, field) -> typed.put(name, parsed(label.apply(name), field.getValue())));
                     save(toPin.apply(typed));
                 })
                 .open();

@@ -112,7 +112,6 @@ final class StepPanel extends Div {
     void showSelected() {
         if (identity().equals(loaded)) return;
         if (!keepsRun) chosenRun = null;
-        chosenPath = null;
         load();
     }
 
@@ -120,7 +119,7 @@ final class StepPanel extends Div {
     void showRun(UUID run, String path) {
         chosenRun = run;
         keepsRun = !path.isEmpty();
-        if (keepsRun) chosenPath = path;
+        chosenPath = keepsRun ? path : null;
         load();
     }
 
@@ -175,6 +174,8 @@ final class StepPanel extends Div {
                             .map(StepPins.Listed::pin)
                             .orElse(StepPin.NONE),
                     this::load);
+            editor.lastRun().prefer(shown.run());
+            body.getElement().executeJs("this.scrollTop = this.parentNode.scrollTop = 0");
             drawHead(node, shown, pinning);
             drawBody(shown, pinning);
         });
@@ -204,11 +205,12 @@ final class StepPanel extends Div {
                         run.status()));
         runs.addClassName("step-run");
         head.add(runs);
-        if (data != null && data.paths().size() > 1) {
-            List<String> paths = Stream.concat(data.paths().stream(), Stream.of(data.path()))
+        String shownPath = shown.path();
+        if (shownPath != null && shown.paths().size() > 1) {
+            List<String> paths = Stream.concat(shown.paths().stream(), Stream.of(shownPath))
                     .distinct()
                     .toList();
-            Select<String> times = Components.select("Which time it ran", paths, data.path(), path -> {
+            Select<String> times = Components.select("Which time it ran", paths, shownPath, path -> {
                 chosenRun = shown.run().id();
                 chosenPath = path;
                 load();
@@ -242,12 +244,10 @@ final class StepPanel extends Div {
     }
 
     private void run(Selected selected, RecentRuns.Shown shown, boolean only) {
-        StepData data = shown.data();
         ifValid.accept(() -> {
             editor.requireSaved();
-            var wanted = new StepRuns.Wanted(
-                    selected.node().id(), selected.action(), data == null ? null : data.path(), only);
-            chosenPath = wanted.path();
+            var wanted = new StepRuns.Wanted(selected.node().id(), selected.action(), shown.path(), only);
+            chosenPath = null;
             started.accept(services.stepRuns()
                     .start(services.caller(), shown.run().id(), wanted)
                     .id());

@@ -84,15 +84,16 @@ final class RunHeader extends Div {
         if (run.status() == Run.Status.FAILED && services.failedRuns().mayRunAgain(services.caller(), run.id()))
             actions.add(button("Run again", "play", () -> confirmRunningAgain(run)));
         if (run.status().hasEnded() && mayWorkWith) {
-            actions.add(
-                    button(
-                            "Replay",
-                            "rotate-ccw-clock",
-                            () -> services.replayDialog().open(run)),
-                    button(
-                            "Keep as test",
-                            "bookmark-check",
-                            () -> services.keepDialog().open(run)));
+            if (steps.isWholeCall)
+                actions.add(
+                        button(
+                                "Replay",
+                                "rotate-ccw-clock",
+                                () -> services.replayDialog().open(run)),
+                        button(
+                                "Keep as test",
+                                "bookmark-check",
+                                () -> services.keepDialog().open(run)));
             if (run.rehearsal()) actions.add(RehearsalView.link("Review", run.id()));
             else if (run.changes() == null)
                 actions.add(button("Undo", "undo-2", () -> services.undoDialog().open(run.id(), steps, undone)));
@@ -150,7 +151,7 @@ final class RunHeader extends Div {
     }
 
     void show(Run run, TimelineSteps steps) {
-        bar.show(Arrays.asList(run.status(), run.changes()), () -> {
+        bar.show(Arrays.asList(run.status(), run.changes(), steps.isWholeCall), () -> {
             Div name = div(
                     "row wrap",
                     new H2(span("quiet", run.flow() + " / "), new Span(run.action())),

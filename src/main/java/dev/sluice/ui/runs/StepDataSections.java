@@ -19,19 +19,26 @@ import tools.jackson.databind.JsonNode;
 
 /** What a step was given, what it asked for, and what it changed. The run log and the designer show the same. */
 public final class StepDataSections {
+    private static final String UNKNOWN = "This run no longer tells.";
+
     private StepDataSections() {}
 
     /** @param offersNames whether values can be dragged into a field, and the names that the step doesn't use are listed too */
     public static List<Component> of(StepData data, boolean offersNames) {
         List<Component> sections = new ArrayList<>();
-        Div given = section("Given", data.given(), offersNames, "It uses no param, variable or data source.");
+        Div given = section(
+                "Given",
+                data.given(),
+                offersNames,
+                data.hasNames() ? "It uses no param, variable or data source." : UNKNOWN);
         if (offersNames && !data.others().isEmpty()) given.add(new DataTree("Also available", data.others(), true));
         sections.add(given);
         if (!data.requests().isEmpty())
             sections.add(div(
                     "stack",
                     data.requests().stream().map(StepDataSections::request).toArray(Component[]::new)));
-        Div changed = section("Changed", data.changed(), offersNames, "No variable or data source.");
+        Div changed = section(
+                "Changed", data.changed(), offersNames, data.hasNames() ? "No variable or data source." : UNKNOWN);
         if (!data.saved().isEmpty())
             changed.add(new DataTree("Saved", Map.of("objects", Json.of(data.saved())), false));
         if (data.leftOut() > 0)

@@ -26,11 +26,7 @@ final class StepSummaries {
             case Event.RunResumed _ -> "Resumed after an interruption";
             case Event.LockAwaited lock -> "Waits its turn" + (isRedacted ? "" : " for " + Json.quoted(lock.key()));
             case Event.CallbackAwaited _ -> "Waits for a callback";
-            case Event.RunForked fork
-            when !isRedacted ->
-                fork.iteration() == 0
-                        ? "The steps above are from an earlier run"
-                        : "Forked here, at iteration " + fork.iteration();
+            case Event.RunForked fork when !isRedacted -> "Forked here, at iteration " + fork.iteration();
             case Event.ContextCompacted(long before, long after)
             when !isRedacted -> String.format(Locale.ROOT, "Compacted from about %,d to %,d tokens", before, after);
             case Event.GoalChecked(Goal goal, boolean _)

@@ -67,6 +67,9 @@ final class TimelineStep {
     /** A rehearsal has not sent its request. */
     boolean isHeld;
 
+    /** It was taken over from the run that this one goes on from. */
+    boolean isEarlier;
+
     /** The failed call to the same tool that this one follows. */
     @Nullable
     TimelineStep retryOf;

@@ -47,6 +47,7 @@ final class TimelineSteps {
     Instant until;
 
     boolean hasEnded;
+    boolean isWholeCall = true;
     int toolCalls;
     int failedToolCalls;
 
@@ -102,8 +103,10 @@ final class TimelineSteps {
         String path = event.path();
         Optional<TimelineStep> step = tree.find(path);
         switch (event.event()) {
-            case Event.RunStarted started ->
+            case Event.RunStarted started -> {
                 params = event.isRedacted() ? Json.NULL : started.params().toJson();
+                isWholeCall = started.origin().whyNotWholeCall().isEmpty();
+            }
             case Event.RunQueued _ -> openWait("Queued", null, event);
             case Event.RunWaiting waiting -> openWait("Waiting", waiting.until(), event);
             case Event.RunContinued _ -> finishWait(event);
@@ -150,6 +153,7 @@ final class TimelineSteps {
             case Event.LockAcquired _ -> finishBlocked("succeeded", event);
             case Event.CallbackReceived received ->
                 finishBlocked(received.request() == null ? "stopped" : "succeeded", event);
+            case Event.RunForked fork when fork.iteration() == 0 -> markAsEarlier();
             case Event.Warning _, Event.RunReleased _, Event.RunForked _ -> addNote("warning", event);
             case Event.Log log -> addNote(log.level().matches("warn.*|error") ? "warning" : "succeeded", event);
             case Event.ContextCompacted _, Event.GoalChecked _ -> addNote("succeeded", event);
@@ -161,6 +165,15 @@ final class TimelineSteps {
     private TimelineStep openUnder(String key, Category category, String title, Logged event) {
         return tree.open(
                 key, tree.find(event.path().replaceFirst("/\\$edit\\d+$", "")).orElse(null), category, title, event);
+    }
+
+    /** Each by itself, as a loop that goes on has old and new rounds. */
+    private void markAsEarlier() {
+        all().filter(step -> step.end != null && !step.isEarlier).forEach(step -> {
+            step.isEarlier = true;
+            step.remark = step.remark.isEmpty() ? "earlier run" : "earlier run · " + step.remark;
+            tree.markChanged(step);
+        });
     }
 
     private void addNote(String status, Logged event) {
