@@ -103,6 +103,7 @@ abstract class PlanningCommand extends RemoteCommand {
             errors().println("Nothing was changed. This was the plan:");
             lines.forEach(line -> errors().println("  " + line));
         }
+        if (!reasons.isEmpty() && path.contains("&plan=") && plan.has("planId")) errors().println(howToApply(plan));
         return plan;
     }
 

@@ -27,7 +27,7 @@ public record Env(Map<String, JsonNode> values) {
     }
 
     public static String whyMissing(String name) {
-        return "$env.%s has not been set on this installation. An admin can set it under Settings, Values."
+        return "$env.%s has not been set. An admin can set it under Settings, Values."
                 .formatted(name);
     }
 
