@@ -17,7 +17,10 @@ public record Need(Kind kind, String name) implements Comparable<Need> {
                 "MCP server",
                 "Connect it under Settings, Connections or, if it is another Sluice, under Settings, Installation."),
         DATABASE("database", "database", "Connect it under Settings, Databases."),
-        ACCOUNT("account", "service account", "Add it under Settings, Users, or have the apply make it."),
+        ACCOUNT(
+                "account",
+                "service account",
+                "Add it under Settings, Users, or let the apply make it (createAccounts, or --create-accounts)."),
         /** A person who lends a flow their account at a connection. */
         USER("user", "user", "Add them under Settings, Users."),
         MODEL("model", "model", "Connect it under Settings, Models."),

@@ -17,7 +17,9 @@ final class ApplyCommand extends PlanningCommand {
         BundleInput input = BundleInput.read(bundle.file(), sluice);
         JsonNode plan = ask("apply?" + bundle.query() + "&" + change.query(), input, false);
         if (plan.has("refusals")) return SluiceCommand.REFUSED;
-        errors().println(change.closing(plan, bundle.isDraft() ? "Applied, with its flows as drafts." : "Applied."));
+        String done = bundle.isDraft() ? "Applied, with its flows as drafts." : "Applied.";
+        errors().println(change.closing(
+                plan, plan.path("changes").isEmpty() ? done + " No model, class or flow has changed." : done));
         return 0;
     }
 }

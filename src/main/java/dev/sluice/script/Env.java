@@ -27,8 +27,7 @@ public record Env(Map<String, JsonNode> values) {
     }
 
     public static String whyMissing(String name) {
-        return "$env.%s has not been set. An admin can set it under Settings, Values."
-                .formatted(name);
+        return "$env.%s has not been set. An admin can set it under Settings, Values.".formatted(name);
     }
 
     /** With the other values in place of its own. */

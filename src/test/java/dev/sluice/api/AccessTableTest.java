@@ -94,7 +94,11 @@ class AccessTableTest {
                 case "spareModel" -> FakeModel.that(FakeTurn.says("Hello.")).name();
                 case "user" -> App.user().name();
                 case "key" -> id(ADMIN.post(fill("users/{user}/keys"), "{}"));
-case "value" -> ADMIN.send("PUT", "env/" + unique("VALUE"), "{value: 'x'}").ok().path("name").stringValue();
+                case "value" ->
+                    ADMIN.send("PUT", "env/" + unique("VALUE"), "{value: 'x'}")
+                            .ok()
+                            .path("name")
+                            .stringValue();
                 case "secret" ->
                     ADMIN.send("PUT", "secrets/" + unique("SECRET"), "{value: 'x'}")
                             .ok()

@@ -1,9 +1,11 @@
 package dev.sluice.server;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 class CookieNamesTest {
     @ParameterizedTest
     @CsvSource({
@@ -15,7 +17,8 @@ class CookieNamesTest {
         "0.0.0.0, 8081, '', JSESSIONID"
     })
     void followThePortThatBrowsersUse(String host, String port, String address, String expected) {
-        Settings settings = Settings.from(Map.of("SLUICE_HOST", host, "SLUICE_PORT", port, "SLUICE_PUBLIC_URL", address));
+        Settings settings =
+                Settings.from(Map.of("SLUICE_HOST", host, "SLUICE_PORT", port, "SLUICE_PUBLIC_URL", address));
         assertThat(settings.cookieName("JSESSIONID")).isEqualTo(expected);
     }
 }
