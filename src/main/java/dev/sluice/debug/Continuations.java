@@ -82,7 +82,7 @@ public class Continuations {
     /**
      * On the version that is published now, or on the draft if it was a run of that.
      *
-     * @param isForced goes on in spite of any {@link Doubts}
+     * @param isForced goes on in spite of any {@link ContinuationRisks}
      */
     public RunHandle start(User caller, UUID id, boolean isForced) {
         PastRun past = open(caller, id);

@@ -40,7 +40,7 @@ final class JournalCopy {
     /** The entries to begin with, and the event that follows them. */
     record Start(List<Entry> entries, Restart restart, Event.RunForked mark) {}
 
-    /** @param isForced whether it goes on in spite of any {@link Doubts} */
+    /** @param isForced whether it goes on in spite of any {@link ContinuationRisks} */
     Start toContinue(boolean isForced) {
         FinishedWork work = finishedIn(entries);
         for (Entry entry : entries)
@@ -63,8 +63,8 @@ final class JournalCopy {
                 });
         refuseIf(change.whyParamsDoNotFit(past.started().params()));
         Start start = start(work, "", null);
-        List<String> doubts = Doubts.about(entries, start.entries(), ran);
-        if (!doubts.isEmpty() && !isForced) throw Failure.unlessForced(String.join(" ", doubts) + " Check that first.");
+        List<String> risks = ContinuationRisks.about(entries, start.entries(), ran);
+        if (!risks.isEmpty() && !isForced) throw Failure.unlessForced(String.join(" ", risks) + " Check that first.");
         return start;
     }
 

@@ -280,7 +280,7 @@ class RunFromStepTest {
 
     @Test
     void anMcpCallAndAnAppsRequestAreAnsweredToo() {
-        var server = new FakeServer(new FakeMcp()::answer);
+        var server = new FakeServer(new FakeMcp());
         String connection = unique("notes");
         ADMIN.send(
                         "PUT",

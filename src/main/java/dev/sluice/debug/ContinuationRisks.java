@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What a person must look into before a failed run goes on, as Sluice can't tell whether it is safe. */
-final class Doubts {
-    private Doubts() {}
+final class ContinuationRisks {
+    private ContinuationRisks() {}
 
     /** @param copy those of the entries that the next run takes over */
     static List<String> about(List<Entry> entries, List<Entry> copy, NodeRuns nodes) {
