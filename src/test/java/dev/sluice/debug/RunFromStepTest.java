@@ -281,22 +281,22 @@ class RunFromStepTest {
     @Test
     void anMcpCallAndAnAppsRequestAreAnsweredToo() {
         var server = new FakeServer(new FakeMcp());
-        String connection = unique("notes");
+        String connection = unique("slack");
         ADMIN.send(
                         "PUT",
                         "connections/" + connection,
-                        json("{type: 'key', app: 'notes', key: 'the-key', baseUrl: '%s/'}", shop.server.url()))
+                        json("{type: 'key', app: 'slack', key: 'the-key', baseUrl: '%s/'}", shop.server.url()))
                 .ok();
         TestFlow flow = flow(
                 "{id: 'mcp', type: 'callMcp', name: 'shop', url: '%s', tool: 'order', into: 'a'}"
                         .formatted(server.url()),
-                "{id: 'app', type: 'app', app: 'notes', connection: '%s', operation: 'add', params: {book: 'b', text: 'x'}, into: 'b'}"
+                "{id: 'app', type: 'app', app: 'slack', connection: '%s', operation: 'send_message', params: {channel: 'C1', text: 'x'}, into: 'b'}"
                         .formatted(connection));
         JsonNode past = FinishedRun.rehearsalOf(flow).run();
         pin(flow, "mcp", "{answers: {order: {state: 'shipped'}}}").is(204);
-        pin(flow, "app", "{answers: {http: {body: {id: 'n7'}}}}").is(204);
+        pin(flow, "app", "{answers: {http: {body: {channel: 'C1', ts: '7'}}}}").is(204);
         assertThat(from(past, "{node: 'mcp'}").ok().path("result"))
-                .isEqualTo(json("{a: {state: 'shipped'}, b: {id: 'N7'}}"));
+                .isEqualTo(json("{a: {state: 'shipped'}, b: {channel: 'C1', ts: '7'}}"));
     }
 
     @Test
