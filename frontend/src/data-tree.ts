@@ -78,7 +78,7 @@ function table(list: Item) {
       }),
     );
   const head = make("tr", "", ...columns.map((key) => make("th", "", key)));
-  const frame = make("div", "data-table", make("table", "", head, ...rows.map(line)));
+  const frame = make("div", "data-table sideways", make("table", "", head, ...rows.map(line)));
   frame.tabIndex = 0;
   const rest = list.inside.filter((row) => row.kind === "more").map((row) => row.text);
   if (keys.length > columns.length) rest.push(`The tree has ${keys.length - columns.length} more columns.`);

@@ -207,7 +207,7 @@ class DraftsTest {
 
         flow.edit("label", Json.of("Meanwhile"));
         screen.confirm("Import");
-        screen.sees("something here has changed meanwhile");
+        screen.sees("the plan has changed meanwhile");
         screen.confirm("Import");
         screen.sees("New service accounts");
         screen.fits("bundle-imported");

@@ -104,7 +104,16 @@ final class BundleDialog {
         }
         if (refused != null) throw new Places(Bundle.class, ticked).inWords(refused);
         imported.run();
-        new Modal("Imported", new PlanView(Json.of(applied))).wide().closable().open();
+        new Modal(
+                        "Imported",
+                        caption(
+                                publishes
+                                        ? "Its flows are live."
+                                        : "Each flow is saved as a draft, and is not live until you publish it."),
+                        new PlanView(Json.of(applied)))
+                .wide()
+                .closable()
+                .open();
     }
 
     private void refresh() {

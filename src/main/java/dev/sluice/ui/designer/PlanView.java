@@ -124,7 +124,11 @@ public final class PlanView extends Div {
         return entry(
                 new Icon("bot"),
                 text(account, "name"),
-                caption(account.path("roles").isEmpty() ? "No role yet" : "Roles: " + joined(account.path("roles"))),
+                caption(
+                        account.path("roles").isEmpty()
+                                ? "No role yet"
+                                : (account.path("roles").size() == 1 ? "Role: " : "Roles: ")
+                                        + joined(account.path("roles"))),
                 account.path("withheld").isEmpty()
                         ? ""
                         : "It gets no role that is in use already: %s. To give it one, open Settings, Users."
@@ -156,10 +160,10 @@ public final class PlanView extends Div {
             case "create" -> chip("success", "plus", "New");
             case "retire" -> chip("danger", "archive", "Retired");
             case "restore" -> chip("success", "rotate-ccw", "Restored");
-            case "draft" ->
-                change.has("differences") && change.get("differences").isEmpty()
-                        ? caption("No change")
-                        : chip("", "pencil", "As a draft");
+            case "draft" -> {
+                if (!change.has("differences")) yield chip("success", "plus", "New");
+                yield change.get("differences").isEmpty() ? caption("No change") : chip("", "pencil", "As a draft");
+            }
             default -> chip("warning", "pencil", "Changed");
         };
     }

@@ -61,7 +61,12 @@ final class RunDialogs {
                 runOf(flow);
                 it.open("flows/%s?action=main&node=set".formatted(flow.name()))
                         .press("Edit result")
-                        .actsOnce("Pin", count("flows/%s/pins".formatted(flow.name())));
+                        .actsOnce(
+                                "Pin",
+                                () -> it.screen
+                                        .user()
+                                        .items("flows/%s/pins".formatted(flow.name()))
+                                        .size());
             }),
             new DialogRow("ForkDialog", "fork", it -> {
                 String run = runOf(TicketClosingFlow.ofThree().flow());
