@@ -197,6 +197,8 @@ class DraftsTest {
         screen.upload("flow.json", Json.bytes(bundle));
         screen.sees(broken + " › owner › Class: There is no class");
         screen.page.getByLabel(broken).uncheck();
+        // The refused plan has the rest too, and is about to be drawn again.
+        assertThat(screen.page.getByText(broken + " › owner")).hasCount(0);
         screen.sees("Needs publishing");
         screen.sees("Role: " + account);
         screen.sees("main › Say so › Message: Message is required.");
