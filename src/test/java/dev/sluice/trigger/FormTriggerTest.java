@@ -178,8 +178,8 @@ class FormTriggerTest {
     @Test
     void aStrangerIsToldOnlyWhatAThrowWithAStatusSays() {
         publish("{auth: {type: 'public', perMinute: 3}}", """
-                {params: [{name: 'kind', type: 'string'}], nodes: [{id: 'if', type: 'if', condition: '{{ kind == "said" }}',
-                 then: [{id: 'a', type: 'throw', status: 422, message: 'Too many days.'}], else: [{id: 'b', type: 'throw', message: 'INTERNAL'}]}]}""");
+                {params: [{name: 'kind', type: 'string'}], nodes: [{id: 'which', type: 'switch', value: '{{ kind }}',
+                 cases: [{equals: 'said', nodes: [{id: 'a', type: 'throw', status: 422, message: 'Too many days.'}]}], default: [{id: 'b', type: 'throw', message: 'INTERNAL'}]}]}""");
         assertThat(page(send(NOBODY, "kind=said"), 200)
                         .select("[data-state=failed]")
                         .text())
