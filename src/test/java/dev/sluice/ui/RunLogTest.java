@@ -85,6 +85,9 @@ class RunLogTest {
         listed.click();
         screen.page.locator(".step .strong").click();
         screen.sees("Max tool output");
+        // The step's data is the flow's own, and has the variable that the agent put its reason in.
+        assertThat(screen.page.locator("sluice-data").last()).containsText("max_failures");
+        screen.page.locator("sluice-data").last().evaluate("data => data.replaceChildren()");
         assertThat(screen.page.locator("body"))
                 .not()
                 .containsText(Pattern.compile("max_failures|maxConsecutive|\\(limit\\)"));
